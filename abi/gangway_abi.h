@@ -1,0 +1,205 @@
+/* The interface between compiled programs and the runtime library.
+ *
+ * Stored objects depend on every layout and number here. Add to it; never change or remove.
+ * A function reports its own failure, with the source line, and ends the program. */
+#ifndef GANGWAY_ABI_H
+#define GANGWAY_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { GW_ABI_VERSION = 1 };
+
+enum gw_target {
+  GW_TARGET_HOST = 1,
+  GW_TARGET_MULTICORE = 2,
+  GW_TARGET_GPU = 4,
+  GW_TARGET_EMU = 8,
+};
+
+/* The values of acc_async_noval, acc_async_sync and acc_async_default. */
+enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
+
+struct gw_site {
+  const char *file;
+  const char *function;
+  int64_t line;
+};
+
+/* ---- Constructs ---- */
+
+/* One execution of a directive, in the caller's frame. Every directive is gw_begin, its work,
+ * then gw_end. A data or host_data region is two such executions around its body that share this
+ * record: the second starts with gw_resume, and so acts on the device that the first chose. */
+struct gw_construct {
+  const struct gw_site *site;
+  int64_t async;  /* a queue number or GW_ASYNC_* */
+  int32_t local;  /* a false `if` or a true `self`: act as the serial host, and move no data */
+  int32_t target; /* set by gw_begin: the gw_target that executes the construct */
+  void *state[4]; /* the runtime's own */
+};
+
+void gw_begin(struct gw_construct *construct);
+void gw_resume(struct gw_construct *construct);
+/* Waits for the work of a synchronous construct, delivers its results and frees its scratch. */
+void gw_end(struct gw_construct *construct);
+
+/* Orders the construct after `count` queues, or after all when `count` is 0. `device` is the
+ * devnum modifier, or -1. */
+void gw_wait(struct gw_construct *construct, int64_t device, const int64_t *queues, int64_t count);
+
+/* The init, shutdown and set directives. They stand alone, with no gw_begin. `type` is a
+ * gw_target, or 0 for the current type; `number` counts only when `has_number` is set. */
+void gw_init(const struct gw_site *site, int32_t type, int32_t has_number, int64_t number);
+void gw_shutdown(const struct gw_site *site, int32_t type, int32_t has_number, int64_t number);
+void gw_set_device(const struct gw_site *site, int32_t type, int32_t has_number, int64_t number);
+void gw_set_default_async(const struct gw_site *site, int64_t queue);
+
+/* ---- Data ---- */
+
+enum gw_action {
+  GW_COPY = 0,
+  GW_COPYIN = 1,
+  GW_COPYOUT = 2,
+  GW_CREATE = 3,
+  GW_PRESENT = 4,
+  GW_NO_CREATE = 5,
+  GW_DELETE = 6,
+  GW_ATTACH = 7,
+  GW_DETACH = 8,
+  GW_UPDATE_SELF = 9,
+  GW_UPDATE_DEVICE = 10,
+  GW_USE_DEVICE = 11,
+  GW_DEVICEPTR = 12, /* `base` is a device address already */
+  /* A pointer of unknown extent. It takes the mapping that holds `base`, or one whose clause had
+   * the same `base`. A null or device address stays as it is. Anything else is an error that
+   * names the clause to add, unless GW_IF_PRESENT is set. */
+  GW_LOOKUP = 13,
+};
+
+enum gw_data_flag {
+  /* In no clause. It is handled after the explicit records. If any of it is present, that mapping
+   * serves; absent implicit records of one call that overlap become one mapping. */
+  GW_IMPLICIT = 1 << 0,
+  /* The range may be wider than what is touched, and than the allocation. Only readable pages are
+   * copied in, and only bytes that the device changed are copied out. */
+  GW_UPPER_BOUND = 1 << 1,
+  GW_ZERO = 1 << 2,
+  GW_ALWAYS_IN = 1 << 3,
+  GW_ALWAYS_OUT = 1 << 4,
+  GW_FINALIZE = 1 << 5,
+  GW_IF_PRESENT = 1 << 6,
+  GW_FORTRAN = 1 << 7, /* messages write sections as Fortran does */
+};
+
+/* One subscript of a section. It selects `count` items, `stride` bytes apart (of either sign),
+ * the first of them `offset` bytes from the start. When `indirect` is set each item is a pointer,
+ * from whose target the next range starts, as in `p[0:n][0:m]`. */
+struct gw_range {
+  int64_t offset;
+  int64_t count;
+  int64_t stride;
+  int64_t indirect;
+};
+
+struct gw_data {
+  const char *name; /* as the user spelt it */
+  int32_t action;   /* a gw_action */
+  int32_t flags;    /* gw_data_flag bits */
+  void *base;       /* null for an absent or unallocated variable, which is skipped */
+  int64_t element_bytes;
+  int64_t rank;
+  const struct gw_range *ranges; /* outermost first */
+  /* The pointer or Fortran descriptor that `base` was read from, or null. If it is present it is
+   * attached, after every record of the call is mapped: its `slot_bytes` are copied to the device
+   * with the first eight translated. */
+  void *slot;
+  int64_t slot_bytes;
+  /* Set by gw_map: what `base` becomes on the device, though only the section exists there. An
+   * empty section is looked up, and keeps `base` if nothing is found. */
+  void *device;
+  void *state; /* the runtime's own, from gw_map to gw_unmap */
+};
+
+/* The two ends of a structured region. gw_unmap gets the very records that gw_map got. */
+void gw_map(struct gw_construct *construct, struct gw_data *data, int64_t count);
+void gw_unmap(struct gw_construct *construct, struct gw_data *data, int64_t count);
+void gw_enter_data(struct gw_construct *construct, struct gw_data *data, int64_t count);
+void gw_exit_data(struct gw_construct *construct, struct gw_data *data, int64_t count);
+void gw_update(struct gw_construct *construct, struct gw_data *data, int64_t count);
+
+/* The device addresses [*begin, *end) of the mapping or allocation that a mapped record lies in.
+ * Where that is unknown, as for a bare pointer on the CPU, they span all memory. */
+void gw_extent(struct gw_construct *construct, const struct gw_data *data, uint64_t *begin,
+               uint64_t *end);
+
+/* ---- Scalars and temporaries of a compute construct ---- */
+
+/* The device copy of a scalar, or null if it has none. Always null on the CPU targets. */
+void *gw_scalar_address(struct gw_construct *construct, const void *host, int64_t bytes);
+/* Reads a scalar from its device copy, in queue order, if it has one; else from the host. */
+void gw_scalar_value(struct gw_construct *construct, const void *host, int64_t bytes, void *value);
+/* Where a kernel is to store a scalar of at most 16 bytes: its device copy if it has one, else
+ * memory that gw_end copies to `host`, having waited for the queue even under `async`. */
+void *gw_scalar_result(struct gw_construct *construct, void *host, int64_t bytes);
+/* Device memory for the construct's kernels alone. It starts as a copy of `initial`, taken now,
+ * unless that is null. */
+void *gw_scratch(struct gw_construct *construct, const void *initial, int64_t bytes);
+
+/* ---- Kernels ---- */
+
+/* The parameters of a kernel are one buffer, laid out as a C structure. Those of a compute
+ * construct begin with this header, which gw_launch fills in. */
+struct gw_launch_header {
+  void *partials;   /* gw_shape.partial_bytes for each gang */
+  uint32_t *ticket; /* zero at the start; the kernel leaves it zero */
+  void *privates;   /* for each gang, private_gang_bytes + private_thread_bytes * its threads */
+};
+
+/* The device code and the targets of one executable or shared library. The device link defines
+ * it, hidden, under a name that tells anyone who links without it what to do. */
+struct gw_image;
+#define GW_IMAGE_SYMBOL "gangway_image__link_this_object_with_gwcc_or_gwfortran"
+
+struct gw_kernel {
+  const struct gw_site *site;
+  const struct gw_image *image;
+  uint64_t id; /* finds the kernel in the image */
+  int64_t parameter_bytes;
+  /* The CPU code, null for CUDA Fortran. `run` is called once for each gang, from any thread, and
+   * then `finish`, if not null, once. Indices and counts have three axes. */
+  void (*run)(const void *parameters, const int64_t *gang, const int64_t *gangs);
+  void (*finish)(const void *parameters, const int64_t *gang, const int64_t *gangs);
+  void *state; /* the runtime's own; starts null */
+};
+
+/* What a kernel asks of one axis of the grid. Kernels stride over their loops, so the runtime may
+ * give fewer gangs than there is work for, unless `gangs` is set. The CPU targets have one thread
+ * in each gang, and by default at most one gang for each core. */
+struct gw_axis {
+  int64_t work;    /* threads that could be kept busy: at least 0, or -1 if the host cannot know */
+  int64_t gangs;   /* exactly this many if positive; else chosen from `work` */
+  int64_t threads; /* in each gang: exactly this many if positive; else chosen from `work` */
+};
+
+struct gw_shape {
+  struct gw_axis axes[3];
+  int64_t block_threads; /* the size of block to aim for when choosing `threads` */
+  int64_t partial_bytes;
+  int64_t private_gang_bytes;
+  int64_t private_thread_bytes;
+};
+
+/* Always launches at least one gang. Chosen thread counts are powers of two, and make a block of
+ * whole warps. */
+void gw_launch(struct gw_construct *construct, struct gw_kernel *kernel,
+               const struct gw_shape *shape, void *parameters);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+/* The operations that device code has beyond plain LLVM IR. The NVPTX and emulator targets each
+ * implement all of them. Stored objects call them by name: add to them, and never change one.
+ *
+ * The rest of the model needs no call:
+ * - Static shared memory is a global in address space 3, used through a cast to address space 0.
+ * - Atomics are LLVM's atomic instructions, and order the whole device.
+ * - A volatile load sees what other blocks stored before their fence. */
+#ifndef GANGWAY_SIMT_H
+#define GANGWAY_SIMT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { GW_WARP_SIZE = 32, GW_SHARED_ADDRESS_SPACE = 3 };
+enum gw_shuffle_mode { GW_SHUFFLE_INDEX, GW_SHUFFLE_UP, GW_SHUFFLE_DOWN, GW_SHUFFLE_XOR };
+enum gw_fence_scope { GW_FENCE_BLOCK, GW_FENCE_DEVICE, GW_FENCE_SYSTEM };
+
+/* `axis`, `mode` and `scope` must be constants at the call. Indices and lanes count from 0. */
+int32_t gw_simt_thread_index(int32_t axis);
+int32_t gw_simt_block_index(int32_t axis);
+int32_t gw_simt_block_size(int32_t axis);
+int32_t gw_simt_grid_size(int32_t axis);
+
+void gw_simt_barrier(void);
+/* A barrier that returns how many threads passed a non-zero `predicate`. */
+int32_t gw_simt_barrier_count(int32_t predicate);
+void gw_simt_fence(int32_t scope);
+
+/* `mask` has a bit for each lane that takes part; lanes that have exited or do not exist are
+ * not waited for. */
+void gw_simt_warp_barrier(uint32_t mask);
+uint32_t gw_simt_shuffle(int32_t mode, uint32_t mask, uint32_t value, int32_t operand,
+                         int32_t width);
+uint32_t gw_simt_ballot(uint32_t mask, int32_t predicate);
+uint32_t gw_simt_active_mask(void);
+
+/* The shared memory whose size the launch gave. */
+void *gw_simt_dynamic_shared(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

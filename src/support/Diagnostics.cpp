@@ -1,0 +1,54 @@
+#include "support/Diagnostics.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instruction.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace gangway {
+
+Location locationOf(const Instruction &instruction) {
+  if (const DILocation *place = instruction.getDebugLoc(); place && place->getLine())
+    return {place->getFilename().str(), place->getLine()};
+  if (const DISubprogram *routine = instruction.getFunction()->getSubprogram())
+    return {routine->getFilename().str(), routine->getLine()};
+  return {};
+}
+
+void Diagnostics::print(const Location &where, const char *severity, const Twine &text) {
+  out << (where.file.empty() ? program : where.file);
+  if (where.line)
+    out << ':' << where.line;
+  out << ": " << severity << ": " << text << '\n';
+}
+
+void Diagnostics::error(const Location &where, const Twine &text) {
+  ++errors;
+  print(where, "error", text);
+}
+
+void Diagnostics::unsupported(const Location &where, const Twine &what) {
+  error(where, what + " is not supported yet");
+}
+
+void Diagnostics::warning(const Location &where, const Twine &text) {
+  if (warningsShown)
+    print(where, "warning", text);
+}
+
+void Diagnostics::note(const Location &where, const Twine &text) { print(where, "note", text); }
+
+void internalError(const Twine &text) {
+  errs() << "internal error: " << text
+         << "\nThis is a bug in Gangway. Please report it, with the command and the source file.\n";
+  sys::RunInterruptHandlers(); // Removes unfinished output files.
+  constexpr int softwareError = 70;
+  std::_Exit(softwareError);
+}
+
+} // namespace gangway
