@@ -1,0 +1,94 @@
+/* What the device link writes into a program, and the runtime reads.
+ *
+ * Linked programs depend on every layout and number here. Add to it; never change or remove. */
+#ifndef GANGWAY_IMAGE_H
+#define GANGWAY_IMAGE_H
+
+#include "gangway_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { GW_IMAGE_VERSION = 1 };
+
+/* How a global comes to be on a device; see Residence in src/markers/Annotations.h. */
+enum gw_residence { GW_UNDECLARED = 0, GW_RESIDENT = 1, GW_LINK = 2, GW_MIRRORED = 3 };
+
+enum gw_global_flag {
+  GW_GLOBAL_WRITTEN = 1 << 0, /* device code may store to it */
+  GW_GLOBAL_POINTER = 1 << 1, /* it is a pointer or a Fortran descriptor */
+};
+
+/* Device code finds the global with index i through entry i of the table of slots. */
+struct gw_image_global {
+  const char *name;
+  void *host;
+  int64_t bytes;
+  int64_t residence; /* a gw_residence */
+  int64_t flags;     /* gw_global_flag bits */
+};
+
+/* The name of that table in GPU code. */
+#define GW_SLOTS_SYMBOL "gangway_slots"
+
+enum gw_kernel_flag {
+  GW_KERNEL_COOPERATES = 1 << 0, /* its threads may wait for each other */
+  GW_KERNEL_PRINTS = 1 << 1,
+};
+
+struct gw_image_kernel {
+  uint64_t id;
+  const char *name; /* also its symbol in GPU code */
+  struct gw_site site;
+  int64_t flags;       /* gw_kernel_flag bits */
+  int64_t max_threads; /* 0 if it sets no limit */
+  int64_t parameter_bytes;
+  int64_t parameter_count;
+  const int64_t *parameter_offsets;
+  int64_t global_count;
+  const int64_t *globals; /* the indices of those that it reaches */
+  /* The emulator's code for one thread, or null, and its static shared memory. */
+  void (*emulated)(const void *parameters);
+  int64_t shared_count;
+  const struct gw_image_span *shared;
+};
+
+struct gw_image_span {
+  void *begin;
+  int64_t bytes;
+};
+
+enum gw_code_kind { GW_CODE_CUBIN = 0, GW_CODE_PTX = 1 };
+
+struct gw_image_code {
+  int64_t kind;       /* a gw_code_kind */
+  int64_t capability; /* 90 for 9.0 */
+  const void *bytes;  /* PTX ends with a zero */
+  int64_t size;
+};
+
+struct gw_image {
+  int64_t version; /* GW_IMAGE_VERSION */
+  int64_t targets; /* gw_target bits, or 0 if it has no say in the choice of device */
+  int64_t kernel_count;
+  const struct gw_image_kernel *kernels; /* by rising id */
+  int64_t global_count;
+  const struct gw_image_global *globals;
+  int64_t code_count;
+  const struct gw_image_code *codes;
+  /* The table of slots that the emulator's code reads, and the constants that it may read. */
+  void **emulator_slots;
+  int64_t constant_count;
+  const struct gw_image_span *constants;
+};
+
+/* Called as the executable or library is loaded and unloaded. They touch no device. */
+void gw_register_image(const struct gw_image *image);
+void gw_unregister_image(const struct gw_image *image);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

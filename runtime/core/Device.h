@@ -1,0 +1,164 @@
+// One GPU, emulated GPU or set of CPU cores, behind the operations that they have in common.
+//
+// Every function may be called from any thread, and returns CUDA's code for a failure. What is
+// built on these operations (the choice of device, memory, launches) is in Context.h,
+// and for CUDA Fortran in Cuda.h.
+#pragma once
+
+#include "abi/gangway_image.h"
+#include "runtime/core/Status.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace gangway::runtime {
+
+/// On a GPU these are the driver's own handles. The null stream is CUDA's legacy default stream:
+/// it waits for all blocking streams, and they for it.
+using Stream = void *;
+using Event = void *;
+using Module = void *;
+using Function = void *;
+
+enum class Memory : std::uint8_t {
+  Host, ///< Ordinary, pageable memory.
+  Device,
+  Pinned, ///< Page-locked host memory, which kernels reach at the same address.
+  Managed,
+};
+
+/// Numbers of CUdevice_attribute, which are also those of cudaDeviceAttr. Any other may be asked.
+enum class Attribute : int { // NOLINT(performance-enum-size): the driver takes it.
+  MaxThreadsPerBlock = 1,
+  MaxBlockX = 2,
+  MaxBlockY = 3,
+  MaxBlockZ = 4,
+  MaxGridX = 5,
+  MaxGridY = 6,
+  MaxGridZ = 7,
+  SharedBytesPerBlock = 8,
+  ConstantBytes = 9,
+  WarpSize = 10,
+  MaxPitch = 11,
+  RegistersPerBlock = 12,
+  Multiprocessors = 16,
+  CanMapHostMemory = 19,
+  ThreadsPerMultiprocessor = 39,
+  UnifiedAddressing = 41,
+  CapabilityMajor = 75,
+  CapabilityMinor = 76,
+  SharedBytesPerMultiprocessor = 81,
+  RegistersPerMultiprocessor = 82,
+  ManagedMemory = 83,
+  ConcurrentManagedAccess = 89,
+  SharedBytesPerBlockOptIn = 97,
+  BlocksPerMultiprocessor = 106,
+};
+
+/// Numbers of CUfunction_attribute.
+enum class FunctionAttribute : int { // NOLINT(performance-enum-size): the driver takes it.
+  MaxThreads = 0,
+  SharedBytes = 1,
+  ConstantBytes = 2,
+  LocalBytes = 3,
+  Registers = 4,
+  MaxDynamicSharedBytes = 8,
+};
+
+/// Numbers of CUlimit.
+enum class Limit : int { // NOLINT(performance-enum-size): the driver takes it.
+  StackBytes = 0,
+  PrintBytes = 1,
+  HeapBytes = 2,
+};
+
+struct Properties {
+  std::string name;
+  std::size_t memoryBytes = 0;
+  int driverVersion = 0; ///< 13000 for 13.0.
+  int capability = 0;    ///< 90 for 9.0.
+  int multiprocessors = 1;
+};
+
+struct Grid {
+  std::array<std::int64_t, 3> blocks{1, 1, 1};
+  std::array<std::int64_t, 3> threads{1, 1, 1};
+  std::int64_t sharedBytes = 0; ///< Dynamic shared memory.
+};
+
+/// `rows` runs of `width` bytes, a pitch apart.
+struct Rows {
+  std::size_t width;
+  std::size_t rows;
+  std::size_t toPitch;
+  std::size_t fromPitch;
+};
+
+class Device {
+public:
+  Device(gw_target target, int number) : target(target), number(number) {}
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+  virtual ~Device() = default;
+
+  const gw_target target;
+  const int number;
+
+  [[nodiscard]] virtual const Properties &properties() const = 0;
+  virtual Status attribute(Attribute which, int &value) = 0;
+  virtual Status freeMemory(std::size_t &bytes) = 0;
+  virtual Status limit(Limit which, std::size_t &value) = 0;
+  virtual Status setLimit(Limit which, std::size_t value) = 0;
+
+  /// Unpooled memory, aligned to 256 bytes. Programs get theirs from Context::allocate.
+  virtual Status allocate(Memory kind, std::size_t bytes, void *&address) = 0;
+  virtual Status release(Memory kind, void *address) = 0;
+  /// The kind of memory at `address`, even if another library allocated it.
+  virtual Memory kindOf(const void *address) = 0;
+  /// Tells a device that checks accesses that, of the idle device memory `block`, only `bytes` at
+  /// `begin` are now in use, for the variable `name`.
+  virtual void describeUse(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/,
+                           const char * /*name*/) {}
+
+  /// Copies and fills are queued, and take memory of any kind on either side. A pageable source
+  /// may be reused once the call returns; a destination is valid once the stream is waited for.
+  virtual Status copy(void *to, const void *from, std::size_t bytes, Stream stream) = 0;
+  virtual Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) = 0;
+  /// Stores `count` copies of a pattern, of any size, in memory that the device reaches.
+  virtual Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
+                      Stream stream) = 0;
+
+  virtual Status createStream(bool blocking, Stream &stream) = 0;
+  virtual Status destroyStream(Stream stream) = 0;
+  virtual Status wait(Stream stream) = 0;
+  /// NotReady while the stream has work.
+  virtual Status query(Stream stream) = 0;
+  /// Waits for every stream.
+  virtual Status synchronize() = 0;
+
+  /// `flags` are CUDA's: 1 for a blocking wait, 2 for no timing.
+  virtual Status createEvent(unsigned flags, Event &event) = 0;
+  virtual Status destroyEvent(Event event) = 0;
+  virtual Status record(Event event, Stream stream) = 0;
+  virtual Status waitForEvent(Event event) = 0;
+  virtual Status queryEvent(Event event) = 0;
+  /// Makes later work in `stream` wait for the event's last record.
+  virtual Status orderAfter(Stream stream, Event event) = 0;
+  virtual Status elapsed(Event start, Event end, float &milliseconds) = 0;
+
+  /// `slots` becomes the device address of the image's table of slots, or null if it has none.
+  virtual Status load(const gw_image &image, Module &module, void *&slots) = 0;
+  virtual Status find(Module module, const gw_image_kernel &kernel, Function &function) = 0;
+  virtual Status functionAttribute(Function function, FunctionAttribute which, int &value) = 0;
+  virtual Status setFunctionAttribute(Function function, FunctionAttribute which, int value) = 0;
+  /// How many such blocks one multiprocessor runs at once.
+  virtual Status occupancy(Function function, int threads, std::size_t sharedBytes,
+                           int &blocks) = 0;
+  /// The grid is within the device's limits. `parameters` are copied before the call returns.
+  virtual Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                        const void *parameters, Stream stream) = 0;
+};
+
+} // namespace gangway::runtime

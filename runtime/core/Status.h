@@ -1,0 +1,49 @@
+// The outcome of a device operation, and the way a failure ends the program.
+#pragma once
+
+#include "abi/gangway_abi.h"
+
+#include <string>
+
+namespace gangway::runtime {
+
+/// CUDA's own numbers, which its driver and its runtime share. Any other of them may occur too.
+enum class Status : int { // NOLINT(performance-enum-size): the driver's calls return it.
+  Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  NotInitialized = 3,
+  Deinitialized = 4,
+  InvalidConfiguration = 9,
+  StubLibrary = 34,
+  InsufficientDriver = 35,
+  InvalidDeviceFunction = 98,
+  NoDevice = 100,
+  InvalidDevice = 101,
+  NoBinaryForGpu = 209,
+  InvalidHandle = 400,
+  NotReady = 600,
+  IllegalAddress = 700,
+  LaunchOutOfResources = 701,
+  Assert = 710,
+  LaunchFailed = 719,
+  NotSupported = 801,
+};
+
+[[nodiscard]] constexpr bool failed(Status status) { return status != Status::Success; }
+
+/// What `status` means, as a phrase.
+const char *describe(Status status);
+
+/// The text that printf would print.
+[[gnu::format(printf, 1, 2)]] std::string format(const char *pattern, ...);
+
+/// Prints "file:line: error: `text`", flushes the program's output, and exits with status 1.
+/// `site` may be null. The text gives the cause, then the remedy; `notes` are whole lines.
+[[noreturn]] void fatal(const gw_site *site, const std::string &text,
+                        const std::string &notes = {});
+void warn(const gw_site *site, const std::string &text);
+/// A line for the `notes` of `fatal`.
+std::string note(const gw_site *site, const std::string &text);
+
+} // namespace gangway::runtime

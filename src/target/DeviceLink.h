@@ -1,0 +1,42 @@
+// The device link: from the device sections of a linked program to the object that completes it.
+//
+// The driver links once, with GW_IMAGE_SYMBOL defined as anything, runs this on the result, and
+// links again with the object that it wrote. The object is position-independent, and needs
+// libgangway and libm.
+#pragma once
+
+#include "support/Diagnostics.h"
+#include "target/nvptx/Toolkit.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gangway {
+
+struct GpuOptions {
+  std::optional<Toolkit> toolkit;     ///< Its absence is an error only if GPU code is needed.
+  std::vector<unsigned> capabilities; ///< 90 for cc90. Empty: the cards present, else 80 and 90.
+  bool fastMath = false;
+  bool contract = true; ///< Fuse multiplications with additions.
+  bool flushToZero = false;
+  bool lineInfo = false;
+  bool ptxInfo = false;      ///< Print each kernel's registers and memory.
+  unsigned maxRegisters = 0; ///< 0 for no limit.
+  std::string keepStem;      ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.
+};
+
+struct DeviceLinkOptions {
+  std::string program;                      ///< The executable or shared library of the first link.
+  std::vector<std::string> sharedLibraries; ///< Those it links to; kernels may call into them.
+  std::string deviceLibrary;                ///< The path of devicelib.bc.
+  std::string output;                       ///< The object to write.
+  unsigned targets = 0;                     ///< gw_target bits, or 0 for those of the objects.
+  bool debug = false;                       ///< -g: keep debug information in the emulator's code.
+  GpuOptions gpu;
+};
+
+/// Returns false after an error. LLVM's X86 target must be initialised.
+bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics);
+
+} // namespace gangway
