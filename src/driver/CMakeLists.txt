@@ -1,0 +1,22 @@
+gangway_sources(sources .)
+add_executable(gwcc ${sources})
+target_link_libraries(gwcc PRIVATE gangway_middle)
+target_precompile_headers(gwcc REUSE_FROM gangway_markers)
+# The precompiled header is for -fPIC, where CMake would give an executable -fPIE.
+target_compile_options(gwcc PRIVATE -fPIC)
+set_target_properties(gwcc PROPERTIES POSITION_INDEPENDENT_CODE OFF
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+configure_file(Configuration.h.in ${PROJECT_BINARY_DIR}/generated/driver/Configuration.h)
+target_include_directories(gwcc PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+# One program answers to every name.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/compat/bin)
+foreach(name gwc++ gwfortran)
+  file(CREATE_LINK gwcc ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
+endforeach()
+foreach(name pgcc pgc++ pgCC pgfortran pgf90 nvc nvc++ nvfortran)
+  file(CREATE_LINK ../../bin/gwcc ${PROJECT_BINARY_DIR}/compat/bin/${name} SYMBOLIC)
+endforeach()
+foreach(name pgaccelinfo nvaccelinfo)
+  file(CREATE_LINK ../../bin/gwaccelinfo ${PROJECT_BINARY_DIR}/compat/bin/${name} SYMBOLIC)
+endforeach()

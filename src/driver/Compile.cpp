@@ -1,0 +1,196 @@
+#include "driver/Compile.h"
+
+#include "driver/Backend.h"
+#include "lower/Pipeline.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+using namespace llvm;
+
+namespace gangway::driver {
+namespace {
+
+void append(Arguments &command, const Arguments &words) { append_range(command, words); }
+
+/// The flags that Clang's driver and Flang's front end spell alike.
+void appendCommonFlags(Arguments &command, const Options &options) {
+  command.push_back("-O" + std::to_string(options.optimisationLevel()));
+  if (options.openAcc)
+    command.emplace_back("-fopenacc");
+  if (options.openMp)
+    command.emplace_back("-fopenmp");
+  if (!options.codeModel.empty())
+    command.push_back("-mcmodel=" + options.codeModel);
+  if (options.contraction == false || !options.deviceFma)
+    command.emplace_back("-ffp-contract=off");
+  else if (options.contracts())
+    command.emplace_back("-ffp-contract=fast");
+  append(command, {"-D__GANGWAY__=1"});
+}
+
+/// Clang would name the dependency file and its target after our temporary file.
+void appendDependencyNames(Arguments &command, const Input &input, const Options &options) {
+  SmallString<0> target(options.output);
+  if (target.empty())
+    target = (sys::path::stem(input.text) + ".o").str();
+  if (!options.dependencyTargetNamed)
+    append(command, {"-MQ", target.str().str()});
+  sys::path::replace_extension(target, "d");
+  if (!options.dependencyFileNamed)
+    append(command, {"-MF", target.str().str()});
+}
+
+Arguments clangCommand(const Input &input, const Options &options) {
+  const bool cxx = input.language == Language::Cxx;
+  Arguments command{installed("libexec/gangway-c")};
+  if (cxx)
+    command.emplace_back("--driver-mode=g++");
+  else // Old programs call functions that they never declared.
+    append(command, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"});
+  appendCommonFlags(command, options);
+  if (options.openAcc && options.legacy)
+    command.emplace_back("-fopenacc-legacy");
+  const Processor processor = hostProcessor(options);
+  command.push_back("-march=" + processor.name);
+  for (const std::string &feature : processor.features)
+    append(command, {"-Xclang", "-target-feature", "-Xclang", feature});
+  append(command, {"-isystem", installed("include"), options.debug ? "-g" : "-gline-tables-only",
+                   options.positionIndependent || options.shared ? "-fPIC" : "-fPIE",
+                   "-Qunused-arguments", "-Wno-unknown-warning-option"});
+  append(command, cxx ? options.cxxFlags : options.cFlags);
+  if (options.writesDependencies)
+    appendDependencyNames(command, input, options);
+  if (options.goal > Goal::CheckSyntax)
+    append(command, {"-c", "-emit-llvm"});
+  append(command, {"-x", cxx ? "c++" : "c"});
+  return command;
+}
+
+Arguments flangCommand(const Input &input, const Options &options) {
+  Arguments command{installed("libexec/gangway-fortran")};
+  appendCommonFlags(command, options);
+  const Processor processor = hostProcessor(options);
+  append(command, {"-triple", "x86_64-pc-linux-gnu", "-target-cpu", processor.name});
+  for (const std::string &feature : processor.features)
+    append(command, {"-target-feature", feature});
+  append(command, {"-mrelocation-model", "pic", "-pic-level", "2"});
+  if (!options.positionIndependent && !options.shared)
+    command.emplace_back("-pic-is-pie");
+  command.emplace_back(options.debug ? "-debug-info-kind=standalone"
+                                     : "-debug-info-kind=line-tables-only");
+  if (input.clangLanguage == "f95-cpp-input")
+    command.emplace_back("-cpp");
+  append(command, options.fortranFlags);
+  append(command, {"-I", installed("include")});
+  if (options.openMp)
+    append(command, {"-I", llvmFile("include/flang")});
+  if (options.goal > Goal::CheckSyntax)
+    command.emplace_back("-emit-llvm-bc");
+  if (options.cuda || input.language == Language::CudaFortran)
+    append(command, {"-x", "cuda"});
+  else if (!input.clangLanguage.empty() || input.text == "-")
+    append(command, {"-x", "f95"});
+  return command;
+}
+
+bool runFrontEnd(const Input &input, const std::string &output, Workspace &workspace) {
+  const Options &options = workspace.options;
+  const bool fortran = is_contained({Language::Fortran, Language::CudaFortran}, input.language);
+  Arguments command = fortran ? flangCommand(input, options) : clangCommand(input, options);
+  command.push_back(input.text);
+  if (options.goal == Goal::Preprocess)
+    command.emplace_back("-E");
+  if (options.goal == Goal::CheckSyntax)
+    command.emplace_back("-fsyntax-only");
+  else
+    append(command, {"-o", output});
+  return workspace.run(command);
+}
+
+bool assemble(const Input &input, const std::string &output, Workspace &workspace) {
+  const Options &options = workspace.options;
+  if (options.goal != Goal::Preprocess && options.goal < Goal::Object)
+    return true;
+  Arguments command{llvmFile("bin/clang"), "-Qunused-arguments"};
+  append(command, options.cFlags);
+  if (!input.clangLanguage.empty())
+    append(command, {"-x", input.clangLanguage});
+  append(command, {options.goal == Goal::Preprocess ? "-E" : "-c", input.text, "-o", output});
+  return workspace.run(command);
+}
+
+/// The same source may be compiled twice for one program, under other macros or another name.
+std::uint64_t unitIdOf(StringRef bitcode, const Input &input, const Options &options) {
+  SmallString<0> key(input.text);
+  std::ignore = sys::fs::make_absolute(key);
+  key.append({"\n", options.output, "\n", utostr(xxh3_64bits(bitcode))});
+  return xxh3_64bits(key.str());
+}
+
+/// LLVM's own messages are about the user's code, such as bad inline assembly.
+void reportFromLlvm(const DiagnosticInfo *info, void *context) {
+  std::string text;
+  raw_string_ostream out(text);
+  DiagnosticPrinterRawOStream printer(out);
+  info->print(printer);
+  auto &diagnostics = *static_cast<Diagnostics *>(context);
+  if (info->getSeverity() == DS_Error)
+    diagnostics.error({}, text);
+  else if (info->getSeverity() == DS_Warning)
+    diagnostics.warning({}, text);
+}
+
+Format formatOf(const Options &options) {
+  if (options.goal == Goal::Assembly)
+    return options.emitLlvm ? Format::Text : Format::Assembly;
+  return options.emitLlvm ? Format::Bitcode : Format::Object;
+}
+
+bool translate(const Input &input, const std::string &bitcodeFile, const std::string &output,
+               Workspace &workspace) {
+  const Options &options = workspace.options;
+  // The middle end stops at any error, so it must not see those of earlier sources.
+  Diagnostics diagnostics(errs(), options.personality.name);
+  if (options.hideWarnings)
+    diagnostics.hideWarnings();
+  const std::unique_ptr<MemoryBuffer> bitcode = workspace.read(bitcodeFile);
+  if (!bitcode)
+    return false;
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(reportFromLlvm, &diagnostics);
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(*bitcode, context);
+  if (!module)
+    internalError("the front end's output is unreadable: " + toString(module.takeError()));
+
+  const LowerOptions lowering{.targets = options.targets,
+                              .unitId = unitIdOf(bitcode->getBuffer(), input, options),
+                              .legacy = options.legacy,
+                              .safePointers = options.safePointers,
+                              .info = options.info ? &errs() : nullptr,
+                              .printAfter = options.printAfter};
+  if (options.targets && !lowerModule(**module, lowering, diagnostics))
+    return false;
+  const SmallString<0> bytes = generateHostCode(**module, options, formatOf(options));
+  return diagnostics.errorCount() == 0 && workspace.write(output, bytes);
+}
+
+} // namespace
+
+bool compile(const Input &input, const std::string &output, Workspace &workspace) {
+  if (input.language == Language::Assembly)
+    return assemble(input, output, workspace);
+  if (workspace.options.goal <= Goal::CheckSyntax)
+    return runFrontEnd(input, output, workspace);
+  const std::optional<std::string> bitcode = workspace.temporary("gangway", "bc");
+  return bitcode && runFrontEnd(input, *bitcode, workspace) &&
+         translate(input, *bitcode, output, workspace);
+}
+
+} // namespace gangway::driver

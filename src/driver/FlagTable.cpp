@@ -1,0 +1,361 @@
+#include "driver/FlagTable.h"
+
+#include "driver/TargetFlags.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+using namespace llvm;
+
+namespace gangway::driver {
+namespace {
+
+using Action = std::function<void(const Use &)>;
+using enum Flag::Form;
+
+constexpr unsigned highestLevel = 3;
+
+/// The tools that a flag is handed to.
+enum Tools : std::uint8_t {
+  C = 1,
+  Cxx = 2,
+  Fortran = 4,
+  Linker = 8,
+  Clang = C | Cxx,
+  Compilers = Clang | Fortran,
+};
+
+void hand(Options &options, unsigned tools, const std::string &word) {
+  if (tools & C)
+    options.cFlags.push_back(word);
+  if (tools & Cxx)
+    options.cxxFlags.push_back(word);
+  if (tools & Fortran)
+    options.fortranFlags.push_back(word);
+  if (tools & Linker)
+    options.inputs.push_back({word, Language::Linker, false, {}});
+}
+
+Action forward(unsigned tools) {
+  return [tools](const Use &use) {
+    for (const char *word : use.words)
+      hand(use.options, tools, word);
+  };
+}
+
+/// Hands on other words in the flag's stead.
+Action translate(unsigned tools, Arguments words) {
+  return [tools, words = std::move(words)](const Use &use) {
+    for (const std::string &word : words)
+      hand(use.options, tools, word);
+  };
+}
+
+template <typename Member, typename Value = bool>
+Action set(Member Options::*member, Value value = true) {
+  return [=](const Use &use) { use.options.*member = value; };
+}
+
+Action store(std::string Options::*member) {
+  return [=](const Use &use) { use.options.*member = use.value; };
+}
+
+Action both(Action first, Action second) {
+  return [first = std::move(first), second = std::move(second)](const Use &use) {
+    first(use);
+    second(use);
+  };
+}
+
+Action stopAt(Goal goal) {
+  return [goal](const Use &use) { use.options.goal = std::min(use.options.goal, goal); };
+}
+
+void accept(const Use & /*use*/) {}
+
+void refuse(const Use &use) {
+  use.diagnostics.unsupported({}, Twine("the flag '") + use.words.front() + "'");
+}
+
+void warnOfNoChecks(const Use &use) {
+  use.diagnostics.warning({}, Twine("'") + use.words.front() +
+                                  "' adds no checks yet; -acc=emu checks the addresses in kernels");
+}
+
+void setOptimisation(const Use &use) {
+  unsigned level = 2;
+  if (use.value == "g") {
+    level = 1;
+  } else if (use.value == "fast") {
+    use.options.fast = true;
+    level = highestLevel;
+  } else if (!is_contained({"", "s", "z"}, use.value) && use.value.getAsInteger(10, level)) {
+    use.diagnostics.error({},
+                          "'-O" + use.value + "' is not an optimisation level; use -O0 to -O3");
+  }
+  use.options.optimisation = std::min(level, highestLevel);
+}
+
+void setFast(const Use &use) {
+  use.options.fast = true;
+  use.options.optimisation = highestLevel;
+}
+
+void setStandard(const Use &use) {
+  if (use.value.contains("++"))
+    forward(Cxx)(use);
+  else if (use.value == "f2018")
+    forward(Fortran)(use);
+  // Flang takes every Fortran standard at once, and can check against one only.
+  else if (!is_contained({"f95", "f2003", "f2008", "f2023", "gnu", "legacy"}, use.value))
+    forward(C)(use);
+}
+
+void setOpenMp(const Use &use) {
+  if (is_contained(split(use.value, ','), "gpu"))
+    use.diagnostics.unsupported({}, "OpenMP on the GPU (-mp=gpu)");
+  use.options.openMp = true;
+}
+
+void setModuleFolder(const Use &use) {
+  hand(use.options, Fortran, "-module-dir");
+  hand(use.options, Fortran, use.value.str());
+}
+
+void setLanguage(const Use &use) { use.language = use.value == "none" ? "" : use.value; }
+
+void setContraction(const Use &use) {
+  if (!is_contained({"fast", "on", "off"}, use.value))
+    use.diagnostics.error({}, "-ffp-contract= takes 'fast', 'on' or 'off'");
+  else if (use.value == "on")
+    use.options.contraction.reset();
+  else
+    use.options.deviceFma = use.options.contraction.emplace(use.value == "fast");
+}
+
+void setCodeModel(const Use &use) {
+  if (!is_contained({"small", "medium", "large"}, use.value))
+    use.diagnostics.error({}, "-mcmodel= takes 'small', 'medium' or 'large'");
+  use.options.codeModel = use.value;
+}
+
+void setRelease(const Use &use) {
+  if (use.value.empty())
+    use.options.version = true;
+  else
+    use.diagnostics.warning({}, "-V" + use.value + " names a release of another compiler; ignored");
+}
+
+Action vendorStandard(const char *prefix, unsigned tools) {
+  return [=](const Use &use) { hand(use.options, tools, (prefix + use.value).str()); };
+}
+
+std::vector<Flag> makeTable() {
+  const Action noContraction =
+      both(set(&Options::contraction, false), set(&Options::deviceFma, false));
+  return {
+      // What to make.
+      {{"-o"}, JoinedOrSeparate, store(&Options::output), " FILE", "Write the result to FILE"},
+      {{"-c"}, Alone, stopAt(Goal::Object), "", "Compile, but do not link"},
+      {{"-S"}, Alone, stopAt(Goal::Assembly), "", "Write assembly"},
+      {{"-E"}, Alone, stopAt(Goal::Preprocess), "", "Only preprocess"},
+      {{"-fsyntax-only"}, Alone, stopAt(Goal::CheckSyntax), "", "Only check the sources"},
+      {{"-emit-llvm"}, Alone, set(&Options::emitLlvm), "", "With -S or -c, write LLVM IR"},
+      {{"-shared"}, Alone, set(&Options::shared), "", "Link a shared library"},
+      {{"-x"}, JoinedOrSeparate, setLanguage, " LANGUAGE", "Read later files as c, c++ or f95"},
+
+      // Targets.
+      {{"-acc"}, OptionalList, readAccList, "[=LIST]", "OpenACC, for gpu, multicore, host or emu"},
+      {{"-fopenacc"}, Alone, readAccList},
+      {{"-noacc"}, Alone, set(&Options::openAcc, false), "", "Ignore OpenACC directives"},
+      {{"-ta="}, Joined, readAcceleratorList, "LIST", "OpenACC, for tesla, multicore or host"},
+      {{"-target="}, Joined, readTargetList},
+      {{"-gpu="}, Joined, readGpuList, "LIST", "Device options, such as cc80,cc90,lineinfo"},
+      {{"-cuda", "-Mcuda"}, OptionalList, readCudaList, "[=LIST]", "CUDA Fortran; emu emulates"},
+      {{"-mp"}, OptionalList, setOpenMp, "", "OpenMP on the host"},
+      {{"-fopenmp"}, Alone, setOpenMp},
+      {{"-nomp"}, Alone, set(&Options::openMp, false)},
+      {{"-Minfo", "-Mneginfo"},
+       OptionalList,
+       set(&Options::info),
+       "[=LIST]",
+       "Report what was done with each region"},
+      {{"-Msafeptr"}, OptionalList, set(&Options::safePointers), "", "Pointers never alias"},
+
+      // Code generation.
+      {{"-O"}, Joined, setOptimisation, "LEVEL", "Optimise, 0 to 3; the default is 2, or 0 with -g"},
+      {{"-fast", "-fastsse"}, Alone, setFast, "", "-O3 with fused multiply-add, for this CPU"},
+      {{"-tp"}, EqualsOrSeparate, readProcessor, "=CPU", "Compile for CPU; px is any x86-64"},
+      {{"-march="}, Joined, readProcessor},
+      {{"-g", "-g1", "-g2", "-g3", "-ggdb", "-ggdb3"},
+       Alone,
+       both(set(&Options::debug), set(&Options::debugLowersOptimisation)),
+       "",
+       "Keep debugging information"},
+      {{"-gopt"}, Alone, set(&Options::debug)},
+      {{"-g0"},
+       Alone,
+       both(set(&Options::debug, false), set(&Options::debugLowersOptimisation, false))},
+      {{"-fPIC", "-fpic", "-KPIC", "-Kpic"},
+       Alone,
+       set(&Options::positionIndependent),
+       "",
+       "Compile for a shared library"},
+      {{"-mcmodel="}, Joined, setCodeModel, "MODEL", "medium allows static data above 2 GB"},
+      {{"-Mnofma", "-Kieee"}, Alone, noContraction, "", "Never fuse a multiply and an add"},
+      {{"-Mfma"}, Alone, both(set(&Options::contraction), set(&Options::deviceFma))},
+      {{"-ffp-contract="}, Joined, setContraction},
+      {{"-ffunction-sections"}, Alone, set(&Options::functionSections)},
+      {{"-fdata-sections"}, Alone, set(&Options::dataSections)},
+      {{"-ffast-math", "-fwrapv"}, Alone, forward(Compilers)},
+
+      // The preprocessor.
+      {{"-I"}, JoinedOrSeparate, forward(Compilers), " DIR", "Search DIR for headers and modules"},
+      {{"-D"}, JoinedOrSeparate, forward(Compilers), " NAME[=VALUE]", "Define a macro"},
+      {{"-U"}, JoinedOrSeparate, forward(Compilers), " NAME", "Undefine a macro"},
+      {{"-P", "-dM"}, Alone, forward(Compilers)},
+      {{"-isystem", "-iquote", "-idirafter", "-include", "-imacros"},
+       JoinedOrSeparate,
+       forward(Clang)},
+      {{"-nostdinc", "-dD", "-H", "-MP", "-MG"}, Alone, forward(Clang)},
+      {{"-M", "-MM"}, Alone, both(stopAt(Goal::Preprocess), forward(Clang))},
+      {{"-MD", "-MMD"},
+       Alone,
+       both(set(&Options::writesDependencies), forward(Clang)),
+       "",
+       "Write a C or C++ file's dependencies for make"},
+      {{"-MF"}, JoinedOrSeparate, both(set(&Options::dependencyFileNamed), forward(Clang))},
+      {{"-MT", "-MQ"},
+       JoinedOrSeparate,
+       both(set(&Options::dependencyTargetNamed), forward(Clang))},
+      {{"-Wp,"}, Joined, forward(Clang)},
+
+      // C and C++.
+      {{"-std="}, Joined, setStandard, "STANDARD", "The language standard, such as c11 or c++17"},
+      {{"--c++"}, Joined, vendorStandard("-std=gnu++", Cxx)},
+      {{"-c89"}, Alone, translate(C, {"-std=gnu89"})},
+      {{"-c99"}, Alone, translate(C, {"-std=gnu99"})},
+      {{"-c11"}, Alone, translate(C, {"-std=gnu11"})},
+      {{"-c17", "-c18"}, Alone, translate(C, {"-std=gnu17"})},
+      {{"--restrict"}, Alone, translate(Cxx, {"-Drestrict=__restrict"})},
+      {{"-fvisibility=", "-fdiagnostics-color", "-ftemplate-depth", "-fmacro-prefix-map=",
+        "-ferror-limit=", "-fno-builtin", "-fstack-protector"},
+       Joined,
+       forward(Clang)},
+      {{"-ansi", "-fcommon", "-fno-common", "-fexceptions", "-fno-exceptions", "-frtti",
+        "-fno-rtti", "-fstrict-aliasing", "-fno-strict-aliasing", "-fsigned-char",
+        "-funsigned-char", "-fomit-frame-pointer", "-fno-omit-frame-pointer", "-fno-inline",
+        "-fvisibility-inlines-hidden", "-fno-stack-protector", "-fmath-errno", "-fno-math-errno",
+        "-fgnu89-inline", "-fpermissive", "-fopenmp-simd"},
+       Alone,
+       forward(Clang)},
+
+      // Fortran.
+      {{"-module"}, Separate, setModuleFolder, " DIR", "Write modules to DIR, and search it"},
+      {{"-J"}, JoinedOrSeparate, setModuleFolder},
+      {{"-Mpreprocess", "-cpp"}, Alone, translate(Fortran, {"-cpp"}), "", "Preprocess any Fortran"},
+      {{"-Mfree", "-Mfreeform", "-ffree-form"},
+       Alone,
+       translate(Fortran, {"-ffree-form"}),
+       "",
+       "Fortran is in free form"},
+      {{"-Mfixed", "-Mnofree", "-Mnofreeform", "-ffixed-form"},
+       Alone,
+       translate(Fortran, {"-ffixed-form"}),
+       "",
+       "Fortran is in fixed form"},
+      {{"-Mextend"}, Alone, translate(Fortran, {"-ffixed-line-length=132"})},
+      {{"-r8", "-Mr8"},
+       Alone,
+       translate(Fortran, {"-fdefault-real-8", "-fdefault-double-8"}),
+       "",
+       "The default real has 8 bytes"},
+      {{"-i8", "-Mi8"},
+       Alone,
+       translate(Fortran, {"-fdefault-integer-8"}),
+       "",
+       "The default integer has 8 bytes"},
+      {{"-Mbyteswapio", "-byteswapio"}, Alone, translate(Fortran, {"-fconvert=swap"})},
+      {{"-Mbackslash"}, Alone, translate(Fortran, {"-fno-backslash"})},
+      {{"-Mnobackslash"}, Alone, translate(Fortran, {"-fbackslash"})},
+      {{"-Mdclchk"}, Alone, translate(Fortran, {"-fimplicit-none"})},
+      {{"-Msave"}, Alone, translate(Fortran, {"-fno-automatic"})},
+      {{"-Mstack_arrays"}, Alone, translate(Fortran, {"-fstack-arrays"})},
+      {{"-Mallocatable=95"}, Alone, translate(Fortran, {"-fno-realloc-lhs"})},
+      {{"-Mallocatable=03"}, Alone, translate(Fortran, {"-frealloc-lhs"})},
+      {{"-Mstandard"}, Alone, translate(Fortran, {"-pedantic"})},
+      {{"-ffixed-line-length", "-fconvert="}, Joined, forward(Fortran)},
+      {{"-nocpp", "-fdefault-real-8", "-fdefault-double-8", "-fdefault-integer-8", "-fbackslash",
+        "-fimplicit-none", "-fno-automatic", "-fstack-arrays", "-fno-underscoring"},
+       Alone,
+       forward(Fortran)},
+
+      // Linking.
+      {{"-L"}, JoinedOrSeparate, forward(Linker), " DIR", "Search DIR for libraries"},
+      {{"-l"}, JoinedOrSeparate, forward(Linker), " NAME", "Link a library"},
+      {{"-Wl,"}, Joined, forward(Linker), "LIST", "Pass flags to the linker"},
+      {{"-fuse-ld="}, Joined, forward(Linker)},
+      {{"-Xlinker", "-rpath", "-z", "-u"}, Separate, forward(Linker)},
+      {{"-s", "-pie", "-no-pie", "-rdynamic", "-static-libgcc"}, Alone, forward(Linker)},
+      {{"-pthread"}, Alone, forward(Clang | Linker)},
+      {{"-static-gangway", "-static-nvidia"},
+       Alone,
+       set(&Options::staticRuntime),
+       "",
+       "Put Gangway's runtime in the program"},
+
+      // Messages.
+      {{"-W"}, Joined, forward(Clang), "WARNING", "Control a C or C++ warning"},
+      {{"-Werror"}, Alone, forward(Compilers)},
+      {{"-pedantic"}, Alone, forward(Compilers)},
+      {{"-pedantic-errors"}, Alone, forward(Clang)},
+      {{"-w", "-Minform=severe", "-Minform=fatal"},
+       Alone,
+       both(set(&Options::hideWarnings), translate(Compilers, {"-w"})),
+       "",
+       "Print no warnings"},
+      {{"-v"}, Alone, set(&Options::verbose), "", "Print each command that is run"},
+      {{"--print-after="},
+       Joined,
+       store(&Options::printAfter),
+       "STAGE",
+       "Print the IR after a stage, or 'plan', or 'all'"},
+      {{"--version"}, Alone, set(&Options::version), "", "Print the version"},
+      {{"-V"}, Joined, setRelease},
+      {{"--help", "-help"}, Alone, set(&Options::help), "", "Print this text"},
+
+      // These ask for what is always so: every language's runtime is linked, locals are on the
+      // stack, sizes have 64 bits, and lines have any length.
+      {{"-m64", "-fPIE", "-fpie", "-pipe", "-c++libs", "-fortranlibs", "-pgf90libs", "-lpgacc",
+        "-Mrecursive", "-frecursive", "-Mlarge_arrays", "-Mcray=pointer", "-fcray-pointer", "-r4",
+        "-i4", "-ffree-line-length-none", "--gnu_extensions", "-Minform=warn", "-Minform=inform",
+        "-Mnodaz", "-Mnoflushz", "-Mnobounds", "-Knoieee"},
+       Alone,
+       accept},
+      // Tuning that changes no result, and that LLVM decides for itself.
+      {{"-Minline", "-Mautoinline", "-Mnoautoinline", "-Mipa", "-Mnoipa", "-Mvect", "-Mnovect",
+        "-Munroll", "-Mnounroll", "-Mprefetch", "-Mcache_align", "-Mlre", "-Mnouniform",
+        "-Mfprelaxed", "-Mfpapprox", "-Mframe", "-Mnoframe", "-Mlist", "-traceback", "-mtune",
+        "-funroll-loops", "-ftree-vectorize", "-finline-functions"},
+       OptionalList,
+       accept},
+      // Checks that a correct program passes.
+      {{"-Mbounds", "-C", "-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
+      // These change behaviour, so they cannot be ignored.
+      {{"-Ktrap", "-Mdaz", "-Mflushz", "-stdpar",
+        "-cudalib", "-Mcudalib", "-fsanitize", "-flto", "-static", "-m32", "-pg"},
+       OptionalList,
+       refuse},
+  };
+}
+
+} // namespace
+
+ArrayRef<Flag> flagTable() {
+  static const std::vector<Flag> table = makeTable();
+  return table;
+}
+
+} // namespace gangway::driver

@@ -1,0 +1,113 @@
+#include "driver/Link.h"
+
+#include "abi/gangway_abi.h"
+#include "target/DeviceLink.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <array>
+
+using namespace llvm;
+
+namespace gangway::driver {
+namespace {
+
+/// What `ccall` stands for: every major architecture that the toolkit can assemble.
+constexpr std::array<unsigned, 7> allCapabilities{75, 80, 86, 89, 90, 100, 120};
+
+std::string outputOf(const Options &options) {
+  return options.output.empty() ? "a.out" : options.output;
+}
+
+Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std::string &output,
+                      const Options &options) {
+  Arguments command{llvmFile("bin/clang++"), "-fuse-ld=lld", "-Qunused-arguments", "-o", output};
+  if (options.shared)
+    command.emplace_back("-shared");
+  append_range(command, inputs);
+  append_range(command, extra);
+  // Every language's libraries are offered, so that any command links any objects.
+  command.emplace_back("-Wl,--as-needed");
+  if (options.staticRuntime)
+    command.push_back(installed("lib/libgangway.a"));
+  else if (sys::fs::exists(installed("lib/libgangway.so"))) // PENDING
+    append_range(command, Arguments{installed("lib/libgangway.so"), "-Xlinker", "-rpath",
+                                    "-Xlinker", installed("lib")});
+  append_range(command, Arguments{"-lflang_rt.runtime", "-latomic"});
+  if (options.openMp)
+    command.push_back(llvmFile("lib/libomp.so"));
+  return command;
+}
+
+bool hasDeviceCode(const MemoryBuffer &program) {
+  const auto object = expectedToOptional(object::ObjectFile::createObjectFile(program));
+  return object && any_of((*object)->sections(), [](const object::SectionRef &section) {
+           return expectedToOptional(section.getName()).value_or("").contains("gangway");
+         });
+}
+
+/// `trace` is the linker's list of the files that it read.
+Arguments sharedLibrariesIn(StringRef trace) {
+  Arguments libraries;
+  for (const StringRef path : split(trace, '\n'))
+    if (file_magic kind; !identify_magic(path, kind) && kind == file_magic::elf_shared_object)
+      libraries.push_back(path.str());
+  return libraries;
+}
+
+GpuOptions gpuOptions(const Options &options) {
+  GpuOptions gpu{.toolkit = findToolkit(installed("")),
+                 .capabilities = options.capabilities,
+                 .fastMath = options.deviceFastMath,
+                 .contract = options.deviceFma,
+                 .flushToZero = options.deviceFlushToZero,
+                 .lineInfo = options.deviceLineInfo,
+                 .ptxInfo = options.devicePtxInfo,
+                 .maxRegisters = options.maxRegisters,
+                 .keepStem = options.keepDeviceFiles ? outputOf(options) : ""};
+  if (options.allCapabilities)
+    gpu.capabilities.assign(allCapabilities.begin(), allCapabilities.end());
+  return gpu;
+}
+
+} // namespace
+
+bool link(const Arguments &inputs, Workspace &workspace) {
+  const Options &options = workspace.options;
+  const auto draft = workspace.temporary("gangway", "out");
+  const auto traceFile = draft ? workspace.temporary("gangway", "trace") : std::nullopt;
+  const auto logFile = traceFile ? workspace.temporary("gangway", "log") : std::nullopt;
+  const auto image = logFile ? workspace.temporary("gangway", "o") : std::nullopt;
+  if (!draft || !traceFile || !logFile || !image)
+    return false;
+
+  const Arguments standIn{"-Wl,--trace,--defsym=" GW_IMAGE_SYMBOL "=__dso_handle"};
+  const bool linked =
+      workspace.run(linkCommand(inputs, standIn, *draft, options), *traceFile, *logFile);
+  const auto log = workspace.read(*logFile);
+  const auto trace = workspace.read(*traceFile);
+  const auto program = linked ? workspace.read(*draft) : nullptr;
+  if (!log || !trace)
+    return false;
+  if (!program || (!options.targets && !hasDeviceCode(*program))) {
+    // There is no second link to print the linker's messages. Clang's own line adds nothing.
+    for (const StringRef line : split(log->getBuffer(), '\n'))
+      if (!line.empty() && !line.contains("linker command failed with exit code"))
+        errs() << line << '\n';
+    return program && workspace.write(outputOf(options), program->getBuffer(), true);
+  }
+
+  const DeviceLinkOptions deviceLink{.program = *draft,
+                                     .sharedLibraries = sharedLibrariesIn(trace->getBuffer()),
+                                     .deviceLibrary = installed("lib/gangway/devicelib.bc"),
+                                     .output = *image,
+                                     .targets = options.targets,
+                                     .debug = options.debug,
+                                     .gpu = gpuOptions(options)};
+  return linkDeviceCode(deviceLink, workspace.diagnostics) &&
+         workspace.run(linkCommand(inputs, {*image}, outputOf(options), options));
+}
+
+} // namespace gangway::driver

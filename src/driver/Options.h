@@ -1,0 +1,74 @@
+// What one command line asks for, after its flags are read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gangway::driver {
+
+using Arguments = std::vector<std::string>;
+
+enum class Language : std::uint8_t { C, Cxx, Fortran, CudaFortran, Assembly, Linker };
+
+/// A file, or a linker flag whose place among the files matters.
+struct Input {
+  std::string text;
+  Language language = Language::Linker;
+  bool isFile = true;
+  std::string clangLanguage; ///< The value of a `-x` that applies to it.
+};
+
+/// What the command's own name selects.
+struct Personality {
+  std::string name;
+  bool cxx = false;    ///< `.c` files are C++.
+  bool vendor = false; ///< One of the vendor's names.
+};
+
+/// The last step to take, from the earliest.
+enum class Goal : std::uint8_t { Preprocess, CheckSyntax, Assembly, Object, Program };
+
+struct Options {
+  Personality personality;
+  std::vector<Input> inputs;
+  std::string output;
+  Goal goal = Goal::Program;
+  bool emitLlvm = false;
+
+  bool openAcc = false, cuda = false, openMp = false;
+  /// The gw_target bits that were named. Once settled, those to compile for: 0 for plain code.
+  unsigned targets = 0;
+  std::vector<unsigned> capabilities; ///< 90 for `cc90`.
+  bool allCapabilities = false;
+  bool legacy = false, safePointers = false, info = false;
+  bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
+  bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
+  unsigned maxRegisters = 0;
+  std::string printAfter;
+
+  std::optional<unsigned> optimisation;
+  bool fast = false, debug = false;
+  bool debugLowersOptimisation = false; ///< `-g`, as opposed to `-gopt`.
+  std::optional<bool> contraction;
+  std::string cpu; ///< As LLVM spells it; empty if none was named.
+  std::string codeModel;
+  bool positionIndependent = false; ///< For a shared library; executables always are.
+  bool functionSections = false, dataSections = false;
+
+  bool writesDependencies = false, dependencyFileNamed = false, dependencyTargetNamed = false;
+  Arguments cFlags, cxxFlags; ///< For Clang; each list is complete.
+  Arguments fortranFlags;     ///< For `flang -fc1`.
+
+  bool shared = false, staticRuntime = false;
+  bool verbose = false, hideWarnings = false, help = false, version = false;
+
+  /// With no `-O`, code is optimised unless it is meant for a debugger.
+  [[nodiscard]] unsigned optimisationLevel() const {
+    return optimisation.value_or(debugLowersOptimisation ? 0 : 2);
+  }
+  [[nodiscard]] bool contracts() const { return contraction.value_or(fast); }
+};
+
+} // namespace gangway::driver

@@ -1,0 +1,224 @@
+#include "driver/TargetFlags.h"
+
+#include "abi/gangway_abi.h"
+#include "driver/Workspace.h"
+#include "support/Spelling.h"
+#include "target/nvptx/Toolkit.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/X86TargetParser.h>
+
+#include <array>
+
+using namespace llvm;
+
+namespace gangway::driver {
+namespace {
+
+struct Switch {
+  StringRef name;
+  bool Options::*member; ///< Null for one that changes nothing here.
+  bool value = true;
+};
+
+constexpr std::array deviceSwitches{
+    Switch{"ccall", &Options::allCapabilities},
+    Switch{"fma", &Options::deviceFma},
+    Switch{"nofma", &Options::deviceFma, false},
+    Switch{"flushz", &Options::deviceFlushToZero},
+    Switch{"noflushz", &Options::deviceFlushToZero, false},
+    Switch{"fastmath", &Options::deviceFastMath},
+    Switch{"lineinfo", &Options::deviceLineInfo},
+    Switch{"nolineinfo", &Options::deviceLineInfo, false},
+    Switch{"debug", &Options::deviceLineInfo},
+    Switch{"nodebug", &Options::deviceLineInfo, false},
+    Switch{"ptxinfo", &Options::devicePtxInfo},
+    Switch{"keep", &Options::keepDeviceFiles},
+    Switch{"keepgpu", &Options::keepDeviceFiles},
+    Switch{"keepptx", &Options::keepDeviceFiles},
+    Switch{"keepbin", &Options::keepDeviceFiles},
+    // The default, or tuning that changes no result.
+    Switch{"ccnative", nullptr},
+    Switch{"mem:separate", nullptr},
+    Switch{"nomanaged", nullptr},
+    Switch{"rdc", nullptr},
+    Switch{"nordc", nullptr},
+    Switch{"pinned", nullptr},
+    Switch{"llvm", nullptr},
+    Switch{"unroll", nullptr},
+    Switch{"nounroll", nullptr},
+    Switch{"autocollapse", nullptr},
+    Switch{"noautocollapse", nullptr},
+    Switch{"safecache", nullptr},
+    Switch{"loadcache:L1", nullptr},
+    Switch{"loadcache:L2", nullptr},
+    Switch{"charstring", nullptr},
+    Switch{"madconst", nullptr},
+    Switch{"gvmode", nullptr},
+};
+
+constexpr std::array<StringRef, 9> unsupportedDeviceOptions{
+    "managed",  "mem:managed", "mem:unified", "unified", "deepcopy",
+    "zeroinit", "autocompare", "redundant",   "time"};
+
+constexpr std::array<StringRef, 4> targetNames{"gpu", "multicore", "host", "emu"};
+
+unsigned targetNamed(StringRef name) {
+  return StringSwitch<unsigned>(name)
+      .Cases({"gpu", "tesla", "nvidia"}, GW_TARGET_GPU)
+      .Case("multicore", GW_TARGET_MULTICORE)
+      .Case("host", GW_TARGET_HOST)
+      .Case("emu", GW_TARGET_EMU)
+      .Default(0);
+}
+
+SmallVector<StringRef> items(const Use &use) {
+  SmallVector<StringRef> list;
+  use.value.split(list, ',', -1, /*KeepEmpty=*/false);
+  return list;
+}
+
+void reportUnknown(const Use &use, StringRef item, ArrayRef<StringRef> known) {
+  use.diagnostics.error({}, "unknown option '" + item + "' in '" + use.words.front() + "'" +
+                                suggestion(item, known));
+}
+
+bool isToolkitRelease(StringRef item) {
+  item.consume_front("cuda");
+  return !item.empty() && isDigit(item.front()) && item.contains('.');
+}
+
+void readDeviceOption(const Use &use, StringRef item) {
+  Options &options = use.options;
+  const auto *found = find_if(deviceSwitches, [&](const Switch &s) { return s.name == item; });
+  unsigned number = 0;
+  const auto numberAfter = [&](StringRef prefix) {
+    return item.starts_with(prefix) && !item.substr(prefix.size()).getAsInteger(10, number);
+  };
+  if (found != deviceSwitches.end()) {
+    if (found->member)
+      options.*found->member = found->value;
+  } else if (numberAfter("cc") || numberAfter("sm_")) {
+    if (!is_contained(options.capabilities, number))
+      options.capabilities.push_back(number);
+  } else if (numberAfter("maxregcount:")) {
+    options.maxRegisters = number;
+  } else if (isToolkitRelease(item)) {
+    use.diagnostics.warning({}, "'" + item + "' names a CUDA release; the installed one is used");
+  } else if (is_contained(unsupportedDeviceOptions, item)) {
+    use.diagnostics.unsupported({}, "the device option '" + item + "'");
+  } else {
+    SmallVector<StringRef> known(targetNames.begin(), targetNames.end());
+    for (const Switch &entry : deviceSwitches)
+      known.push_back(entry.name);
+    reportUnknown(use, item, known);
+  }
+}
+
+} // namespace
+
+void readAccList(const Use &use) {
+  use.options.openAcc = true;
+  for (const StringRef item : items(use)) {
+    if (const unsigned target = targetNamed(item))
+      use.options.targets |= target;
+    else if (item == "legacy")
+      use.options.legacy = true;
+    else if (is_contained({"noautopar", "sync", "nowait", "strict", "verystrict"}, item))
+      use.diagnostics.unsupported({}, "-acc=" + item);
+    else if (!is_contained({"autopar", "routineseq", "noroutineseq", "wait"}, item))
+      reportUnknown(use, item, targetNames);
+  }
+}
+
+void readAcceleratorList(const Use &use) {
+  use.options.openAcc = true;
+  for (const StringRef item : items(use)) {
+    const auto [name, option] = item.split(':');
+    const unsigned target = targetNamed(name);
+    use.options.targets |= target;
+    if (!target || !option.empty())
+      readDeviceOption(use, target ? option : item);
+  }
+}
+
+void readTargetList(const Use &use) {
+  for (const StringRef item : items(use)) {
+    use.options.targets |= targetNamed(item);
+    if (!targetNamed(item))
+      reportUnknown(use, item, targetNames);
+  }
+}
+
+void readGpuList(const Use &use) {
+  for (const StringRef item : items(use))
+    readDeviceOption(use, item);
+}
+
+void readCudaList(const Use &use) {
+  use.options.cuda = true;
+  for (const StringRef item : items(use)) {
+    if (item == "emu")
+      use.options.targets |= GW_TARGET_EMU;
+    else
+      readDeviceOption(use, item);
+  }
+}
+
+void readProcessor(const Use &use) {
+  StringRef name = use.value;
+  if (name != "x86-64")
+    name.consume_back("-64");
+  const StringRef cpu = StringSwitch<StringRef>(name)
+                            .Cases({"native", "host"}, sys::getHostCPUName())
+                            .Cases({"px", "x64"}, "x86-64")
+                            .Case("zen", "znver1")
+                            .Case("zen2", "znver2")
+                            .Case("zen3", "znver3")
+                            .Case("zen4", "znver4")
+                            .Case("zen5", "znver5")
+                            .Case("icelake", "icelake-server")
+                            .Case("bulldozer", "bdver1")
+                            .Case("piledriver", "bdver2")
+                            .Default(name);
+  if (X86::parseArchX86(cpu, /*Only64Bit=*/true) == X86::CK_None) {
+    SmallVector<StringRef> known{"native", "px"};
+    X86::fillValidCPUArchList(known, /*Only64Bit=*/true);
+    use.diagnostics.error({}, "unknown processor '" + use.value + "'" + suggestion(name, known));
+  }
+  use.options.cpu = name == "native" || name == "host" ? "native" : cpu;
+}
+
+void settleTargets(Options &options, Diagnostics &diagnostics) {
+  const bool cuda = options.cuda || any_of(options.inputs, [](const Input &input) {
+                      return input.language == Language::CudaFortran;
+                    });
+  if (!cuda && !options.openAcc) {
+    options.targets = 0;
+    return;
+  }
+  const bool named = cuda || options.targets != 0;
+  if (!options.targets)
+    options.targets = cuda ? GW_TARGET_GPU : GW_TARGET_GPU | GW_TARGET_MULTICORE;
+  if (cuda && !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU))) {
+    diagnostics.error({}, "CUDA Fortran runs only on a GPU or on the emulator; add 'gpu' or 'emu' "
+                          "to the list of targets");
+    return;
+  }
+  if (!(options.targets & GW_TARGET_GPU) || options.goal < Goal::Assembly || findToolkit(installed("")))
+    return;
+  const char *missing = "NVIDIA's libdevice and ptxas were not found (set CUDA_HOME, or put nvcc "
+                        "on the PATH)";
+  if (named) {
+    diagnostics.error({}, Twine("cannot build for the GPU: ") + missing + "; or build with " +
+                              (cuda ? "-Mcuda=emu" : "-acc=multicore"));
+  } else {
+    diagnostics.warning({}, Twine("building for the CPU's cores only: ") + missing);
+    options.targets = GW_TARGET_MULTICORE;
+  }
+}
+
+} // namespace gangway::driver
