@@ -1,0 +1,283 @@
+#include "frontend/fortran/ir/Items.h"
+
+#include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Builder/MutableBox.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+bool isAssumedSize(Value extent) { return extent.getDefiningOp<fir::AssumedSizeExtentOp>(); }
+
+bool hasFlag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags) {
+  const auto own = declaration.getFortranAttrs();
+  return own && fir::bitEnumContainsAny(*own, flags);
+}
+
+bool isOptional(hlfir::DeclareOp declaration) {
+  return hasFlag(declaration, fir::FortranVariableFlagsEnum::optional);
+}
+
+Value copyOfDescriptor(Unit &unit, hlfir::DeclareOp declaration) {
+  Value &address = unit.descriptorCopies[declaration];
+  if (address)
+    return address;
+  fir::FirOpBuilder builder = builderAfter(declaration);
+  const mlir::Location loc = declaration.getLoc();
+  const Value box = declaration.getBase();
+  const Value copy = builder.createTemporary(loc, box.getType());
+  const auto store = [&] { fir::StoreOp::create(builder, loc, box, copy); };
+  if (!isOptional(declaration)) {
+    store();
+    return address = copy;
+  }
+  const Value present = fir::IsPresentOp::create(builder, loc, builder.getI1Type(), box);
+  builder.genIfThen(loc, present).genThen(store).end();
+  return address = arith::SelectOp::create(builder, loc, present, copy,
+                                           builder.createNullConstant(loc, copy.getType()));
+}
+
+void describeAliasing(hlfir::DeclareOp declaration, Variable &variable) {
+  using enum fir::FortranVariableFlagsEnum;
+  const Value storage = declaration.getMemref();
+  const bool equivalenced = isa<fir::PointerType>(storage.getType());
+  const bool associateName = declarationOf(storage);
+  const bool mayBeOverlappingDummy = hasFlag(declaration, target) &&
+                                     !storage.getDefiningOp<fir::AllocaOp>() &&
+                                     !storage.getDefiningOp<fir::AddrOfOp>();
+  variable.noAlias =
+      !hasFlag(declaration, pointer) && !equivalenced && !associateName && !mayBeOverlappingDummy;
+  variable.neverCaptured = !hasFlag(declaration, target | pointer | internal_assoc);
+}
+
+void describeShape(Marker &marker, hlfir::Entity entity, Variable &variable) {
+  fir::FirOpBuilder builder = marker.builder();
+  const mlir::Location loc = marker.call.getLoc();
+  Value bytes = elementBytesOf(builder, loc, entity);
+  for (int dimension = 0; dimension < entity.getRank(); ++dimension) {
+    const Value extent = builder.createConvert(loc, builder.getIndexType(),
+                                               hlfir::genExtent(loc, builder, entity, dimension));
+    variable.lowerBounds.push_back(marker.add(hlfir::genLBound(loc, builder, entity, dimension)));
+    variable.extents.push_back(isAssumedSize(extent) ? Operand{} : marker.add(extent));
+    if (isAssumedSize(extent))
+      return;
+    bytes = builder.createOrFold<arith::MulIOp>(loc, bytes, extent);
+  }
+  variable.bytes = marker.add(bytes);
+}
+
+Variable describe(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
+  const hlfir::Entity entity(declaration.getBase());
+  const Value storage = declaration.getOriginalBase();
+  const Type stored = fir::unwrapRefType(storage.getType());
+  fir::FirOpBuilder builder = marker.builder();
+  const auto constant = [&](std::uint64_t value) {
+    return marker.add(
+        indexConstant(builder, marker.call.getLoc(), static_cast<std::int64_t>(value)));
+  };
+
+  Variable variable;
+  variable.name = plainName(declaration.getUniqName());
+  variable.optional = isOptional(declaration);
+  const auto data = declaration.getDataAttr();
+  variable.onDevice = data && *data != cuf::DataAttribute::Pinned;
+  describeAliasing(declaration, variable);
+  if (entity.isAssumedRank()) {
+    unit.diagnostics.unsupported(marker.directive.location,
+                                 "the assumed-rank array '" + variable.name + "' in a directive");
+    variable.address = constant(0);
+    return variable;
+  }
+  variable.address =
+      marker.add(hasDescriptorValue(declaration) ? copyOfDescriptor(unit, declaration) : storage);
+  if (isa<fir::BoxProcType>(stored)) {
+    variable.bytes = constant(bytesOf(unit.module, stored));
+    return variable;
+  }
+  if (!isa<NoneType>(entity.getFortranElementType()))
+    variable.element = elementTypeOf(unit.module, entity.getFortranElementType());
+  if (isa<fir::BaseBoxType>(stored)) {
+    variable.kind = Variable::Kind::Descriptor;
+    variable.rank = entity.getRank();
+    variable.bytes = constant(bytesOf(unit.module, stored));
+  } else {
+    variable.kind = fir::isa_trivial(stored) ? Variable::Kind::Scalar : Variable::Kind::Aggregate;
+    describeShape(marker, entity, variable);
+  }
+  return variable;
+}
+
+/// Makes an absent argument's descriptor safe to read, as one that holds a null address.
+Value absentAsNull(fir::FirOpBuilder &builder, mlir::Location loc, Value descriptor) {
+  const auto type = cast<fir::BaseBoxType>(fir::unwrapRefType(descriptor.getType()));
+  Value null = fir::factory::createUnallocatedBox(builder, loc, type, {});
+  if (fir::isa_ref_type(descriptor.getType())) {
+    const Value memory = builder.createTemporary(loc, type);
+    fir::StoreOp::create(builder, loc, null, memory);
+    null = memory;
+  }
+  const Value present = fir::IsPresentOp::create(builder, loc, builder.getI1Type(), descriptor);
+  return arith::SelectOp::create(builder, loc, present, descriptor, null);
+}
+
+/// Builds the ranges of one clause, in the code just before its marker.
+class SectionBuilder {
+public:
+  SectionBuilder(Marker &marker, hlfir::Entity data)
+      : marker(marker), builder(marker.builder()), loc(marker.call.getLoc()), data(data),
+        elementBytes(elementBytesOf(builder, loc, data)), denseStride(elementBytes) {}
+
+  /// Returns false if the item runs to the unknown end of an assumed-size array.
+  bool describe(llvm::ArrayRef<Subscript> subscripts, Clause &clause) {
+    clause.base = marker.add(hlfir::genVariableRawAddress(loc, builder, data));
+    clause.elementBytes = marker.add(elementBytes);
+    for (int dimension = 0; dimension < data.getRank(); ++dimension) {
+      const std::optional<Range> next =
+          range(dimension, subscripts.empty() ? Subscript{} : subscripts[dimension]);
+      if (!next) {
+        clause.ranges.clear();
+        return false;
+      }
+      clause.ranges.insert(clause.ranges.begin(), *next);
+    }
+    return true;
+  }
+
+private:
+  Value index(Value value) { return builder.createConvert(loc, builder.getIndexType(), value); }
+  template <typename Op>
+  Value apply(Value left, Value right) {
+    return builder.createOrFold<Op>(loc, left, right);
+  }
+
+  Value byteStride(int dimension, Value extent) {
+    if (isa<fir::BaseBoxType>(data.getFirBase().getType()))
+      return fir::BoxDimsOp::create(builder, loc, data, indexConstant(builder, loc, dimension))
+          .getByteStride();
+    return std::exchange(denseStride, apply<arith::MulIOp>(denseStride, extent));
+  }
+
+  std::optional<Range> range(int dimension, const Subscript &subscript) {
+    const Value one = indexConstant(builder, loc, 1);
+    const Value first = index(hlfir::genLBound(loc, builder, data, dimension));
+    const Value extent = index(hlfir::genExtent(loc, builder, data, dimension));
+    if (!subscript.upper && isAssumedSize(extent))
+      return std::nullopt;
+    const Value stride = byteStride(dimension, extent);
+    const Value lower = subscript.lower ? index(subscript.lower) : first;
+    const Value step = subscript.stride ? index(subscript.stride) : one;
+    Value count = extent;
+    if (subscript.lower || subscript.upper || subscript.stride) {
+      const Value upper = subscript.upper
+                              ? index(subscript.upper)
+                              : apply<arith::SubIOp>(apply<arith::AddIOp>(first, extent), one);
+      const Value span = apply<arith::AddIOp>(apply<arith::SubIOp>(upper, lower), step);
+      count =
+          apply<arith::MaxSIOp>(apply<arith::DivSIOp>(span, step), indexConstant(builder, loc, 0));
+    }
+    return Range{marker.add(apply<arith::MulIOp>(apply<arith::SubIOp>(lower, first), stride)),
+                 marker.add(count), marker.add(apply<arith::MulIOp>(stride, step))};
+  }
+
+  Marker &marker;
+  fir::FirOpBuilder builder;
+  mlir::Location loc;
+  hlfir::Entity data;
+  Value elementBytes, denseStride;
+};
+
+/// The data that the item's entity holds or points to. Records the descriptor that it is read from.
+hlfir::Entity follow(Unit &unit, Marker &marker, const Item &item, Clause &clause) {
+  fir::FirOpBuilder builder = marker.builder();
+  const mlir::Location loc = marker.call.getLoc();
+  hlfir::Entity entity(item.entity);
+  if (entity.isMutableBox()) {
+    const auto bytes = bytesOf(unit.module, fir::unwrapRefType(entity.getType()));
+    clause.slot = marker.add(entity);
+    clause.slotBytes = marker.add(indexConstant(builder, loc, static_cast<std::int64_t>(bytes)));
+  }
+  if (!clause.member && isOptional(item.root) &&
+      hlfir::isBoxAddressOrValueType(entity.getFirBase().getType())) {
+    const Value safe = absentAsNull(builder, loc, entity);
+    if (!entity.isMutableBox()) {
+      hlfir::DeclareOp root = item.root;
+      return hlfir::Entity(hlfir::DeclareOp::create(builder, loc, safe, ".optional",
+                                                    root.getShape(), root.getTypeparams())
+                               .getBase());
+    }
+    entity = hlfir::Entity(safe);
+  }
+  return hlfir::derefPointersAndAllocatables(loc, builder, entity);
+}
+
+/// Whether the clause only looks for data, so that one element can stand for all.
+bool onlyLooksUp(Clause::Kind kind) {
+  using enum Clause::Kind;
+  return kind == Present || kind == NoCreate || kind == UseDevice || kind == DevicePtr ||
+         kind == Delete;
+}
+
+} // namespace
+
+bool hasDescriptorValue(hlfir::DeclareOp declaration) {
+  return isa<fir::BaseBoxType>(declaration.getMemref().getType());
+}
+
+hlfir::DeclareOp declarationOf(Value value) {
+  Operation *op = value.getDefiningOp();
+  while (isa_and_nonnull<hlfir::DesignateOp, hlfir::ParentComponentOp, fir::ConvertOp, fir::LoadOp,
+                         fir::BoxAddrOp, fir::EmboxOp, fir::ReboxOp, fir::EmboxCharOp,
+                         fir::UnboxCharOp, fir::CoordinateOp, fir::VolatileCastOp>(op))
+    op = op->getOperand(0).getDefiningOp();
+  return dyn_cast_or_null<hlfir::DeclareOp>(op);
+}
+
+unsigned listVariable(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
+  const unsigned index = llvm::find(marker.declarations, declaration) - marker.declarations.begin();
+  if (index == marker.declarations.size()) {
+    marker.declarations.push_back(declaration);
+    marker.directive.variables.push_back(describe(unit, marker, declaration));
+  }
+  return index;
+}
+
+void addClause(Unit &unit, Marker &marker, Clause clause, const Item &item) {
+  Diagnostics &diagnostics = unit.diagnostics;
+  const Location &where = marker.directive.location;
+  hlfir::DeclareOp root = item.root;
+  if (hlfir::Entity(item.entity).isAssumedRank()) {
+    diagnostics.unsupported(where, "the assumed-rank array '" + clause.text + "' in a clause");
+    return;
+  }
+  if (marker.directive.hasBody())
+    clause.variable = listVariable(unit, marker, root);
+  clause.member = item.entity != root.getBase();
+
+  const hlfir::Entity data = follow(unit, marker, item, clause);
+  llvm::ArrayRef<Subscript> subscripts = item.subscripts;
+  // The vendor takes `a(:)` for the whole of an array of any rank.
+  if (subscripts.size() == 1 && !subscripts[0].lower && !subscripts[0].upper &&
+      !subscripts[0].stride && data.isArray())
+    subscripts = {};
+  if (!subscripts.empty() && std::cmp_not_equal(subscripts.size(), data.getRank())) {
+    diagnostics.error(where, "'" + clause.text + "' needs " + Twine(data.getRank()) +
+                                 " subscripts; give one for each dimension of the array");
+    return;
+  }
+  if (!SectionBuilder(marker, data).describe(subscripts, clause) && !onlyLooksUp(clause.kind))
+    diagnostics.error(where, "the size of the assumed-size array '" + clause.text +
+                                 "' is unknown; give the upper bound of its last dimension");
+
+  if (clause.kind == Clause::Kind::Reduction) {
+    if (auto fields = fieldsOf(unit.module, data.getFortranElementType()))
+      clause.fields = std::move(*fields);
+    else
+      diagnostics.error(where, "'" + clause.text +
+                                   "' cannot be reduced; it must hold only numbers or logicals");
+  }
+  marker.directive.clauses.push_back(std::move(clause));
+}
+
+} // namespace gangway::fortran

@@ -1,0 +1,82 @@
+// The order of our steps among Flang's passes.
+#include "frontend/fortran/ir/Steps.h"
+
+#include <flang/Optimizer/HLFIR/Passes.h>
+#include <flang/Optimizer/Passes/Pipelines.h>
+#include <flang/Optimizer/Support/InitFIR.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+void addCleanUp(OpPassManager &passes) {
+  GreedyRewriteConfig config;
+  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
+  passes.addPass(createCanonicalizerPass(config));
+  passes.addPass(createCSEPass());
+}
+
+/// Flang inlines array expressions only when it optimises; device code always needs it.
+void addInlining(PassManager &passes) {
+  OpPassManager &function = passes.nest<func::FuncOp>();
+  addCleanUp(function);
+  function.addPass(hlfir::createSimplifyHLFIRIntrinsics());
+  function.addPass(hlfir::createInlineElementals());
+  addCleanUp(function);
+  function.addPass(hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
+  function.addPass(hlfir::createInlineElementals());
+  function.addPass(hlfir::createPropagateFortranVariableAttributes());
+  function.addPass(hlfir::createOptimizedBufferization());
+  function.addPass(hlfir::createInlineHLFIRAssign());
+  passes.addPass(hlfir::createLowerHLFIROrderedAssignments({.tryFusingAssignments = true}));
+  passes.addPass(hlfir::createLowerHLFIRIntrinsics());
+  passes.addPass(hlfir::createBufferizeHLFIR());
+  passes.addNestedPass<func::FuncOp>(hlfir::createInlineHLFIRAssign());
+}
+
+void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
+  PassManager passes(unit.module.getContext());
+  add(passes);
+  if (failed(passes.run(unit.module)))
+    internalError("a pass of Flang failed");
+}
+
+} // namespace
+
+std::unique_ptr<MLIRContext> createContext() {
+  auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
+  fir::support::loadDialects(*context);
+  fir::support::registerLLVMTranslation(*context);
+  DialectRegistry registry;
+  fir::acc::registerOpenACCExtensions(registry);
+  fir::omp::registerOpenMPExtensions(registry);
+  context->appendDialectRegistry(registry);
+  return context;
+}
+
+void prepareOpenMp(Unit &unit) {
+  runPasses(unit, [](PassManager &passes) { fir::createOpenMPFIRPassPipeline(passes, {}); });
+}
+
+bool lowerToFir(Unit &unit, bool dump) {
+  if (dump)
+    unit.module.dump();
+  if (unit.findMarkers().empty() && unit.routines.empty() && unit.deviceOnly.empty())
+    return true;
+  for (const auto step : {checkBranches, markAtomics, prepareDeviceCode, isolateRegions}) {
+    step(unit);
+    if (unit.diagnostics.errorCount())
+      return false;
+  }
+  runPasses(unit, addInlining);
+  inlineAssignments(unit);
+  runPasses(unit, [](PassManager &passes) { passes.addPass(hlfir::createConvertHLFIRtoFIR()); });
+  bindRegionVariables(unit);
+  stackTemporaries(unit);
+  if (dump)
+    unit.module.dump();
+  return true;
+}
+
+} // namespace gangway::fortran

@@ -1,0 +1,112 @@
+#include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/CodeGen/TypeConverter.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+class Layout {
+public:
+  explicit Layout(ModuleOp module) : layout(module), converter(module, false, false, layout) {}
+
+  std::uint64_t bytes(Type type) const {
+    const Type stored = storedType(type);
+    return llvm::alignTo(layout.getTypeSize(stored).getFixedValue(),
+                         layout.getTypeABIAlignment(stored));
+  }
+  std::uint64_t alignment(Type type) const { return layout.getTypeABIAlignment(storedType(type)); }
+
+private:
+  Type storedType(Type type) const {
+    if (auto box = dyn_cast<fir::BaseBoxType>(type))
+      return converter.convertBoxTypeAsStruct(box);
+    return isa<fir::BoxProcType>(type) ? LLVM::LLVMPointerType::get(type.getContext())
+                                       : converter.convertType(type);
+  }
+
+  DataLayout layout;
+  fir::LLVMTypeConverter converter;
+};
+
+ElementType::Category categoryOf(Type type) {
+  using enum ElementType::Category;
+  if (isa<IntegerType>(type))
+    return type.isUnsignedInteger() ? Unsigned : Signed;
+  if (isa<fir::LogicalType>(type))
+    return Logical;
+  if (isa<FloatType>(type))
+    return Real;
+  return isa<ComplexType>(type) ? Complex : Other;
+}
+
+bool addFields(const Layout &layout, Type type, std::uint64_t offset,
+               std::vector<Clause::Field> &fields) {
+  if (auto array = dyn_cast<fir::SequenceType>(type)) {
+    const std::uint64_t step = layout.bytes(array.getEleTy());
+    for (std::uint64_t i = 0; i < array.getConstantArraySize(); ++i)
+      if (!addFields(layout, array.getEleTy(), offset + (i * step), fields))
+        return false;
+    return true;
+  }
+  if (auto record = dyn_cast<fir::RecordType>(type)) {
+    std::uint64_t next = 0;
+    for (const auto &[name, member] : record.getTypeList()) {
+      next = llvm::alignTo(next, layout.alignment(member));
+      if (!addFields(layout, member, offset + next, fields))
+        return false;
+      next += layout.bytes(member);
+    }
+    return true;
+  }
+  if (categoryOf(type) == ElementType::Category::Other)
+    return false;
+  fields.push_back({offset, {categoryOf(type), layout.bytes(type)}});
+  return true;
+}
+
+} // namespace
+
+fir::FirOpBuilder builderBefore(Operation *operation) {
+  OpBuilder builder(operation);
+  return {builder, operation};
+}
+
+fir::FirOpBuilder builderAfter(Operation *operation) {
+  fir::FirOpBuilder builder = builderBefore(operation);
+  builder.setInsertionPointAfter(operation);
+  return builder;
+}
+
+Type addressType(OpBuilder &builder) { return fir::ReferenceType::get(builder.getI8Type()); }
+
+Value indexConstant(fir::FirOpBuilder &builder, mlir::Location loc, std::int64_t value) {
+  return builder.createIntegerConstant(loc, builder.getIndexType(), value);
+}
+
+std::uint64_t bytesOf(ModuleOp module, Type type) {
+  return fir::hasDynamicSize(type) ? 0 : Layout(module).bytes(type);
+}
+
+ElementType elementTypeOf(ModuleOp module, Type type) {
+  return {categoryOf(type), bytesOf(module, type)};
+}
+
+std::optional<std::vector<Clause::Field>> fieldsOf(ModuleOp module, Type type) {
+  std::vector<Clause::Field> fields;
+  if (!addFields(Layout(module), type, 0, fields))
+    return std::nullopt;
+  return fields;
+}
+
+Value elementBytesOf(fir::FirOpBuilder &builder, mlir::Location loc, hlfir::Entity variable) {
+  const Type element = variable.getFortranElementType();
+  if (!variable.isPolymorphic() && !fir::hasDynamicSize(element))
+    return indexConstant(builder, loc,
+                         static_cast<std::int64_t>(bytesOf(builder.getModule(), element)));
+  return fir::BoxEleSizeOp::create(builder, loc, builder.getIndexType(),
+                                   hlfir::genVariableBox(loc, builder, variable));
+}
+
+} // namespace gangway::fortran

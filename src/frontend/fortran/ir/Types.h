@@ -1,0 +1,28 @@
+// The sizes and layouts of Fortran's types, and small aids for building FIR.
+#pragma once
+
+#include "markers/Directive.h"
+
+#include <flang/Optimizer/Builder/FIRBuilder.h>
+#include <flang/Optimizer/Builder/HLFIRTools.h>
+
+namespace gangway::fortran {
+
+fir::FirOpBuilder builderBefore(mlir::Operation *operation);
+fir::FirOpBuilder builderAfter(mlir::Operation *operation);
+
+/// The type that stands for `void *`.
+mlir::Type addressType(mlir::OpBuilder &builder);
+mlir::Value indexConstant(fir::FirOpBuilder &builder, mlir::Location loc, std::int64_t value);
+
+/// The bytes that a value of `type` takes in memory, or 0 if that is not a constant. For a box,
+/// those of the descriptor.
+std::uint64_t bytesOf(mlir::ModuleOp module, mlir::Type type);
+ElementType elementTypeOf(mlir::ModuleOp module, mlir::Type type);
+/// The numbers and logicals that `type` is made of; nothing if it holds anything else.
+std::optional<std::vector<Clause::Field>> fieldsOf(mlir::ModuleOp module, mlir::Type type);
+
+/// The size of one element of a variable, as an index.
+mlir::Value elementBytesOf(fir::FirOpBuilder &builder, mlir::Location loc, hlfir::Entity variable);
+
+} // namespace gangway::fortran

@@ -1,0 +1,80 @@
+// What the Fortran front end knows about one source file while it is still MLIR.
+//
+// A directive is a call to a placeholder function of its own, which no pass can merge, move or
+// drop. The Directive that it stands for stays here, where later steps add to it, until the
+// module is LLVM IR and the call becomes a real marker.
+#pragma once
+
+#include "markers/Annotations.h"
+#include "markers/Directive.h"
+
+#include <flang/Optimizer/Builder/FIRBuilder.h>
+#include <flang/Optimizer/HLFIR/HLFIROps.h>
+
+#include <deque>
+#include <map>
+#include <set>
+
+namespace gangway::fortran {
+
+struct Marker {
+  Directive directive;
+  mlir::func::FuncOp callee;
+  fir::CallOp call; ///< Null if it was unreachable; Unit::findMarkers refreshes it.
+  Marker *end = nullptr;
+  bool reads = false;         ///< It opens an `atomic read`.
+  bool lastsToReturn = false; ///< A `declare`, which has an End before each return.
+  /// The declaration of each of directive.variables. Valid until the first MLIR pass runs.
+  std::vector<hlfir::DeclareOp> declarations;
+
+  /// Appends an integer, a logical or an address to the call, converting it just before the call.
+  Operand add(mlir::Value value);
+  /// A builder that inserts just before the call.
+  [[nodiscard]] fir::FirOpBuilder builder() const;
+};
+
+/// The operations between a marker and its End.
+struct Body {
+  std::vector<mlir::Operation *> operations; ///< Nested ones included.
+  llvm::DenseSet<mlir::Operation *> members;
+  bool leftEarly = false; ///< Some branch leaves it without passing the End.
+};
+Body bodyOf(const Marker &marker);
+
+class Unit {
+public:
+  Unit(std::string inputName, Diagnostics &diagnostics);
+
+  Diagnostics &diagnostics;
+  mlir::ModuleOp module;
+  bool underscoring = true; ///< External names get a trailing underscore.
+
+  /// By their symbols in MLIR.
+  std::map<std::string, Routine> routines;
+  std::map<std::string, SimtKernel> kernels;
+  std::set<std::string> deviceOnly;
+  std::map<std::string, Residence> residents;
+  /// For a variable whose descriptor is an SSA value: the address of a copy in memory.
+  llvm::DenseMap<mlir::Operation *, mlir::Value> descriptorCopies;
+
+  Marker &emit(fir::FirOpBuilder &builder, mlir::Location loc, Directive::Kind kind);
+  Marker &emitEnd(fir::FirOpBuilder &builder, mlir::Location loc, Marker &begin);
+  /// The marker that a function with this name stands for, or null.
+  Marker *markerNamed(llvm::StringRef name);
+  Marker *markerOf(mlir::Operation *operation);
+  /// The markers that are still in the module, in the order of their emission.
+  std::vector<Marker *> findMarkers();
+
+  [[nodiscard]] Location locate(mlir::Location loc) const;
+  /// The symbol that LLVM IR has for a function's symbol in MLIR.
+  [[nodiscard]] std::string linkName(llvm::StringRef symbol) const;
+
+private:
+  std::string inputName, inputPath;
+  std::deque<Marker> markers;
+};
+
+/// The user's name for a symbol or a variable's unique name.
+std::string plainName(llvm::StringRef symbol);
+
+} // namespace gangway::fortran

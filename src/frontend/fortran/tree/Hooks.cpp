@@ -1,0 +1,184 @@
+// The functions at the end replace those of the same names in Flang's libraries.
+#include "frontend/fortran/tree/Hooks.h"
+
+#include "frontend/fortran/ir/Items.h"
+#include "frontend/fortran/ir/Types.h"
+#include "frontend/fortran/tree/Clauses.h"
+
+#include <flang/Lower/Mangler.h>
+#include <flang/Lower/OpenACC.h>
+#include <flang/Optimizer/Builder/CUFCommon.h>
+#include <flang/Semantics/tools.h>
+
+namespace gangway::fortran {
+namespace {
+
+namespace lower = Fortran::lower;
+using Flag = semantics::Symbol::Flag;
+
+/// The state of lowerProgram, which Flang gives its callbacks no way to receive.
+struct Lowering {
+  Unit &unit;
+  FlatDirectives directives;
+  std::vector<Marker *> open; ///< The constructs that await their End.
+};
+Lowering *lowering = nullptr; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+bool isCreatedOnDevice(const semantics::Symbol &symbol) {
+  return symbol.test(Flag::AccDeclare) &&
+         (symbol.test(Flag::AccCreate) || symbol.test(Flag::AccCopyIn) ||
+          symbol.test(Flag::AccCopyInReadOnly) || symbol.test(Flag::AccDeviceResident));
+}
+
+void recordResident(Unit &unit, const semantics::Symbol &symbol) {
+  const bool linked = symbol.test(Flag::AccDeclare) && symbol.test(Flag::AccLink);
+  const bool block = symbol.has<semantics::CommonBlockDetails>();
+  const bool variable = symbol.has<semantics::ObjectEntityDetails>() &&
+                        !symbol.attrs().test(semantics::Attr::PARAMETER) &&
+                        isDeclaredForWholeRun(symbol);
+  if ((!linked && !isCreatedOnDevice(symbol)) || (!block && !variable))
+    return;
+  const semantics::Symbol *common = block ? &symbol : semantics::FindCommonBlockContaining(symbol);
+  unit.residents[lower::mangle::mangleName(common ? *common : symbol, false, unit.underscoring)] =
+      linked ? Residence::Link : Residence::Resident;
+}
+
+void recordResidents(Unit &unit, const semantics::Scope &scope) {
+  for (const auto &[name, symbol] : scope)
+    recordResident(unit, *symbol);
+  for (const auto &[name, block] : scope.commonBlocks())
+    recordResident(unit, *block);
+  for (const semantics::Scope &child : scope.children())
+    recordResidents(unit, child);
+}
+
+void readRoutine(lower::AbstractConverter &converter,
+                 const semantics::OpenACCRoutineDeviceTypeInfo &info, Routine &routine) {
+  if (info.isSeq())
+    routine.level = Level::Seq;
+  if (info.isVector())
+    routine.level = Level::Vector;
+  if (info.isWorker())
+    routine.level = Level::Worker;
+  if (info.isGang() || info.gangDim() != 0) {
+    routine.level = Level::Gang;
+    routine.gangDimension = std::max(info.gangDim(), 1U);
+  }
+  if (const auto *bind = info.bindName()) {
+    const auto *text = std::get_if<std::string>(bind);
+    routine.bind =
+        text ? *text
+             : lowering->unit.linkName(converter.mangleName(std::get<semantics::SymbolRef>(*bind)));
+  }
+}
+
+/// Makes the device copy of an allocatable under `declare create` follow the host's.
+void followAllocation(lower::AbstractConverter &converter, fir::FirOpBuilder &builder,
+                      const semantics::Symbol &symbol, Directive::Kind directive,
+                      Clause::Kind action) {
+  hlfir::DeclareOp root = declarationOf(converter, symbol);
+  if (!root || !isCreatedOnDevice(symbol.GetUltimate()) ||
+      !hlfir::Entity(root.getBase()).isMutableBox())
+    return;
+  Unit &unit = lowering->unit;
+  Marker &marker = unit.emit(builder, converter.getCurrentLocation(), directive);
+  marker.directive.finalize = action == Clause::Kind::Delete;
+  Clause clause;
+  clause.kind = action;
+  clause.text = symbol.name().ToString();
+  addClause(unit, marker, clause, {root, root.getBase(), {}});
+}
+
+} // namespace
+
+void lowerProgram(Unit &unit, lower::LoweringBridge &bridge, parser::Program &program) {
+  Lowering state{unit, flattenConstructs(program), {}};
+  lowering = &state;
+  unit.module = bridge.getModule();
+  bridge.lower(program, bridge.getSemanticsContext());
+  lowering = nullptr;
+  recordResidents(unit, bridge.getSemanticsContext().globalScope());
+}
+
+} // namespace gangway::fortran
+
+namespace Fortran::lower {
+
+using namespace gangway;
+using namespace gangway::fortran;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+mlir::Value genOpenACCConstruct(AbstractConverter &converter, semantics::SemanticsContext &context,
+                                pft::Evaluation & /*evaluation*/,
+                                const parser::OpenACCConstruct &construct, SymMap & /*symbols*/) {
+  const FlatDirective &directive = lowering->directives.byConstruct.at(&construct);
+  if (directive.kind == Directive::Kind::End) {
+    lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.genLocation(directive.source),
+                           *lowering->open.back());
+    lowering->open.pop_back();
+    return {};
+  }
+  Marker &marker = emitDirective(lowering->unit, converter, context, directive);
+  if (marker.directive.hasBody() || directive.kind == Directive::Kind::Atomic)
+    lowering->open.push_back(&marker);
+  return {};
+}
+
+void genOpenACCDeclarativeConstruct(AbstractConverter &converter,
+                                    semantics::SemanticsContext &context, StatementContext &atExit,
+                                    const parser::OpenACCDeclarativeConstruct &construct) {
+  const auto *declare = std::get_if<parser::OpenACCStandaloneDeclarativeConstruct>(&construct.u);
+  if (!declare || !converter.getCurrentFunctionUnit())
+    return;
+  FlatDirective directive;
+  directive.kind = Directive::Kind::Data;
+  directive.source = declare->source;
+  directive.clauses = &std::get<parser::AccClauseList>(declare->t);
+  directive.declares = true;
+  Marker &marker = emitDirective(lowering->unit, converter, context, directive);
+  marker.lastsToReturn = true;
+  atExit.attachCleanup([&converter, &marker] {
+    lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.getCurrentLocation(), marker);
+  });
+}
+
+void genOpenACCRoutineConstruct(AbstractConverter &converter, mlir::ModuleOp /*module*/,
+                                mlir::func::FuncOp function,
+                                const std::vector<semantics::OpenACCRoutineInfo> &directives) {
+  using common::OpenACCDeviceType;
+  for (const semantics::OpenACCRoutineInfo &info : directives) {
+    Routine &routine = lowering->unit.routines[function.getName().str()];
+    routine.noHost |= info.isNohost();
+    readRoutine(converter, info, routine);
+    for (const auto type : {OpenACCDeviceType::Star, OpenACCDeviceType::Nvidia})
+      for (const semantics::OpenACCRoutineDeviceTypeInfo &specific : info.deviceTypeInfos())
+        if (specific.dType() == type)
+          readRoutine(converter, specific, routine);
+  }
+}
+
+void attachDeclarePostAllocAction(AbstractConverter &converter, fir::FirOpBuilder &builder,
+                                  const semantics::Symbol &symbol) {
+  followAllocation(converter, builder, symbol, Directive::Kind::EnterData, Clause::Kind::Create);
+}
+
+void attachDeclarePreDeallocAction(AbstractConverter &converter, fir::FirOpBuilder & /*builder*/,
+                                   mlir::Value firstResult, const semantics::Symbol &symbol) {
+  fir::FirOpBuilder before = builderBefore(firstResult.getDefiningOp());
+  followAllocation(converter, before, symbol, Directive::Kind::ExitData, Clause::Kind::Delete);
+}
+
+/// Detaching has already given the device's descriptor the host's bytes.
+void attachDeclarePostDeallocAction(AbstractConverter & /*converter*/,
+                                    fir::FirOpBuilder & /*builder*/,
+                                    const semantics::Symbol & /*symbol*/) {}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+} // namespace Fortran::lower
+
+/// Flang then lowers device data like any other, and leaves allocation and transfers to ir/Cuda.h.
+bool cuf::isCUDADeviceContext(mlir::Region & /*region*/, bool /*isDoConcurrentOffloadEnabled*/) {
+  return true;
+}

@@ -1,0 +1,141 @@
+// gangway-fortran: takes the flags of `flang -fc1`. With -emit-llvm-bc or -emit-llvm it writes
+// unoptimised IR in which directives are markers; any other action is Flang's own.
+//
+// GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
+#include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/tree/Hooks.h"
+
+#include <flang/Frontend/CompilerInstance.h>
+#include <flang/Frontend/FrontendActions.h>
+#include <flang/FrontendTool/Utils.h>
+#include <flang/Optimizer/Support/Utils.h>
+#include <flang/Parser/parsing.h>
+#include <flang/Tools/CrossToolHelpers.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/TargetSelect.h>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::frontend;
+
+class EmitMarkers : public CodeGenAction {
+public:
+  EmitMarkers() : CodeGenAction(BackendActionTy::Backend_EmitBC) {}
+  [[nodiscard]] bool succeeded() const { return written; }
+
+private:
+  bool beginSourceFileAction() override {
+    return runPrescan() && runParse(false) && runSemanticChecks() && generateRtTypeTables();
+  }
+
+  void executeAction() override {
+    CompilerInstance &compiler = getInstance();
+    CompilerInvocation &invocation = compiler.getInvocation();
+    Diagnostics diagnostics(llvm::errs(), "gwfortran");
+    Unit unit(getCurrentFile().str(), diagnostics);
+    unit.underscoring = invocation.getCodeGenOpts().Underscoring;
+    llvmCtx = std::make_unique<llvm::LLVMContext>();
+    mlirCtx = createContext();
+
+    lower(unit);
+    if (diagnostics.errorCount() || compiler.getDiagnostics().hasErrorOccurred() ||
+        !lowerToFir(unit, std::getenv("GANGWAY_DUMP_MLIR") != nullptr))
+      return;
+    // A second version of a loop would repeat its markers.
+    if (!unit.findMarkers().empty())
+      invocation.getCodeGenOpts().LoopVersioning = 0;
+    generateLLVMIR();
+    if (!llvmModule || compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    llvmModule->setTargetTriple(compiler.getTargetMachine().getTargetTriple());
+    llvmModule->setDataLayout(compiler.getTargetMachine().createDataLayout());
+    llvmModule->setSourceFileName(getCurrentFile());
+    finishModule(unit, *llvmModule);
+    if (diagnostics.errorCount() == 0)
+      write();
+  }
+
+  void lower(Unit &unit) {
+    CompilerInstance &compiler = getInstance();
+    CompilerInvocation &invocation = compiler.getInvocation();
+    Fortran::semantics::SemanticsContext &context = compiler.getSemanticsContext();
+    fir::KindMapping kinds(
+        mlirCtx.get(), llvm::ArrayRef<fir::KindTy>(fir::fromDefaultKinds(context.defaultKinds())));
+    auto bridge = Fortran::lower::LoweringBridge::create(
+        *mlirCtx, context, context.defaultKinds(), context.intrinsics(),
+        context.targetCharacteristics(), compiler.getAllCookedSources(),
+        invocation.getTargetOpts().triple, kinds, invocation.getLoweringOpts(),
+        invocation.getFrontendOpts().envDefaults, invocation.getFrontendOpts().features,
+        compiler.getTargetMachine(), invocation.getTargetOpts(), invocation.getCodeGenOpts());
+    lowerProgram(unit, bridge, compiler.getParsing().parseTree().value());
+    mlirModule = bridge.getModuleAndRelease();
+    if (invocation.getFrontendOpts().features.IsEnabled(Fortran::common::LanguageFeature::OpenMP)) {
+      setOffloadModuleInterfaceAttributes(*mlirModule, invocation.getLangOpts());
+      setOpenMPVersionAttribute(*mlirModule, invocation.getLangOpts().OpenMPVersion);
+      prepareOpenMp(unit);
+    }
+  }
+
+  void write() {
+    CompilerInstance &compiler = getInstance();
+    const bool text = compiler.getFrontendOpts().programAction == ActionKind::EmitLLVM;
+    const auto out = compiler.createDefaultOutputFile(!text, getCurrentFile(), text ? "ll" : "bc");
+    if (!out)
+      return;
+    if (text)
+      llvmModule->print(*out, nullptr);
+    else
+      llvm::WriteBitcodeToFile(*llvmModule, *out);
+    written = true;
+  }
+
+  bool written = false;
+};
+
+void applyOurDefaults(CompilerInvocation &invocation) {
+  CodeGenOptions &code = invocation.getCodeGenOpts();
+  if (code.getDebugInfo() < llvm::codegenoptions::DebugLineTablesOnly)
+    code.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
+  if (invocation.getFrontendOpts().features.IsEnabled(Fortran::common::LanguageFeature::OpenACC)) {
+    auto &macros = invocation.getPreprocessorOpts().macros;
+    macros.insert(macros.begin(), {{"_OPENACC", true}, {"_OPENACC=202506", false}});
+  }
+}
+
+bool run(llvm::ArrayRef<const char *> arguments) {
+  const char *program = arguments.consume_front();
+  if (!arguments.empty() && llvm::StringRef(arguments.front()) == "-fc1")
+    arguments.consume_front();
+
+  // Flang's tables are left for the system to free, which is much faster.
+  static auto &compiler = *new CompilerInstance;
+  compiler.createDiagnostics();
+  if (!CompilerInvocation::createFromArgs(compiler.getInvocation(), arguments,
+                                          compiler.getDiagnostics(), program))
+    return false;
+  applyOurDefaults(compiler.getInvocation());
+
+  const ActionKind action = compiler.getFrontendOpts().programAction;
+  bool succeeded = false;
+  if (action == ActionKind::EmitLLVM || action == ActionKind::EmitLLVMBitcode) {
+    EmitMarkers emit;
+    succeeded = compiler.executeAction(emit) && emit.succeeded();
+  } else {
+    succeeded = executeCompilerInvocation(&compiler);
+  }
+  compiler.clearOutputFiles(!succeeded);
+  return succeeded;
+}
+
+} // namespace
+} // namespace gangway::fortran
+
+int main(int argc, const char **argv) {
+  const llvm::InitLLVM llvm(argc, argv);
+  llvm::setBugReportMsg("gwfortran: internal error: this is a bug in Gangway; please report it "
+                        "with the source file and the lines below\n");
+  llvm::InitializeNativeTarget();
+  return gangway::fortran::run({argv, argv + argc}) ? 0 : 1;
+}
