@@ -35,8 +35,8 @@ bool compileEach(Workspace &workspace) {
     if (input.language != Language::Linker)
       succeeded &= compile(input, resultOf(input, workspace.options), workspace);
     else if (input.isFile)
-      workspace.diagnostics.warning({}, "'" + input.text +
-                                            "' is unused: it is not a source, and nothing is linked");
+      workspace.diagnostics.warning(
+          {}, "'" + input.text + "' is unused: it is not a source, and nothing is linked");
   return succeeded;
 }
 

@@ -208,7 +208,8 @@ void settleTargets(Options &options, Diagnostics &diagnostics) {
                           "to the list of targets");
     return;
   }
-  if (!(options.targets & GW_TARGET_GPU) || options.goal < Goal::Assembly || findToolkit(installed("")))
+  if (!(options.targets & GW_TARGET_GPU) || options.goal < Goal::Assembly ||
+      findToolkit(installed("")))
     return;
   const char *missing = "NVIDIA's libdevice and ptxas were not found (set CUDA_HOME, or put nvcc "
                         "on the PATH)";

@@ -37,7 +37,8 @@ std::optional<std::string> Workspace::temporary(StringRef stem, StringRef suffix
   return temporaries.emplace_back(path);
 }
 
-bool Workspace::run(const Arguments &command, std::optional<StringRef> output, std::optional<StringRef> messages) {
+bool Workspace::run(const Arguments &command, std::optional<StringRef> output,
+                    std::optional<StringRef> messages) {
   const SmallVector<StringRef> words(command.begin(), command.end());
   if (options.verbose) {
     for (const StringRef word : words) {

@@ -1,0 +1,35 @@
+"""Runs the programs that scripts/pack built, from beside this file."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from programs import Program, has_gpu, programs_in, run
+
+SECONDS = 30
+AT_ONCE = 4
+
+
+def complaint(program: Program) -> str | None:
+    executable = Path(f"{program.source}.exe")
+    return program.complaint(run(executable, SECONDS)) if executable.exists() else "was not built"
+
+
+def main() -> int:
+    programs = programs_in(Path(__file__).resolve().parent / "programs")
+    if not has_gpu():
+        print(f"There is no GPU here.\n0 passed, 0 failed, {len(programs)} skipped")
+        return 0
+    failed = 0
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for program, why in zip(programs, pool.map(complaint, programs), strict=True):
+            if why:
+                failed += 1
+                name = f"{program.source.parent.name}/{program.source.name}"
+                print(f"FAIL {name}: {why[:600]}", flush=True)
+    print(f"{len(programs) - failed} passed, {failed} failed, 0 skipped")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,31 @@
+# Every test of the project; CONTRIBUTING.md describes the three kinds.
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+build = tests.parent / "build"
+sys.path.append(str(tests / "harness"))
+
+config.name = "gangway"
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "tests")
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".f", ".f90", ".F90", ".cuf", ".CUF", ".ll", ".test"]
+config.excludes = ["Inputs", "harness"]
+config.substitutions += [("%build", str(build)), ("%root", str(tests.parent))]
+
+folders = [build / "bin", build / "compat/bin", build / "libexec"]
+config.environment["PATH"] = os.pathsep.join(
+    [*map(str, folders), os.environ["PATH"], "/usr/lib/llvm-22/bin"]
+)
+if "CUDA_HOME" in os.environ:
+    config.environment["CUDA_HOME"] = os.environ["CUDA_HOME"]
+
+# Asking for the GPU is an error without the toolkit.
+probe = [build / "bin/gwcc", "-acc=gpu", "-c", "-x", "c", os.devnull, "-o", os.devnull]
+if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
+    config.available_features.add("toolkit")
