@@ -1,5 +1,7 @@
 #include "lower/Pipeline.h"
 
+#include "lower/Atomics.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/raw_ostream.h>
@@ -19,6 +21,7 @@ struct Stage {
 // The whole middle end, in order.
 constexpr std::array stages{
     Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
+    Stage{"atomics", lowerAtomics},
 };
 
 } // namespace

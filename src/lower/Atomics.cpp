@@ -1,0 +1,397 @@
+#include "lower/Atomics.h"
+
+#include "markers/Directive.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace gangway {
+namespace {
+
+constexpr AtomicOrdering ordering = AtomicOrdering::Monotonic;
+constexpr std::uint64_t widestBytes = 16;
+
+/// The markers of one atomic statement.
+struct Group {
+  Location location;
+  SmallVector<CallBase *> markers;
+};
+
+MapVector<unsigned, Group> groupsIn(Function &function) {
+  MapVector<unsigned, Group> groups;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    StringRef text;
+    if (!call || !call->getCalledOperand()->getName().starts_with(markerPrefix) ||
+        !getConstantStringInfo(call->getArgOperand(0), text))
+      continue;
+    if (const auto directive = decode(text);
+        directive && directive->kind == Directive::Kind::Atomic) {
+      groups[directive->id].location = directive->location;
+      groups[directive->id].markers.push_back(call);
+    }
+  }
+  return groups;
+}
+
+/// `x = x OP operand`, where one instruction does it.
+struct Update {
+  AtomicRMWInst::BinOp operation;
+  Value *operand;
+  Value *factor = nullptr; ///< If not null, the operand is to be multiplied by it.
+};
+
+using Test = function_ref<bool(Value *)>;
+
+std::optional<Update> eitherWay(AtomicRMWInst::BinOp operation, Value *left, Value *right,
+                                Test isX) {
+  if (isX(left))
+    return Update{operation, right};
+  const bool commutes = operation != AtomicRMWInst::Sub && operation != AtomicRMWInst::FSub;
+  return commutes && isX(right) ? std::optional(Update{operation, left}) : std::nullopt;
+}
+
+std::optional<Update> matchArithmetic(Value *result, Test isX) {
+  auto *binary = dyn_cast<BinaryOperator>(result);
+  const auto as = [&](AtomicRMWInst::BinOp operation) {
+    return eitherWay(operation, binary->getOperand(0), binary->getOperand(1), isX);
+  };
+  switch (binary ? binary->getOpcode() : Instruction::BinaryOpsEnd) {
+  case Instruction::Add: return as(AtomicRMWInst::Add);
+  case Instruction::Sub: return as(AtomicRMWInst::Sub);
+  case Instruction::And: return as(AtomicRMWInst::And);
+  case Instruction::Or: return as(AtomicRMWInst::Or);
+  case Instruction::Xor: return as(AtomicRMWInst::Xor);
+  case Instruction::FAdd: return as(AtomicRMWInst::FAdd);
+  case Instruction::FSub: return as(AtomicRMWInst::FSub);
+  default: return std::nullopt;
+  }
+}
+
+std::optional<Update> matchExtremum(Value *result, Test isX) {
+  Value *a = nullptr;
+  Value *b = nullptr;
+  if (match(result, m_SMax(m_Value(a), m_Value(b))))
+    return eitherWay(AtomicRMWInst::Max, a, b, isX);
+  if (match(result, m_SMin(m_Value(a), m_Value(b))))
+    return eitherWay(AtomicRMWInst::Min, a, b, isX);
+  if (match(result, m_UMax(m_Value(a), m_Value(b))))
+    return eitherWay(AtomicRMWInst::UMax, a, b, isX);
+  if (match(result, m_UMin(m_Value(a), m_Value(b))))
+    return eitherWay(AtomicRMWInst::UMin, a, b, isX);
+  // Fortran's `max` and `min` are selections, and leave the result for a NaN to the compiler.
+  if (match(result, m_CombineOr(m_Intrinsic<Intrinsic::maxnum>(m_Value(a), m_Value(b)),
+                                m_OrdFMax(m_Value(a), m_Value(b)))))
+    return eitherWay(AtomicRMWInst::FMax, a, b, isX);
+  if (match(result, m_CombineOr(m_Intrinsic<Intrinsic::minnum>(m_Value(a), m_Value(b)),
+                                m_OrdFMin(m_Value(a), m_Value(b)))))
+    return eitherWay(AtomicRMWInst::FMin, a, b, isX);
+  return std::nullopt;
+}
+
+/// Whether `value` loses nothing as a `narrow`.
+bool fitsIn(Value *value, Type *narrow) {
+  if (const auto *constant = dyn_cast<ConstantFP>(value))
+    return ConstantFP::isValueValidForType(narrow, constant->getValueAPF());
+  return isa<FPExtInst>(value) && cast<FPExtInst>(value)->getSrcTy() == narrow;
+}
+
+/// The operand of the result may be wider than `old`, and is then to be cut down.
+std::optional<Update> matchUpdate(Value *result, LoadInst *old) {
+  const auto isOld = [&](Value *value) { return value == old; };
+  Value *wide = nullptr;
+  if (match(result, m_Trunc(m_Value(wide))))
+    return matchArithmetic(wide, [&](Value *v) { return match(v, m_ZExtOrSExt(m_Specific(old))); });
+  if (match(result, m_FPTrunc(m_Value(wide)))) {
+    // The sum of two floats is the same whether or not it is first rounded to a double.
+    const auto update =
+        matchArithmetic(wide, [&](Value *v) { return match(v, m_FPExt(m_Specific(old))); });
+    return update && old->getType()->isFloatTy() && fitsIn(update->operand, old->getType())
+               ? update
+               : std::nullopt;
+  }
+  if (Value *a = nullptr, *b = nullptr;
+      match(result, m_Intrinsic<Intrinsic::fmuladd>(m_Value(a), m_Value(b), m_Specific(old))))
+    return Update{AtomicRMWInst::FAdd, a, b};
+  const std::optional<Update> update = matchArithmetic(result, isOld);
+  return update ? update : matchExtremum(result, isOld);
+}
+
+class Statement {
+public:
+  Statement(const Group &group, Diagnostics &diagnostics)
+      : group(group), diagnostics(diagnostics), function(*group.markers.front()->getFunction()),
+        layout(function.getDataLayout()), dominators(function) {}
+
+  void lower() {
+    if (!all_of(group.markers, [&](CallBase *marker) { return gather(marker, 0); }) ||
+        !isPowerOf2_64(bytes) || bytes > widestBytes)
+      diagnostics.error(group.location, "the variable of 'atomic' must be a number of 1, 2, 4, 8 "
+                                        "or 16 bytes");
+    else
+      lowerAccesses();
+    for (CallBase *marker : group.markers) {
+      marker->replaceAllUsesWith(marker->getArgOperand(1));
+      marker->eraseFromParent();
+    }
+  }
+
+private:
+  struct Access {
+    Instruction *instruction;
+    std::int64_t offset;
+  };
+
+  bool gather(Instruction *pointer, std::int64_t offset) {
+    return all_of(pointer->users(), [&](User *user) {
+      auto *instruction = cast<Instruction>(user);
+      if (auto *part = dyn_cast<GetElementPtrInst>(user)) {
+        APInt step(layout.getIndexSizeInBits(0), 0);
+        return part->accumulateConstantOffset(layout, step) &&
+               gather(part, offset + step.getSExtValue());
+      }
+      if (getLoadStorePointerOperand(user) != pointer)
+        return false;
+      const std::uint64_t size = layout.getTypeAllocSize(getLoadStoreType(user));
+      bytes = std::max(bytes, offset + size);
+      accesses.push_back({instruction, offset});
+      return true;
+    });
+  }
+
+  /// The accesses of one statement follow each other, unless one is in an arm of a conditional.
+  [[nodiscard]] bool precedes(const Instruction *one, const Instruction *other) const {
+    if (one->getParent() == other->getParent())
+      return one->comesBefore(other);
+    return positions.lookup(one->getParent()) < positions.lookup(other->getParent());
+  }
+
+  void lowerAccesses() {
+    for (const BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
+      positions.try_emplace(block, positions.size());
+    sort(accesses,
+         [&](const Access &a, const Access &b) { return precedes(a.instruction, b.instruction); });
+    if (!isWholeScalar() || !lowerScalar())
+      lowerInGeneral();
+  }
+
+  [[nodiscard]] bool isWholeScalar() const {
+    Type *type = getLoadStoreType(accesses.front().instruction);
+    return (type->isIntOrPtrTy() || type->isIEEELikeFPTy()) &&
+           layout.getTypeSizeInBits(type) == bytes * CHAR_BIT &&
+           all_of(accesses, [&](const Access &access) {
+             return getLoadStoreType(access.instruction) == type &&
+                    dominators.dominates(accesses.front().instruction->getParent(),
+                                         access.instruction->getParent());
+           });
+  }
+
+  /// Leaves one load and one store at most. Returns false if they still need a loop.
+  bool lowerScalar() {
+    LoadInst *old = nullptr;
+    StoreInst *store = nullptr;
+    erase_if(accesses, [&](const Access &access) {
+      Instruction *instruction = access.instruction;
+      if (isa<StoreInst>(instruction)) {
+        store = cast<StoreInst>(instruction);
+      } else if (!store && !old) {
+        old = cast<LoadInst>(instruction);
+      } else {
+        instruction->replaceAllUsesWith(store ? store->getValueOperand() : old);
+        instruction->eraseFromParent();
+        return true;
+      }
+      return false;
+    });
+    if (old && store)
+      return sink(old, store) && fuse(old, store);
+    if (old) {
+      old->setAlignment(Align(bytes));
+      old->setAtomic(ordering);
+    } else {
+      store->setAlignment(Align(bytes));
+      store->setAtomic(ordering);
+    }
+    return true;
+  }
+
+  /// Moves `old`, and what depends on it, down to just before `store`. The rest of the statement
+  /// is then evaluated once, beforehand.
+  bool sink(LoadInst *old, StoreInst *store) {
+    dependents.insert(old);
+    for (size_t next = 0; next < dependents.size(); ++next)
+      for (User *user : dependents[next]->users())
+        if (precedes(cast<Instruction>(user), store))
+          dependents.insert(cast<Instruction>(user));
+    if (!all_of(drop_begin(dependents), [&](Instruction *i) { return canSink(i, store); }))
+      return false;
+    SmallVector<Instruction *> inOrder(dependents.begin(), dependents.end());
+    sort(inOrder, [&](const Instruction *a, const Instruction *b) { return precedes(a, b); });
+    for (Instruction *instruction : inOrder)
+      instruction->moveBefore(store->getIterator());
+    return true;
+  }
+
+  bool canSink(Instruction *instruction, StoreInst *store) const {
+    if (isa<PHINode>(instruction) || instruction->isTerminator() ||
+        !dominators.dominates(instruction->getParent(), store->getParent()))
+      return false;
+    auto *capture = dyn_cast<StoreInst>(instruction);
+    if (!capture)
+      return !instruction->mayHaveSideEffects();
+    // A store to a temporary must stay ahead of whatever reads that.
+    return none_of(getUnderlyingObject(capture->getPointerOperand())->users(), [&](User *user) {
+      auto *reader = dyn_cast<Instruction>(user);
+      return reader && reader->getFunction() == &function && precedes(capture, reader) &&
+             precedes(reader, store) && reader->mayReadFromMemory();
+    });
+  }
+
+  bool fuse(LoadInst *old, StoreInst *store) {
+    const auto isDependent = [&](Value *value) {
+      return isa_and_present<Instruction>(value) && dependents.contains(cast<Instruction>(value));
+    };
+    Value *result = store->getValueOperand();
+    const std::optional<Update> update =
+        isDependent(result) ? matchUpdate(result, old) : Update{AtomicRMWInst::Xchg, result};
+    if (!update || isDependent(update->operand) || isDependent(update->factor))
+      return false;
+    IRBuilder<> builder(old);
+    builder.SetCurrentDebugLocation(store->getDebugLoc());
+    Type *type = old->getType();
+    Value *operand =
+        update->factor ? builder.CreateFMul(update->operand, update->factor) : update->operand;
+    if (operand->getType() != type)
+      operand = type->isIntegerTy() ? builder.CreateTrunc(operand, type)
+                                    : builder.CreateFPTrunc(operand, type);
+    AtomicRMWInst::BinOp operation = update->operation;
+    if (operation == AtomicRMWInst::FSub) { // GPUs have only the addition.
+      operation = AtomicRMWInst::FAdd;
+      operand = builder.CreateFNeg(operand);
+    }
+    AtomicRMWInst *atomic = builder.CreateAtomicRMW(operation, store->getPointerOperand(), operand,
+                                                    Align(bytes), ordering);
+    atomic->setAAMetadata(store->getAAMetadata());
+    old->replaceAllUsesWith(atomic);
+    result = store->getValueOperand();
+    old->eraseFromParent();
+    store->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructions(result);
+    return true;
+  }
+
+  /// Runs the statement on a copy of the variable, until that can be swapped in:
+  ///
+  ///     seen = load atomic x
+  ///     do { copy = seen; STATEMENT(copy); } while (!cmpxchg(x, seen, copy));
+  void lowerInGeneral() {
+    const auto isLoad = [](const Access &access) { return isa<LoadInst>(access.instruction); };
+    const auto lastStore = find_if_not(reverse(accesses), isLoad);
+    const bool writes = lastStore != accesses.rend();
+    Instruction *first = accesses.front().instruction;
+    Instruction *last = writes ? lastStore->instruction : first;
+    if (!dominators.dominates(first->getParent(), last->getParent()))
+      first = dominators.findNearestCommonDominator(first, last);
+    const auto *anchor = find_if(group.markers, [&](CallBase *marker) {
+      return dominators.dominates(marker->getArgOperand(1), first);
+    });
+    if (anchor == group.markers.end() || hasEffectsBetween(first, last)) {
+      diagnostics.error(group.location, "this 'atomic' statement may have to be repeated, so it "
+                                        "cannot hold a call or a condition here; compute the rest "
+                                        "of the expression beforehand");
+      return;
+    }
+    Value *address = (*anchor)->getArgOperand(1);
+
+    IRBuilder<> builder(&function.getEntryBlock().front());
+    Type *bits = builder.getIntNTy(bytes * CHAR_BIT);
+    AllocaInst *copy = builder.CreateAlloca(bits, nullptr, "atomic.copy");
+    copy->setAlignment(Align(widestBytes));
+    builder.SetInsertPoint(first);
+    LoadInst *initial = builder.CreateAlignedLoad(bits, address, Align(bytes));
+    initial->setAtomic(ordering);
+    StoreInst *fill = builder.CreateStore(initial, copy);
+    for (const Access &access : accesses) {
+      Instruction *instruction = access.instruction;
+      builder.SetInsertPoint(instruction);
+      instruction->setOperand(isa<LoadInst>(instruction) ? 0 : 1,
+                              builder.CreateConstGEP1_64(builder.getInt8Ty(), copy, access.offset));
+      instruction->setAAMetadata(AAMDNodes());
+    }
+    if (writes)
+      closeLoop(fill, last, address);
+  }
+
+  /// Makes a loop of the code from `fill`, which gives the copy its value, to `last`.
+  void closeLoop(StoreInst *fill, Instruction *last, Value *address) const {
+    Value *initial = fill->getValueOperand();
+    BasicBlock *before = fill->getParent();
+    BasicBlock *retry = before->splitBasicBlock(fill, "atomic.retry");
+    BasicBlock *latch = last->getParent();
+    BasicBlock *done = latch->splitBasicBlock(last->getNextNode(), "atomic.done");
+    IRBuilder<> builder(fill);
+    PHINode *seen = builder.CreatePHI(initial->getType(), 2);
+    fill->setOperand(0, seen);
+    latch->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(latch);
+    Value *result = builder.CreateLoad(seen->getType(), fill->getPointerOperand());
+    Value *swap =
+        builder.CreateAtomicCmpXchg(address, seen, result, Align(bytes), ordering, ordering);
+    seen->addIncoming(initial, before);
+    seen->addIncoming(builder.CreateExtractValue(swap, 0), latch);
+    builder.CreateCondBr(builder.CreateExtractValue(swap, 1), done, retry);
+  }
+
+  /// Whether a call in this part of the statement could tell that it was made twice.
+  bool hasEffectsBetween(Instruction *first, Instruction *last) const {
+    return any_of(instructions(function), [&](const Instruction &instruction) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call || !precedes(first, call) || !precedes(call, last) || !call->mayWriteToMemory() ||
+          !dominators.dominates(first, call) || isa<IntrinsicInst>(call))
+        return false;
+      // Complex products and quotients are calls that Clang says nothing about.
+      const StringRef name = call->getCalledOperand()->getName();
+      return !name.starts_with(markerPrefix) && !name.starts_with("__mul") &&
+             !name.starts_with("__div");
+    });
+  }
+
+  const Group &group;
+  Diagnostics &diagnostics;
+  Function &function;
+  const DataLayout &layout;
+  DominatorTree dominators;
+  DenseMap<const BasicBlock *, unsigned> positions;
+  SmallVector<Access> accesses;
+  std::uint64_t bytes = 0;
+  SetVector<Instruction *> dependents; ///< The old value, and its users before the store.
+};
+
+} // namespace
+
+void lowerAtomics(Module &module, const LowerOptions & /*options*/, Diagnostics &diagnostics) {
+  SmallPtrSet<Function *, 4> marked;
+  for (Function &callee : module)
+    if (callee.getName().starts_with(markerPrefix))
+      for (User *user : callee.users())
+        if (auto *call = dyn_cast<CallBase>(user))
+          marked.insert(call->getFunction());
+  for (Function &function : module)
+    if (marked.contains(&function))
+      for (const auto &[id, group] : groupsIn(function))
+        Statement(group, diagnostics).lower();
+}
+
+} // namespace gangway
