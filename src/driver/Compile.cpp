@@ -1,5 +1,6 @@
 #include "driver/Compile.h"
 
+#include "abi/gangway_abi.h"
 #include "driver/Backend.h"
 #include "lower/Pipeline.h"
 
@@ -57,6 +58,11 @@ Arguments clangCommand(const Input &input, const Options &options) {
   appendCommonFlags(command, options);
   if (options.openAcc && options.legacy)
     command.emplace_back("-fopenacc-legacy");
+  if (options.openAcc && !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
+    command.emplace_back(options.targets & GW_TARGET_MULTICORE ? "-fopenacc-device=multicore"
+                                                               : "-fopenacc-device=host");
+  if (options.fast) // Setting errno would keep `sqrt` out of vector code.
+    command.emplace_back("-fno-math-errno");
   const Processor processor = hostProcessor(options);
   command.push_back("-march=" + processor.name);
   for (const std::string &feature : processor.features)

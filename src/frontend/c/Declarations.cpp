@@ -1,0 +1,247 @@
+#include "frontend/c/Declarations.h"
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/GlobalDecl.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/IR/Module.h>
+
+using namespace clang;
+
+namespace gangway::c {
+namespace {
+
+/// The functions that are written in a translation unit, and what follows each `routine`.
+class Survey : public DynamicRecursiveASTVisitor {
+public:
+  Survey(ArrayRef<const Pragma *> pragmas, const SourceManager &sources)
+      : following(pragmas.size()), pragmas(pragmas), sources(sources) {}
+
+  bool VisitDeclaratorDecl(DeclaratorDecl *declaration) override {
+    if (auto *function = dyn_cast<FunctionDecl>(declaration))
+      functions.push_back(function);
+    if (isa<ParmVarDecl, NonTypeTemplateParmDecl>(declaration))
+      return true;
+    const auto *variable = dyn_cast<VarDecl>(declaration);
+    const Expr *value = variable ? variable->getInit() : nullptr;
+    // A lambda that is a variable's value counts in the variable's stead.
+    if (!value || !isa<LambdaExpr>(value->IgnoreUnlessSpelledInSource()))
+      consider(declaration, declaration->getLocation());
+    return true;
+  }
+
+  bool VisitLambdaExpr(LambdaExpr *lambda) override {
+    consider(lambda->getCallOperator(), lambda->getBeginLoc());
+    return true;
+  }
+
+  /// The functions that `name` can mean at `place`.
+  SmallVector<const FunctionDecl *> lookUp(StringRef name, SourceLocation place) const {
+    SmallVector<const FunctionDecl *> members, others;
+    name.consume_front("::");
+    for (const FunctionDecl *function : functions) {
+      if (name.contains("::")
+              ? !StringRef("::" + function->getQualifiedNameAsString()).ends_with("::" + name.str())
+              : function->getNameAsString() != name)
+        continue;
+      const auto *method = dyn_cast<CXXMethodDecl>(function);
+      if (!method || name.contains("::"))
+        others.push_back(function);
+      else if (sources.isPointWithin(place, method->getParent()->getBeginLoc(),
+                                     method->getParent()->getEndLoc()))
+        members.push_back(function);
+    }
+    return members.empty() ? others : members;
+  }
+
+  struct Candidate {
+    const Decl *declaration = nullptr;
+    SourceLocation place;
+  };
+  /// For each directive, the first declaration between it and the next directive.
+  std::vector<Candidate> following;
+
+private:
+  void consider(const Decl *declaration, SourceLocation place) {
+    if (place.isInvalid())
+      return;
+    const auto *next = llvm::partition_point(pragmas, [&](const Pragma *pragma) {
+      return sources.isBeforeInTranslationUnit(pragma->location, place);
+    });
+    if (next == pragmas.begin())
+      return;
+    Candidate &best = following[next - pragmas.begin() - 1];
+    if (!best.declaration || sources.isBeforeInTranslationUnit(place, best.place))
+      best = {declaration, place};
+  }
+
+  ArrayRef<const Pragma *> pragmas;
+  const SourceManager &sources;
+  std::vector<const FunctionDecl *> functions;
+};
+
+/// The symbol that `bind` names, for `function`. Has its code emitted, though nothing calls it yet.
+std::string boundSymbol(const ClauseSyntax &bind, const FunctionDecl *function,
+                        const Survey &survey, CodeGenerator &generator) {
+  const FunctionDecl *chosen = nullptr;
+  for (const FunctionDecl *target : survey.lookUp(bind.words.front(), bind.location))
+    if (!target->isTemplated() && !isa<CXXConstructorDecl, CXXDestructorDecl>(target) &&
+        (!chosen || ASTContext::hasSameType(target->getType(), function->getType())))
+      chosen = target;
+  if (!chosen)
+    return bind.words.front();
+  generator.GetAddrOfGlobal(chosen, /*isForDefinition=*/false);
+  return bind.quoted ? bind.words.front() : generator.GetMangledName(chosen).str();
+}
+
+} // namespace
+
+Level levelOf(Keyword keyword) {
+  switch (keyword) {
+  case Keyword::Gang: return Level::Gang;
+  case Keyword::Worker: return Level::Worker;
+  case Keyword::Vector: return Level::Vector;
+  default: return Level::Seq;
+  }
+}
+
+unsigned gangDimensionOf(const Instance &instance, const Translation &translation) {
+  const ClauseSyntax *gang = instance.pragma->find(Keyword::Gang);
+  if (!gang || !gang->qualifier)
+    return 1;
+  const auto dimension = constantOf(instance[gang->qualifier], translation.build.context);
+  if (dimension >= 1 && dimension <= 3)
+    return *dimension;
+  translation.report.error(gang->location, "the 'dim:' of 'gang' must be the constant 1, 2 or 3");
+  return 1;
+}
+
+void Declarations::addDeclare(const Instance &instance) {
+  const Reporter &report = translation.report;
+  for (const ClauseSyntax &clause : instance.pragma->clauses) {
+    if (llvm::is_contained({Keyword::Copy, Keyword::CopyOut, Keyword::Present}, clause.keyword)) {
+      report.error(clause.location, "outside a function, 'declare' cannot have a '" + clause.name +
+                                        "' clause; use 'create' or 'copyin'");
+      continue;
+    }
+    for (const Item &item : clause.items) {
+      const Expr *place = instance[item.base];
+      while (const auto *element = dyn_cast<ArraySubscriptExpr>(place))
+        place = element->getBase()->IgnoreParenImpCasts();
+      const ValueDecl *variable = variableNamedBy(place);
+      const bool partial = place != instance[item.base] || !item.subscripts.empty();
+      if (!variable)
+        report.error(item.location, "outside a function, 'declare' takes only whole variables");
+      else if (partial && !variable->getType()->isArrayType())
+        report.error(item.location, "outside a function, '" + item.text +
+                                        "' points nowhere yet; declare the pointer alone, and map "
+                                        "its target with 'enter data'");
+      else if (clause.keyword != Keyword::DevicePtr) // A device address is known by its value.
+        globals[variable->getCanonicalDecl()] = {
+            clause.keyword == Keyword::Link ? Residence::Link : Residence::Resident,
+            variable->getNameAsString()};
+    }
+  }
+}
+
+void Declarations::addRoutine(const Instance &instance) {
+  gangDimensions[instance.pragma] = gangDimensionOf(instance, translation);
+}
+
+void Declarations::addOrphanLoop(const FunctionDecl *function, const ClauseSyntax &level) {
+  orphanLoops.emplace_back(function, &level);
+}
+
+Routine Declarations::describeRoutine(const Pragma &pragma) const {
+  Routine routine;
+  for (const ClauseSyntax &clause : pragma.clauses)
+    routine.level = std::max(routine.level, levelOf(clause.keyword));
+  routine.gangDimension = gangDimensions.lookup_or(&pragma, 1U);
+  routine.noHost = pragma.find(Keyword::NoHost) != nullptr;
+  return routine;
+}
+
+void Declarations::mark(const FunctionDecl *function, const Routine &routine,
+                        const Pragma &pragma) {
+  Marked &marked =
+      routines.try_emplace(function->getCanonicalDecl(), Marked{routine, &pragma}).first->second;
+  if (marked.routine.level != routine.level) {
+    translation.report.error(pragma.location, "'" + function->getNameAsString() +
+                                                  "' already has a 'routine' directive with "
+                                                  "another level; make them agree");
+    translation.report.note(marked.pragma->location, "the other one is here");
+  }
+  marked.routine.noHost |= routine.noHost;
+  if (!routine.bind.empty())
+    marked.routine.bind = routine.bind;
+}
+
+const Declarations::Marked *Declarations::markOf(const FunctionDecl *function) const {
+  while (function) {
+    if (const auto found = routines.find(function->getCanonicalDecl()); found != routines.end())
+      return &found->second;
+    const FunctionDecl *pattern =
+        function->getTemplateInstantiationPattern(/*ForDefinition=*/false);
+    function = pattern == function ? nullptr : pattern;
+  }
+  return nullptr;
+}
+
+void Declarations::resolve(CodeGenerator &generator) {
+  std::vector<const Pragma *> pragmas;
+  for (const Pragma &pragma : translation.pragmas)
+    if (pragma.construct == Construct::Routine)
+      pragmas.push_back(&pragma);
+  if (pragmas.empty())
+    return;
+  ASTContext &context = translation.build.context;
+  Survey survey(pragmas, context.getSourceManager());
+  survey.TraverseAST(context);
+
+  for (const auto &[index, pragma] : llvm::enumerate(pragmas)) {
+    SmallVector<const FunctionDecl *> functions;
+    if (!pragma->routineName.empty())
+      functions = survey.lookUp(pragma->routineName, pragma->location);
+    else if (const auto *next = dyn_cast_or_null<FunctionDecl>(survey.following[index].declaration))
+      functions.push_back(next);
+    if (functions.empty())
+      translation.report.error(
+          pragma->location, pragma->routineName.empty()
+                                ? "'routine' must come just before a function, or name one as in "
+                                  "'routine(f)'"
+                                : "no function named '" + pragma->routineName + "' is declared");
+    for (const FunctionDecl *function : functions) {
+      Routine routine = describeRoutine(*pragma);
+      if (const ClauseSyntax *bind = pragma->find(Keyword::Bind))
+        routine.bind = boundSymbol(*bind, function, survey, generator);
+      mark(function, routine, *pragma);
+    }
+  }
+  checkOrphanLoops();
+}
+
+void Declarations::checkOrphanLoops() const {
+  for (const auto &[function, clause] : orphanLoops)
+    if (const Marked *marked = markOf(function);
+        marked && marked->routine.level < levelOf(clause->keyword)) {
+      translation.report.error(clause->location, "a '" + clause->name +
+                                                     "' loop needs its function to be 'routine " +
+                                                     clause->name + "' or higher");
+      translation.report.note(marked->pragma->location, "the function's level is set here");
+    }
+}
+
+void Declarations::annotate(CodeGenerator &generator) const {
+  llvm::Module &module = *generator.GetModule();
+  if (!routines.empty())
+    for (llvm::Function &function : module)
+      if (const Marked *marked = markOf(
+              dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName()))))
+        markRoutine(function, marked->routine);
+  for (llvm::GlobalVariable &global : module.globals())
+    if (const Decl *declaration = generator.GetDeclForMangledName(global.getName()))
+      if (const auto found = globals.find(declaration->getCanonicalDecl()); found != globals.end())
+        markGlobal(global, found->second.residence, found->second.name);
+}
+
+} // namespace gangway::c

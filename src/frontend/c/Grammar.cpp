@@ -1,0 +1,214 @@
+#include "frontend/c/Grammar.h"
+
+#include <array>
+
+using namespace llvm;
+
+namespace gangway::c {
+namespace {
+
+template <typename... Constructs>
+constexpr unsigned on(Constructs... constructs) {
+  return ((1U << static_cast<unsigned>(constructs)) | ...);
+}
+
+using C = Construct;
+using K = Keyword;
+using enum ClauseName::Form;
+
+constexpr unsigned compute = on(C::Parallel, C::Serial, C::Kernels);
+constexpr unsigned sized = on(C::Parallel, C::Kernels);
+constexpr unsigned structured = compute | on(C::Data);
+constexpr unsigned declared = structured | on(C::Declare);
+constexpr unsigned queued = structured | on(C::EnterData, C::ExitData, C::Update);
+constexpr unsigned devices = on(C::Init, C::Shutdown, C::Set);
+constexpr unsigned levelled = on(C::Loop, C::Routine);
+
+// `region`, `for` and `do` are from the directives that came before OpenACC.
+constexpr auto directives = std::to_array<DirectiveName>({
+    {"parallel", "loop", C::Parallel, true},
+    {"parallel", "", C::Parallel},
+    {"serial", "loop", C::Serial, true},
+    {"serial", "", C::Serial},
+    {"kernels", "loop", C::Kernels, true},
+    {"kernels", "", C::Kernels},
+    {"region", "for", C::Kernels, true},
+    {"region", "", C::Kernels},
+    {"loop", "", C::Loop},
+    {"for", "", C::Loop},
+    {"do", "", C::Loop},
+    {"data", "region", C::Data},
+    {"data", "", C::Data},
+    {"host_data", "", C::HostData},
+    {"atomic", "", C::Atomic},
+    {"enter", "data", C::EnterData},
+    {"exit", "data", C::ExitData},
+    {"update", "", C::Update},
+    {"wait", "", C::Wait},
+    {"init", "", C::Init},
+    {"shutdown", "", C::Shutdown},
+    {"set", "", C::Set},
+    {"cache", "", C::Cache},
+    {"declare", "", C::Declare},
+    {"routine", "", C::Routine},
+});
+
+constexpr auto clauses = std::to_array<ClauseName>({
+    {"copy", K::Copy, Variables, declared},
+    {"pcopy", K::Copy, Variables, declared},
+    {"present_or_copy", K::Copy, Variables, declared},
+    {"copyin", K::CopyIn, Variables, declared | on(C::EnterData)},
+    {"pcopyin", K::CopyIn, Variables, declared | on(C::EnterData)},
+    {"present_or_copyin", K::CopyIn, Variables, declared | on(C::EnterData)},
+    {"copyout", K::CopyOut, Variables, declared | on(C::ExitData)},
+    {"pcopyout", K::CopyOut, Variables, declared | on(C::ExitData)},
+    {"present_or_copyout", K::CopyOut, Variables, declared | on(C::ExitData)},
+    {"create", K::Create, Variables, declared | on(C::EnterData)},
+    {"pcreate", K::Create, Variables, declared | on(C::EnterData)},
+    {"present_or_create", K::Create, Variables, declared | on(C::EnterData)},
+    {"local", K::Create, Variables, declared},
+    {"present", K::Present, Variables, declared},
+    {"no_create", K::NoCreate, Variables, structured},
+    {"delete", K::Delete, Variables, on(C::ExitData)},
+    {"attach", K::Attach, Variables, structured | on(C::EnterData)},
+    {"detach", K::Detach, Variables, on(C::ExitData)},
+    {"self", K::UpdateSelf, Variables, on(C::Update)},
+    {"host", K::UpdateSelf, Variables, on(C::Update)},
+    {"device", K::UpdateDevice, Variables, on(C::Update)},
+    {"use_device", K::UseDevice, Variables, on(C::HostData)},
+    {"deviceptr", K::DevicePtr, Variables, declared},
+    {"device_resident", K::DeviceResident, Variables, on(C::Declare)},
+    {"link", K::Link, Variables, on(C::Declare)},
+    {"private", K::Private, Variables, compute | on(C::Loop)},
+    {"firstprivate", K::FirstPrivate, Variables, on(C::Parallel, C::Serial)},
+    {"reduction", K::Reduction, Special, compute | on(C::Loop)},
+    {"if", K::If, Condition, queued | devices | on(C::HostData, C::Wait, C::Atomic)},
+    {"self", K::Self, OptionalCondition, compute},
+    {"async", K::Async, OptionalInteger, queued | on(C::Wait)},
+    {"wait", K::Wait, Special, queued},
+    {"num_gangs", K::NumGangs, Integers, sized},
+    {"num_workers", K::NumWorkers, Integer, sized},
+    {"vector_length", K::VectorLength, Integer, sized},
+    {"default", K::Default, Special, structured},
+    {"finalize", K::Finalize, Nothing, on(C::ExitData)},
+    {"if_present", K::IfPresent, Nothing, on(C::Update, C::HostData)},
+    {"collapse", K::Collapse, Special, on(C::Loop)},
+    {"tile", K::Tile, Integers, on(C::Loop)},
+    {"gang", K::Gang, Special, levelled},
+    {"worker", K::Worker, Special, levelled},
+    {"vector", K::Vector, Special, levelled},
+    {"seq", K::Seq, Nothing, levelled},
+    {"independent", K::Independent, Nothing, on(C::Loop)},
+    {"auto", K::Auto, Nothing, on(C::Loop)},
+    {"device_type", K::DeviceType, Special, structured | levelled | devices | on(C::Update)},
+    {"dtype", K::DeviceType, Special, structured | levelled | devices | on(C::Update)},
+    {"device_num", K::DeviceNum, Integer, devices},
+    {"default_async", K::DefaultAsync, Integer, on(C::Set)},
+    {"bind", K::Bind, Special, on(C::Routine)},
+    {"nohost", K::NoHost, Nothing, on(C::Routine)},
+    {"read", K::Read, Nothing, on(C::Atomic)},
+    {"write", K::Write, Nothing, on(C::Atomic)},
+    {"update", K::Update, Nothing, on(C::Atomic)},
+    {"capture", K::Capture, Nothing, on(C::Atomic)},
+});
+
+bool isLevel(Keyword keyword) { return keyword >= K::Gang && keyword <= K::Vector; }
+bool isOrder(Keyword keyword) { return keyword >= K::Seq && keyword <= K::Auto; }
+
+bool mayFollowDeviceType(Keyword keyword) {
+  return isLevel(keyword) || isOrder(keyword) ||
+         is_contained({K::Async, K::Wait, K::NumGangs, K::NumWorkers, K::VectorLength, K::Collapse,
+                       K::Tile, K::Bind},
+                      keyword);
+}
+
+/// Whether a directive can have only one of two clauses.
+bool exclude(Keyword one, Keyword other, Construct construct) {
+  if (one == other)
+    return one >= K::If && one != K::Wait;
+  if (one > other)
+    std::swap(one, other);
+  if (one >= K::Read)
+    return true;
+  if (isLevel(one))
+    return other == K::Seq || (construct == C::Routine && isLevel(other));
+  return isOrder(one) && isOrder(other);
+}
+
+bool checkExclusions(ArrayRef<ClauseSyntax> list, Construct construct, const Reporter &report) {
+  for (const auto &[index, later] : enumerate(list))
+    for (const ClauseSyntax &earlier : list.take_front(index))
+      if (exclude(earlier.keyword, later.keyword, construct))
+        return report.error(later.location, earlier.keyword == later.keyword
+                                                ? "'" + later.name + "' appears twice; keep one"
+                                                : "'" + later.name + "' cannot be combined with '" +
+                                                      earlier.name + "'; keep one");
+  return true;
+}
+
+/// Section 2.4: a device's own clauses, or else those for `*`, override the ones that come first.
+bool resolveDeviceType(Pragma &pragma, const Settings &settings, const Reporter &report) {
+  std::vector<ClauseSyntax> general, named, starred, others;
+  std::vector<ClauseSyntax> *current = &general;
+  bool isNamed = false;
+  for (ClauseSyntax &clause : pragma.clauses) {
+    if (clause.keyword == K::DeviceType) {
+      const bool ours = any_of(clause.words, [&](const std::string &word) {
+        return deviceTypeNamed(word) == settings.device;
+      });
+      isNamed |= ours;
+      current = ours ? &named : is_contained(clause.words, "*") ? &starred : &others;
+    } else if (current != &general && !mayFollowDeviceType(clause.keyword)) {
+      return report.error(clause.location,
+                          "'" + clause.name + "' cannot follow 'device_type'; move it in front");
+    } else {
+      current->push_back(std::move(clause));
+    }
+  }
+  const std::vector<ClauseSyntax> &specific = isNamed ? named : starred;
+  erase_if(general, [&](const ClauseSyntax &clause) {
+    return any_of(specific, [&](const ClauseSyntax &winner) {
+      return winner.keyword == clause.keyword ||
+             exclude(winner.keyword, clause.keyword, pragma.construct);
+    });
+  });
+  append_range(general, specific);
+  pragma.clauses = std::move(general);
+  return true;
+}
+
+/// What a directive is useless without, or null.
+const char *requirementOf(Construct construct) {
+  switch (construct) {
+  case C::EnterData: return "a 'copyin', 'create' or 'attach' clause";
+  case C::ExitData: return "a 'copyout', 'delete' or 'detach' clause";
+  case C::Update: return "a 'self', 'host' or 'device' clause";
+  case C::HostData: return "a 'use_device' clause";
+  case C::Declare: return "a data clause";
+  case C::Set: return "a 'default_async', 'device_num' or 'device_type' clause";
+  default: return nullptr;
+  }
+}
+
+} // namespace
+
+ArrayRef<DirectiveName> directiveNames() { return directives; }
+ArrayRef<ClauseName> clauseNames() { return clauses; }
+
+bool ClauseName::suits(const Pragma &pragma) const {
+  return constructs & (on(pragma.construct) | (pragma.combined ? on(C::Loop) : 0));
+}
+
+bool settleClauses(Pragma &pragma, const Settings &settings, const Reporter &report) {
+  if (!(on(pragma.construct) & devices) && !resolveDeviceType(pragma, settings, report))
+    return false;
+  const auto isWork = [&](const ClauseSyntax &clause) {
+    return pragma.construct == C::Set ? clause.keyword != K::If : !clause.items.empty();
+  };
+  if (const char *needed = requirementOf(pragma.construct);
+      needed && none_of(pragma.clauses, isWork))
+    return report.error(pragma.location, "'" + pragma.name + "' needs " + needed);
+  return checkExclusions(pragma.clauses, pragma.construct, report);
+}
+
+} // namespace gangway::c

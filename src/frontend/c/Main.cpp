@@ -1,0 +1,210 @@
+// gangway-c: Clang, with OpenACC directives turned into markers.
+//
+// It takes the flags of Clang's driver for one source, and with `-c -emit-llvm` writes bitcode on
+// which no pass has run, or with `-S` its text. These flags are its own:
+//
+//     -fopenacc               read the directives
+//     -fopenacc-legacy        take the vendor's reading of `a[n]` in a data clause
+//     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
+#include "driver/Configuration.h"
+#include "frontend/c/Rewriter.h"
+
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+using namespace clang;
+
+namespace gangway::c {
+namespace {
+
+/// Sees each declaration before the code generator does.
+class DirectiveConsumer : public SemaConsumer {
+public:
+  DirectiveConsumer(CompilerInstance &compiler, const Settings &settings, CodeGenerator &generator)
+      : compiler(compiler), generator(generator), writer(pragmas, settings),
+        translation{pragmas, settings, Builder(compiler.getASTContext()),
+                    Reporter(compiler.getDiagnostics())},
+        declarations(translation), rewriter(translation, declarations) {}
+
+  void InitializeSema(Sema & /*sema*/) override { writer.install(compiler.getPreprocessor()); }
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *declaration : group)
+      rewriter.rewrite(declaration);
+    return true;
+  }
+
+  void HandleInlineFunctionDefinition(FunctionDecl *function) override {
+    rewriter.rewrite(function);
+  }
+
+  /// It is also called for each instantiation of a class.
+  void HandleTagDeclDefinition(TagDecl *tag) override {
+    if (isa<ClassTemplateSpecializationDecl>(tag))
+      rewriter.rewrite(tag);
+  }
+
+  void HandleTranslationUnit(ASTContext & /*context*/) override {
+    if (!compiler.getDiagnostics().hasErrorOccurred())
+      declarations.resolve(generator);
+  }
+
+  void finish() const {
+    rewriter.finish(*generator.GetModule());
+    declarations.annotate(generator);
+  }
+
+private:
+  CompilerInstance &compiler;
+  CodeGenerator &generator;
+  Pragmas pragmas;
+  PlaceholderWriter writer;
+  Translation translation;
+  Declarations declarations;
+  Rewriter rewriter;
+};
+
+class TranslateAction : public ASTFrontendAction {
+public:
+  explicit TranslateAction(const std::optional<Settings> &openAcc) : openAcc(openAcc) {}
+
+private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                 StringRef file) override {
+    std::unique_ptr<CodeGenerator> owned = CreateLLVMCodeGen(compiler, file, context);
+    generator = owned.get();
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    if (openAcc) {
+      Preprocessor &preprocessor = compiler.getPreprocessor();
+      preprocessor.setPredefines(PlaceholderWriter::prologue(compiler.getLangOpts().CPlusPlus) +
+                                 preprocessor.getPredefines());
+      auto consumer = std::make_unique<DirectiveConsumer>(compiler, *openAcc, *generator);
+      directives = consumer.get();
+      consumers.push_back(std::move(consumer));
+    }
+    consumers.push_back(std::move(owned));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    CompilerInstance &compiler = getCompilerInstance();
+    if (directives && !compiler.getDiagnostics().hasErrorOccurred())
+      directives->finish();
+    const frontend::ActionKind goal = compiler.getFrontendOpts().ProgramAction;
+    if (compiler.getDiagnostics().hasErrorOccurred() || goal == frontend::ParseSyntaxOnly)
+      return;
+    const auto out = compiler.createDefaultOutputFile(true, getCurrentFile(), "bc");
+    if (out && goal == frontend::EmitLLVM)
+      *out << *generator->GetModule();
+    else if (out)
+      WriteBitcodeToFile(*generator->GetModule(), *out);
+  }
+
+  const std::optional<Settings> &openAcc;
+  llvm::LLVMContext context;
+  CodeGenerator *generator = nullptr;
+  DirectiveConsumer *directives = nullptr;
+};
+
+class PreprocessAction : public PrintPreprocessedAction {
+public:
+  explicit PreprocessAction(bool openAcc) : openAcc(openAcc) {}
+
+private:
+  bool BeginSourceFileAction(CompilerInstance &compiler) override {
+    if (openAcc)
+      compiler.getPreprocessor().AddPragmaHandler(new DirectiveExpander); // It takes ownership.
+    return PrintPreprocessedAction::BeginSourceFileAction(compiler);
+  }
+
+  bool openAcc;
+};
+
+/// Takes our own flags out of `words`.
+std::optional<Settings> takeSettings(std::vector<const char *> &words) {
+  Settings settings;
+  bool enabled = false;
+  llvm::erase_if(words, [&](StringRef word) {
+    if (word == "-fopenacc")
+      enabled = true;
+    else if (word == "-fopenacc-legacy")
+      settings.legacy = true;
+    else if (word.consume_front("-fopenacc-device="))
+      settings.device = deviceTypeNamed(word).value_or(settings.device);
+    else
+      return false;
+    return true;
+  });
+  return enabled ? std::optional(settings) : std::nullopt;
+}
+
+/// The middle end optimises device code at every level, and speaks of variables by name and line.
+void askForOptimisableCode(CodeGenOptions &options) {
+  if (options.OptimizationLevel == 0) {
+    options.OptimizationLevel = 1;
+    options.setInlining(CodeGenOptions::NormalInlining);
+  }
+  options.DiscardValueNames = false;
+  if (options.getDebugInfo() < llvm::codegenoptions::DebugLineTablesOnly)
+    options.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
+}
+
+/// Null after an error.
+std::shared_ptr<CompilerInvocation> invocationFor(std::vector<const char *> words) {
+  const std::string clang = std::string(driver::llvmRoot) + "/bin/clang";
+  words.front() = clang.c_str();
+  DiagnosticOptions style;
+  const auto engine = CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), style);
+  clang::driver::Driver planner(clang, llvm::sys::getDefaultTargetTriple(), *engine);
+  const std::unique_ptr<clang::driver::Compilation> plan(planner.BuildCompilation(words));
+  auto invocation = std::make_shared<CompilerInvocation>();
+  if (!plan || engine->hasErrorOccurred() || plan->getJobs().empty() ||
+      !CompilerInvocation::CreateFromArgs(*invocation, plan->getJobs().begin()->getArguments(),
+                                          *engine, clang.c_str()))
+    return nullptr;
+  return invocation;
+}
+
+bool run(std::vector<const char *> words) {
+  const std::optional<Settings> openAcc = takeSettings(words);
+  std::shared_ptr<CompilerInvocation> invocation = invocationFor(words);
+  if (!invocation)
+    return false;
+  askForOptimisableCode(invocation->getCodeGenOpts());
+  if (openAcc)
+    invocation->getPreprocessorOpts().addMacroDef("_OPENACC=202506");
+
+  CompilerInstance compiler(std::move(invocation));
+  compiler.createVirtualFileSystem();
+  compiler.createDiagnostics();
+  std::unique_ptr<FrontendAction> action;
+  if (compiler.getFrontendOpts().ProgramAction == frontend::PrintPreprocessedInput)
+    action = std::make_unique<PreprocessAction>(openAcc.has_value());
+  else
+    action = std::make_unique<TranslateAction>(openAcc);
+  const bool succeeded = compiler.ExecuteAction(*action);
+  llvm::BuryPointer(std::move(action)); // Clang keeps its consumer, and so the IR, to the end.
+  return succeeded;
+}
+
+} // namespace
+} // namespace gangway::c
+
+int main(int argc, const char **argv) {
+  const llvm::InitLLVM crashReports(argc, argv);
+  llvm::setBugReportMsg("");
+  llvm::InitializeNativeTarget();
+  return gangway::c::run({argv, argv + argc}) ? 0 : 1;
+}

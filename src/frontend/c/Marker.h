@@ -1,0 +1,52 @@
+// One marker in the making: its record, and the expressions behind its operands.
+#pragma once
+
+#include "frontend/c/Builder.h"
+#include "frontend/c/Placeholder.h"
+
+namespace gangway::c {
+
+/// What the translation of any directive needs.
+struct Translation {
+  const Pragmas &pragmas;
+  const Settings &settings;
+  Builder build;
+  Reporter report;
+};
+
+class Marker {
+public:
+  Marker(Translation &translation, Directive header)
+      : directive(std::move(header)), build(translation.build), report(translation.report) {}
+
+  /// None for null.
+  Operand add(clang::Expr *operand);
+  /// One of the user's expressions, as a 64-bit integer. Reports one of another type.
+  clang::Expr *integer(clang::Expr *expression) const;
+
+  /// `place` names a variable, or is `this`. Lists it unless it is listed, and returns its entry.
+  unsigned list(clang::Expr *place);
+  /// Lists every variable that `body` uses and does not declare, constants apart.
+  void listUsesOf(clang::Stmt *body);
+
+  [[nodiscard]] clang::Expr *call() const;
+
+  Directive directive;
+
+private:
+  Variable describe(clang::Expr *place);
+
+  const Builder &build;
+  const Reporter &report;
+  std::vector<clang::Expr *> operands;
+  llvm::DenseMap<const clang::Decl *, unsigned> listed; ///< Null stands for `this`.
+};
+
+/// The variable that `expression` is the name of, or null.
+clang::ValueDecl *variableNamedBy(const clang::Expr *expression);
+
+/// The value of `expression`, if it is an integer constant.
+std::optional<std::int64_t> constantOf(const clang::Expr *expression,
+                                       const clang::ASTContext &context);
+
+} // namespace gangway::c

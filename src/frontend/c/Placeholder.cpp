@@ -1,0 +1,163 @@
+#include "frontend/c/Placeholder.h"
+
+#include "frontend/c/Parser.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
+
+using namespace clang;
+
+namespace gangway::c {
+namespace {
+
+/// The rest of the directive with its macros expanded, and the token that ends it.
+std::vector<Token> readDirective(Preprocessor &preprocessor) {
+  std::vector<Token> tokens;
+  do
+    preprocessor.Lex(tokens.emplace_back());
+  while (!tokens.back().isOneOf(tok::eod, tok::eof));
+  return tokens;
+}
+
+/// Code to be read in a directive's stead. Its own tokens count as a macro's, which spares the
+/// user warnings about its layout.
+class Injection {
+public:
+  Injection(Preprocessor &preprocessor, SourceLocation place)
+      : preprocessor(preprocessor), place(place) {}
+
+  void add(ArrayRef<Token> users) { llvm::append_range(tokens, users); }
+
+  void add(const std::string &code) {
+    Lexer lexer({}, preprocessor.getLangOpts(), code.data(), code.data(),
+                code.data() + code.size());
+    for (Token raw; lexer.LexFromRawLexer(raw), raw.isNot(tok::eof);) {
+      Token &token = tokens.emplace_back();
+      token.startToken();
+      token.setKind(raw.getKind());
+      const StringRef text(lexer.getBufferLocation() - raw.getLength(), raw.getLength());
+      preprocessor.CreateString(text, token, place, place);
+      if (token.is(tok::raw_identifier))
+        preprocessor.LookUpIdentifierInfo(token);
+    }
+  }
+
+  void enter() {
+    auto copy = std::make_unique<Token[]>(tokens.size());
+    llvm::copy(tokens, copy.get());
+    preprocessor.EnterTokenStream(std::move(copy), tokens.size(), /*DisableMacroExpansion=*/true,
+                                  /*IsReinject=*/false);
+  }
+
+private:
+  Preprocessor &preprocessor;
+  SourceLocation place;
+  std::vector<Token> tokens;
+};
+
+/// These warnings would be about the placeholder, not about what the user wrote.
+void silenceWarnings(DiagnosticsEngine &engine, SourceLocation from, SourceLocation to) {
+  engine.pushMappings(from);
+  for (const char *group : {"dangling-else", "old-style-cast", "array-bounds", "uninitialized",
+                            "unused-value", "comma", "unreachable-code", "gnu-folding-constant",
+                            "c11-extensions", "declaration-after-statement"})
+    engine.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored, from);
+  engine.popMappings(to);
+}
+
+/// The operator that makes Clang convert an expression as its role needs.
+const char *conversionFor(Expression::Role role) {
+  if (role == Expression::Role::Place)
+    return "";
+  return role == Expression::Role::Integer ? "+" : "!!";
+}
+
+std::optional<Instance> instanceIn(Expr *list, const Pragmas &pragmas) {
+  SmallVector<Expr *> reversed;
+  list = list->IgnoreParenImpCasts();
+  for (BinaryOperator *comma; (comma = dyn_cast<BinaryOperator>(list)) && comma->isCommaOp();) {
+    reversed.push_back(comma->getRHS());
+    list = comma->getLHS()->IgnoreParenImpCasts();
+  }
+  const auto *call = dyn_cast<CallExpr>(list);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || !callee->getIdentifier() || callee->getName() != placeholderName)
+    return std::nullopt;
+  const auto *number = cast<IntegerLiteral>(call->getArg(0)->IgnoreImplicit());
+  Instance instance{&pragmas[number->getValue().getZExtValue()], {}};
+  for (Expr *discarded : llvm::reverse(llvm::drop_begin(reversed)))
+    if (auto *cast = dyn_cast<CStyleCastExpr>(discarded->IgnoreImplicit()))
+      instance.expressions.push_back(cast->getSubExpr()->IgnoreParenImpCasts());
+    else
+      return std::nullopt; // Clang has reported it.
+  return instance;
+}
+
+} // namespace
+
+std::optional<Instance> instanceOf(Stmt *statement, const Pragmas &pragmas) {
+  auto *branch = dyn_cast_or_null<IfStmt>(statement);
+  if (!branch || !branch->getCond() || !branch->getElse())
+    return std::nullopt;
+  return instanceIn(branch->getCond(), pragmas);
+}
+
+std::optional<Instance> instanceOf(Decl *declaration, const Pragmas &pragmas) {
+  auto *assertion = dyn_cast<StaticAssertDecl>(declaration);
+  auto *either =
+      assertion ? dyn_cast<BinaryOperator>(assertion->getAssertExpr()->IgnoreImplicit()) : nullptr;
+  return either ? instanceIn(either->getRHS(), pragmas) : std::nullopt;
+}
+
+std::string PlaceholderWriter::prologue(bool cxx) {
+  return (cxx ? "extern \"C\" void " : "void ") + placeholderName.str() + "(int);\n";
+}
+
+void PlaceholderWriter::install(Preprocessor &preprocessor) {
+  // Handlers are removed by name, and never deleted by the preprocessor when they are. The parser
+  // will remove this one in the same way.
+  preprocessor.RemovePragmaHandler(this);
+  preprocessor.AddPragmaHandler(this);
+}
+
+void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer /*introducer*/,
+                                     Token &first) {
+  const SourceLocation place = first.getLocation();
+  const std::vector<Token> tokens = readDirective(preprocessor);
+  std::optional<ParsedPragma> parsed = parsePragma(tokens, place, preprocessor, settings);
+  if (!parsed)
+    return;
+  silenceWarnings(preprocessor.getDiagnostics(), place, tokens.back().getLocation());
+  const Pragma &pragma = pragmas.emplace_back(std::move(parsed->pragma));
+  const bool declares = pragma.construct >= Construct::Declare;
+  // It may stand where no declaration can, as between `template <...>` and the function.
+  if (pragma.construct == Construct::Routine && parsed->expressions.empty())
+    return;
+
+  Injection code(preprocessor, place);
+  code.add(declares ? "_Static_assert(1 || (" : "if (");
+  code.add(placeholderName.str() + "(" + std::to_string(pragmas.size() - 1) + ")");
+  for (const Expression &expression : parsed->expressions) {
+    code.add(std::string(", (void)(") + conversionFor(expression.role) + "(");
+    code.add(expression.tokens);
+    code.add("))");
+  }
+  if (declares)
+    code.add(", 0), \"\");");
+  else
+    code.add(pragma.hasBody() ? ", 0) {} else" : ", 0) {} else {}");
+  code.enter();
+}
+
+void DirectiveExpander::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer introducer,
+                                     Token & /*first*/) {
+  std::string text = "acc";
+  const std::vector<Token> tokens = readDirective(preprocessor);
+  for (const Token &token : llvm::drop_end(tokens))
+    text += " " + preprocessor.getSpelling(token);
+  Injection code(preprocessor, introducer.Loc);
+  code.add("_Pragma(\"" + Lexer::Stringify(text) + "\")");
+  code.enter();
+}
+
+} // namespace gangway::c

@@ -1,0 +1,61 @@
+// How a directive travels through Clang's parser and its templates.
+//
+// Each `#pragma acc` is replaced by plain code that holds its number and the user's expressions, so
+// that Clang checks, captures and instantiates them:
+//
+//     if (__gangway_directive(7), (void)(a), (void)(+(n)), 0) {} else BODY
+//
+// A directive with no body has `{}` there. `declare` and `routine` may stand outside functions, so
+// theirs is a declaration: `_Static_assert(1 || (__gangway_directive(7), (void)(a), 0), "");`.
+#pragma once
+
+#include "frontend/c/Syntax.h"
+
+#include <clang/AST/Expr.h>
+#include <clang/Lex/Pragma.h>
+
+namespace gangway::c {
+
+inline constexpr llvm::StringLiteral placeholderName = "__gangway_directive";
+
+/// One directive in one function, or in one instantiation of a template.
+struct Instance {
+  const Pragma *pragma = nullptr;
+  std::vector<clang::Expr *> expressions;
+
+  [[nodiscard]] clang::Expr *operator[](Argument argument) const {
+    return argument ? expressions[*argument] : nullptr;
+  }
+};
+
+std::optional<Instance> instanceOf(clang::Stmt *statement, const Pragmas &pragmas);
+std::optional<Instance> instanceOf(clang::Decl *declaration, const Pragmas &pragmas);
+
+/// Parses each directive into `pragmas`, and leaves its placeholder.
+class PlaceholderWriter : public clang::PragmaHandler {
+public:
+  PlaceholderWriter(Pragmas &pragmas, const Settings &settings)
+      : PragmaHandler("acc"), pragmas(pragmas), settings(settings) {}
+
+  /// Takes over from the handler of Clang's parser, which must exist, before any token is read.
+  void install(clang::Preprocessor &preprocessor);
+  void HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaIntroducer introducer,
+                    clang::Token &first) override;
+
+  /// What must stand before the first placeholder.
+  static std::string prologue(bool cxx);
+
+private:
+  Pragmas &pragmas;
+  const Settings &settings;
+};
+
+/// For `-E`: expands the macros in each directive, since their definitions will be gone.
+class DirectiveExpander : public clang::PragmaHandler {
+public:
+  DirectiveExpander() : PragmaHandler("acc") {}
+  void HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaIntroducer introducer,
+                    clang::Token &first) override;
+};
+
+} // namespace gangway::c

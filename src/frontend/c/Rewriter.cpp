@@ -1,0 +1,406 @@
+#include "frontend/c/Rewriter.h"
+
+#include "frontend/c/AtomicForms.h"
+#include "frontend/c/Clauses.h"
+#include "frontend/c/Sections.h"
+#include "frontend/c/Structure.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+using namespace clang;
+
+namespace gangway::c {
+namespace {
+
+using Kind = Directive::Kind;
+
+Kind kindOf(Construct construct) {
+  switch (construct) {
+  case Construct::Parallel: return Kind::Parallel;
+  case Construct::Serial: return Kind::Serial;
+  case Construct::Kernels: return Kind::Kernels;
+  case Construct::Loop: return Kind::Loop;
+  case Construct::HostData: return Kind::HostData;
+  case Construct::Atomic: return Kind::Atomic;
+  case Construct::EnterData: return Kind::EnterData;
+  case Construct::ExitData: return Kind::ExitData;
+  case Construct::Update: return Kind::Update;
+  case Construct::Wait: return Kind::Wait;
+  case Construct::Init: return Kind::Init;
+  case Construct::Shutdown: return Kind::Shutdown;
+  case Construct::Set: return Kind::Set;
+  default: return Kind::Data;
+  }
+}
+
+/// A lambda goes by the name of the function that it is written in.
+std::string plainNameOf(const FunctionDecl *function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(function);
+  if (!method || !method->getParent()->isLambda())
+    return function->getNameAsString();
+  const auto *outer = dyn_cast<FunctionDecl>(method->getParent()->getDeclContext());
+  return outer ? plainNameOf(outer) : "lambda";
+}
+
+Directive endOf(const Directive &begin) {
+  Directive end;
+  end.id = begin.id;
+  end.location = begin.location;
+  end.function = begin.function;
+  return end;
+}
+
+/// A loop directive that encloses the statement in hand.
+struct OuterLoop {
+  const ClauseSyntax *finest; ///< Its lowest level, or null.
+  unsigned gangDimension;
+};
+
+} // namespace
+
+class Rewriter::Function {
+public:
+  Function(Rewriter &unit, FunctionDecl *function)
+      : unit(unit), translation(unit.translation), build(translation.build),
+        report(translation.report), function(function) {}
+
+  void visit(Stmt *statement, const Stmt *parent = nullptr) {
+    if (!statement)
+      return;
+    if (const std::optional<Instance> instance = instanceOf(statement, translation.pragmas)) {
+      replace(cast<IfStmt>(statement), *instance, parent);
+      return;
+    }
+    if (auto *lambda = dyn_cast<LambdaExpr>(statement)) {
+      unit.rewrite(lambda->getCallOperator());
+      for (Expr *capture : lambda->capture_inits())
+        visit(capture);
+      return;
+    }
+    if (auto *group = dyn_cast<DeclStmt>(statement))
+      visitDeclarations(group);
+    if (auto *captured = dyn_cast<CapturedStmt>(statement)) // The body of an OpenMP construct.
+      visit(captured->getCapturedStmt());
+    for (Stmt *child : statement->children())
+      visit(child, statement);
+  }
+
+private:
+  void visitDeclarations(DeclStmt *group) {
+    for (Decl *declaration : group->decls()) {
+      const std::optional<Instance> instance = instanceOf(declaration, translation.pragmas);
+      if (!instance || instance->pragma->construct == Construct::Routine) {
+        unit.rewrite(declaration);
+      } else if (checkPlace(*instance->pragma)) {
+        // In a function, `declare` is a data region that lasts to the end of its block.
+        group->setDeclGroup(DeclGroupRef(beginRegion(*instance)));
+        return;
+      }
+    }
+  }
+
+  /// The placeholder stays, as `if (0) {} else MARKERS`, so that its parent need not change.
+  void replace(IfStmt *placeholder, const Instance &instance, const Stmt *parent) {
+    const Pragma &pragma = *instance.pragma;
+    Stmt *body = placeholder->getElse();
+    if (checkPlace(pragma) && checkBody(pragma, body, parent))
+      placeholder->setElse(translate(instance, body));
+    placeholder->setCond(build.integer(0));
+  }
+
+  bool checkPlace(const Pragma &pragma) const {
+    if (!compute || llvm::is_contained({Construct::Loop, Construct::Atomic, Construct::Cache},
+                                       pragma.construct))
+      return true;
+    report.error(pragma.location, "'" + pragma.name + "' cannot be inside a compute construct; " +
+                                      (pragma.combined ? "use 'loop' here" : "move it outside"));
+    report.note(compute->location, "the '" + compute->name + "' construct starts here");
+    return false;
+  }
+
+  bool checkBody(const Pragma &pragma, Stmt *body, const Stmt *parent) const {
+    if (!pragma.hasBody()) {
+      if (llvm::isa_and_present<IfStmt, ForStmt, CXXForRangeStmt, WhileStmt>(parent))
+        report.warning(pragma.location, "'" + pragma.name +
+                                            "' is the whole body of the statement " +
+                                            "before it, so the next line is not; add braces");
+      return true;
+    }
+    if (isa<DeclStmt>(body))
+      return report.error(body->getBeginLoc(), "'" + pragma.name + "' must be followed by a " +
+                                                   "statement, not by a declaration");
+    if (const Stmt *entry = findEntry(body, function->getBody()))
+      return report.error(entry->getBeginLoc(), "a jump to this label would enter the '" +
+                                                    pragma.name + "' construct past its start");
+    const Stmt *exit = pragma.isCompute() ? findExit(body) : nullptr;
+    return !exit || reportExit(exit, pragma);
+  }
+
+  bool reportExit(const Stmt *exit, const Pragma &pragma) const {
+    report.error(exit->getBeginLoc(), llvm::Twine("'") + keywordOf(exit) + "' cannot leave a '" +
+                                          pragma.name + "' construct; set a flag, and test it " +
+                                          "afterwards");
+    report.note(pragma.location, "the construct starts here");
+    return false;
+  }
+
+  /// Also places at the directive whatever is built next.
+  Marker startMarker(const Pragma &pragma, Kind kind) {
+    build.location = pragma.location;
+    const PresumedLoc place = build.context.getSourceManager().getPresumedLoc(pragma.location);
+    Directive header;
+    header.kind = kind;
+    header.id = ++unit.lastId;
+    header.location = {place.getFilename(), place.getLine()};
+    header.function = plainNameOf(function);
+    header.combined = pragma.combined;
+    return {translation, std::move(header)};
+  }
+
+  Marker markerFor(const Instance &instance, Kind kind) {
+    Marker marker = startMarker(*instance.pragma, kind);
+    addClauses(marker, instance, translation);
+    return marker;
+  }
+
+  Stmt *enclose(const Marker &marker, const Pragma &pragma, Stmt *body) {
+    build.location = pragma.location;
+    return build.block({marker.call(), body, build.marker(endOf(marker.directive), {})});
+  }
+
+  Stmt *translate(const Instance &instance, Stmt *body) {
+    const Pragma &pragma = *instance.pragma;
+    if (pragma.isCompute())
+      return translateCompute(instance, body);
+    switch (pragma.construct) {
+    case Construct::Loop: return translateLoop(instance, body);
+    case Construct::Data:
+    case Construct::HostData:
+      visit(body);
+      return build.block({build.declaration(beginRegion(instance)), body});
+    case Construct::Atomic: // Being atomic is right whatever an `if` clause says.
+      return markAtomicAccesses(body, pragma, startMarker(pragma, Kind::Atomic).directive,
+                                translation);
+    case Construct::Cache: return body; // A hint; the middle end decides what to stage.
+    case Construct::Init:
+    case Construct::Shutdown:
+    case Construct::Set: return translateDeviceControl(instance);
+    default: return translateStandalone(instance);
+    }
+  }
+
+  VarDecl *beginRegion(const Instance &instance) {
+    const Marker marker = markerFor(instance, kindOf(instance.pragma->construct));
+    unit.regionEnds.push_back(endOf(marker.directive));
+    return build.guard(marker.call(), marker.directive.id, function);
+  }
+
+  /// A false `if` skips the other operands too, which may then be unsafe to evaluate.
+  Stmt *translateStandalone(const Instance &instance) {
+    const Pragma &pragma = *instance.pragma;
+    Pragma rest = pragma;
+    llvm::erase_if(rest.clauses, [](const ClauseSyntax &c) { return c.keyword == Keyword::If; });
+    Expr *call = markerFor({&rest, instance.expressions}, kindOf(pragma.construct)).call();
+    const ClauseSyntax *condition = pragma.find(Keyword::If);
+    return condition ? build.when(instance[condition->values.front()], call) : call;
+  }
+
+  Stmt *translateDeviceControl(const Instance &instance) {
+    const ClauseSyntax *types = instance.pragma->find(Keyword::DeviceType);
+    SmallVector<Stmt *> calls;
+    for (const std::string &word : types ? types->words : std::vector<std::string>{"*"}) {
+      Marker marker = markerFor(instance, kindOf(instance.pragma->construct));
+      if (const auto type = deviceTypeNamed(word)) {
+        marker.directive.deviceType = *type;
+        calls.push_back(marker.call());
+      } else {
+        report.warning(types->location, "there are no devices of type '" + word +
+                                            "', so the directive does nothing for it; the types "
+                                            "are 'nvidia', 'multicore' and 'host'");
+      }
+    }
+    return build.block(calls);
+  }
+
+  Stmt *translateCompute(const Instance &instance, Stmt *body) {
+    const Pragma &pragma = *instance.pragma;
+    Marker marker = markerFor(instance, kindOf(pragma.construct));
+    if (!outerLoops.empty() && outerLoops.back().finest)
+      report.error(pragma.location, "a compute construct cannot be inside a parallel 'loop'");
+    compute = &pragma;
+    if (pragma.combined)
+      body = translateLoop(instance, body);
+    else
+      visit(body);
+    compute = nullptr;
+    build.location = pragma.location;
+    marker.listUsesOf(body);
+    return enclose(marker, pragma, body);
+  }
+
+  Stmt *translateLoop(const Instance &instance, Stmt *body) {
+    const Pragma &pragma = *instance.pragma;
+    Marker marker = markerFor(instance, Kind::Loop);
+    const LoopClauses &clauses = marker.directive.loop;
+    Stmt *loop = unwrap(body);
+    // Such a loop is plain serial code, and that is all that the directive asks for.
+    if (pragma.find(Keyword::Seq) && marker.directive.clauses.empty() &&
+        (isa<WhileStmt, DoStmt>(loop) || (bodyOfFor(loop) && findExit(loop)))) {
+      visit(body);
+      return body;
+    }
+    if (!checkLoops(pragma, loop, marker))
+      return body;
+    outerLoops.push_back({checkLevels(pragma, clauses.gangDimension), clauses.gangDimension});
+    visit(body);
+    outerLoops.pop_back();
+    return enclose(marker, pragma, body);
+  }
+
+  /// Also adds the loops' counters to `marker`.
+  bool checkLoops(const Pragma &pragma, Stmt *loop, Marker &marker) {
+    if (!bodyOfFor(loop))
+      return report.error(loop->getBeginLoc(),
+                          "'" + pragma.name + "' must be followed by a " + "'for' loop");
+    if (const Stmt *exit = findExit(loop))
+      return reportExit(exit, pragma);
+    const unsigned depth = marker.directive.loop.depth;
+    const SourceLocation start = loop->getBeginLoc();
+    for (unsigned level = 0; level < depth; ++level, loop = innerLoopOf(loop)) {
+      if (!loop)
+        return report.error(pragma.location, "the directive covers " + llvm::Twine(depth) +
+                                                 " loops, but only " + llvm::Twine(level) +
+                                                 " can be found, each the only loop in the " +
+                                                 "one before and with no directive of its own");
+      if (isParallel(pragma) && !checkCountable(pragma, loop))
+        return false;
+      for (Expr *counter : outerCountersOf(loop))
+        if (!isDeclaredAfter(counter, start))
+          addIndex(marker, counter, translation);
+    }
+    return true;
+  }
+
+  bool isDeclaredAfter(const Expr *name, SourceLocation place) const {
+    return build.context.getSourceManager().isBeforeInTranslationUnit(
+        place, variableNamedBy(name)->getCanonicalDecl()->getLocation());
+  }
+
+  [[nodiscard]] bool isInKernels() const {
+    return compute && compute->construct == Construct::Kernels;
+  }
+
+  /// Whether the user has promised that the iterations are independent.
+  [[nodiscard]] bool isParallel(const Pragma &pragma) const {
+    if (pragma.find(Keyword::Seq) || pragma.find(Keyword::Auto))
+      return false;
+    return pragma.find(Keyword::Independent) ||
+           (compute && compute->construct == Construct::Parallel);
+  }
+
+  bool checkCountable(const Pragma &pragma, Stmt *loop) const {
+    if (const auto *plain = dyn_cast<ForStmt>(loop);
+        plain && !(plain->getCond() && plain->getInc()))
+      return report.error(loop->getBeginLoc(), "a parallel loop needs a test and a step, as in "
+                                               "'for (i = 0; i < n; i++)'; add them, or 'seq'");
+    if (const Stmt *exit = findBreak(loop)) {
+      report.error(exit->getBeginLoc(), "'break' cannot leave a parallel loop, whose iterations "
+                                        "have no order; use a reduction, or add 'seq'");
+      report.note(pragma.location, "the loop is made parallel here");
+      return false;
+    }
+    return true;
+  }
+
+  /// Each level must lie within coarser ones. Returns the finest that is now in use.
+  const ClauseSyntax *checkLevels(const Pragma &pragma, unsigned gangDimension) {
+    const ClauseSyntax *outer = outerLoops.empty() ? nullptr : outerLoops.back().finest;
+    const ClauseSyntax *finest = nullptr;
+    for (const Keyword keyword : {Keyword::Gang, Keyword::Worker, Keyword::Vector}) {
+      const ClauseSyntax *clause = pragma.find(keyword);
+      if (!clause)
+        continue;
+      if (!compute && !finest)
+        unit.declarations.addOrphanLoop(function, *clause);
+      // In `kernels`, the vendor reads a repeated level as a further axis of the grid.
+      const bool nests =
+          !outer || isInKernels() || outer->keyword < keyword ||
+          (outer->keyword == Keyword::Gang && gangDimension < outerLoops.back().gangDimension);
+      if (!nests && !finest) {
+        report.error(clause->location, "a '" + clause->name + "' loop cannot be inside a '" +
+                                           outer->name +
+                                           "' loop; the order is gang, worker, vector");
+        report.note(outer->location, "the outer loop is here");
+      }
+      finest = clause;
+    }
+    return finest ? finest : outer;
+  }
+
+  Rewriter &unit;
+  Translation &translation;
+  Builder &build;
+  const Reporter &report;
+  FunctionDecl *function;
+  const Pragma *compute = nullptr; ///< The construct that encloses the statement in hand.
+  std::vector<OuterLoop> outerLoops;
+};
+
+void Rewriter::rewrite(Decl *declaration) {
+  if (translation.pragmas.empty() || declaration->isInvalidDecl())
+    return;
+  if (const std::optional<Instance> instance = instanceOf(declaration, translation.pragmas)) {
+    if (!seen.insert(declaration).second)
+      return;
+    if (instance->pragma->construct == Construct::Routine)
+      declarations.addRoutine(*instance);
+    else
+      declarations.addDeclare(*instance);
+  } else if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
+    if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() ||
+        !seen.insert(function).second)
+      return;
+    Function(*this, function).visit(function->getBody());
+  } else if (auto *scope = dyn_cast<DeclContext>(declaration);
+             scope && !scope->isDependentContext()) {
+    for (Decl *member : scope->decls())
+      rewrite(member);
+  }
+}
+
+void Rewriter::finish(llvm::Module &module) const {
+  if (const llvm::Function *placeholder = module.getFunction(placeholderName))
+    for (const llvm::User *call : placeholder->users()) {
+      const auto *number = cast<llvm::ConstantInt>(call->getOperand(0));
+      translation.report.unsupported(translation.pragmas[number->getZExtValue()].location,
+                                     "a directive in this position");
+    }
+  for (const Directive &end : regionEnds) {
+    llvm::Function *leave = module.getFunction(leavePrefix.str() + std::to_string(end.id));
+    if (!leave)
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(leave->users())) {
+      auto *call = cast<llvm::CallInst>(user);
+      llvm::IRBuilder<> builder(call);
+      builder.CreateCall(module.getFunction(markerPrefix), builder.CreateGlobalString(encode(end)));
+      call->eraseFromParent();
+    }
+    leave->eraseFromParent();
+  }
+  // The guards have done their work, and hold only the results of the first markers.
+  if (llvm::Function *marker = module.getFunction(markerPrefix))
+    for (llvm::User *call : marker->users()) {
+      auto *store = dyn_cast_or_null<llvm::StoreInst>(call->getUniqueUndroppableUser());
+      if (!store || store->getValueOperand() != call)
+        continue;
+      auto *guard = cast<llvm::Instruction>(store->getPointerOperand());
+      for (llvm::User *user : llvm::make_early_inc_range(guard->users()))
+        cast<llvm::Instruction>(user)->eraseFromParent();
+      guard->eraseFromParent();
+    }
+}
+
+} // namespace gangway::c

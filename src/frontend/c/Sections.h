@@ -1,0 +1,16 @@
+// The items of clauses: from `s.a[i][1:n]` to a base address and ranges of bytes.
+#pragma once
+
+#include "frontend/c/Marker.h"
+
+namespace gangway::c {
+
+/// Adds to `marker` one Clause for each item of `clause`, and lists the variables that they start
+/// from. Reports an item that does not suit its clause.
+void addItems(Marker &marker, const ClauseSyntax &clause, const Instance &instance,
+              const Translation &translation);
+
+/// Adds an Index clause for the loop variable that `place` names.
+void addIndex(Marker &marker, clang::Expr *place, const Translation &translation);
+
+} // namespace gangway::c

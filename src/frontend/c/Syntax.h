@@ -1,0 +1,164 @@
+// An OpenACC directive as it was written, before any name in it has a meaning.
+//
+// Its expressions are not held here. Clang parses them, and an Argument is a position among them,
+// so that one Pragma serves every instantiation of a template.
+#pragma once
+
+#include "markers/Directive.h"
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+
+namespace gangway::c {
+
+enum class Construct : std::uint8_t {
+  Parallel,
+  Serial,
+  Kernels,
+  Loop,
+  Data,
+  HostData,
+  Atomic,
+  EnterData,
+  ExitData,
+  Update,
+  Wait,
+  Init,
+  Shutdown,
+  Set,
+  Cache,
+  Declare,
+  Routine,
+};
+
+enum class Keyword : std::uint8_t {
+  // These take a list of variables.
+  Copy,
+  CopyIn,
+  CopyOut,
+  Create,
+  Present,
+  NoCreate,
+  Delete,
+  UpdateSelf,
+  UpdateDevice,
+  DeviceResident,
+  Link,
+  Attach,
+  Detach,
+  UseDevice,
+  DevicePtr,
+  Private,
+  FirstPrivate,
+  Reduction,
+  Cache,
+  // These do not.
+  If,
+  Self,
+  Async,
+  Wait,
+  NumGangs,
+  NumWorkers,
+  VectorLength,
+  Default,
+  Finalize,
+  IfPresent,
+  Collapse,
+  Tile,
+  Gang,
+  Worker,
+  Vector,
+  Seq,
+  Independent,
+  Auto,
+  DeviceType,
+  DeviceNum,
+  DefaultAsync,
+  Bind,
+  NoHost,
+  Read,
+  Write,
+  Update,
+  Capture,
+};
+
+using Argument = std::optional<unsigned>;
+
+/// `[lower:length]`, or `[lower]` if it is `single`.
+struct Subscript {
+  Argument lower, length;
+  bool single = false;
+};
+
+/// One entry of a list of variables: an expression, then subscripts from the first with a colon.
+struct Item {
+  std::string text;
+  clang::SourceLocation location;
+  unsigned base = 0;
+  std::vector<Subscript> subscripts;
+};
+
+struct ClauseSyntax {
+  Keyword keyword = Keyword::Copy;
+  std::string name; ///< As written.
+  clang::SourceLocation location;
+  std::vector<Item> items;
+  std::vector<Argument> values;   ///< None stands for `*`.
+  Argument qualifier;             ///< The `devnum:` of `wait`, or the `dim:` of `gang`.
+  std::vector<std::string> words; ///< Of `default`, `device_type` and `bind`.
+  bool quoted = false;            ///< `bind` has a string.
+  bool zero = false, alwaysIn = false, alwaysOut = false;
+  ReductionOperator reduction = ReductionOperator::Add;
+};
+
+struct Pragma {
+  Construct construct = Construct::Parallel;
+  bool combined = false; ///< A compute construct with `loop`.
+  std::string name;      ///< Such as "parallel loop".
+  clang::SourceLocation location;
+  /// Only those that apply to the device type in force. The list of `cache` or `wait` is a clause.
+  std::vector<ClauseSyntax> clauses;
+  std::string routineName; ///< Of `routine(name)`.
+
+  [[nodiscard]] bool isCompute() const { return construct <= Construct::Kernels; }
+  [[nodiscard]] bool isLoop() const { return combined || construct == Construct::Loop; }
+  [[nodiscard]] bool hasBody() const { return construct <= Construct::Atomic; }
+  [[nodiscard]] const ClauseSyntax *find(Keyword keyword) const {
+    const auto found = llvm::find_if(clauses, [&](const auto &c) { return c.keyword == keyword; });
+    return found == clauses.end() ? nullptr : &*found;
+  }
+};
+
+/// Every directive of a translation unit, in the order of the source.
+using Pragmas = std::deque<Pragma>;
+
+struct Settings {
+  bool legacy = false; ///< `a[n]` in a data clause is the first n elements.
+  /// The type whose `device_type` clauses apply.
+  Directive::DeviceType device = Directive::DeviceType::Nvidia;
+};
+
+/// The type that a word of a `device_type` clause names, if Gangway has it.
+std::optional<Directive::DeviceType> deviceTypeNamed(llvm::StringRef word);
+
+/// Messages in Clang's form, with the source line and any macros and includes behind it.
+class Reporter {
+public:
+  explicit Reporter(clang::DiagnosticsEngine &engine) : engine(engine) {}
+
+  /// Returns false, for the caller to pass on.
+  bool error(clang::SourceLocation where, const llvm::Twine &text) const;
+  bool unsupported(clang::SourceLocation where, const llvm::Twine &what) const;
+  void warning(clang::SourceLocation where, const llvm::Twine &text) const;
+  void note(clang::SourceLocation where, const llvm::Twine &text) const;
+
+private:
+  void report(clang::DiagnosticsEngine::Level level, clang::SourceLocation where,
+              const llvm::Twine &text) const;
+  clang::DiagnosticsEngine &engine;
+};
+
+} // namespace gangway::c

@@ -1,0 +1,19 @@
+// C and C++ types, in the terms of the markers.
+#pragma once
+
+#include "markers/Directive.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace gangway::c {
+
+/// `type` itself, or the innermost elements if it is an array.
+ElementType elementTypeOf(clang::QualType type, const clang::ASTContext &context);
+
+/// Every number, or other thing that cannot be taken apart, within one object of `type`.
+std::vector<Clause::Field> fieldsOf(clang::QualType type, const clang::ASTContext &context);
+
+/// The type of `place` as declared: an array, for a parameter that is written as one.
+clang::QualType declaredTypeOf(const clang::Expr *place);
+
+} // namespace gangway::c
