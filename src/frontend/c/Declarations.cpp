@@ -1,9 +1,11 @@
 #include "frontend/c/Declarations.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 using namespace clang;
@@ -19,13 +21,16 @@ public:
 
   bool VisitDeclaratorDecl(DeclaratorDecl *declaration) override {
     if (auto *function = dyn_cast<FunctionDecl>(declaration))
-      functions.push_back(function);
+      functions.emplace_back(function, function);
     if (isa<ParmVarDecl, NonTypeTemplateParmDecl>(declaration))
       return true;
     const auto *variable = dyn_cast<VarDecl>(declaration);
     const Expr *value = variable ? variable->getInit() : nullptr;
-    // A lambda that is a variable's value counts in the variable's stead.
-    if (!value || !isa<LambdaExpr>(value->IgnoreUnlessSpelledInSource()))
+    // A lambda that is a variable's value goes by its name, and counts in its stead.
+    if (const auto *lambda =
+            value ? dyn_cast<LambdaExpr>(value->IgnoreUnlessSpelledInSource()) : nullptr)
+      functions.emplace_back(variable, lambda->getCallOperator());
+    else
       consider(declaration, declaration->getLocation());
     return true;
   }
@@ -39,13 +44,14 @@ public:
   SmallVector<const FunctionDecl *> lookUp(StringRef name, SourceLocation place) const {
     SmallVector<const FunctionDecl *> members, others;
     name.consume_front("::");
-    for (const FunctionDecl *function : functions) {
-      if (name.contains("::")
-              ? !StringRef("::" + function->getQualifiedNameAsString()).ends_with("::" + name.str())
-              : function->getNameAsString() != name)
+    const bool qualified = name.contains("::");
+    for (const auto &[named, function] : functions) {
+      if (qualified
+              ? !StringRef("::" + named->getQualifiedNameAsString()).ends_with("::" + name.str())
+              : named->getNameAsString() != name)
         continue;
-      const auto *method = dyn_cast<CXXMethodDecl>(function);
-      if (!method || name.contains("::"))
+      const auto *method = dyn_cast<CXXMethodDecl>(named);
+      if (!method || qualified)
         others.push_back(function);
       else if (sources.isPointWithin(place, method->getParent()->getBeginLoc(),
                                      method->getParent()->getEndLoc()))
@@ -77,21 +83,56 @@ private:
 
   ArrayRef<const Pragma *> pragmas;
   const SourceManager &sources;
-  std::vector<const FunctionDecl *> functions;
+  std::vector<std::pair<const NamedDecl *, const FunctionDecl *>> functions;
 };
 
-/// The symbol that `bind` names, for `function`. Has its code emitted, though nothing calls it yet.
-std::string boundSymbol(const ClauseSyntax &bind, const FunctionDecl *function,
-                        const Survey &survey, CodeGenerator &generator) {
+/// The function of this file that `bind` names for `function`, or null.
+const FunctionDecl *targetOf(const ClauseSyntax &bind, const FunctionDecl *function,
+                             const Survey &survey) {
   const FunctionDecl *chosen = nullptr;
   for (const FunctionDecl *target : survey.lookUp(bind.words.front(), bind.location))
     if (!target->isTemplated() && !isa<CXXConstructorDecl, CXXDestructorDecl>(target) &&
         (!chosen || ASTContext::hasSameType(target->getType(), function->getType())))
       chosen = target;
-  if (!chosen)
-    return bind.words.front();
-  generator.GetAddrOfGlobal(chosen, /*isForDefinition=*/false);
-  return bind.quoted ? bind.words.front() : generator.GetMangledName(chosen).str();
+  return chosen;
+}
+
+bool takesObject(const FunctionDecl *function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(function);
+  return method && method->isImplicitObjectMemberFunction();
+}
+
+/// Whether a call of `function` can become one of `target`, which has no use for its object.
+bool canBind(const FunctionDecl *function, const FunctionDecl *target) {
+  const auto sameType = [](const ParmVarDecl *a, const ParmVarDecl *b) {
+    return ASTContext::hasSameUnqualifiedType(a->getType(), b->getType());
+  };
+  if (isLambdaCallOperator(target) &&
+      !cast<CXXMethodDecl>(target)->getParent()->isCapturelessLambda())
+    return false;
+  if (takesObject(target) && !isLambdaCallOperator(target) && !takesObject(function))
+    return false;
+  return function->isTemplated() || !function->hasPrototype() || !target->hasPrototype() ||
+         (ASTContext::hasSameUnqualifiedType(function->getReturnType(), target->getReturnType()) &&
+          llvm::equal(function->parameters(), target->parameters(), sameType));
+}
+
+/// A function like `model` that calls `target`, where only one of the two takes an object.
+llvm::Function *adapt(llvm::Function &model, llvm::Function &target) {
+  auto *adapter = llvm::Function::Create(model.getFunctionType(), llvm::Function::InternalLinkage,
+                                         model.getName() + "_bound", model.getParent());
+  adapter->setAttributes(model.getAttributes());
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(model.getContext(), "", adapter));
+  SmallVector<llvm::Value *> arguments(llvm::make_pointer_range(adapter->args()));
+  auto *object = arguments.begin() + (model.hasStructRetAttr() ? 1 : 0);
+  if (arguments.size() > target.arg_size())
+    arguments.erase(object);
+  else
+    arguments.insert(object, builder.CreateAlloca(builder.getInt8Ty()));
+  llvm::CallInst *call = builder.CreateCall(&target, arguments);
+  call->setAttributes(target.getAttributes().removeFnAttributes(model.getContext()));
+  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+  return adapter;
 }
 
 } // namespace
@@ -187,6 +228,20 @@ const Declarations::Marked *Declarations::markOf(const FunctionDecl *function) c
   return nullptr;
 }
 
+std::string Declarations::boundSymbol(const ClauseSyntax &bind, const FunctionDecl *function,
+                                      const FunctionDecl *target, CodeGenerator &generator) const {
+  if (!target)
+    return bind.words.front();
+  if (!canBind(function, target))
+    translation.report.error(
+        bind.location,
+        "'" + bind.words.front() +
+            "' cannot be called in this "
+            "function's stead; it needs the same parameters and result, and no captures");
+  generator.GetAddrOfGlobal(target, /*isForDefinition=*/false); // Nothing calls it yet.
+  return generator.GetMangledName(target).str();
+}
+
 void Declarations::resolve(CodeGenerator &generator) {
   std::vector<const Pragma *> pragmas;
   for (const Pragma &pragma : translation.pragmas)
@@ -213,7 +268,7 @@ void Declarations::resolve(CodeGenerator &generator) {
     for (const FunctionDecl *function : functions) {
       Routine routine = describeRoutine(*pragma);
       if (const ClauseSyntax *bind = pragma->find(Keyword::Bind))
-        routine.bind = boundSymbol(*bind, function, survey, generator);
+        routine.bind = boundSymbol(*bind, function, targetOf(*bind, function, survey), generator);
       mark(function, routine, *pragma);
     }
   }
@@ -233,11 +288,19 @@ void Declarations::checkOrphanLoops() const {
 
 void Declarations::annotate(CodeGenerator &generator) const {
   llvm::Module &module = *generator.GetModule();
-  if (!routines.empty())
-    for (llvm::Function &function : module)
-      if (const Marked *marked = markOf(
-              dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName()))))
-        markRoutine(function, marked->routine);
+  for (llvm::Function &function : module) {
+    const auto *declaration =
+        dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName()));
+    const Marked *marked = markOf(declaration);
+    if (!marked)
+      continue;
+    Routine routine = marked->routine;
+    const auto *target =
+        dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(routine.bind));
+    if (target && takesObject(target) != takesObject(declaration))
+      routine.bind = adapt(function, *module.getFunction(routine.bind))->getName();
+    markRoutine(function, routine);
+  }
   for (llvm::GlobalVariable &global : module.globals())
     if (const Decl *declaration = generator.GetDeclForMangledName(global.getName()))
       if (const auto found = globals.find(declaration->getCanonicalDecl()); found != globals.end())

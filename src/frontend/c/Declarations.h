@@ -35,6 +35,8 @@ private:
   };
 
   Routine describeRoutine(const Pragma &pragma) const;
+  std::string boundSymbol(const ClauseSyntax &bind, const clang::FunctionDecl *function,
+                          const clang::FunctionDecl *target, clang::CodeGenerator &generator) const;
   void mark(const clang::FunctionDecl *function, const Routine &routine, const Pragma &pragma);
   const Marked *markOf(const clang::FunctionDecl *function) const;
   void checkOrphanLoops() const;

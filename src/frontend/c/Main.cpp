@@ -55,7 +55,8 @@ public:
       rewriter.rewrite(tag);
   }
 
-  void HandleTranslationUnit(ASTContext & /*context*/) override {
+  void HandleTranslationUnit(ASTContext &context) override {
+    rewriter.rewrite(context.getTranslationUnitDecl()); // For lambdas outside functions.
     if (!compiler.getDiagnostics().hasErrorOccurred())
       declarations.resolve(generator);
   }

@@ -327,9 +327,9 @@ private:
   }
 
   bool parseBind(ClauseSyntax &clause, Tokens inside) {
-    clause.quoted = inside.size() == 1 && inside.front().is(tok::string_literal);
+    const bool quoted = inside.size() == 1 && inside.front().is(tok::string_literal);
     clause.words.push_back(StringRef(spell(inside)).trim('"').str());
-    return clause.quoted || !wordAt(inside).empty() ||
+    return quoted || !wordAt(inside).empty() ||
            report.error(placeOf(inside), "'bind' takes the name of a function, or a string");
   }
 

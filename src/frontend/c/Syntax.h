@@ -109,7 +109,6 @@ struct ClauseSyntax {
   std::vector<Argument> values;   ///< None stands for `*`.
   Argument qualifier;             ///< The `devnum:` of `wait`, or the `dim:` of `gang`.
   std::vector<std::string> words; ///< Of `default`, `device_type` and `bind`.
-  bool quoted = false;            ///< `bind` has a string.
   bool zero = false, alwaysIn = false, alwaysOut = false;
   ReductionOperator reduction = ReductionOperator::Add;
 };
