@@ -5,12 +5,15 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <array>
 
@@ -41,6 +44,28 @@ std::unique_ptr<TargetMachine> createMachine(const Module &module, const Options
   return machine;
 }
 
+/// As with the vendor's compilers, the flags of the main program set the mode for the whole
+/// process.
+void setDenormalMode(Module &module, const Options &options) {
+  constexpr unsigned flushToZero = 1U << 15, denormalsAreZero = 1U << 6; // Bits of MXCSR.
+  const unsigned bits =
+      (options.flushToZero ? flushToZero : 0) | (options.denormalsAreZero ? denormalsAreZero : 0);
+  Function *main = module.getFunction("main");
+  if (!bits || !main || main->isDeclaration())
+    return;
+  // A constructor runs before any thread exists, and no arithmetic can be moved ahead of it.
+  IRBuilder<> builder(module.getContext());
+  Function *start = Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                                     Function::InternalLinkage, "gangway.denormals", module);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", start));
+  Value *mode = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, mode);
+  builder.CreateStore(builder.CreateOr(builder.CreateLoad(builder.getInt32Ty(), mode), bits), mode);
+  builder.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, mode);
+  builder.CreateRetVoid();
+  appendToGlobalCtors(module, start, 0);
+}
+
 void optimise(Module &module, TargetMachine &machine, unsigned level) {
   PipelineTuningOptions tuning;
   tuning.LoopUnrolling = tuning.LoopInterleaving = level > 1;
@@ -64,12 +89,13 @@ void optimise(Module &module, TargetMachine &machine, unsigned level) {
 
 Processor hostProcessor(const Options &options) {
   if (options.cpu != "native" && !(options.cpu.empty() && options.fast))
-    return {options.cpu.empty() ? "x86-64" : options.cpu, {}};
+    return {options.cpu.empty() ? "x86-64" : options.cpu, options.features};
   // The name alone would promise features that a virtual machine may have turned off.
   Processor processor{sys::getHostCPUName().str(), {}};
   for (const auto &feature : sys::getHostCPUFeatures())
     processor.features.push_back((feature.second ? "+" : "-") + feature.first().str());
   sort(processor.features);
+  append_range(processor.features, options.features);
   return processor;
 }
 
@@ -78,6 +104,7 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   module.setDataLayout(machine->createDataLayout());
   if (!options.debug)
     StripDebugInfo(module);
+  setDenormalMode(module, options);
   optimise(module, *machine, options.optimisationLevel());
 
   SmallString<0> bytes;

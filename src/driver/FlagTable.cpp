@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <algorithm>
 
@@ -134,6 +135,16 @@ void setContraction(const Use &use) {
     use.options.deviceFma = use.options.contraction.emplace(use.value == "fast");
 }
 
+void addFeature(const Use &use) {
+  const StringRef feature = StringRef(use.words.front()).drop_front(2);
+  SmallVector<StringRef> known;
+  X86::getFeaturesForCPU("sapphirerapids", known);
+  if (is_contained(known, feature))
+    use.options.features.push_back("+" + feature.str());
+  else
+    use.diagnostics.error({}, "unknown flag '-m" + feature + "'; name the processor with -tp=");
+}
+
 void setCodeModel(const Use &use) {
   if (!is_contained({"small", "medium", "large"}, use.value))
     use.diagnostics.error({}, "-mcmodel= takes 'small', 'medium' or 'large'");
@@ -210,6 +221,11 @@ std::vector<Flag> makeTable() {
       {{"-Mnofma", "-Kieee"}, Alone, noContraction, "", "Never fuse a multiply and an add"},
       {{"-Mfma"}, Alone, both(set(&Options::contraction), set(&Options::deviceFma))},
       {{"-ffp-contract="}, Joined, setContraction},
+      {{"-Mflushz"}, Alone, set(&Options::flushToZero)},
+      {{"-Mnoflushz"}, Alone, set(&Options::flushToZero, false)},
+      {{"-Mdaz"}, Alone, set(&Options::denormalsAreZero)},
+      {{"-Mnodaz"}, Alone, set(&Options::denormalsAreZero, false)},
+      {{"-mavx", "-msse", "-mssse3", "-mfma"}, Joined, addFeature},
       {{"-ffunction-sections"}, Alone, set(&Options::functionSections)},
       {{"-fdata-sections"}, Alone, set(&Options::dataSections)},
       {{"-ffast-math", "-fwrapv"}, Alone, forward(Compilers)},
@@ -244,7 +260,8 @@ std::vector<Flag> makeTable() {
       {{"-c17", "-c18"}, Alone, translate(C, {"-std=gnu17"})},
       {{"--restrict"}, Alone, translate(Cxx, {"-Drestrict=__restrict"})},
       {{"-fvisibility=", "-fdiagnostics-color", "-ftemplate-depth",
-        "-fmacro-prefix-map=", "-ferror-limit=", "-fno-builtin", "-fstack-protector"},
+        "-fmacro-prefix-map=", "-ffile-prefix-map=", "-fdebug-prefix-map=", "-fcf-protection",
+        "-fconstexpr-", "-ferror-limit=", "-fno-builtin", "-fstack-protector"},
        Joined,
        forward(Clang)},
       {{"-ansi",
@@ -266,6 +283,9 @@ std::vector<Flag> makeTable() {
         "-fmath-errno",
         "-fno-math-errno",
         "-fgnu89-inline",
+        "-fno-diagnostics-color",
+        "-fstack-clash-protection",
+        "-fno-plt",
         "-fpermissive",
         "-fopenmp-simd"},
        Alone,
@@ -305,6 +325,7 @@ std::vector<Flag> makeTable() {
       {{"-Mallocatable=95"}, Alone, translate(Fortran, {"-fno-realloc-lhs"})},
       {{"-Mallocatable=03"}, Alone, translate(Fortran, {"-frealloc-lhs"})},
       {{"-Mstandard"}, Alone, translate(Fortran, {"-pedantic"})},
+      {{"-ffree-line-length-"}, Joined, accept},
       {{"-ffixed-line-length", "-fconvert="}, Joined, forward(Fortran)},
       {{"-nocpp", "-fdefault-real-8", "-fdefault-double-8", "-fdefault-integer-8", "-fbackslash",
         "-fimplicit-none", "-fno-automatic", "-fstack-arrays", "-fno-underscoring"},
@@ -317,9 +338,13 @@ std::vector<Flag> makeTable() {
       {{"-Wl,"}, Joined, forward(Linker), "LIST", "Pass flags to the linker"},
       {{"-fuse-ld="}, Joined, forward(Linker)},
       {{"-Xlinker", "-rpath", "-z", "-u"}, Separate, forward(Linker)},
-      {{"-s", "-pie", "-no-pie", "-rdynamic", "-static-libgcc"}, Alone, forward(Linker)},
+      {{"-s", "-pie", "-no-pie", "-rdynamic", "-static-libgcc", "-static-libstdc++"},
+       Alone,
+       forward(Linker)},
+      {{"-Bstatic"}, Alone, translate(Linker, {"-Wl,-Bstatic"})},
+      {{"-Bdynamic"}, Alone, translate(Linker, {"-Wl,-Bdynamic"})},
       {{"-pthread"}, Alone, forward(Clang | Linker)},
-      {{"-static-gangway", "-static-nvidia"},
+      {{"-static-gangway", "-static-nvidia", "-Bstatic_pgi"},
        Alone,
        set(&Options::staticRuntime),
        "",
@@ -362,30 +387,36 @@ std::vector<Flag> makeTable() {
         "-fcray-pointer",
         "-r4",
         "-i4",
-        "-ffree-line-length-none",
         "--gnu_extensions",
         "-Minform=warn",
         "-Minform=inform",
-        "-Mnodaz",
-        "-Mnoflushz",
         "-Mnobounds",
         "-Knoieee"},
        Alone,
        accept},
       // Tuning that changes no result, and that LLVM decides for itself.
-      {{"-Minline",       "-Mautoinline",     "-Mnoautoinline",    "-Mipa",
-        "-Mnoipa",        "-Mvect",           "-Mnovect",          "-Munroll",
-        "-Mnounroll",     "-Mprefetch",       "-Mcache_align",     "-Mlre",
-        "-Mnouniform",    "-Mfprelaxed",      "-Mfpapprox",        "-Mframe",
-        "-Mnoframe",      "-Mlist",           "-traceback",        "-mtune",
-        "-funroll-loops", "-ftree-vectorize", "-finline-functions"},
+      {{"-Minline",         "-Mautoinline",
+        "-Mnoautoinline",   "-Mipa",
+        "-Mnoipa",          "-Mvect",
+        "-Mnovect",         "-Munroll",
+        "-Mnounroll",       "-Mprefetch",
+        "-Mcache_align",    "-Mlre",
+        "-Mnouniform",      "-Mfprelaxed",
+        "-Mfpapprox",       "-Mframe",
+        "-Mnoframe",        "-Mlist",
+        "-traceback",       "-Minstrument",
+        "-Mnoinline",       "-Mnolre",
+        "-Mnoprefetch",     "-Mzerotrip",
+        "-Msmart",          "-Mpre",
+        "-mtune",           "-funroll-loops",
+        "-ftree-vectorize", "-finline-functions"},
        OptionalList,
        accept},
       // Checks that a correct program passes.
       {{"-Mbounds", "-C", "-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
       // These change behaviour, so they cannot be ignored.
-      {{"-Ktrap", "-Mdaz", "-Mflushz", "-stdpar", "-cudalib", "-Mcudalib", "-fsanitize", "-flto",
-        "-static", "-m32", "-pg"},
+      {{"-Ktrap", "-stdpar", "-cudalib", "-Mcudalib", "-fsanitize", "-flto", "-static", "-m32",
+        "-pg"},
        OptionalList,
        refuse},
   };

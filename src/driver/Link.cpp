@@ -29,7 +29,7 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
   append_range(command, inputs);
   append_range(command, extra);
   // Every language's libraries are offered, so that any command links any objects.
-  command.emplace_back("-Wl,--as-needed");
+  command.emplace_back("-Wl,-Bdynamic,--as-needed");
   if (options.staticRuntime)
     command.push_back(installed("lib/libgangway.a"));
   else if (sys::fs::exists(installed("lib/libgangway.so"))) // PENDING

@@ -52,7 +52,9 @@ struct Options {
   bool fast = false, debug = false;
   bool debugLowersOptimisation = false; ///< `-g`, as opposed to `-gopt`.
   std::optional<bool> contraction;
-  std::string cpu; ///< As LLVM spells it; empty if none was named.
+  std::string cpu;    ///< As LLVM spells it; empty if none was named.
+  Arguments features; ///< Beyond those of the CPU, such as `+avx2`.
+  bool flushToZero = false, denormalsAreZero = false;
   std::string codeModel;
   bool positionIndependent = false; ///< For a shared library; executables always are.
   bool functionSections = false, dataSections = false;
