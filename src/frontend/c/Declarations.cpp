@@ -186,7 +186,10 @@ void Declarations::addDeclare(const Instance &instance) {
 }
 
 void Declarations::addRoutine(const Instance &instance) {
-  gangDimensions[instance.pragma] = gangDimensionOf(instance, translation);
+  const unsigned dimension = gangDimensionOf(instance, translation);
+  if (gangDimensions.try_emplace(instance.pragma, dimension).first->second != dimension)
+    translation.report.unsupported(instance.pragma->location,
+                                   "a 'dim:' that differs between instances of a template");
 }
 
 void Declarations::addOrphanLoop(const FunctionDecl *function, const ClauseSyntax &level) {

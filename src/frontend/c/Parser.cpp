@@ -111,13 +111,11 @@ private:
   bool checkBrackets(Tokens tokens) const {
     SmallVector<const Token *> open;
     for (const Token &token : tokens) {
-      if (nesting(token) > 0)
+      if (nesting(token) > 0 || (nesting(token) < 0 && open.empty()))
         open.push_back(&token);
       // In Clang's list of tokens, each closing bracket follows its opening one.
-      else if (nesting(token) < 0 && !open.empty() && open.back()->getKind() + 1 == token.getKind())
+      else if (nesting(token) < 0 && open.back()->getKind() + 1 == token.getKind())
         open.pop_back();
-      else if (nesting(token) < 0 && open.empty())
-        open.push_back(&token);
       else if (nesting(token) < 0)
         break;
     }

@@ -118,6 +118,10 @@ void PlaceholderWriter::install(Preprocessor &preprocessor) {
   // will remove this one in the same way.
   preprocessor.RemovePragmaHandler(this);
   preprocessor.AddPragmaHandler(this);
+  // The parser may be behind or ahead of us, so it cannot say where a directive stands.
+  preprocessor.setTokenWatcher([this](const Token &token) {
+    openBraces += int{token.is(tok::l_brace)} - int{token.is(tok::r_brace)};
+  });
 }
 
 void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer /*introducer*/,
@@ -130,6 +134,11 @@ void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroduce
   silenceWarnings(preprocessor.getDiagnostics(), place, tokens.back().getLocation());
   const Pragma &pragma = pragmas.emplace_back(std::move(parsed->pragma));
   const bool declares = pragma.construct >= Construct::Declare;
+  if (!declares && openBraces == 0) {
+    Reporter(preprocessor.getDiagnostics())
+        .error(place, "'" + pragma.name + "' is executed, so it must be inside a function");
+    return;
+  }
   // It may stand where no declaration can, as between `template <...>` and the function.
   if (pragma.construct == Construct::Routine && parsed->expressions.empty())
     return;

@@ -48,6 +48,7 @@ public:
 private:
   Pragmas &pragmas;
   const Settings &settings;
+  int openBraces = 0;
 };
 
 /// For `-E`: expands the macros in each directive, since their definitions will be gone.

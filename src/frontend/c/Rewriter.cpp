@@ -81,7 +81,7 @@ public:
       return;
     }
     if (auto *group = dyn_cast<DeclStmt>(statement))
-      visitDeclarations(group);
+      visitDeclarations(group, parent);
     if (auto *captured = dyn_cast<CapturedStmt>(statement)) // The body of an OpenMP construct.
       visit(captured->getCapturedStmt());
     for (Stmt *child : statement->children())
@@ -89,12 +89,13 @@ public:
   }
 
 private:
-  void visitDeclarations(DeclStmt *group) {
+  void visitDeclarations(DeclStmt *group, const Stmt *parent) {
     for (Decl *declaration : group->decls()) {
       const std::optional<Instance> instance = instanceOf(declaration, translation.pragmas);
       if (!instance || instance->pragma->construct == Construct::Routine) {
         unit.rewrite(declaration);
-      } else if (checkPlace(*instance->pragma)) {
+      } else if (checkPlace(*instance->pragma) &&
+                 checkEntry(*instance->pragma, restOfBlock(parent, group))) {
         // In a function, `declare` is a data region that lasts to the end of its block.
         group->setDeclGroup(DeclGroupRef(beginRegion(*instance)));
         return;
@@ -132,11 +133,22 @@ private:
     if (isa<DeclStmt>(body))
       return report.error(body->getBeginLoc(), "'" + pragma.name + "' must be followed by a " +
                                                    "statement, not by a declaration");
-    if (const Stmt *entry = findEntry(body, function->getBody()))
-      return report.error(entry->getBeginLoc(), "a jump to this label would enter the '" +
-                                                    pragma.name + "' construct past its start");
+    if (!checkEntry(pragma, body))
+      return false;
     const Stmt *exit = pragma.isCompute() ? findExit(body) : nullptr;
     return !exit || reportExit(exit, pragma);
+  }
+
+  bool checkEntry(const Pragma &pragma, const Stmt *body) const {
+    const Stmt *entry = findEntry(body, function->getBody());
+    return !entry ||
+           report.error(entry->getBeginLoc(), "a jump to this label would enter the '" +
+                                                  pragma.name + "' construct past its start");
+  }
+
+  const Stmt *restOfBlock(const Stmt *parent, const Stmt *first) const {
+    const auto *block = dyn_cast_or_null<CompoundStmt>(parent);
+    return block ? build.block({llvm::find(block->body(), first), block->body_end()}) : first;
   }
 
   bool reportExit(const Stmt *exit, const Pragma &pragma) const {

@@ -121,9 +121,9 @@ const Stmt *findEntry(const Stmt *region, const Stmt *function) {
     const auto *label = dyn_cast<LabelStmt>(statement);
     const auto jumpsHere = [&](const Stmt *other) {
       const auto *jump = dyn_cast<GotoStmt>(other);
-      return jump && jump->getLabel() == label->getDecl();
+      return jump && jump->getLabel() == label->getDecl() && !contains(region, jump);
     };
-    return label && find(function, jumpsHere, [&](const Stmt *other) { return other == region; });
+    return label && find(function, jumpsHere);
   });
 }
 

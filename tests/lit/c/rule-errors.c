@@ -68,6 +68,13 @@ int structure(int n, double *a) {
   return 0;
 }
 
+void bypass(int n) {
+  if (n) goto late;
+#pragma acc declare copy(n)
+// CHECK: :[[@LINE+1]]:{{.*}} error: a jump to this label would enter the 'declare' construct
+late:;
+}
+
 int global;
 // CHECK: :[[@LINE+1]]:{{.*}} error: outside a function, 'declare' cannot have a 'copy' clause
 #pragma acc declare copy(global)

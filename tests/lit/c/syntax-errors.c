@@ -36,3 +36,7 @@ void f(int n, double *a) {
   // CHECK: :[[@LINE+1]]:25: error: use of undeclared identifier 'b'
 #pragma acc update self(b[0:n])
 }
+
+int global;
+// CHECK: :[[@LINE+1]]:9: error: 'update' is executed, so it must be inside a function
+#pragma acc update device(global)
