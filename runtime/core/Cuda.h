@@ -39,6 +39,11 @@ Status launch(gw_kernel &kernel, const Grid &grid, const void *parameters, Strea
 /// The current device's handle for `kernel`.
 Status functionOf(gw_kernel &kernel, Function &function);
 
+/// A gw_construct::async that puts a construct in `stream`, which may be null, with no wait.
+std::int64_t asyncOf(Stream stream);
+/// Use this for a stream that `launch` or `asyncOf` may have seen, and not Device::destroyStream.
+Status destroyStream(Stream stream);
+
 /// The current device's copy of a byte of a Resident global, or of any present data; else null.
 void *deviceAddress(const void *host);
 

@@ -1,4 +1,4 @@
-// One GPU, emulated GPU or set of CPU cores, behind the operations that they have in common.
+// One GPU or emulated GPU, behind the operations that they have in common.
 //
 // Every function may be called from any thread, and returns CUDA's code for a failure. What is
 // built on these operations (the choice of device, memory, launches) is in Context.h,
@@ -96,6 +96,12 @@ struct Rows {
   std::size_t fromPitch;
 };
 
+/// Whether a card of this compute capability can run `code`.
+constexpr bool canRun(const gw_image_code &code, int capability) {
+  return code.capability <= capability &&
+         (code.kind == GW_CODE_PTX || code.capability / 10 == capability / 10);
+}
+
 class Device {
 public:
   Device(gw_target target, int number) : target(target), number(number) {}
@@ -117,8 +123,8 @@ public:
   virtual Status release(Memory kind, void *address) = 0;
   /// The kind of memory at `address`, even if another library allocated it.
   virtual Memory kindOf(const void *address) = 0;
-  /// Tells a device that checks accesses that, of the idle device memory `block`, only `bytes` at
-  /// `begin` are now in use, for the variable `name`.
+  /// Tells a device that checks accesses that, of the device memory `block`, only `bytes` at
+  /// `begin` are in use from now on, for the variable `name`. A null `begin` ends that use.
   virtual void describeUse(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/,
                            const char * /*name*/) {}
 

@@ -42,6 +42,8 @@ const char *describe(Status status);
 /// `site` may be null. The text gives the cause, then the remedy; `notes` are whole lines.
 [[noreturn]] void fatal(const gw_site *site, const std::string &text,
                         const std::string &notes = {});
+/// Whether `fatal` has been called, and exit handlers are running.
+bool isEnding();
 void warn(const gw_site *site, const std::string &text);
 /// A line for the `notes` of `fatal`.
 std::string note(const gw_site *site, const std::string &text);

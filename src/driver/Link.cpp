@@ -32,7 +32,7 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
   command.emplace_back("-Wl,-Bdynamic,--as-needed");
   if (options.staticRuntime)
     command.push_back(installed("lib/libgangway.a"));
-  else if (sys::fs::exists(installed("lib/libgangway.so"))) // PENDING
+  else
     append_range(command, Arguments{installed("lib/libgangway.so"), "-Xlinker", "-rpath",
                                     "-Xlinker", installed("lib")});
   append_range(command, Arguments{"-lflang_rt.runtime", "-latomic"});

@@ -1,0 +1,45 @@
+/* What the emulator's code for a kernel calls in the runtime library.
+ *
+ * Linked programs depend on every layout and name here. Add to it; never change or remove. */
+#ifndef GANGWAY_EMULATOR_H
+#define GANGWAY_EMULATOR_H
+
+#include "gangway_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Checks an access by the running thread, and returns the address at which to make it. */
+void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
+void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);
+/* The same for a string that ends with a zero. */
+const char *gw_emu_string(const struct gw_site *site, const char *text);
+/* Lets the other threads of the block run. */
+void gw_emu_yield(void);
+
+/* The operations of gangway_simt.h. Each barrier of the source has a site of its own. */
+int32_t gw_emu_thread_index(int32_t axis);
+int32_t gw_emu_block_index(int32_t axis);
+int32_t gw_emu_block_size(int32_t axis);
+int32_t gw_emu_grid_size(int32_t axis);
+int32_t gw_emu_barrier(const struct gw_site *site, int32_t predicate);
+uint32_t gw_emu_shuffle(const struct gw_site *site, int32_t mode, uint32_t mask, uint32_t value,
+                        int32_t operand, int32_t width);
+uint32_t gw_emu_ballot(const struct gw_site *site, uint32_t mask, int32_t predicate);
+uint32_t gw_emu_active_mask(const struct gw_site *site);
+void *gw_emu_dynamic_shared(void);
+
+/* `arguments` holds the promoted values, each at its natural alignment, as CUDA's vprintf takes. */
+int32_t gw_emu_vprintf(const struct gw_site *site, const char *format, const char *arguments);
+void *gw_emu_malloc(uint64_t bytes);
+void gw_emu_free(const struct gw_site *site, void *address);
+/* End the program. */
+void gw_emu_trap(const struct gw_site *site);
+void gw_emu_assert_fail(const struct gw_site *site, const char *condition);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

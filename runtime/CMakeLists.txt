@@ -1,0 +1,34 @@
+# libgangway, shared and static. It has no LLVM in it, and needs nothing from NVIDIA to build.
+gangway_sources(sources api core cuda emulator multicore)
+add_library(gangway_runtime_objects OBJECT ${sources})
+target_include_directories(gangway_runtime_objects PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(gangway_runtime_objects PRIVATE -O2 -fno-semantic-interposition
+                       -fvisibility-inlines-hidden "SHELL:-Xclang -fno-pch-timestamp")
+target_precompile_headers(gangway_runtime_objects PRIVATE
+  <algorithm> <array> <atomic> <chrono> <cstring> <deque> <functional> <map> <memory> <mutex>
+  <optional> <ranges> <span> <string> <thread> <vector>)
+
+# Boost's context switch goes into both libraries, so that programs need no Boost.
+find_library(GANGWAY_BOOST_CONTEXT libboost_context.a REQUIRED)
+add_custom_command(OUTPUT fcontext.o DEPENDS ${GANGWAY_BOOST_CONTEXT}
+  COMMAND ${GANGWAY_LLVM_ROOT}/bin/ld.lld -r -o fcontext.o -u make_fcontext -u jump_fcontext
+          -u ontop_fcontext ${GANGWAY_BOOST_CONTEXT})
+add_custom_target(gangway_fcontext DEPENDS fcontext.o)
+
+add_library(gangway SHARED $<TARGET_OBJECTS:gangway_runtime_objects> fcontext.o)
+add_library(gangway_static STATIC $<TARGET_OBJECTS:gangway_runtime_objects> fcontext.o)
+add_dependencies(gangway gangway_fcontext)
+add_dependencies(gangway_static gangway_fcontext)
+target_include_directories(gangway INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(gangway_static INTERFACE ${PROJECT_SOURCE_DIR})
+set_target_properties(gangway gangway_static PROPERTIES OUTPUT_NAME gangway LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(gangway PROPERTIES SOVERSION 1
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# It stays loaded, since its threads and exit handlers outlive any dlclose.
+target_link_options(gangway PRIVATE LINKER:-z,defs LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+configure_file(${PROJECT_SOURCE_DIR}/include/openacc.h ${PROJECT_BINARY_DIR}/include/openacc.h
+               COPYONLY)

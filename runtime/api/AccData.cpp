@@ -1,0 +1,313 @@
+// The routines of openacc.h that manage device memory and present data.
+#include "include/openacc.h"
+#include "runtime/api/Execution.h"
+#include "runtime/core/Transfer.h"
+
+#include <cstdio>
+#include <cstring>
+
+using namespace gangway::runtime;
+
+namespace {
+
+using Directive = void (*)(gw_construct *, gw_data *, std::int64_t);
+
+/// Acts as the directive would on a clause that names `bytes` at `host`.
+void *apply(Directive directive, gw_action action, int flags, const void *host, std::size_t bytes,
+            int async, const char *name) {
+  Execution execution(async);
+  gw_data data{};
+  data.name = name;
+  data.action = action;
+  data.flags = flags;
+  data.base = const_cast<void *>(host);
+  data.element_bytes = static_cast<std::int64_t>(bytes);
+  directive(&execution.construct, &data, 1);
+  return data.device;
+}
+
+void *enter(gw_action action, const void *host, std::size_t bytes, int async) {
+  const char *name = action == GW_COPYIN ? "the data of acc_copyin" : "the data of acc_create";
+  return bytes ? apply(gw_enter_data, action, 0, host, bytes, async, name) : acc_deviceptr(host);
+}
+
+void leave(gw_action action, int flags, const void *host, std::size_t bytes, int async) {
+  apply(gw_exit_data, action, flags, host, bytes, async,
+        action == GW_COPYOUT ? "the data of acc_copyout" : "the data of acc_delete");
+}
+
+void applyToPointer(Directive directive, gw_action action, int flags, void *slot, int async) {
+  if (!slot)
+    return;
+  Execution execution(async);
+  gw_data data{};
+  data.name = "a pointer";
+  data.action = action;
+  data.flags = flags;
+  data.base = *static_cast<void **>(slot);
+  data.slot = slot;
+  data.slot_bytes = sizeof slot;
+  directive(&execution.construct, &data, 1);
+}
+
+/// Runs `work` with the lock and returns true, unless the current device is the CPU.
+template <typename Work>
+bool onAccelerator(int async, Work work) {
+  const Execution execution(async);
+  Context *context = contextOf(&execution.construct);
+  if (context) {
+    const std::scoped_lock lock(context->mutex);
+    work(operationOf(&execution.construct));
+  }
+  return context != nullptr;
+}
+
+void copyMemory(decltype(copyToHost) copy, void *to, const void *from, std::size_t bytes, int async,
+                const char *routine) {
+  if (bytes == 0 || to == from)
+    return;
+  if (!to || !from)
+    fatal(nullptr, format("%s was given a null address", routine));
+  if (!onAccelerator(
+          async, [&](const Operation &operation) { copy(operation, to, from, bytes, routine); }))
+    std::memmove(to, from, bytes);
+}
+
+Span spanOf(const void *address, std::size_t bytes) {
+  auto *begin = static_cast<char *>(const_cast<void *>(address));
+  return {begin, begin + bytes};
+}
+
+char *presentOn(Context &context, const void *host, std::size_t bytes) {
+  const std::scoped_lock lock(context.mutex);
+  const Mapping *mapping = context.table.find(host);
+  if (!mapping || !mapping->host.contains(spanOf(host, bytes)))
+    fatal(nullptr, format("acc_memcpy_d2d was given %zu bytes at %p, which are not present on "
+                          "device %d; put them there first",
+                          bytes, host, context.device.number));
+  return mapping->translate(host);
+}
+
+} // namespace
+
+void *acc_malloc(std::size_t bytes) {
+  char *address = nullptr;
+  if (bytes == 0)
+    return address;
+  const bool done = onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    const Status status = operation.context.tryAllocate(
+        Memory::Device, bytes, 0, "the memory of acc_malloc", nullptr, address);
+    if (status != Status::OutOfMemory)
+      operation.context.check(status, nullptr, "acc_malloc");
+  });
+  return done ? address : std::malloc(bytes);
+}
+
+void acc_free(void *address) {
+  const auto release = [&](const Operation &operation) {
+    const Pool::Block *block = operation.context.pool.find(address);
+    if (!block || block->address != address)
+      fatal(nullptr, format("acc_free was given %p, which acc_malloc did not return on this device "
+                            "or which is free already",
+                            address));
+    operation.context.release(block->address, nullptr);
+  };
+  if (address && !onAccelerator(acc_async_sync, release))
+    std::free(address);
+}
+
+void *acc_copyin(const void *host, std::size_t bytes) {
+  return enter(GW_COPYIN, host, bytes, acc_async_sync);
+}
+void acc_copyin_async(const void *host, std::size_t bytes, int async) {
+  enter(GW_COPYIN, host, bytes, async);
+}
+void *acc_pcopyin(const void *host, std::size_t bytes) { return acc_copyin(host, bytes); }
+void *acc_present_or_copyin(const void *host, std::size_t bytes) { return acc_copyin(host, bytes); }
+
+void *acc_create(const void *host, std::size_t bytes) {
+  return enter(GW_CREATE, host, bytes, acc_async_sync);
+}
+void acc_create_async(const void *host, std::size_t bytes, int async) {
+  enter(GW_CREATE, host, bytes, async);
+}
+void *acc_pcreate(const void *host, std::size_t bytes) { return acc_create(host, bytes); }
+void *acc_present_or_create(const void *host, std::size_t bytes) { return acc_create(host, bytes); }
+
+void acc_copyout(void *host, std::size_t bytes) { acc_copyout_async(host, bytes, acc_async_sync); }
+void acc_copyout_async(void *host, std::size_t bytes, int async) {
+  leave(GW_COPYOUT, 0, host, bytes, async);
+}
+void acc_copyout_finalize(void *host, std::size_t bytes) {
+  acc_copyout_finalize_async(host, bytes, acc_async_sync);
+}
+void acc_copyout_finalize_async(void *host, std::size_t bytes, int async) {
+  leave(GW_COPYOUT, GW_FINALIZE, host, bytes, async);
+}
+
+void acc_delete(const void *host, std::size_t bytes) {
+  acc_delete_async(host, bytes, acc_async_sync);
+}
+void acc_delete_async(const void *host, std::size_t bytes, int async) {
+  leave(GW_DELETE, 0, host, bytes, async);
+}
+void acc_delete_finalize(const void *host, std::size_t bytes) {
+  acc_delete_finalize_async(host, bytes, acc_async_sync);
+}
+void acc_delete_finalize_async(const void *host, std::size_t bytes, int async) {
+  leave(GW_DELETE, GW_FINALIZE, host, bytes, async);
+}
+
+void acc_update_device(const void *host, std::size_t bytes) {
+  acc_update_device_async(host, bytes, acc_async_sync);
+}
+void acc_update_device_async(const void *host, std::size_t bytes, int async) {
+  apply(gw_update, GW_UPDATE_DEVICE, 0, host, bytes, async, "the data of acc_update_device");
+}
+void acc_update_self(void *host, std::size_t bytes) {
+  acc_update_self_async(host, bytes, acc_async_sync);
+}
+void acc_update_self_async(void *host, std::size_t bytes, int async) {
+  apply(gw_update, GW_UPDATE_SELF, 0, host, bytes, async, "the data of acc_update_self");
+}
+
+void acc_attach(void *slot) { acc_attach_async(slot, acc_async_sync); }
+void acc_attach_async(void *slot, int async) {
+  applyToPointer(gw_enter_data, GW_ATTACH, 0, slot, async);
+}
+void acc_detach(void *slot) { acc_detach_async(slot, acc_async_sync); }
+void acc_detach_async(void *slot, int async) {
+  applyToPointer(gw_exit_data, GW_DETACH, 0, slot, async);
+}
+void acc_detach_finalize(void *slot) { acc_detach_finalize_async(slot, acc_async_sync); }
+void acc_detach_finalize_async(void *slot, int async) {
+  applyToPointer(gw_exit_data, GW_DETACH, GW_FINALIZE, slot, async);
+}
+
+void acc_map_data(void *host, void *device, std::size_t bytes) {
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    const Span span = spanOf(host, bytes);
+    if (!host || !device || bytes == 0)
+      fatal(nullptr, "acc_map_data was given a null address or a size of 0");
+    for (const Mapping &other : operation.context.table.overlapping(span))
+      fatal(nullptr,
+            format("acc_map_data was given %zu bytes at %p, which are present already; remove "
+                   "them from the device first",
+                   bytes, host),
+            note(other.site, format("they are in '%s'", other.name)));
+    operation.context.table.insert({span, static_cast<char *>(device), nullptr, span.begin,
+                                    "the data of acc_map_data", nullptr, Origin::MapData});
+  });
+}
+
+void acc_unmap_data(void *host) {
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    Mapping *mapping = operation.context.table.find(host);
+    if (!mapping || mapping->origin != Origin::MapData || mapping->host.begin != host)
+      fatal(nullptr, format("acc_unmap_data was given %p, which acc_map_data did not map", host));
+    if (mapping->structured > 0)
+      fatal(nullptr, format("acc_unmap_data was given %p, which a data region is still using; call "
+                            "it after the region ends",
+                            host));
+    removeMapping(operation, *mapping);
+  });
+}
+
+void *acc_deviceptr(const void *host) {
+  void *address = const_cast<void *>(host);
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    if (const Mapping *mapping = operation.context.table.find(host))
+      address = mapping->translate(host);
+    else if (operation.context.kindOf(host) != Memory::Managed)
+      address = nullptr;
+  });
+  return address;
+}
+
+void *acc_hostptr(const void *device) {
+  void *address = const_cast<void *>(device);
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    if (const Mapping *mapping = operation.context.table.findByDevice(device))
+      address = mapping->host.begin + (static_cast<const char *>(device) - mapping->device);
+    else if (operation.context.kindOf(device) != Memory::Managed)
+      address = nullptr;
+  });
+  return address;
+}
+
+int acc_is_present(const void *host, std::size_t bytes) {
+  bool isPresent = true;
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    const Mapping *mapping = operation.context.table.find(host);
+    isPresent = mapping ? mapping->host.contains(spanOf(host, bytes))
+                        : operation.context.kindOf(host) == Memory::Managed;
+  });
+  return isPresent;
+}
+
+void acc_memcpy_to_device(void *to, const void *from, std::size_t bytes) {
+  acc_memcpy_to_device_async(to, from, bytes, acc_async_sync);
+}
+void acc_memcpy_to_device_async(void *to, const void *from, std::size_t bytes, int async) {
+  copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_to_device");
+}
+void acc_memcpy_from_device(void *to, const void *from, std::size_t bytes) {
+  acc_memcpy_from_device_async(to, from, bytes, acc_async_sync);
+}
+void acc_memcpy_from_device_async(void *to, const void *from, std::size_t bytes, int async) {
+  copyMemory(copyToHost, to, from, bytes, async, "acc_memcpy_from_device");
+}
+void acc_memcpy_device(void *to, const void *from, std::size_t bytes) {
+  acc_memcpy_device_async(to, from, bytes, acc_async_sync);
+}
+void acc_memcpy_device_async(void *to, const void *from, std::size_t bytes, int async) {
+  copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_device");
+}
+
+void acc_memcpy_d2d(void *to, const void *from, std::size_t bytes, int toDevice, int fromDevice) {
+  acc_memcpy_d2d_async(to, from, bytes, toDevice, fromDevice, acc_async_sync);
+}
+
+void acc_memcpy_d2d_async(void *to, const void *from, std::size_t bytes, int toDevice,
+                          int fromDevice, int async) {
+  if (isCpu(currentTarget()) || bytes == 0) {
+    copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_d2d");
+    return;
+  }
+  Context &source = contextOf(fromDevice, nullptr);
+  char *target = presentOn(contextOf(toDevice, nullptr), to, bytes);
+  gw_construct construct{nullptr, async, 0, source.device.target, {&source}};
+  gw_resume(&construct);
+  {
+    const std::scoped_lock lock(source.mutex);
+    copyToDevice(operationOf(&construct), target, presentOn(source, from, bytes), bytes,
+                 "acc_memcpy_d2d");
+  }
+  gw_end(&construct);
+}
+
+std::size_t acc_bytesalloc() {
+  std::size_t bytes = 0;
+  onAccelerator(acc_async_sync, [&](const Operation &operation) {
+    for (const Mapping &mapping : operation.context.table.all())
+      bytes += mapping.block ? mapping.host.bytes() : 0;
+  });
+  return bytes;
+}
+
+void acc_clear_freelists() {
+  onAccelerator(acc_async_sync, [](const Operation &operation) {
+    operation.context.check(operation.context.pool.trim(), nullptr, "acc_clear_freelists");
+  });
+}
+
+void acc_present_dump() {
+  onAccelerator(acc_async_sync, [](const Operation &operation) {
+    std::fprintf(stderr, "Present table dump for device %d\n", operation.context.device.number);
+    for (const Mapping &mapping : operation.context.table.all())
+      std::fprintf(stderr, "host:%p device:%p size:%zu presentcount:%ld+%ld line:%ld name:%s\n",
+                   static_cast<void *>(mapping.host.begin), static_cast<void *>(mapping.device),
+                   mapping.host.bytes(), mapping.structured, mapping.dynamic,
+                   mapping.site ? mapping.site->line : 0, mapping.name);
+  });
+}

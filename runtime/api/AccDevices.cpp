@@ -1,0 +1,142 @@
+// The routines of openacc.h that choose devices and describe them.
+#include "include/openacc.h"
+#include "runtime/core/Devices.h"
+#include "runtime/core/Images.h"
+
+#include <unistd.h>
+
+using namespace gangway::runtime;
+
+namespace {
+
+/// GW_TARGET_HOST or GW_TARGET_GPU for the kind of device that `type` names, or 0 for neither.
+std::int32_t kindOf(acc_device_t type) {
+  const auto kind = [](gw_target target) { return isCpu(target) ? GW_TARGET_HOST : GW_TARGET_GPU; };
+  switch (type) {
+  case acc_device_default: return kind(defaultTarget());
+  case acc_device_none:
+  case acc_device_current: return kind(currentTarget());
+  case acc_device_host: return GW_TARGET_HOST;
+  case acc_device_not_host:
+  case acc_device_nvidia: return GW_TARGET_GPU;
+  default: return 0;
+  }
+}
+
+bool isBuiltForAccelerators() { return programTargets() & acceleratorTarget(); }
+
+/// The `type` of gw_set_device and its kin.
+std::int32_t requiredKind(acc_device_t type, const char *routine) {
+  const std::int32_t kind = kindOf(type);
+  if (!kind)
+    fatal(nullptr, format("%s was given device type %d, which Gangway does not have; use "
+                          "acc_device_nvidia or acc_device_host",
+                          routine, type));
+  return kind;
+}
+
+Device *acceleratorAt(int number, acc_device_t type) {
+  if (kindOf(type) != GW_TARGET_GPU || number < 0 || number >= acc_get_num_devices(type))
+    return nullptr;
+  return accelerators().devices[number];
+}
+
+std::size_t freeMemoryOf(int number) {
+  Context &context = contextOf(number, nullptr);
+  const std::scoped_lock lock(context.mutex);
+  std::size_t bytes = 0;
+  context.check(context.device.freeMemory(bytes), nullptr, "asking for the free memory");
+  return bytes + context.pool.idleDeviceBytes();
+}
+
+std::size_t hostProperty(acc_device_property_t property) {
+  switch (property) {
+  case acc_property_memory: return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  case acc_property_free_memory: return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  default: return property == acc_property_shared_memory_support;
+  }
+}
+
+} // namespace
+
+int acc_get_num_devices(acc_device_t type) {
+  const std::int32_t kind = type == acc_device_none ? 0 : kindOf(type);
+  if (kind == GW_TARGET_GPU && isBuiltForAccelerators())
+    return static_cast<int>(accelerators().devices.size());
+  return kind == GW_TARGET_HOST;
+}
+
+void acc_set_device_type(acc_device_t type) {
+  gw_set_device(nullptr, requiredKind(type, "acc_set_device_type"), 0, 0);
+}
+
+acc_device_t acc_get_device_type() {
+  return isCpu(currentTarget()) ? acc_device_host : acc_device_nvidia;
+}
+
+void acc_set_device_num(int number, acc_device_t type) {
+  gw_set_device(nullptr, requiredKind(type, "acc_set_device_num"), 1, number);
+}
+
+int acc_get_device_num(acc_device_t type) {
+  if (acc_get_num_devices(type == acc_device_none ? acc_device_current : type) == 0)
+    return -1;
+  return kindOf(type) == GW_TARGET_GPU ? currentAcceleratorNumber() : 0;
+}
+
+std::size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
+  if (kindOf(type) == GW_TARGET_HOST)
+    return hostProperty(property);
+  const Device *device =
+      acceleratorAt(type == acc_device_current ? currentAcceleratorNumber() : number, type);
+  if (device && property == acc_property_memory)
+    return device->properties().memoryBytes;
+  return device && property == acc_property_free_memory ? freeMemoryOf(device->number) : 0;
+}
+
+const char *acc_get_property_string(int number, acc_device_t type, acc_device_property_t property) {
+  const bool isHost = kindOf(type) == GW_TARGET_HOST;
+  const Device *device = acceleratorAt(
+      type == acc_device_current && !isHost ? currentAcceleratorNumber() : number, type);
+  if (!isHost && !device)
+    return nullptr;
+  const bool isCard = device && device->target == GW_TARGET_GPU;
+  if (property == acc_property_name)
+    return device ? device->properties().name.c_str() : "host CPU";
+  if (property == acc_property_vendor)
+    return isCard ? "NVIDIA" : "Gangway";
+  if (property != acc_property_driver)
+    return nullptr;
+  if (!isCard)
+    return "Gangway";
+  static const auto &version = *new std::string(std::to_string(device->properties().driverVersion));
+  return version.c_str();
+}
+
+void acc_init(acc_device_t type) { gw_init(nullptr, requiredKind(type, "acc_init"), 0, 0); }
+
+void acc_init_device(int number, acc_device_t type) {
+  gw_init(nullptr, requiredKind(type, "acc_init_device"), 1, number);
+}
+
+void acc_shutdown(acc_device_t type) {
+  gw_shutdown(nullptr, requiredKind(type, "acc_shutdown"), 0, 0);
+}
+
+void acc_shutdown_device(int number, acc_device_t type) {
+  gw_shutdown(nullptr, requiredKind(type, "acc_shutdown_device"), 1, number);
+}
+
+int acc_on_device(acc_device_t type) { return type == acc_device_host; }
+
+void acc_set_device(acc_device_t type) { acc_set_device_type(type); }
+
+acc_device_t acc_get_device() { return acc_get_device_type(); }
+
+std::size_t acc_get_memory() {
+  return acc_get_property(0, acc_device_current, acc_property_memory);
+}
+
+std::size_t acc_get_free_memory() {
+  return acc_get_property(0, acc_device_current, acc_property_free_memory);
+}

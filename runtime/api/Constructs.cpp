@@ -1,0 +1,254 @@
+// The calls that compiled directives make. See abi/gangway_abi.h.
+#include "runtime/api/Execution.h"
+#include "runtime/core/Data.h"
+#include "runtime/core/Images.h"
+#include "runtime/core/Launch.h"
+#include "runtime/core/Trace.h"
+#include "runtime/core/Transfer.h"
+#include "runtime/multicore/CpuLaunch.h"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+using namespace gangway::runtime;
+
+namespace {
+
+/// Something that gw_end must finish: a scalar result or a piece of scratch. On an accelerator it
+/// lives in a result cell, and on the CPU it heads the scratch itself.
+struct alignas(64) Pending {
+  std::array<char, 16> value;
+  Pending *next;
+  void *host;
+  std::size_t bytes;
+  char *scratch;
+};
+
+Pending *pendingOf(const gw_construct *construct) {
+  return static_cast<Pending *>(construct->state[PendingList]);
+}
+
+Pending &addPending(gw_construct *construct, void *storage) {
+  auto *pending = new (storage) Pending{{}, pendingOf(construct), nullptr, 0, nullptr};
+  construct->state[PendingList] = pending;
+  return *pending;
+}
+
+Pending *pendingResult(const gw_construct *construct, const void *host) {
+  Pending *pending = pendingOf(construct);
+  while (pending && pending->host != host)
+    pending = pending->next;
+  return pending;
+}
+
+void chooseQueue(gw_construct *construct) {
+  construct->state[PendingList] = nullptr;
+  const std::int64_t number = resolveQueue(construct->async, construct->site);
+  Context *context = contextOf(construct);
+  if (context) {
+    const std::scoped_lock lock(context->mutex);
+    context->modules.refresh(construct->site);
+    const bool isSynchronous = number == GW_ASYNC_SYNC || settings().synchronous;
+    construct->state[CurrentQueue] = &context->queue(number, construct->site);
+    construct->state[MustWait] = isSynchronous ? construct : nullptr;
+  }
+  if (construct->site)
+    trace({Act::Region, construct->site, static_cast<gw_target>(construct->target),
+           context ? &context->device : nullptr});
+}
+
+void applyToData(gw_construct *construct, gw_data *data, std::int64_t count,
+                 void (*apply)(const Operation &, std::span<gw_data>)) {
+  if (Context *context = contextOf(construct)) {
+    const std::scoped_lock lock(context->mutex);
+    apply(operationOf(construct), {data, static_cast<std::size_t>(count)});
+    return;
+  }
+  for (gw_data &record : std::span(data, count))
+    record.device = record.base;
+}
+
+/// The caller holds the lock.
+char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
+  const Mapping *mapping = context.table.find(host);
+  if (mapping && static_cast<const char *>(host) + bytes <= mapping->host.end)
+    return mapping->translate(host);
+  // A CUDA Fortran device scalar, or a part of a device or managed array.
+  const Pool::Block *block = context.pool.find(host);
+  return block && block->kind != Memory::Pinned
+             ? const_cast<char *>(static_cast<const char *>(host))
+             : nullptr;
+}
+
+void finishOnCpu(const gw_construct *construct) {
+  for (Pending *pending = pendingOf(construct); pending;)
+    std::free(std::exchange(pending, pending->next));
+}
+
+} // namespace
+
+void gw_register_image(const gw_image *image) { addImage(*image); }
+
+void gw_unregister_image(const gw_image *image) { removeImage(*image); }
+
+void gw_begin(gw_construct *construct) {
+  construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
+  construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
+  chooseQueue(construct);
+}
+
+void gw_resume(gw_construct *construct) { chooseQueue(construct); }
+
+void gw_end(gw_construct *construct) {
+  if (!contextOf(construct)) {
+    finishOnCpu(construct);
+    return;
+  }
+  const Operation operation = operationOf(construct);
+  Context &context = operation.context;
+  std::unique_lock lock(context.mutex);
+  if (construct->state[MustWait] && operation.queue.firstPending) {
+    lock.unlock();
+    context.wait(operation.queue, operation.site);
+    lock.lock();
+  }
+  for (Pending *pending = pendingOf(construct); pending; pending = pending->next) {
+    if (pending->scratch)
+      context.release(pending->scratch, operation.site);
+    // A variable that the kernel left alone is not stored to: it may be a constant.
+    else if (std::memcmp(pending->host, pending->value.data(), pending->bytes) != 0)
+      std::memcpy(pending->host, pending->value.data(), pending->bytes);
+    context.returnResultCell(reinterpret_cast<char *>(pending));
+  }
+}
+
+void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,
+             std::int64_t count) {
+  if (isCpu(currentTarget()))
+    return;
+  const gw_site *site = construct->site;
+  Context &context =
+      contextOf(device < 0 ? currentAcceleratorNumber() : static_cast<int>(device), site);
+  const bool hostWaits = &context != contextOf(construct) || construct->state[MustWait];
+  if (count == 0 && hostWaits) {
+    context.waitForAll(site);
+  } else if (count == 0) {
+    const std::scoped_lock lock(context.mutex);
+    context.orderAfterAll(operationOf(construct).queue, site);
+  }
+  for (const std::int64_t number : std::span(queues, count)) {
+    std::unique_lock lock(context.mutex);
+    Queue *earlier = context.existingQueue(resolveQueue(number, site));
+    if (earlier && hostWaits) {
+      lock.unlock();
+      context.wait(*earlier, site);
+    } else if (earlier) {
+      context.orderAfter(operationOf(construct).queue, *earlier, site);
+    }
+  }
+}
+
+void gw_map(gw_construct *construct, gw_data *data, std::int64_t count) {
+  applyToData(construct, data, count, mapData);
+}
+
+void gw_unmap(gw_construct *construct, gw_data *data, std::int64_t count) {
+  applyToData(construct, data, count, unmapData);
+}
+
+void gw_enter_data(gw_construct *construct, gw_data *data, std::int64_t count) {
+  applyToData(construct, data, count, enterData);
+}
+
+void gw_exit_data(gw_construct *construct, gw_data *data, std::int64_t count) {
+  applyToData(construct, data, count, exitData);
+}
+
+void gw_update(gw_construct *construct, gw_data *data, std::int64_t count) {
+  applyToData(construct, data, count, updateData);
+}
+
+void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begin,
+               std::uint64_t *end) {
+  Span extent;
+  if (Context *context = contextOf(construct)) {
+    const std::scoped_lock lock(context->mutex);
+    extent = extentOf(*context, *data);
+  }
+  *begin = std::bit_cast<std::uint64_t>(extent.begin);
+  *end = extent.empty() ? UINT64_MAX : std::bit_cast<std::uint64_t>(extent.end);
+}
+
+void *gw_scalar_address(gw_construct *construct, const void *host, std::int64_t bytes) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return nullptr;
+  const std::scoped_lock lock(context->mutex);
+  return deviceCopyOf(*context, host, bytes);
+}
+
+void gw_scalar_value(gw_construct *construct, const void *host, std::int64_t bytes, void *value) {
+  if (Context *context = contextOf(construct)) {
+    const Operation operation = operationOf(construct);
+    if (const void *device = gw_scalar_address(construct, host, bytes)) {
+      {
+        const std::scoped_lock lock(context->mutex);
+        copyToHost(operation, value, device, bytes, "a scalar");
+      }
+      context->wait(operation.queue, operation.site);
+      return;
+    }
+    if (const Pending *result = pendingResult(construct, host)) {
+      context->wait(operation.queue, operation.site);
+      host = result->value.data();
+    }
+  }
+  std::memmove(value, host, bytes);
+}
+
+void *gw_scalar_result(gw_construct *construct, void *host, std::int64_t bytes) {
+  Context *context = contextOf(construct);
+  if (!context || !host)
+    return host;
+  const std::scoped_lock lock(context->mutex);
+  if (char *device = deviceCopyOf(*context, host, bytes))
+    return device;
+  Pending *result = pendingResult(construct, host);
+  if (!result) {
+    result = &addPending(construct, context->takeResultCell(construct->site));
+    result->host = host;
+    result->bytes = bytes;
+    std::memcpy(result->value.data(), host, bytes);
+    construct->state[MustWait] = construct;
+  }
+  return result->value.data();
+}
+
+void *gw_scratch(gw_construct *construct, const void *initial, std::int64_t bytes) {
+  const std::size_t size = std::max<std::int64_t>(bytes, 0);
+  Context *context = contextOf(construct);
+  if (!context) {
+    void *scratch =
+        &addPending(construct, allocateOnCpu(sizeof(Pending) + size, construct->site)) + 1;
+    return initial ? std::memcpy(scratch, initial, size) : scratch;
+  }
+  const std::scoped_lock lock(context->mutex);
+  const Operation operation = operationOf(construct);
+  const char *name = "a private or temporary variable";
+  char *scratch = context->allocate(size, 0, name, &operation.queue, operation.site);
+  addPending(construct, context->takeResultCell(operation.site)).scratch = scratch;
+  if (initial && size > 0)
+    copyToDevice(operation, scratch, initial, size, name);
+  return scratch;
+}
+
+void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,
+               void *parameters) {
+  if (Context *context = contextOf(construct)) {
+    const std::scoped_lock lock(context->mutex);
+    launchShaped(operationOf(construct), *kernel, *shape, parameters);
+  } else {
+    launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters);
+  }
+}

@@ -1,0 +1,61 @@
+// The init, shutdown and set directives. See abi/gangway_abi.h.
+#include "runtime/core/Devices.h"
+#include "runtime/core/Images.h"
+#include "runtime/core/Trace.h"
+
+#include <algorithm>
+#include <climits>
+
+using namespace gangway::runtime;
+
+namespace {
+
+/// The target that stands for `type` in this program.
+gw_target targetFor(std::int32_t type) {
+  if (type == 0)
+    return currentTarget();
+  // Source names the GPU outright, and must still run when it is built for the CPU alone.
+  if (!isCpu(static_cast<gw_target>(type)) && (programTargets() & acceleratorTarget()))
+    return acceleratorTarget();
+  if (type == GW_TARGET_MULTICORE)
+    return GW_TARGET_MULTICORE;
+  return isCpu(defaultTarget()) ? defaultTarget() : cpuTarget();
+}
+
+int deviceNumber(std::int64_t number) {
+  return static_cast<int>(std::clamp<std::int64_t>(number, -1, INT_MAX));
+}
+
+} // namespace
+
+void gw_set_device(const gw_site *site, std::int32_t type, std::int32_t hasNumber,
+                   std::int64_t number) {
+  const gw_target target = targetFor(type);
+  setTarget(target);
+  if (isCpu(target))
+    return;
+  if (hasNumber)
+    setAcceleratorNumber(deviceNumber(number));
+  contextOf(currentAcceleratorNumber(), site);
+}
+
+void gw_init(const gw_site *site, std::int32_t type, std::int32_t hasNumber, std::int64_t number) {
+  gw_set_device(site, type, hasNumber, number);
+}
+
+void gw_shutdown(const gw_site *site, std::int32_t type, std::int32_t hasNumber,
+                 std::int64_t number) {
+  if (isCpu(targetFor(type)))
+    return;
+  for (const Device *device : accelerators().devices) {
+    Context *context = startedContext(device->number);
+    if (!context || (hasNumber && number != device->number))
+      continue;
+    debug(format("closing device %d", device->number));
+    const std::scoped_lock lock(context->mutex);
+    context->waitForAll(site);
+    context->check(context->reset(), site, "shutting down");
+  }
+}
+
+void gw_set_default_async(const gw_site *site, std::int64_t queue) { setDefaultQueue(queue, site); }

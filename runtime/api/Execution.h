@@ -1,0 +1,35 @@
+// The runtime's own part of a gw_construct, and a construct for a library call to run in.
+#pragma once
+
+#include "runtime/core/Devices.h"
+
+namespace gangway::runtime {
+
+/// Indices of gw_construct::state.
+enum StateIndex : std::uint8_t { CurrentContext, CurrentQueue, PendingList, MustWait };
+
+/// Null on the CPU targets.
+inline Context *contextOf(const gw_construct *construct) {
+  return static_cast<Context *>(construct->state[CurrentContext]);
+}
+
+/// The construct has a context.
+inline Operation operationOf(const gw_construct *construct) {
+  return {*contextOf(construct), *static_cast<Queue *>(construct->state[CurrentQueue]),
+          construct->site};
+}
+
+/// Lasts from gw_begin to gw_end.
+class Execution {
+public:
+  explicit Execution(std::int64_t async) : construct{nullptr, async, 0, 0, {}} {
+    gw_begin(&construct);
+  }
+  Execution(const Execution &) = delete;
+  Execution &operator=(const Execution &) = delete;
+  ~Execution() { gw_end(&construct); }
+
+  gw_construct construct;
+};
+
+} // namespace gangway::runtime

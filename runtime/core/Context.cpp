@@ -1,0 +1,248 @@
+#include "runtime/core/Context.h"
+
+#include "runtime/core/Trace.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace gangway::runtime {
+namespace {
+
+/// Higher queue numbers share streams, which only orders more than was asked for.
+constexpr std::int64_t distinctQueues = 256;
+constexpr std::size_t resultCellBytes = 64;
+constexpr std::size_t resultPageBytes = 4096;
+constexpr unsigned untimedEvent = 2;
+
+std::int64_t folded(std::int64_t number) {
+  return number < distinctQueues ? number : distinctQueues + (number % distinctQueues);
+}
+
+/// Whether `status` is a kernel's fault, which any later call may be the one to return.
+bool isKernelFault(Status status) {
+  const int code = static_cast<int>(status);
+  return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
+}
+
+const char *adviceOnFault(Status status) {
+  switch (static_cast<int>(status)) {
+  case 702: return "shorten the kernel, or use a card that drives no display";
+  case 710:
+  case 719: return "see the kernel's own message above, or build with -acc=emu to find the line";
+  case 714: return "raise GANGWAY_ACC_CUDA_STACKSIZE";
+  default:
+    return "check its subscripts and data clauses, or build with -acc=emu or -Mbounds to find the "
+           "access";
+  }
+}
+
+} // namespace
+
+void Context::fail(Status status, const gw_site *site, const char *what) {
+  // A program's destructors can run after the driver's.
+  if (status == Status::Deinitialized)
+    return;
+  const std::scoped_lock lock(mutex);
+  const std::string cause =
+      format("%s (CUDA error %d)", describe(status), static_cast<int>(status));
+  std::vector<const gw_image_kernel *> kernels;
+  for (const Suspect &suspect : suspects)
+    if (suspect.kernel && suspect.queue->firstPending &&
+        suspect.time >= suspect.queue->firstPending && !std::ranges::count(kernels, suspect.kernel))
+      kernels.push_back(suspect.kernel);
+  if (!isKernelFault(status) || kernels.empty())
+    fatal(site, format("%s failed on device %d: %s", what, device.number, cause.c_str()));
+
+  std::string notes;
+  for (const gw_image_kernel *other : kernels | std::views::drop(1))
+    notes += note(&other->site, format("kernel '%s' was queued too, and may be the cause; "
+                                       "GANGWAY_ACC_SYNCHRONOUS=1 tells which",
+                                       other->name));
+  fatal(&kernels[0]->site,
+        format("kernel '%s' failed on device %d: %s; %s", kernels[0]->name, device.number,
+               cause.c_str(), adviceOnFault(status)),
+        notes);
+}
+
+Queue *Context::existingQueue(std::int64_t number) {
+  if (number == GW_ASYNC_SYNC)
+    return &synchronous;
+  auto found = queues.find(number);
+  if (found == queues.end())
+    found = queues.find(folded(number));
+  return found == queues.end() ? nullptr : &found->second;
+}
+
+Queue &Context::queue(std::int64_t number, const gw_site *site) {
+  if (Queue *existing = existingQueue(number))
+    return *existing;
+  Queue &created = queues[folded(number)];
+  check(device.createStream(false, created.stream), site, "creating a queue");
+  return created;
+}
+
+void Context::adoptStream(std::int64_t number, Stream stream) {
+  Queue &adopter = number == GW_ASYNC_SYNC ? synchronous : queues[number];
+  if (adopter.stream != stream && adopter.firstPending)
+    wait(adopter, nullptr);
+  adopter.stream = stream;
+}
+
+void Context::forgetStream(Stream stream) {
+  if (synchronous.stream == stream)
+    adoptStream(GW_ASYNC_SYNC, nullptr);
+  for (auto &[number, each] : queues)
+    if (each.stream == stream)
+      adoptStream(number, nullptr);
+}
+
+void Context::markBusy(Queue &queue) {
+  queue.lastQueued = ++clock;
+  if (!queue.firstPending)
+    queue.firstPending = clock;
+}
+
+void Context::markLaunch(Queue &queue, const gw_image_kernel &kernel) {
+  markBusy(queue);
+  std::shift_right(suspects.begin(), suspects.end(), 1);
+  suspects[0] = {&kernel, &queue, clock};
+}
+
+void Context::markDone(Queue &queue, Time time) {
+  if (queue.firstPending)
+    queue.firstPending = queue.lastQueued <= time ? 0 : std::max(queue.firstPending, time + 1);
+}
+
+void Context::wait(Queue &queue, const gw_site *site) {
+  std::unique_lock lock(mutex);
+  const Time start = clock;
+  Stream stream = queue.stream;
+  lock.unlock();
+  {
+    const Traced traced({Act::Wait, site, device.target, &device});
+    check(device.wait(stream), site, "waiting for a queue");
+  }
+  lock.lock();
+  markDone(queue, start);
+}
+
+void Context::waitForAll(const gw_site *site) {
+  std::unique_lock lock(mutex);
+  const Time start = clock;
+  lock.unlock();
+  {
+    const Traced traced({Act::Wait, site, device.target, &device});
+    check(device.synchronize(), site, "waiting for the device");
+  }
+  lock.lock();
+  markDone(synchronous, start);
+  for (auto &[number, each] : queues)
+    markDone(each, start);
+}
+
+bool Context::isIdle(Queue &queue, const gw_site *site) {
+  const Status status = device.query(queue.stream);
+  if (status == Status::NotReady)
+    return false;
+  check(status, site, "testing a queue");
+  markDone(queue, clock);
+  return true;
+}
+
+bool Context::isIdle(const gw_site *site) {
+  bool idle = isIdle(synchronous, site);
+  for (auto &[number, each] : queues)
+    idle &= isIdle(each, site);
+  return idle;
+}
+
+void Context::orderAfter(Queue &queue, Queue &earlier, const gw_site *site) {
+  if (queue.stream == earlier.stream)
+    return;
+  if (!earlier.marker)
+    check(device.createEvent(untimedEvent, earlier.marker), site, "creating an event");
+  markBusy(queue);
+  check(device.record(earlier.marker, earlier.stream), site, "ordering two queues");
+  check(device.orderAfter(queue.stream, earlier.marker), site, "ordering two queues");
+}
+
+void Context::orderAfterAll(Queue &queue, const gw_site *site) {
+  orderAfter(queue, synchronous, site);
+  for (auto &[number, each] : queues)
+    orderAfter(queue, each, site);
+}
+
+Time Context::horizon(const Queue *user) const {
+  Time oldest = std::numeric_limits<Time>::max();
+  const auto include = [&](const Queue &each) {
+    if (&each != user && each.firstPending)
+      oldest = std::min(oldest, each.firstPending);
+  };
+  include(synchronous);
+  for (const auto &[number, each] : queues)
+    include(each);
+  return oldest;
+}
+
+Status Context::tryAllocate(Memory kind, std::size_t bytes, std::size_t skip, const char *name,
+                            const Queue *user, char *&address) {
+  if (pool.isHeldBack(kind, skip + bytes, horizon(user)))
+    isIdle(nullptr);
+  return pool.allocate(kind, bytes, skip, name, horizon(user), address);
+}
+
+char *Context::allocate(std::size_t bytes, std::size_t skip, const char *name, const Queue *user,
+                        const gw_site *site) {
+  char *address = nullptr;
+  const Status status = tryAllocate(Memory::Device, bytes, skip, name, user, address);
+  if (status == Status::OutOfMemory) {
+    std::size_t free = 0;
+    device.freeMemory(free);
+    fatal(site, format("device %d is out of memory: '%s' needs %zu bytes, and %zu of %zu are free, "
+                       "with %zu used by this program's data; check the section's bounds, keep "
+                       "less data on the device, or build with -acc=multicore",
+                       device.number, name, bytes, free, device.properties().memoryBytes,
+                       pool.usedDeviceBytes()));
+  }
+  if (status == Status::Deinitialized)
+    fatal(site, "the device is used after the CUDA driver has shut down; do this work before "
+                "main returns");
+  check(status, site, "allocating memory");
+  return address;
+}
+
+void Context::release(char *address, const gw_site *site) {
+  check(pool.release(address, clock), site, "freeing memory");
+}
+
+Memory Context::kindOf(const void *address) {
+  const Pool::Block *block = pool.find(address);
+  return block ? block->kind : device.kindOf(address);
+}
+
+char *Context::takeResultCell(const gw_site *site) {
+  if (resultCells.empty()) {
+    char *page = nullptr;
+    check(tryAllocate(Memory::Pinned, resultPageBytes, 0, "results", nullptr, page), site,
+          "allocating pinned memory");
+    for (std::size_t offset = 0; offset < resultPageBytes; offset += resultCellBytes)
+      resultCells.push_back(page + offset);
+  }
+  char *cell = resultCells.back();
+  resultCells.pop_back();
+  return cell;
+}
+
+Status Context::reset() {
+  const Status status = pool.clear();
+  table.clear();
+  modules.forgetData();
+  resultCells.clear();
+  const auto empty = [](Queue &each) { each = {each.stream, each.marker, 0, 0, {}, {}, {}}; };
+  empty(synchronous);
+  for (auto &[number, each] : queues)
+    empty(each);
+  return status;
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,113 @@
+// Everything that the runtime keeps for one device: memory, present data, queues and kernels.
+//
+// Callers hold `mutex` unless a function says otherwise. A function that returns no Status ends
+// the program when the device fails.
+#pragma once
+
+#include "runtime/core/Modules.h"
+#include "runtime/core/Pool.h"
+#include "runtime/core/PresentTable.h"
+
+#include <mutex>
+
+namespace gangway::runtime {
+
+/// Device memory that the kernels of one queue use in turn.
+struct Workspace {
+  char *address = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// An activity queue. The synchronous one is the null stream.
+struct Queue {
+  Stream stream = nullptr;
+  Event marker = nullptr; ///< For ordering other queues after this one.
+  Time firstPending = 0;  ///< Of the oldest operation not known to be done, or 0 for none.
+  Time lastQueued = 0;
+  Workspace ticket;
+  Workspace partials;
+  Workspace privates;
+};
+
+class Context {
+public:
+  explicit Context(Device &device) : device(device), pool(device), modules(*this) {}
+
+  Device &device;
+  /// Recursive, because a failure runs the program's exit handlers, which may call the runtime.
+  std::recursive_mutex mutex;
+  Pool pool;
+  PresentTable table;
+  Modules modules;
+
+  /// Unless `status` is Success, ends the program, blaming `what` or the kernel that faulted.
+  void check(Status status, const gw_site *site, const char *what) {
+    if (failed(status))
+      fail(status, site, what);
+  }
+
+  /// `number` is a queue number, GW_ASYNC_SYNC, or GW_ASYNC_NOVAL for the initial default queue.
+  Queue &queue(std::int64_t number, const gw_site *site);
+  /// Null if it was never used.
+  Queue *existingQueue(std::int64_t number);
+  /// Makes `number` stand for a stream that the program owns.
+  void adoptStream(std::int64_t number, Stream stream);
+  /// Waits for the queues that stand for `stream`, which is about to be destroyed.
+  void forgetStream(Stream stream);
+  /// Records that an operation is being put in `queue`.
+  void markBusy(Queue &queue);
+  /// The same for a kernel, which is remembered as a suspect for a fault.
+  void markLaunch(Queue &queue, const gw_image_kernel &kernel);
+  /// Takes the lock itself, and does not hold it while it waits.
+  void wait(Queue &queue, const gw_site *site);
+  /// The same, for every queue.
+  void waitForAll(const gw_site *site);
+  bool isIdle(Queue &queue, const gw_site *site);
+  bool isIdle(const gw_site *site);
+  /// Makes later work in `queue` wait for what `earlier` holds now.
+  void orderAfter(Queue &queue, Queue &earlier, const gw_site *site);
+  void orderAfterAll(Queue &queue, const gw_site *site);
+
+  /// Memory that no queued work uses, except perhaps that of `user`, which may be null.
+  Status tryAllocate(Memory kind, std::size_t bytes, std::size_t skip, const char *name,
+                     const Queue *user, char *&address);
+  char *allocate(std::size_t bytes, std::size_t skip, const char *name, const Queue *user,
+                 const gw_site *site);
+  /// Work that is queued already may go on using the memory.
+  void release(char *address, const gw_site *site);
+  /// The kind of memory at `address`, whoever allocated it.
+  Memory kindOf(const void *address);
+
+  /// Sixteen bytes that both the host and kernels can reach.
+  char *takeResultCell(const gw_site *site);
+  void returnResultCell(char *cell) { resultCells.push_back(cell); }
+
+  /// Waits for the device, then frees all memory and forgets all present data.
+  Status reset();
+
+private:
+  struct Suspect {
+    const gw_image_kernel *kernel = nullptr;
+    const Queue *queue = nullptr;
+    Time time = 0;
+  };
+
+  void fail(Status status, const gw_site *site, const char *what);
+  [[nodiscard]] Time horizon(const Queue *user) const;
+  static void markDone(Queue &queue, Time time);
+
+  Time clock = 0;
+  Queue synchronous;
+  std::map<std::int64_t, Queue> queues;
+  std::array<Suspect, 4> suspects; ///< The latest first.
+  std::vector<char *> resultCells;
+};
+
+/// The device, queue and source line that an operation belongs to.
+struct Operation {
+  Context &context;
+  Queue &queue;
+  const gw_site *site;
+};
+
+} // namespace gangway::runtime

@@ -1,0 +1,194 @@
+#include "runtime/core/Cuda.h"
+
+#include "runtime/core/Devices.h"
+#include "runtime/core/Launch.h"
+#include "runtime/core/Trace.h"
+
+#include <bit>
+
+namespace gangway::runtime::cuda {
+namespace {
+
+/// Above any number that a program's own `async` can give, since that is an `int`.
+constexpr std::int64_t firstStreamQueue = std::int64_t{1} << 56;
+
+Status findContext(Context *&context) {
+  const int number = currentAcceleratorNumber();
+  if (context = startedContext(number); context)
+    return Status::Success;
+  Device *device = nullptr;
+  if (const Status status = deviceAt(number, device); failed(status))
+    return status;
+  context = &contextOf(number, nullptr);
+  return Status::Success;
+}
+
+/// Runs `work` on the current context, with its lock.
+template <typename Work>
+Status withContext(Work work) {
+  Context *context = nullptr;
+  if (const Status status = findContext(context); failed(status))
+    return status;
+  const std::scoped_lock lock(context->mutex);
+  return work(*context);
+}
+
+Queue &queueOf(Context &context, Stream stream) { return context.queue(asyncOf(stream), nullptr); }
+
+Act directionOf(const void *to, const void *from) {
+  const bool toDevice = kindOf(to) == Memory::Device;
+  if (toDevice == (kindOf(from) == Memory::Device))
+    return Act::Copy;
+  return toDevice ? Act::Upload : Act::Download;
+}
+
+} // namespace
+
+Status deviceCount(int &count) {
+  count = static_cast<int>(accelerators().devices.size());
+  return accelerators().status;
+}
+
+Status deviceAt(int number, Device *&device) {
+  int count = 0;
+  if (const Status status = deviceCount(count); failed(status))
+    return status;
+  if (number < 0 || number >= count)
+    return Status::InvalidDevice;
+  device = accelerators().devices[number];
+  return Status::Success;
+}
+
+Status setDevice(int number) {
+  Device *device = nullptr;
+  const Status status = deviceAt(number, device);
+  if (!failed(status))
+    setAcceleratorNumber(number);
+  return status;
+}
+
+Status currentDevice(Device *&device) {
+  Context *context = nullptr;
+  const Status status = findContext(context);
+  device = context ? &context->device : nullptr;
+  return status;
+}
+
+Device &requireDevice(const gw_site *site) {
+  return contextOf(currentAcceleratorNumber(), site).device;
+}
+
+void check(Status status, const gw_site *site, const char *what) {
+  if (failed(status))
+    contextOf(currentAcceleratorNumber(), site).check(status, site, what);
+}
+
+Status allocate(Memory kind, std::size_t bytes, const char *name, void *&address) {
+  return withContext([&](Context &context) {
+    char *block = nullptr;
+    const Status status =
+        context.tryAllocate(kind, bytes, 0, name ? name : "device memory", nullptr, block);
+    address = block;
+    if (!failed(status))
+      trace({Act::Allocate, nullptr, context.device.target, &context.device, nullptr, name, bytes,
+             block});
+    return status;
+  });
+}
+
+Status release(void *address) {
+  if (!address)
+    return Status::Success;
+  // Memory may be freed while another device is current.
+  for (const Device *device : accelerators().devices) {
+    Context *context = startedContext(device->number);
+    if (!context)
+      continue;
+    const std::scoped_lock lock(context->mutex);
+    const Pool::Block *block = context->pool.find(address);
+    if (!block || block->address != address)
+      continue;
+    trace({Act::Release, nullptr, device->target, &context->device, nullptr, block->name,
+           block->bytes, address});
+    const Status status = context->device.synchronize();
+    return failed(status) ? status : context->pool.release(block->address, 0);
+  }
+  return Status::InvalidValue;
+}
+
+Memory kindOf(const void *address) {
+  Memory kind = Memory::Host;
+  withContext([&](Context &context) {
+    kind = context.kindOf(address);
+    return Status::Success;
+  });
+  return kind;
+}
+
+Status memoryInfo(std::size_t &free, std::size_t &total) {
+  return withContext([&](Context &context) {
+    const Status status = context.device.freeMemory(free);
+    free += context.pool.idleDeviceBytes();
+    total = context.device.properties().memoryBytes;
+    return status;
+  });
+}
+
+Status copy(void *to, const void *from, std::size_t bytes, Stream stream, const gw_site *site,
+            const char *name) {
+  Device *device = nullptr;
+  if (const Status status = currentDevice(device); failed(status))
+    return status;
+  const Act act = isTracing() ? directionOf(to, from) : Act::Copy;
+  const Traced traced(
+      {act, site, device->target, device, stream, name, bytes, act == Act::Download ? from : to});
+  return device->copy(to, from, bytes, stream);
+}
+
+Status launch(gw_kernel &kernel, const Grid &grid, const void *parameters, Stream stream,
+              const gw_site *site) {
+  return withContext([&](Context &context) {
+    return launchGrid({context, queueOf(context, stream), site}, context.modules.find(kernel, site),
+                      grid, parameters);
+  });
+}
+
+Status functionOf(gw_kernel &kernel, Function &function) {
+  return withContext([&](Context &context) {
+    function = context.modules.find(kernel, kernel.site).function;
+    return Status::Success;
+  });
+}
+
+std::int64_t asyncOf(Stream stream) {
+  const std::int64_t number = firstStreamQueue + std::bit_cast<std::int64_t>(stream);
+  withContext([&](Context &context) {
+    context.adoptStream(number, stream);
+    return Status::Success;
+  });
+  return number;
+}
+
+Status destroyStream(Stream stream) {
+  return withContext([&](Context &context) {
+    context.forgetStream(stream);
+    return context.device.destroyStream(stream);
+  });
+}
+
+void *deviceAddress(const void *host) {
+  void *address = nullptr;
+  withContext([&](Context &context) {
+    context.modules.refresh(nullptr);
+    if (const Mapping *mapping = context.table.find(host))
+      address = mapping->translate(host);
+    return Status::Success;
+  });
+  return address;
+}
+
+Status reset() {
+  return withContext([](Context &context) { return context.reset(); });
+}
+
+} // namespace gangway::runtime::cuda

@@ -1,0 +1,234 @@
+#include "runtime/core/Devices.h"
+
+#include "runtime/core/Images.h"
+#include "runtime/core/Trace.h"
+#include "runtime/cuda/Gpu.h"
+#include "runtime/emulator/Emulator.h"
+
+#include <algorithm>
+#include <atomic>
+#include <span>
+#include <unistd.h>
+
+namespace gangway::runtime {
+namespace {
+
+constexpr int oldestCapability = 35;
+constexpr int mostDevices = 64;
+
+struct Choice {
+  int target = 0;  ///< 0 for the default.
+  int number = -1; ///< -1 for the default.
+};
+
+struct ThreadState {
+  bool isStarted = false;
+  Choice choice;
+  std::int64_t defaultQueue = GW_ASYNC_NOVAL;
+};
+
+/// A thread starts with what the main thread has chosen by then.
+std::atomic<Choice> mainChoice;
+std::array<std::atomic<Context *>, mostDevices> contexts;
+std::recursive_mutex starting;
+
+ThreadState &thread() {
+  thread_local ThreadState state;
+  if (!state.isStarted)
+    state = {true, mainChoice.load(), GW_ASYNC_NOVAL};
+  return state;
+}
+
+void choose(Choice choice) {
+  thread().choice = choice;
+  if (gettid() == getpid())
+    mainChoice = choice;
+}
+
+int defaultAcceleratorNumber() {
+  if (settings().deviceNumber)
+    return *settings().deviceNumber;
+  const std::vector<Device *> &devices = accelerators().devices;
+  const auto usable =
+      std::ranges::find_if(devices, [](const Device *each) { return whyUnusable(*each).empty(); });
+  return usable == devices.end() ? 0 : (*usable)->number;
+}
+
+/// Why no accelerator can be used; empty if one can.
+std::string whyNoAccelerator() {
+  const DeviceList &list = accelerators();
+  std::string problem = list.problem;
+  for (const Device *device : list.devices)
+    if (problem = whyUnusable(*device); problem.empty())
+      break;
+  return problem;
+}
+
+gw_target chooseDefaultTarget() {
+  const unsigned built = programTargets();
+  const std::string &type = settings().deviceType;
+  if (type == "host")
+    return built & GW_TARGET_HOST ? GW_TARGET_HOST : cpuTarget();
+  if (type == "multicore")
+    return GW_TARGET_MULTICORE;
+  if (!type.empty() && type != "default")
+    return acceleratorTarget();
+  if (!(built & (GW_TARGET_GPU | GW_TARGET_EMU)))
+    return cpuTarget();
+  if (!(built & (GW_TARGET_HOST | GW_TARGET_MULTICORE)))
+    return acceleratorTarget();
+  const std::string problem = whyNoAccelerator();
+  if (problem.empty())
+    return acceleratorTarget();
+  debug("running on the CPU: " + problem);
+  if (accelerators().hasCard)
+    warn(nullptr, "running on the CPU, because " + problem +
+                      "; set ACC_DEVICE_TYPE=host to do so without this warning");
+  return cpuTarget();
+}
+
+Device &usableDevice(int number, const gw_site *site) {
+  const DeviceList &list = accelerators();
+  const char *remedy = "to run without a GPU, build with -acc=multicore, or CUDA Fortran with "
+                       "-Mcuda=emu";
+  if (!(programTargets() & acceleratorTarget()))
+    fatal(site, format("%s was asked for, and the program was not built for it; rebuild it with "
+                       "-acc=%s, or unset ACC_DEVICE_TYPE",
+                       acceleratorTarget() == GW_TARGET_EMU ? "the emulator" : "a GPU",
+                       acceleratorTarget() == GW_TARGET_EMU ? "emu" : "gpu"));
+  if (list.devices.empty())
+    fatal(site, format("no GPU can be used: %s; %s", list.problem.c_str(), remedy));
+  const int count = std::min(static_cast<int>(list.devices.size()), mostDevices);
+  if (number < 0 || number >= count)
+    fatal(site, format("device number %d is out of range: this machine has %d, numbered from 0; "
+                       "check ACC_DEVICE_NUM, CUDA_VISIBLE_DEVICES and the program's own choice",
+                       number, count));
+  if (const std::string problem = whyUnusable(*list.devices[number]); !problem.empty())
+    fatal(site, problem + "; choose another with ACC_DEVICE_NUM, or, " + remedy);
+  return *list.devices[number];
+}
+
+/// Reports the faults of kernels that the program never waited for, and lets their output appear.
+void finishAtExit() {
+  for (const auto &slot : contexts)
+    if (Context *context = slot.load(); context && !isEnding() && !isForkedChild())
+      context->waitForAll(nullptr);
+}
+
+Context &start(int number, const gw_site *site) {
+  Device &device = usableDevice(number, site);
+  const std::scoped_lock lock(starting);
+  if (Context *existing = contexts[number])
+    return *existing;
+  debug(format("using device %d: %s, compute capability %d.%d", number,
+               device.properties().name.c_str(), device.properties().capability / 10,
+               device.properties().capability % 10));
+  auto *context = new Context(device);
+  context->check(device.synchronize(), site, "starting the device");
+  if (const auto bytes = settings().heapBytes)
+    context->check(device.setLimit(Limit::HeapBytes, *bytes), site, "setting CUDA_HEAPSIZE");
+  if (const auto bytes = settings().stackBytes)
+    context->check(device.setLimit(Limit::StackBytes, *bytes), site, "setting CUDA_STACKSIZE");
+  context->modules.refresh(site);
+  // Registered after the driver's own handlers, so it runs before them.
+  std::atexit(finishAtExit);
+  contexts[number] = context;
+  return *context;
+}
+
+} // namespace
+
+gw_target acceleratorTarget() {
+  settings();
+  static const gw_target target = [] {
+    const unsigned built = programTargets();
+    if (settings().deviceType == "emu")
+      return GW_TARGET_EMU;
+    if (!(built & GW_TARGET_EMU))
+      return GW_TARGET_GPU;
+    return (built & GW_TARGET_GPU) && !gpus().devices.empty() ? GW_TARGET_GPU : GW_TARGET_EMU;
+  }();
+  return target;
+}
+
+gw_target cpuTarget() {
+  return programTargets() & GW_TARGET_MULTICORE ? GW_TARGET_MULTICORE : GW_TARGET_HOST;
+}
+
+gw_target defaultTarget() {
+  // A malformed variable must end the program outside the initialisation of a static.
+  settings();
+  static const gw_target target = chooseDefaultTarget();
+  return target;
+}
+
+const DeviceList &accelerators() {
+  return acceleratorTarget() == GW_TARGET_EMU ? emulatedDevices() : gpus();
+}
+
+std::string whyUnusable(const Device &device) {
+  const int capability = device.properties().capability;
+  const std::string card =
+      format("device %d (%s) has compute capability %d.%d", device.number,
+             device.properties().name.c_str(), capability / 10, capability % 10);
+  if (capability < oldestCapability)
+    return card + ", and Gangway needs at least 3.5";
+  for (const gw_image *image : images()) {
+    if (!image || image->code_count == 0 || device.target != GW_TARGET_GPU)
+      continue;
+    const std::span codes(image->codes, image->code_count);
+    if (std::ranges::none_of(codes, [&](auto &code) { return canRun(code, capability); }))
+      return card + format(", and this program's kernels need at least cc%ld",
+                           std::ranges::min(codes, {}, &gw_image_code::capability).capability);
+  }
+  return {};
+}
+
+gw_target currentTarget() {
+  Choice &choice = thread().choice;
+  if (!choice.target)
+    choice.target = defaultTarget();
+  return static_cast<gw_target>(choice.target);
+}
+
+int currentAcceleratorNumber() {
+  Choice &choice = thread().choice;
+  if (choice.number < 0)
+    choice.number = defaultAcceleratorNumber();
+  return choice.number;
+}
+
+void setTarget(gw_target target) { choose({target, thread().choice.number}); }
+
+void setAcceleratorNumber(int number) { choose({thread().choice.target, std::max(number, -1)}); }
+
+Context *startedContext(int number) {
+  return number >= 0 && number < mostDevices ? contexts[number].load() : nullptr;
+}
+
+Context &contextOf(int number, const gw_site *site) {
+  Context *context = startedContext(number);
+  return context ? *context : start(number, site);
+}
+
+Context *currentContext(const gw_site *site) {
+  return isCpu(currentTarget()) ? nullptr : &contextOf(currentAcceleratorNumber(), site);
+}
+
+std::int64_t resolveQueue(std::int64_t async, const gw_site *site) {
+  if (async < GW_ASYNC_DEFAULT)
+    fatal(site, format("%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync",
+                       async));
+  if (async == GW_ASYNC_DEFAULT)
+    return GW_ASYNC_NOVAL;
+  return async == GW_ASYNC_NOVAL ? defaultQueue() : async;
+}
+
+std::int64_t defaultQueue() { return thread().defaultQueue; }
+
+void setDefaultQueue(std::int64_t async, const gw_site *site) {
+  // acc_async_noval is also what the initial default is reported as, so it restores that.
+  thread().defaultQueue = async == GW_ASYNC_NOVAL ? async : resolveQueue(async, site);
+}
+
+} // namespace gangway::runtime

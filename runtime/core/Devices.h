@@ -1,0 +1,52 @@
+// Which devices there are, and which one each thread uses.
+//
+// The CPU targets share the host's memory and run at once, so they have no Device and no Context.
+#pragma once
+
+#include "runtime/core/Context.h"
+
+namespace gangway::runtime {
+
+/// The GPUs or the emulator's devices.
+struct DeviceList {
+  std::vector<Device *> devices;
+  Status status = Status::Success; ///< Why there are none.
+  std::string problem;             ///< The same in words, with what was found.
+  bool hasCard = false;            ///< There is a card, even if it cannot be used.
+};
+
+constexpr bool isCpu(gw_target target) {
+  return target == GW_TARGET_HOST || target == GW_TARGET_MULTICORE;
+}
+
+/// What stands for NVIDIA's devices in this program: GW_TARGET_GPU or GW_TARGET_EMU.
+gw_target acceleratorTarget();
+/// What stands for the host: GW_TARGET_MULTICORE if the program was built for it.
+gw_target cpuTarget();
+/// The target that a thread starts with.
+gw_target defaultTarget();
+
+const DeviceList &accelerators();
+/// Why the program cannot run on `device`; empty if it can.
+std::string whyUnusable(const Device &device);
+
+gw_target currentTarget();
+/// The calling thread's accelerator, whether or not that is its current target.
+int currentAcceleratorNumber();
+void setTarget(gw_target target);
+/// A negative number restores the default.
+void setAcceleratorNumber(int number);
+
+/// The context of an accelerator, started if need be. Ends the program if it cannot be used.
+Context &contextOf(int number, const gw_site *site);
+/// Null if that accelerator has not been started.
+Context *startedContext(int number);
+/// The calling thread's context; null on the CPU targets.
+Context *currentContext(const gw_site *site);
+
+/// Turns the operand of `async` into what Context::queue takes.
+std::int64_t resolveQueue(std::int64_t async, const gw_site *site);
+std::int64_t defaultQueue();
+void setDefaultQueue(std::int64_t async, const gw_site *site);
+
+} // namespace gangway::runtime

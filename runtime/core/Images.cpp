@@ -1,0 +1,87 @@
+#include "runtime/core/Images.h"
+
+#include "runtime/core/Status.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <mutex>
+#include <span>
+
+namespace gangway::runtime {
+namespace {
+
+std::mutex mutex;
+std::atomic<std::uint64_t> generation = 1;
+
+std::vector<const gw_image *> &list() {
+  static auto &all = *new std::vector<const gw_image *>;
+  return all;
+}
+
+KernelIndex search(const gw_kernel &kernel) {
+  const std::vector<const gw_image *> all = images();
+  const auto image = std::ranges::find(all, kernel.image);
+  if (image != all.end() && *image) {
+    const std::span kernels((*image)->kernels, (*image)->kernel_count);
+    const auto found = std::ranges::lower_bound(kernels, kernel.id, {}, &gw_image_kernel::id);
+    if (found != kernels.end() && found->id == kernel.id)
+      return {static_cast<std::uint32_t>(image - all.begin()),
+              static_cast<std::uint32_t>(found - kernels.begin())};
+  }
+  fatal(kernel.site, "this kernel has no device code; compile and link its file with the same "
+                     "-acc targets as the rest of the program");
+}
+
+} // namespace
+
+void addImage(const gw_image &image) {
+  if (image.version > GW_IMAGE_VERSION)
+    fatal(nullptr, format("the program holds device code of format %ld, and this libgangway reads "
+                          "up to %d; run it with the Gangway that built it, or a newer one",
+                          image.version, GW_IMAGE_VERSION));
+  const std::scoped_lock lock(mutex);
+  list().push_back(&image);
+  ++generation;
+}
+
+void removeImage(const gw_image &image) {
+  const std::scoped_lock lock(mutex);
+  std::ranges::replace(list(), &image, nullptr);
+  ++generation;
+}
+
+std::vector<const gw_image *> images() {
+  const std::scoped_lock lock(mutex);
+  return list();
+}
+
+std::uint64_t imageGeneration() { return generation.load(std::memory_order_relaxed); }
+
+unsigned programTargets() {
+  unsigned common = ~0U;
+  unsigned any = 0;
+  for (const gw_image *image : images()) {
+    if (image && image->targets) {
+      common &= image->targets;
+      any |= image->targets;
+    }
+  }
+  if (!any)
+    return GW_TARGET_GPU | GW_TARGET_MULTICORE;
+  return common ? common : any;
+}
+
+KernelIndex indexOf(gw_kernel &kernel) {
+  // The state holds the index itself, with 1 added to the image so that it is never null.
+  const std::atomic_ref state(kernel.state);
+  auto index = std::bit_cast<KernelIndex>(state.load(std::memory_order_relaxed));
+  if (index.image == 0) {
+    index = search(kernel);
+    ++index.image;
+    state.store(std::bit_cast<void *>(index), std::memory_order_relaxed);
+  }
+  return {index.image - 1, index.kernel};
+}
+
+} // namespace gangway::runtime

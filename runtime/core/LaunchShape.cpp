@@ -1,0 +1,116 @@
+#include "runtime/core/LaunchShape.h"
+
+#include "abi/gangway_simt.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::int64_t defaultBlockThreads = 128;
+/// The most threads on axis 0 when other axes have work too.
+constexpr std::int64_t sharedRowThreads = 128;
+/// For each multiprocessor, when every block needs memory of its own or the work is unknown.
+constexpr std::int64_t residentBlocks = 16;
+/// The grid shrinks to keep all private arrays within this.
+constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
+
+std::int64_t floorToPowerOfTwo(std::int64_t value) {
+  return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(std::max<std::int64_t>(value, 1)));
+}
+
+std::int64_t divideUp(std::int64_t value, std::int64_t divisor) {
+  return (value / divisor) + (value % divisor != 0 ? 1 : 0);
+}
+
+/// The fewest threads, a power of two up to `most`, that cover the axis.
+std::int64_t threadsFor(const gw_axis &axis, std::int64_t most) {
+  most = floorToPowerOfTwo(most);
+  if (axis.work < 0 || axis.work >= most)
+    return most;
+  return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(axis.work));
+}
+
+bool wantsThreads(const gw_axis &axis) {
+  return axis.threads <= 0 && (axis.work < 0 || axis.work > 1);
+}
+
+void chooseThreads(const gw_shape &shape, const GridLimits &limits, Grid &grid) {
+  const std::int64_t budget = std::min<std::int64_t>(
+      shape.block_threads > 0 ? shape.block_threads : defaultBlockThreads, limits.blockThreads);
+  for (int i = 0; i < 3; ++i)
+    grid.threads[i] = std::max<std::int64_t>(shape.axes[i].threads, 1);
+  for (int i = 0; i < 3; ++i) {
+    if (shape.axes[i].threads > 0)
+      continue;
+    std::int64_t most = std::min(budget / volumeOf(grid.threads), mostThreads[i]);
+    if (i == 0 && (wantsThreads(shape.axes[1]) || wantsThreads(shape.axes[2])))
+      most = std::min(most, sharedRowThreads);
+    grid.threads[i] = threadsFor(shape.axes[i], most);
+  }
+  // Whole warps, by widening the first axis that is ours to choose.
+  for (int i = 0; i < 3; ++i)
+    while (shape.axes[i].threads <= 0 && volumeOf(grid.threads) % GW_WARP_SIZE != 0 &&
+           volumeOf(grid.threads) * 2 <= limits.blockThreads)
+      grid.threads[i] *= 2;
+}
+
+/// The most blocks that the kernel should have in all.
+std::int64_t blockBudget(const gw_shape &shape, const GridLimits &limits, const Grid &grid) {
+  const std::int64_t resident = residentBlocks * limits.multiprocessors;
+  const std::int64_t privateBytes =
+      shape.private_gang_bytes + (shape.private_thread_bytes * volumeOf(grid.threads));
+  if (privateBytes > 0)
+    return std::clamp<std::int64_t>(privateBudget / privateBytes, 1, resident);
+  const bool isUnknown = std::ranges::any_of(
+      shape.axes, [](const gw_axis &axis) { return axis.gangs <= 0 && axis.work < 0; });
+  return shape.partial_bytes > 0 || isUnknown ? resident : mostBlocks[0];
+}
+
+void chooseBlocks(const gw_shape &shape, const GridLimits &limits, Grid &grid) {
+  std::int64_t budget = blockBudget(shape, limits, grid);
+  for (int i = 0; i < 3; ++i) {
+    grid.blocks[i] = std::max<std::int64_t>(shape.axes[i].gangs, 1);
+    budget = std::max<std::int64_t>(budget / grid.blocks[i], 1);
+  }
+  // Axes whose work is known go first, so that the others take only what is left.
+  for (const bool known : {true, false}) {
+    for (int i = 0; i < 3; ++i) {
+      const gw_axis &axis = shape.axes[i];
+      if (axis.gangs > 0 || (axis.work >= 0) != known)
+        continue;
+      const std::int64_t wanted = known ? divideUp(axis.work, grid.threads[i]) : budget;
+      grid.blocks[i] = std::clamp<std::int64_t>(wanted, 1, std::min(budget, mostBlocks[i]));
+      budget /= grid.blocks[i];
+    }
+  }
+}
+
+} // namespace
+
+Grid gpuGrid(const gw_shape &shape, const GridLimits &limits) {
+  Grid grid;
+  chooseThreads(shape, limits, grid);
+  chooseBlocks(shape, limits, grid);
+  return grid;
+}
+
+std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores) {
+  std::array<std::int64_t, 3> gangs{};
+  std::int64_t budget = cores;
+  for (int i = 0; i < 3; ++i) {
+    gangs[i] = std::max<std::int64_t>(shape.axes[i].gangs, 1);
+    budget = std::max<std::int64_t>(budget / gangs[i], 1);
+  }
+  for (int i = 2; i >= 0; --i) {
+    const gw_axis &axis = shape.axes[i];
+    if (axis.gangs > 0)
+      continue;
+    gangs[i] = axis.work < 0 ? budget : std::clamp<std::int64_t>(axis.work, 1, budget);
+    budget /= gangs[i];
+  }
+  return gangs;
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,26 @@
+// The policy that turns what a kernel asks for into a grid.
+#pragma once
+
+#include "runtime/core/Device.h"
+
+namespace gangway::runtime {
+
+struct GridLimits {
+  int multiprocessors;
+  int blockThreads; ///< The most that this kernel can have.
+};
+
+constexpr std::array<std::int64_t, 3> mostBlocks{2147483647, 65535, 65535};
+constexpr std::array<std::int64_t, 3> mostThreads{1024, 1024, 64};
+
+constexpr std::int64_t volumeOf(const std::array<std::int64_t, 3> &extent) {
+  return extent[0] * extent[1] * extent[2];
+}
+
+/// Counts that the shape fixes are kept, even beyond the limits.
+Grid gpuGrid(const gw_shape &shape, const GridLimits &limits);
+
+/// The number of gangs on each axis. The outer axes get the cores first.
+std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores);
+
+} // namespace gangway::runtime

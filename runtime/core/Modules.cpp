@@ -1,0 +1,212 @@
+#include "runtime/core/Modules.h"
+
+#include "runtime/core/Images.h"
+#include "runtime/core/Trace.h"
+#include "runtime/core/Transfer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace gangway::runtime {
+namespace {
+
+Span spanOf(const gw_image_global &global) {
+  auto *host = static_cast<char *>(global.host);
+  return {host, host + global.bytes};
+}
+
+std::string codeList(const gw_image &image) {
+  std::string list;
+  for (const gw_image_code &code : std::span(image.codes, image.code_count))
+    list += format("%s%s for cc%ld", list.empty() ? "" : ", ",
+                   code.kind == GW_CODE_PTX ? "PTX" : "a cubin", code.capability);
+  return list.empty() ? "no GPU code" : list;
+}
+
+/// What a global pointer that is not present must hold on the device.
+void *translatedPointer(const Operation &operation, const gw_image_global &global) {
+  void *pointer = nullptr;
+  std::memcpy(static_cast<void *>(&pointer), global.host, sizeof pointer);
+  if (const Mapping *mapping = operation.context.table.findPointee(pointer))
+    return mapping->translate(pointer);
+  if (pointer && operation.context.kindOf(pointer) == Memory::Host)
+    fatal(operation.site,
+          format("this region calls a routine that uses the global '%s', whose data is not on the "
+                 "device; name that data in a clause, such as copyin",
+                 global.name));
+  return pointer;
+}
+
+} // namespace
+
+void Modules::refresh(const gw_site *site) {
+  if (generation == imageGeneration())
+    return;
+  generation = imageGeneration();
+  const std::vector<const gw_image *> current = images();
+  loaded.resize(current.size());
+  for (std::size_t i = 0; i < current.size(); ++i) {
+    if (loaded[i].record && !current[i])
+      unmapResidents(loaded[i]);
+    loaded[i].record = current[i];
+  }
+  for (Image &image : loaded)
+    if (image.record)
+      mapResidents(image, site);
+}
+
+void Modules::mapResidents(Image &image, const gw_site *site) {
+  const Operation operation{context, context.queue(GW_ASYNC_SYNC, site), site};
+  for (const gw_image_global &global :
+       std::span(image.record->globals, image.record->global_count)) {
+    const Span host = spanOf(global);
+    if (global.residence != GW_RESIDENT || host.empty() || !context.table.overlapping(host).empty())
+      continue;
+    Mapping &mapping = createMapping(operation, host, host.begin, global.name, nullptr);
+    mapping.origin = Origin::Resident;
+    mapping.site = nullptr;
+    upload(operation, mapping, Section(host), global.name);
+    image.residents.push_back(host.begin);
+  }
+  if (!image.residents.empty())
+    context.wait(operation.queue, site);
+}
+
+void Modules::unmapResidents(Image &image) {
+  for (char *host : image.residents) {
+    const Mapping &mapping = *context.table.find(host);
+    context.release(mapping.block, nullptr);
+    context.table.erase(mapping, nullptr);
+  }
+  image.residents.clear();
+}
+
+void Modules::load(Image &image, const gw_site *site) {
+  Device &device = context.device;
+  void *slots = nullptr;
+  const Status status = device.load(*image.record, image.module, slots);
+  const int code = static_cast<int>(status);
+  if (status == Status::NoBinaryForGpu && device.target == GW_TARGET_EMU)
+    fatal(site, "this kernel has no code for the emulator; link it with -acc=emu");
+  if (status == Status::NoBinaryForGpu || code == 200 || (code >= 218 && code <= 222))
+    fatal(site,
+          format("device %d (%s, cc%d, CUDA %d.%d driver) cannot run this program, which "
+                 "holds %s: %s (CUDA error %d); rebuild it with -gpu=cc%d, or update the "
+                 "driver",
+                 device.number, device.properties().name.c_str(), device.properties().capability,
+                 device.properties().driverVersion / 1000,
+                 device.properties().driverVersion % 1000 / 10, codeList(*image.record).c_str(),
+                 describe(status), code, device.properties().capability));
+  context.check(status, site, "loading the device code");
+  debug(format("loaded a module of %ld kernels on device %d", image.record->kernel_count,
+               device.number));
+  image.deviceSlots = static_cast<void **>(slots);
+  image.slots.resize(image.record->global_count);
+  image.kernels.resize(image.record->kernel_count);
+}
+
+const Modules::Kernel &Modules::find(gw_kernel &kernel, const gw_site *site) {
+  const KernelIndex index = indexOf(kernel);
+  refresh(site);
+  Image &image = loaded[index.image];
+  if (image.kernels.empty())
+    load(image, site);
+  Kernel &found = image.kernels[index.kernel];
+  if (!found.function) {
+    found.image = &image;
+    found.record = &image.record->kernels[index.kernel];
+    debug(format("looking up kernel %s", found.record->name));
+    context.check(context.device.find(image.module, *found.record, found.function), site,
+                  "finding the kernel");
+    context.check(context.device.functionAttribute(found.function, FunctionAttribute::MaxThreads,
+                                                   found.maxThreads),
+                  site, "reading the kernel's limits");
+  }
+  return found;
+}
+
+/// Kernels in every queue read what is stored, so none may be running.
+void Modules::storeForAll(const Operation &operation, void *to, const void *from, std::size_t bytes,
+                          const char *name) {
+  context.waitForAll(operation.site);
+  copyToDevice(operation, to, from, bytes, name);
+  context.wait(operation.queue, operation.site);
+}
+
+char *Modules::presentCopy(const gw_image_global &global) {
+  if (global.residence == GW_MIRRORED || global.bytes == 0)
+    return nullptr;
+  auto mappings = context.table.overlapping(spanOf(global));
+  return mappings.empty() ? nullptr : mappings.front().translate(global.host);
+}
+
+char *Modules::shadowCopy(const Operation &operation, const gw_image_global &global) {
+  if (global.residence == GW_LINK)
+    fatal(operation.site,
+          format("this region uses '%s', which is in a 'declare link' and is not on "
+                 "the device; name it in a data clause",
+                 global.name));
+  const Span host = spanOf(global);
+  Shadow &shadow = shadows[global.host];
+  const bool isNew = !shadow.device;
+  if (isNew) {
+    shadow.device = context.allocate(host.bytes(), 0, global.name, nullptr, operation.site);
+    shadow.bytes.resize(host.bytes());
+  }
+  void *pointer = nullptr;
+  std::size_t pointerBytes = 0;
+  if (global.residence == GW_UNDECLARED && (global.flags & GW_GLOBAL_POINTER)) {
+    pointer = translatedPointer(operation, global);
+    pointerBytes = sizeof pointer;
+  }
+  const auto *head = reinterpret_cast<const char *>(&pointer);
+  const char *rest = host.begin + pointerBytes;
+  const auto shadowRest = shadow.bytes.begin() + static_cast<std::ptrdiff_t>(pointerBytes);
+  if (isNew || !std::equal(shadow.bytes.begin(), shadowRest, head) ||
+      !std::equal(shadowRest, shadow.bytes.end(), rest)) {
+    std::copy_n(head, pointerBytes, shadow.bytes.begin());
+    std::copy_n(rest, host.bytes() - pointerBytes, shadowRest);
+    storeForAll(operation, shadow.device, shadow.bytes.data(), host.bytes(), global.name);
+  }
+  return shadow.device;
+}
+
+void Modules::bindGlobals(const Operation &operation, const Kernel &kernel) {
+  Image &image = *kernel.image;
+  bool changed = false;
+  for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
+    const gw_image_global &global = image.record->globals[index];
+    char *address = presentCopy(global);
+    if (!address)
+      address = shadowCopy(operation, global);
+    changed |= image.slots[index] != address;
+    image.slots[index] = address;
+  }
+  if (changed && image.deviceSlots)
+    storeForAll(operation, static_cast<void *>(image.deviceSlots),
+                static_cast<const void *>(image.slots.data()), image.slots.size() * sizeof(void *),
+                "addresses of globals");
+}
+
+void Modules::collectGlobals(const Operation &operation, const Kernel &kernel) {
+  for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
+    const gw_image_global &global = kernel.image->record->globals[index];
+    if (global.residence != GW_UNDECLARED || !(global.flags & GW_GLOBAL_WRITTEN) ||
+        (global.flags & GW_GLOBAL_POINTER) || presentCopy(global))
+      continue;
+    Shadow &shadow = shadows[global.host];
+    downloadChanges(operation, spanOf(global).begin, shadow.device, shadow.bytes, global.name);
+  }
+}
+
+void Modules::forgetData() {
+  generation = 0;
+  shadows.clear();
+  for (Image &image : loaded) {
+    image.residents.clear();
+    std::ranges::fill(image.slots, nullptr);
+  }
+}
+
+} // namespace gangway::runtime

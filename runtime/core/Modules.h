@@ -1,0 +1,71 @@
+// The program's images as one device has them: loaded code, and the globals that kernels reach.
+//
+// The caller holds the context's lock.
+#pragma once
+
+#include "runtime/core/Device.h"
+
+#include <deque>
+#include <map>
+#include <vector>
+
+namespace gangway::runtime {
+
+class Context;
+struct Operation;
+
+class Modules {
+public:
+  struct Image;
+  struct Kernel {
+    Image *image = nullptr;
+    const gw_image_kernel *record = nullptr;
+    Function function = nullptr;
+    int maxThreads = 0;
+  };
+  struct Image {
+    const gw_image *record = nullptr;
+    Module module = nullptr;
+    void **deviceSlots = nullptr;
+    std::vector<void *> slots;     ///< What `deviceSlots` holds.
+    std::vector<Kernel> kernels;   ///< Empty until the image is loaded.
+    std::vector<char *> residents; ///< The host addresses of those that this image mapped.
+  };
+
+  explicit Modules(Context &context) : context(context) {}
+
+  /// Maps the resident globals of images that are new, and unmaps those of images that are gone.
+  void refresh(const gw_site *site);
+  /// Loads the kernel's image at first use.
+  const Kernel &find(gw_kernel &kernel, const gw_site *site);
+
+  /// Makes the kernel's slots point at current copies of its globals.
+  void bindGlobals(const Operation &operation, const Kernel &kernel);
+  /// After a launch, brings back what it stored to globals that are not present.
+  void collectGlobals(const Operation &operation, const Kernel &kernel);
+
+  /// The context has freed its memory and emptied its table.
+  void forgetData();
+
+private:
+  /// The device's copy of a global that is not present.
+  struct Shadow {
+    char *device = nullptr;
+    std::vector<char> bytes; ///< What the copy holds.
+  };
+
+  void mapResidents(Image &image, const gw_site *site);
+  void unmapResidents(Image &image);
+  void load(Image &image, const gw_site *site);
+  char *presentCopy(const gw_image_global &global);
+  char *shadowCopy(const Operation &operation, const gw_image_global &global);
+  void storeForAll(const Operation &operation, void *to, const void *from, std::size_t bytes,
+                   const char *name);
+
+  Context &context;
+  std::uint64_t generation = 0;
+  std::deque<Image> loaded;
+  std::map<void *, Shadow> shadows;
+};
+
+} // namespace gangway::runtime

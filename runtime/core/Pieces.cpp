@@ -1,0 +1,155 @@
+#include "runtime/core/Pieces.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gangway::runtime {
+namespace {
+
+void splitFrom(gw_data &record, char *base, std::span<const gw_range> ranges, Span slot,
+               std::vector<Piece> &pieces) {
+  const bool isRoot = ranges.size() == static_cast<std::size_t>(record.rank);
+  const auto indirect = std::ranges::find_if(ranges, &gw_range::indirect);
+  if (indirect == ranges.end()) {
+    pieces.push_back({&record, base, Section(base, record.element_bytes, ranges), slot, isRoot});
+    return;
+  }
+  const Section table(base, sizeof(char *), {ranges.begin(), indirect + 1});
+  pieces.push_back({&record, base, table, slot, isRoot, true});
+  table.forEachElement([&](char *item) {
+    char *row = nullptr;
+    std::memcpy(static_cast<void *>(&row), item, sizeof row);
+    if (row)
+      splitFrom(record, row, {indirect + 1, ranges.end()}, {item, item + sizeof row}, pieces);
+  });
+}
+
+/// Where `span` is among the elements that the piece's base points at.
+std::string elementsText(const Piece &piece, Span span) {
+  const std::int64_t size = piece.isTable ? 8 : piece.record->element_bytes;
+  const std::int64_t first = span.begin - piece.base;
+  const auto bytes = static_cast<std::int64_t>(span.bytes());
+  if (size <= 0 || first % size || bytes % size)
+    return format("%ld bytes at offset %ld", bytes, first);
+  if (piece.has(GW_FORTRAN))
+    return format("elements %ld to %ld in storage order", (first / size) + 1,
+                  (first + bytes) / size);
+  return format("[%ld:%ld]", first / size, bytes / size);
+}
+
+[[noreturn]] void reportPartlyPresent(const Operation &operation, const Piece &piece) {
+  const Span span = piece.section.span();
+  std::string notes;
+  for (const Mapping &mapping : operation.context.table.overlapping(span) | std::views::take(8))
+    notes += note(mapping.site, format("'%s' was put on the device %s, and covers %s", mapping.name,
+                                       mapping.site ? "here" : "by a runtime call or 'declare'",
+                                       elementsText(piece, mapping.host).c_str()));
+  fatal(operation.site,
+        format("'%s' is partly present on device %d: this directive needs %s as one piece; widen "
+               "the section that put it there, or narrow this one",
+               piece.record->name, operation.context.device.number,
+               elementsText(piece, span).c_str()),
+        notes);
+}
+
+/// An upper bound can reach into neighbouring variables, whose mappings must not be taken for its
+/// own.
+bool isSameVariable(const Mapping &mapping, const Piece &piece) {
+  const Span span = piece.section.span();
+  const Span common{std::max(span.begin, mapping.host.begin), std::min(span.end, mapping.host.end)};
+  if (mapping.base == piece.base || mapping.host.contains(piece.base))
+    return true;
+  const bool isAfterBase = span.contains(piece.base) && mapping.host.begin > piece.base;
+  const std::size_t distance = isAfterBase ? mapping.host.begin - piece.base : 0;
+  return common.bytes() > span.bytes() / 2 && distance < span.bytes() / 16 + 16;
+}
+
+void narrow(const Operation &operation, Piece &piece) {
+  Span span = piece.section.span();
+  const char *anchor = span.contains(piece.base) ? piece.base : span.begin + (span.bytes() / 2);
+  for (const Mapping &mapping : operation.context.table.overlapping(span)) {
+    if (mapping.host.end <= anchor)
+      span.begin = mapping.host.end;
+    else
+      span.end = std::clamp(mapping.host.begin, span.begin, span.end);
+  }
+  piece.section = Section(readablePart(span, anchor));
+}
+
+} // namespace
+
+bool isIndirect(const gw_data &record) {
+  return std::ranges::any_of(std::span(record.ranges, record.rank), &gw_range::indirect);
+}
+
+void split(gw_data &record, std::vector<Piece> &pieces) {
+  auto *slot = static_cast<char *>(record.slot);
+  splitFrom(record, static_cast<char *>(record.base),
+            {record.ranges, static_cast<std::size_t>(record.rank)},
+            {slot, slot ? slot + std::max<std::int64_t>(record.slot_bytes, sizeof slot) : slot},
+            pieces);
+}
+
+Mapping *findWhole(const Operation &operation, const Piece &piece) {
+  const Span span = piece.section.span();
+  auto mappings = operation.context.table.overlapping(span);
+  if (mappings.empty())
+    return nullptr;
+  if (!mappings.front().host.contains(span))
+    reportPartlyPresent(operation, piece);
+  return &mappings.front();
+}
+
+Mapping *findImplicit(const Operation &operation, Piece &piece) {
+  Mapping *found = nullptr;
+  for (Mapping &mapping : operation.context.table.overlapping(piece.section.span())) {
+    if (piece.has(GW_UPPER_BOUND) && !isSameVariable(mapping, piece))
+      continue;
+    if (found && found->translate(piece.base) != mapping.translate(piece.base))
+      reportPartlyPresent(operation, piece);
+    found = &mapping;
+  }
+  if (!found && piece.has(GW_UPPER_BOUND) && !needsNoMapping(operation, piece))
+    narrow(operation, piece);
+  return found;
+}
+
+Mapping *findPointee(const Operation &operation, const Piece &piece) {
+  PresentTable &table = operation.context.table;
+  if (Mapping *mapping = table.findPointee(piece.base))
+    return mapping;
+  return table.find(piece.section.span().begin);
+}
+
+bool needsNoMapping(const Operation &operation, const Piece &piece) {
+  const Span span = piece.section.span();
+  const bool useBase = span.empty() || span.contains(piece.base);
+  const Memory kind = operation.context.kindOf(useBase ? piece.base : span.begin);
+  return kind == Memory::Device || kind == Memory::Managed;
+}
+
+void reportAbsent(const Operation &operation, const Piece &piece) {
+  const char *name = piece.record->name;
+  const int device = operation.context.device.number;
+  const Span span = piece.section.span();
+  const std::string notes =
+      operation.context.table.history(span.empty() ? Span{piece.base, piece.base + 1} : span);
+  if (piece.action() == GW_LOOKUP)
+    fatal(operation.site,
+          format("the data that '%s' points to is not on device %d, and its extent cannot be "
+                 "worked out; add a data clause that gives it, such as copy(%s%s)",
+                 name, device, name, piece.has(GW_FORTRAN) ? "(1:n)" : "[0:n]"),
+          notes);
+  const char *clause = "PRESENT";
+  if (piece.action() == GW_USE_DEVICE)
+    clause = "USE_DEVICE";
+  else if (piece.action() != GW_PRESENT)
+    clause = piece.action() == GW_UPDATE_SELF ? "update self" : "update device";
+  fatal(operation.site,
+        format("data in %s clause was not found on device %d: name=%s host:%p; put it there "
+               "first, with a data region or 'enter data'",
+               clause, device, name, static_cast<void *>(span.begin)),
+        notes);
+}
+
+} // namespace gangway::runtime

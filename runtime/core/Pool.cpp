@@ -1,0 +1,116 @@
+#include "runtime/core/Pool.h"
+
+#include "runtime/core/Settings.h"
+
+#include <bit>
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::size_t smallestBlock = 256;
+constexpr std::size_t largestRequest = std::size_t{1} << 56;
+constexpr std::size_t idleHostLimit = std::size_t{64} << 20;
+
+Memory backingOf(Memory kind) {
+  return kind == Memory::Managed && settings().pinnedManaged ? Memory::Pinned : kind;
+}
+
+} // namespace
+
+std::size_t Pool::capacityFor(std::size_t bytes) {
+  const std::size_t step = std::max(smallestBlock, std::bit_floor(bytes) / 8);
+  return std::max(step, (bytes + step - 1) / step * step);
+}
+
+std::size_t Pool::idleLimit(Memory kind) const {
+  if (kind != Memory::Device)
+    return idleHostLimit;
+  return settings().poolBytes.value_or(device.properties().memoryBytes / 4);
+}
+
+Status Pool::allocateFresh(Memory kind, std::size_t bytes, Block &block) {
+  void *address = nullptr;
+  Status status = device.allocate(backingOf(kind), block.capacity, address);
+  if (status == Status::OutOfMemory) {
+    if (status = trim(); failed(status))
+      return status;
+    block.capacity = std::max(bytes, smallestBlock);
+    status = device.allocate(backingOf(kind), block.capacity, address);
+  }
+  block.address = static_cast<char *>(address);
+  return status;
+}
+
+Status Pool::allocate(Memory kind, std::size_t bytes, std::size_t skip, const char *name,
+                      Time horizon, char *&address) {
+  if (bytes > largestRequest)
+    return Status::OutOfMemory;
+  Block block{nullptr, capacityFor(skip + bytes), skip + bytes, kind, name};
+  std::deque<Idle> &candidates = idle[{kind, block.capacity}];
+  if (!candidates.empty() && candidates.front().released < horizon) {
+    block.address = candidates.front().address;
+    candidates.pop_front();
+    idleBytesOf(kind) -= block.capacity;
+  } else if (const Status status = allocateFresh(kind, block.bytes, block); failed(status)) {
+    return status;
+  }
+  address = block.address;
+  used.emplace(address, block);
+  if (kind == Memory::Device) {
+    usedBytes += block.capacity;
+    device.describeUse(address, address + skip, bytes, name);
+  }
+  return Status::Success;
+}
+
+Status Pool::release(char *address, Time now) {
+  const Block block = used.extract(address).mapped();
+  if (block.kind == Memory::Device) {
+    usedBytes -= block.capacity;
+    device.describeUse(address, nullptr, 0, block.name);
+  }
+  if (block.capacity > idleLimit(block.kind)) {
+    const Status status = device.synchronize();
+    return failed(status) ? status : device.release(backingOf(block.kind), address);
+  }
+  const bool isFull = idleBytesOf(block.kind) + block.capacity > idleLimit(block.kind);
+  const Status status = isFull ? trim() : Status::Success;
+  idle[{block.kind, block.capacity}].push_back({address, now});
+  idleBytesOf(block.kind) += block.capacity;
+  return status;
+}
+
+const Pool::Block *Pool::find(const void *address) const {
+  const auto *byte = static_cast<const char *>(address);
+  const auto after = used.upper_bound(byte);
+  if (after == used.begin())
+    return nullptr;
+  const Block &block = std::prev(after)->second;
+  return byte < block.address + block.capacity ? &block : nullptr;
+}
+
+bool Pool::isHeldBack(Memory kind, std::size_t bytes, Time horizon) const {
+  const auto found = idle.find({kind, capacityFor(bytes)});
+  return found != idle.end() && !found->second.empty() && found->second.front().released >= horizon;
+}
+
+Status Pool::trim() {
+  Status status = device.synchronize();
+  for (const auto &[sizeClass, blocks] : idle)
+    for (const Idle &block : blocks)
+      if (!failed(status))
+        status = device.release(backingOf(sizeClass.first), block.address);
+  idle.clear();
+  idleBytes = {};
+  return status;
+}
+
+Status Pool::clear() {
+  for (const auto &[address, block] : used)
+    idle[{block.kind, block.capacity}].push_back({block.address, 0});
+  used.clear();
+  usedBytes = 0;
+  return trim();
+}
+
+} // namespace gangway::runtime

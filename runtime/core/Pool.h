@@ -1,0 +1,70 @@
+// Keeps a device's freed memory for reuse, since the driver takes long to allocate and to free.
+//
+// Queued work may still use a block when it is released. So each idle block has the time of its
+// release, and a request says how old a block must be. The caller holds the context's lock.
+#pragma once
+
+#include "runtime/core/Device.h"
+
+#include <deque>
+#include <map>
+
+namespace gangway::runtime {
+
+/// A count of the operations that a context has queued.
+using Time = std::uint64_t;
+
+class Pool {
+public:
+  struct Block {
+    char *address;
+    std::size_t capacity;
+    std::size_t bytes; ///< As requested.
+    Memory kind;
+    const char *name;
+  };
+
+  explicit Pool(Device &device) : device(device) {}
+
+  /// Takes a block that was released before `horizon`, or else a new one. Use starts `skip` bytes
+  /// into it. Before it fails, it waits for the device and gives back all idle memory.
+  Status allocate(Memory kind, std::size_t bytes, std::size_t skip, const char *name, Time horizon,
+                  char *&address);
+  /// `address` is the start of a block that is in use.
+  Status release(char *address, Time now);
+
+  /// The block in use that holds `address`, or null.
+  [[nodiscard]] const Block *find(const void *address) const;
+  /// Whether `allocate` would pass over an idle block because of `horizon`.
+  [[nodiscard]] bool isHeldBack(Memory kind, std::size_t bytes, Time horizon) const;
+
+  /// Waits for the device, and gives back the idle blocks.
+  Status trim();
+  /// Gives back every block, in use or not.
+  Status clear();
+
+  [[nodiscard]] std::size_t idleDeviceBytes() const { return idleBytes[0]; }
+  [[nodiscard]] std::size_t usedDeviceBytes() const { return usedBytes; }
+
+  /// Rounds up to four significant bits, and to at least 256.
+  static std::size_t capacityFor(std::size_t bytes);
+
+private:
+  struct Idle {
+    char *address;
+    Time released;
+  };
+  using SizeClass = std::pair<Memory, std::size_t>;
+
+  Status allocateFresh(Memory kind, std::size_t bytes, Block &block);
+  std::size_t &idleBytesOf(Memory kind) { return idleBytes[kind == Memory::Device ? 0 : 1]; }
+  [[nodiscard]] std::size_t idleLimit(Memory kind) const;
+
+  Device &device;
+  std::map<const char *, Block> used;
+  std::map<SizeClass, std::deque<Idle>> idle; ///< Oldest first.
+  std::array<std::size_t, 2> idleBytes{};     ///< On the device, and on the host.
+  std::size_t usedBytes = 0;
+};
+
+} // namespace gangway::runtime

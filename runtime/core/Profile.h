@@ -1,0 +1,15 @@
+// Collects timed activities for the table that TIME prints at exit, and for TRACE's timeline.
+#pragma once
+
+#include "runtime/core/Trace.h"
+
+namespace gangway::runtime {
+
+void profile(const Activity &activity, const char *heading, int thread,
+             std::chrono::steady_clock::time_point start,
+             std::chrono::steady_clock::time_point end);
+
+/// `128` or `32x4`.
+std::string extentText(const std::array<std::int64_t, 3> &extent);
+
+} // namespace gangway::runtime

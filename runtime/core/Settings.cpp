@@ -1,0 +1,158 @@
+#include "runtime/core/Settings.h"
+
+#include "runtime/core/Status.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cstdlib>
+#include <sched.h>
+#include <string_view>
+#include <thread>
+
+namespace gangway::runtime {
+namespace {
+
+/// Reads variables, and keeps the first complaint about them.
+class Reader {
+public:
+  /// Selects the variable `variable`; false if it is unset or blank.
+  bool has(const std::string &variable) {
+    const char *found = std::getenv(variable.c_str());
+    name = variable;
+    value = found ? found : "";
+    value.erase(0, value.find_first_not_of(" \t\r\n"));
+    value.erase(value.find_last_not_of(" \t\r\n") + 1);
+    return !value.empty();
+  }
+
+  bool hasPrefixed(const char *suffix) {
+    return std::ranges::any_of(std::initializer_list<std::string>{"GANGWAY_ACC_", "NVCOMPILER_ACC_",
+                                                                  "NV_ACC_", "PGI_ACC_"},
+                               [&](const std::string &prefix) { return has(prefix + suffix); });
+  }
+
+  [[nodiscard]] const std::string &text() const { return value; }
+
+  int number(int least, int most) {
+    char *end = nullptr;
+    const long result = std::strtol(value.c_str(), &end, lowered().starts_with("0x") ? 16 : 10);
+    if (*end == '\0' && result >= least && result <= most)
+      return static_cast<int>(result);
+    reject(most == INT_MAX ? format("a whole number, at least %d", least)
+                           : format("a whole number from %d to %d", least, most));
+    return least;
+  }
+
+  bool flag() { return number(0, INT_MAX) != 0; }
+
+  std::optional<std::size_t> size() {
+    const auto bytes = parseSize(value);
+    if (!bytes)
+      reject("a size such as 160000, 64M or 8G");
+    return bytes;
+  }
+
+  std::string choice(std::initializer_list<std::string_view> words) {
+    if (std::ranges::find(words, lowered()) == words.end()) {
+      std::string list;
+      for (const std::string_view word : words)
+        list.append(list.empty() ? "one of " : ", ").append(word);
+      reject(list);
+    }
+    return lowered();
+  }
+
+  std::string complaint;
+
+private:
+  [[nodiscard]] std::string lowered() const {
+    std::string lower = value;
+    for (char &letter : lower)
+      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return lower;
+  }
+
+  void reject(const std::string &expected) {
+    if (complaint.empty())
+      complaint = name + " is set to '" + value + "'; set it to " + expected + ", or unset it";
+  }
+
+  std::string name;
+  std::string value;
+};
+
+void readDevices(Reader &reader, Settings &result) {
+  if (reader.has("ACC_DEVICE_TYPE"))
+    result.deviceType = reader.choice(
+        {"nvidia", "tesla", "gpu", "not_host", "emu", "multicore", "host", "default"});
+  if (reader.has("ACC_DEVICE_NUM"))
+    result.deviceNumber = reader.number(0, INT_MAX);
+  result.cores = reader.has("ACC_NUM_CORES") ? reader.number(1, 4096) : availableCores();
+  if (reader.hasPrefixed("EMU_DEVICES"))
+    result.emulatedDevices = reader.number(1, 64);
+  if (reader.hasPrefixed("EMU_ORDER"))
+    result.emulateInReverse = reader.choice({"forward", "reverse"}) == "reverse";
+  result.synchronous = reader.hasPrefixed("SYNCHRONOUS") && reader.flag();
+  if (reader.hasPrefixed("MANAGED"))
+    result.pinnedManaged = reader.choice({"driver", "pinned"}) == "pinned";
+  if (reader.hasPrefixed("CUDA_HEAPSIZE"))
+    result.heapBytes = reader.size();
+  if (reader.hasPrefixed("CUDA_STACKSIZE"))
+    result.stackBytes = reader.size();
+  if (reader.hasPrefixed("POOL_SIZE"))
+    result.poolBytes = reader.size();
+}
+
+void readTracing(Reader &reader, Settings &result) {
+  if (reader.hasPrefixed("NOTIFY"))
+    result.notify = reader.number(0, INT_MAX);
+  result.debug = reader.hasPrefixed("DEBUG") && reader.flag();
+  if (result.debug)
+    result.notify = UINT_MAX;
+  result.time = reader.hasPrefixed("TIME") && reader.flag();
+  if (reader.hasPrefixed("TRACE"))
+    result.traceFile = reader.text();
+}
+
+} // namespace
+
+const Settings &settings() {
+  // Never destroyed: a program's own destructors may use the runtime.
+  static const auto &[values, complaint] = *[] {
+    Reader reader;
+    Settings result;
+    readDevices(reader, result);
+    readTracing(reader, result);
+    return new std::pair(result, reader.complaint);
+  }();
+  if (!complaint.empty() && !isEnding())
+    fatal(nullptr, complaint);
+  return values;
+}
+
+int availableCores() {
+  cpu_set_t set;
+  if (sched_getaffinity(0, sizeof set, &set) == 0)
+    return CPU_COUNT(&set);
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+std::optional<std::size_t> parseSize(const std::string &text) {
+  std::size_t bytes = 0;
+  const char *last = text.data() + text.size();
+  auto [next, error] = std::from_chars(text.data(), last, bytes);
+  if (error != std::errc())
+    return std::nullopt;
+  const auto upper = [&] { return static_cast<char>(std::toupper(*next & 0x7f)); };
+  if (const std::size_t unit = std::string_view("KMGT").find(upper()); unit != std::string::npos) {
+    if (__builtin_mul_overflow(bytes, std::size_t{1} << (10 * (unit + 1)), &bytes))
+      return std::nullopt;
+    ++next;
+  }
+  if (upper() == 'B')
+    ++next;
+  return next == last ? std::optional(bytes) : std::nullopt;
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,46 @@
+// The environment variables, read once, at the first use of a device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace gangway::runtime {
+
+enum Notify : std::uint8_t {
+  NotifyLaunches = 1,
+  NotifyTransfers = 2,
+  NotifyWaits = 4,
+  NotifyRegions = 8,
+  NotifyMemory = 16,
+};
+
+struct Settings {
+  std::string deviceType; ///< In lower case.
+  std::optional<int> deviceNumber;
+  int cores = 1;
+  int emulatedDevices = 1;
+  bool emulateInReverse = false;
+  bool synchronous = false;
+  bool pinnedManaged = false;
+  std::optional<std::size_t> heapBytes;
+  std::optional<std::size_t> stackBytes;
+  std::optional<std::size_t> poolBytes;
+
+  unsigned notify = 0; ///< Notify bits; all of them under DEBUG.
+  bool debug = false;
+  bool time = false;
+  std::string traceFile;
+};
+
+/// A malformed variable ends the program.
+const Settings &settings();
+
+/// The number of cores that this process may run on.
+int availableCores();
+
+/// Reads `64M`, `8GB` or `160000`.
+std::optional<std::size_t> parseSize(const std::string &text);
+
+} // namespace gangway::runtime

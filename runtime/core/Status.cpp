@@ -1,0 +1,103 @@
+#include "runtime/core/Status.h"
+
+#include <atomic>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+#include <unistd.h>
+
+namespace gangway::runtime {
+namespace {
+
+std::atomic<std::thread::id> endingThread;
+
+std::string line(const gw_site *site, const char *severity, const std::string &text) {
+  const std::string place =
+      site ? format("%s:%ld", site->file, site->line) : program_invocation_short_name;
+  return place + ": " + severity + ": " + text + "\n";
+}
+
+} // namespace
+
+const char *describe(Status status) {
+  switch (static_cast<int>(status)) {
+  case 0: return "no error";
+  case 1: return "invalid argument";
+  case 2: return "out of memory";
+  case 3: return "the driver is not initialised";
+  case 4: return "the driver is shutting down";
+  case 9: return "invalid configuration argument";
+  case 34: return "the CUDA driver is a stub library";
+  case 35: return "the CUDA driver is missing or too old";
+  case 46: return "the device is busy or unavailable";
+  case 98: return "invalid device function";
+  case 100: return "no CUDA-capable device is detected";
+  case 101: return "invalid device number";
+  case 200: return "the device code is invalid";
+  case 201: return "invalid device context";
+  case 209: return "the program has no code for this device";
+  case 214: return "an uncorrectable ECC error was met";
+  case 218: return "the driver could not compile the PTX";
+  case 221: return "the driver's PTX compiler was not found";
+  case 222: return "the PTX is newer than the driver";
+  case 304: return "a call to the operating system failed";
+  case 400: return "invalid resource handle";
+  case 500: return "a symbol was not found";
+  case 600: return "the device is not ready";
+  case 700: return "an illegal memory access was encountered";
+  case 701: return "too many resources requested for launch";
+  case 702: return "the launch timed out";
+  case 709: return "the context was destroyed";
+  case 710: return "a device-side assertion failed";
+  case 714: return "the device stack overflowed";
+  case 715: return "an illegal instruction was encountered";
+  case 716: return "a misaligned address was used";
+  case 717: return "an operation was used on the wrong kind of memory";
+  case 718: return "a call through an invalid pointer was made";
+  case 719: return "the kernel stopped abnormally";
+  case 800: return "the operation is not permitted";
+  case 801: return "the operation is not supported";
+  case 802: return "the system is not ready; the fabric manager may not be running";
+  case 803: return "the driver's library and its kernel module have different versions";
+  case 804: return "the card does not support this compatibility driver";
+  default: return "the CUDA driver failed";
+  }
+}
+
+std::string format(const char *pattern, ...) {
+  std::va_list arguments;
+  std::va_list again;
+  va_start(arguments, pattern);
+  va_copy(again, arguments);
+  std::string text(static_cast<std::size_t>(std::vsnprintf(nullptr, 0, pattern, arguments)), '\0');
+  std::vsnprintf(text.data(), text.size() + 1, pattern, again);
+  va_end(again);
+  va_end(arguments);
+  return text;
+}
+
+void fatal(const gw_site *site, const std::string &text, const std::string &notes) {
+  std::thread::id first;
+  if (!endingThread.compare_exchange_strong(first, std::this_thread::get_id())) {
+    // The first message is the cause. An exit handler that fails too adds nothing to it.
+    if (first != std::this_thread::get_id())
+      sleep(5);
+    std::fflush(nullptr);
+    _exit(1);
+  }
+  std::fflush(nullptr);
+  std::fputs((line(site, "error", text) + notes).c_str(), stderr);
+  // Fortran's units are flushed by an exit handler.
+  std::exit(1);
+}
+
+bool isEnding() { return endingThread.load() != std::thread::id(); }
+
+void warn(const gw_site *site, const std::string &text) {
+  std::fputs(line(site, "warning", text).c_str(), stderr);
+}
+
+std::string note(const gw_site *site, const std::string &text) { return line(site, "note", text); }
+
+} // namespace gangway::runtime

@@ -1,0 +1,102 @@
+#include "runtime/core/Trace.h"
+
+#include "runtime/core/Profile.h"
+
+#include <atomic>
+#include <cstdio>
+
+namespace gangway::runtime {
+namespace {
+
+int threadNumber() {
+  static std::atomic<int> count;
+  thread_local const int number = ++count;
+  return number;
+}
+
+unsigned bitOf(Act act) {
+  switch (act) {
+  case Act::Launch: return NotifyLaunches;
+  case Act::Allocate:
+  case Act::Release: return NotifyMemory;
+  case Act::Wait: return NotifyWaits;
+  case Act::Region: return NotifyRegions;
+  default: return NotifyTransfers;
+  }
+}
+
+const char *headingOf(const Activity &activity) {
+  switch (activity.act) {
+  case Act::Launch:
+    if (activity.device)
+      return "launch CUDA kernel";
+    return activity.target == GW_TARGET_HOST ? "launch host kernel" : "launch multicore kernel";
+  case Act::Upload: return "upload CUDA data";
+  case Act::Download: return "download CUDA data";
+  case Act::Copy: return "copy CUDA data";
+  case Act::Allocate: return "create CUDA data";
+  case Act::Release: return "delete CUDA data";
+  case Act::Wait: return "wait";
+  case Act::Region: return "enter construct";
+  }
+  return "";
+}
+
+std::string launchFields(const Grid &grid) {
+  std::string text =
+      format(" num_gangs=%ld num_workers=%ld vector_length=%ld grid=%s block=%s",
+             grid.blocks[0] * grid.blocks[1] * grid.blocks[2], grid.threads[1] * grid.threads[2],
+             grid.threads[0], extentText(grid.blocks).c_str(), extentText(grid.threads).c_str());
+  if (grid.sharedBytes)
+    text += format(" shared memory=%ld", grid.sharedBytes);
+  return text;
+}
+
+void print(const Activity &activity) {
+  std::string text = std::string(headingOf(activity)) + " ";
+  if (const gw_site *site = activity.site)
+    text += format(" file=%s function=%s line=%ld", site->file, site->function, site->line);
+  text += format(" device=%d threadid=%d", activity.device ? activity.device->number : 0,
+                 threadNumber());
+  if (activity.grid)
+    text += launchFields(*activity.grid);
+  if (activity.name)
+    text += format(" %s=%s", activity.grid ? "kernel" : "variable", activity.name);
+  if (activity.address)
+    text += format(" bytes=%zu", activity.bytes);
+  if (activity.address && settings().debug)
+    text += format(" devaddr=%p", activity.address);
+  if (activity.target == GW_TARGET_EMU)
+    text += " emulated=1";
+  std::fputs((text + "\n").c_str(), stderr);
+}
+
+/// A failure is sticky, so the next operation that is checked reports it.
+void settle(const Activity &activity) {
+  if (activity.device && bitOf(activity.act) <= NotifyTransfers)
+    activity.device->wait(activity.stream);
+}
+
+} // namespace
+
+void Traced::begin() {
+  if (settings().notify & bitOf(activity.act))
+    print(activity);
+  isTimed = settings().time || !settings().traceFile.empty();
+  if (isTimed) {
+    settle(activity);
+    start = std::chrono::steady_clock::now();
+  }
+}
+
+void Traced::end() {
+  settle(activity);
+  profile(activity, headingOf(activity), threadNumber(), start, std::chrono::steady_clock::now());
+}
+
+void debug(const std::string &text) {
+  if (settings().debug)
+    std::fputs(("gangway: " + text + "\n").c_str(), stderr);
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,40 @@
+// The single steps of data management: create and remove a mapping, copy, attach and detach.
+//
+// Copies go into the operation's queue. The caller holds the context's lock.
+#pragma once
+
+#include "runtime/core/Context.h"
+#include "runtime/core/Section.h"
+
+namespace gangway::runtime {
+
+/// Allocates device memory for `host`, which is absent. `user` is as for Context::allocate.
+Mapping &createMapping(const Operation &operation, Span host, char *base, const char *name,
+                       const Queue *user);
+/// Brings back the changes to its snapshots, and frees it.
+void removeMapping(const Operation &operation, Mapping &mapping);
+
+/// `from` may be reused at once.
+void copyToDevice(const Operation &operation, void *to, const void *from, std::size_t bytes,
+                  const char *name);
+/// `to` is valid once the queue is waited for.
+void copyToHost(const Operation &operation, void *to, const void *from, std::size_t bytes,
+                const char *name);
+void zeroOnDevice(const Operation &operation, void *to, std::size_t bytes);
+
+/// Copy a section that lies within `mapping`. Attached pointers keep their value on each side.
+void upload(const Operation &operation, const Mapping &mapping, const Section &section,
+            const char *name);
+void download(const Operation &operation, const Mapping &mapping, const Section &section,
+              const char *name);
+/// Waits, and stores to `host` only those bytes at `device` that differ from `known`, which it
+/// then brings up to date.
+void downloadChanges(const Operation &operation, char *host, const char *device,
+                     std::vector<char> &known, const char *name);
+
+/// If the pointer or descriptor `slot` is present, points its copy at `target`, and returns true.
+bool attach(const Operation &operation, Span slot, const char *target, const char *name);
+/// The last detach gives the copy the host's value again.
+void detach(const Operation &operation, char *slot, bool finalize, const char *name);
+
+} // namespace gangway::runtime

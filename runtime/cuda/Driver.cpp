@@ -1,0 +1,27 @@
+#include "runtime/cuda/Driver.h"
+
+#include <dlfcn.h>
+
+namespace gangway::runtime {
+
+std::string Driver::open() {
+  // The name without a version may be the toolkit's stub.
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return format("NVIDIA's driver is not installed (%s)", dlerror());
+  const char *missing = nullptr;
+  const auto find = [&]<typename Pointer>(Pointer &function, const char *name) {
+    function = reinterpret_cast<Pointer>(dlsym(library, name));
+    if (!function)
+      missing = name;
+  };
+#define GANGWAY_FIND(name, ...) find(name, #name);
+  GANGWAY_DRIVER_FUNCTIONS(GANGWAY_FIND)
+#undef GANGWAY_FIND
+  if (missing)
+    return format("NVIDIA's driver is too old: it lacks %s, so install driver 470 or later",
+                  missing);
+  return {};
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,87 @@
+// The part of NVIDIA's driver interface that Gangway uses, found in libcuda.so.1 at run time.
+//
+// Each function is named with its version, so its signature holds for every driver from 470 on.
+// Handles and device addresses are all passed as pointers, as the x86-64 convention allows.
+#pragma once
+
+#include "runtime/core/Device.h"
+
+namespace gangway::runtime {
+
+/// The layout of CUDA_MEMCPY2D.
+struct RowCopy {
+  struct Side {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    unsigned memoryType = 0;
+    const void *host = nullptr;
+    const void *device = nullptr;
+    void *array = nullptr;
+    std::size_t pitch = 0;
+  };
+  Side from;
+  Side to;
+  std::size_t width = 0;
+  std::size_t height = 0;
+};
+
+/// Numbers of CUmemorytype.
+enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnified = 4 };
+
+// clang-format off
+#define GANGWAY_DRIVER_FUNCTIONS(X)                                                                \
+  X(cuInit, unsigned)                                                                              \
+  X(cuDriverGetVersion, int *)                                                                     \
+  X(cuDeviceGetCount, int *)                                                                       \
+  X(cuDeviceGet, int *, int)                                                                       \
+  X(cuDeviceGetName, char *, int, int)                                                             \
+  X(cuDeviceTotalMem_v2, std::size_t *, int)                                                       \
+  X(cuDeviceGetAttribute, int *, Attribute, int)                                                   \
+  X(cuDevicePrimaryCtxRetain, void **, int)                                                        \
+  X(cuCtxGetCurrent, void **)                                                                      \
+  X(cuCtxSetCurrent, void *)                                                                       \
+  X(cuCtxSynchronize, void)                                                                        \
+  X(cuCtxGetLimit, std::size_t *, Limit)                                                           \
+  X(cuCtxSetLimit, Limit, std::size_t)                                                             \
+  X(cuMemGetInfo_v2, std::size_t *, std::size_t *)                                                 \
+  X(cuMemAlloc_v2, void **, std::size_t)                                                           \
+  X(cuMemAllocManaged, void **, std::size_t, unsigned)                                             \
+  X(cuMemHostAlloc, void **, std::size_t, unsigned)                                                \
+  X(cuMemFree_v2, void *)                                                                          \
+  X(cuMemFreeHost, void *)                                                                         \
+  X(cuPointerGetAttributes, unsigned, int *, void **, const void *)                                \
+  X(cuMemcpyAsync, void *, const void *, std::size_t, Stream)                                      \
+  X(cuMemcpy2DAsync_v2, const RowCopy *, Stream)                                                   \
+  X(cuMemsetD8Async, void *, unsigned char, std::size_t, Stream)                                   \
+  X(cuMemsetD32Async, void *, unsigned, std::size_t, Stream)                                       \
+  X(cuStreamCreate, Stream *, unsigned)                                                            \
+  X(cuStreamDestroy_v2, Stream)                                                                    \
+  X(cuStreamSynchronize, Stream)                                                                   \
+  X(cuStreamQuery, Stream)                                                                         \
+  X(cuStreamWaitEvent, Stream, Event, unsigned)                                                    \
+  X(cuEventCreate, Event *, unsigned)                                                              \
+  X(cuEventDestroy_v2, Event)                                                                      \
+  X(cuEventRecord, Event, Stream)                                                                  \
+  X(cuEventSynchronize, Event)                                                                     \
+  X(cuEventQuery, Event)                                                                           \
+  X(cuEventElapsedTime, float *, Event, Event)                                                     \
+  X(cuModuleLoadData, Module *, const void *)                                                      \
+  X(cuModuleGetFunction, Function *, Module, const char *)                                         \
+  X(cuModuleGetGlobal_v2, void **, std::size_t *, Module, const char *)                            \
+  X(cuFuncGetAttribute, int *, FunctionAttribute, Function)                                        \
+  X(cuFuncSetAttribute, Function, FunctionAttribute, int)                                          \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Function, int, std::size_t)                \
+  X(cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
+    unsigned, Stream, const void **, void **)
+// clang-format on
+
+struct Driver {
+#define GANGWAY_DECLARE(name, ...) Status (*name)(__VA_ARGS__) = nullptr; // NOLINT(*-parentheses)
+  GANGWAY_DRIVER_FUNCTIONS(GANGWAY_DECLARE)
+#undef GANGWAY_DECLARE
+
+  /// Loads the library and finds every function. Returns what went wrong, or nothing.
+  std::string open();
+};
+
+} // namespace gangway::runtime

@@ -1,0 +1,353 @@
+#include "runtime/cuda/Gpu.h"
+
+#include "runtime/core/Trace.h"
+#include "runtime/cuda/Staging.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <pthread.h>
+#include <span>
+#include <unistd.h>
+
+namespace gangway::runtime {
+namespace {
+
+/// CUDA 11.4, which came with driver 470.
+constexpr int oldestDriver = 11040;
+constexpr std::size_t printBufferBytes = std::size_t{32} << 20;
+constexpr std::size_t largestPitch = 2147483647;
+
+Driver driver;
+bool forked = false;
+
+class Gpu final : public Device {
+public:
+  Gpu(int number, int handle, Properties facts)
+      : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)) {}
+
+  [[nodiscard]] const Properties &properties() const override { return facts; }
+  Status attribute(Attribute which, int &value) override {
+    return driver.cuDeviceGetAttribute(&value, which, handle);
+  }
+  Status freeMemory(std::size_t &bytes) override {
+    std::size_t total = 0;
+    return call(driver.cuMemGetInfo_v2, &bytes, &total);
+  }
+  Status limit(Limit which, std::size_t &value) override {
+    return call(driver.cuCtxGetLimit, &value, which);
+  }
+  Status setLimit(Limit which, std::size_t value) override {
+    if (which == Limit::PrintBytes)
+      hasPrintBuffer = true;
+    return call(driver.cuCtxSetLimit, which, value);
+  }
+
+  Status allocate(Memory kind, std::size_t bytes, void *&address) override;
+  Status release(Memory kind, void *address) override {
+    return call(kind == Memory::Pinned ? driver.cuMemFreeHost : driver.cuMemFree_v2, address);
+  }
+  Memory kindOf(const void *address) override;
+
+  Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override;
+  Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
+  Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
+              Stream stream) override;
+
+  Status createStream(bool blocking, Stream &stream) override {
+    return call(driver.cuStreamCreate, &stream, blocking ? 0U : 1U);
+  }
+  Status destroyStream(Stream stream) override { return call(driver.cuStreamDestroy_v2, stream); }
+  Status wait(Stream stream) override { return call(driver.cuStreamSynchronize, stream); }
+  Status query(Stream stream) override { return call(driver.cuStreamQuery, stream); }
+  Status synchronize() override { return call(driver.cuCtxSynchronize); }
+
+  Status createEvent(unsigned flags, Event &event) override {
+    return call(driver.cuEventCreate, &event, flags);
+  }
+  Status destroyEvent(Event event) override { return call(driver.cuEventDestroy_v2, event); }
+  Status record(Event event, Stream stream) override {
+    return call(driver.cuEventRecord, event, stream);
+  }
+  Status waitForEvent(Event event) override { return call(driver.cuEventSynchronize, event); }
+  Status queryEvent(Event event) override { return call(driver.cuEventQuery, event); }
+  Status orderAfter(Stream stream, Event event) override {
+    return call(driver.cuStreamWaitEvent, stream, event, 0U);
+  }
+  Status elapsed(Event start, Event end, float &milliseconds) override {
+    return call(driver.cuEventElapsedTime, &milliseconds, start, end);
+  }
+
+  Status load(const gw_image &image, Module &module, void *&slots) override;
+  Status find(Module module, const gw_image_kernel &kernel, Function &function) override {
+    return call(driver.cuModuleGetFunction, &function, module, kernel.name);
+  }
+  Status functionAttribute(Function function, FunctionAttribute which, int &value) override {
+    return call(driver.cuFuncGetAttribute, &value, which, function);
+  }
+  Status setFunctionAttribute(Function function, FunctionAttribute which, int value) override {
+    return call(driver.cuFuncSetAttribute, function, which, value);
+  }
+  Status occupancy(Function function, int threads, std::size_t sharedBytes, int &blocks) override {
+    return call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function, threads,
+                sharedBytes);
+  }
+  Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                const void *parameters, Stream stream) override;
+
+private:
+  /// Makes this device's context the calling thread's, whatever other libraries have done.
+  Status enter();
+
+  template <typename Call, typename... Arguments>
+  Status call(Call function, Arguments... arguments) {
+    const Status status = enter();
+    return failed(status) ? status : function(arguments...);
+  }
+
+  RowCopy::Side sideOf(const void *address, std::size_t pitch);
+  Staging &staging();
+
+  const int handle;
+  const Properties facts;
+  std::once_flag retained;
+  Status retainStatus = Status::Success;
+  void *context = nullptr;
+  std::once_flag staged;
+  Staging *stage = nullptr;
+  std::atomic<bool> hasPrintBuffer = false;
+};
+
+Status Gpu::enter() {
+  if (forked)
+    fatal(nullptr, "this process was forked after the GPU was first used, and CUDA does not work "
+                   "in such a child; fork earlier, or start the child with exec");
+  std::call_once(retained,
+                 [&] { retainStatus = driver.cuDevicePrimaryCtxRetain(&context, handle); });
+  if (failed(retainStatus))
+    return retainStatus;
+  void *current = nullptr;
+  const Status status = driver.cuCtxGetCurrent(&current);
+  return failed(status) || current == context ? status : driver.cuCtxSetCurrent(context);
+}
+
+Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {
+  constexpr unsigned attachedGlobally = 1;
+  constexpr unsigned portableAndMapped = 3;
+  switch (kind) {
+  case Memory::Device: return call(driver.cuMemAlloc_v2, &address, bytes);
+  case Memory::Managed: return call(driver.cuMemAllocManaged, &address, bytes, attachedGlobally);
+  case Memory::Pinned: return call(driver.cuMemHostAlloc, &address, bytes, portableAndMapped);
+  case Memory::Host: break;
+  }
+  return Status::InvalidValue;
+}
+
+Memory Gpu::kindOf(const void *address) {
+  // CU_POINTER_ATTRIBUTE_MEMORY_TYPE and _IS_MANAGED. Both stay 0 for ordinary memory.
+  std::array attributes{2, 8};
+  unsigned type = 0;
+  unsigned isManaged = 0;
+  std::array<void *, 2> values{&type, &isManaged};
+  if (failed(call(driver.cuPointerGetAttributes, 2U, attributes.data(), values.data(), address)))
+    return Memory::Host;
+  if (isManaged)
+    return Memory::Managed;
+  if (type == DriverDevice)
+    return Memory::Device;
+  return type == DriverHost ? Memory::Pinned : Memory::Host;
+}
+
+Staging &Gpu::staging() {
+  std::call_once(staged, [&] { stage = new Staging(driver, context); });
+  return *stage;
+}
+
+Status Gpu::copy(void *to, const void *from, std::size_t bytes, Stream stream) {
+  if (bytes >= Staging::leastBytes) {
+    const std::pair kinds(kindOf(to), kindOf(from));
+    const bool isUpload = kinds == std::pair(Memory::Device, Memory::Host);
+    if ((isUpload || kinds == std::pair(Memory::Host, Memory::Device)) && staging().isUsable()) {
+      if (const Status status = wait(stream); failed(status))
+        return status;
+      return (staging().*(isUpload ? &Staging::upload : &Staging::download))(
+          static_cast<char *>(to), static_cast<const char *>(from), bytes);
+    }
+  }
+  return bytes ? call(driver.cuMemcpyAsync, to, from, bytes, stream) : Status::Success;
+}
+
+RowCopy::Side Gpu::sideOf(const void *address, std::size_t pitch) {
+  const Memory kind = kindOf(address);
+  if (kind == Memory::Host || kind == Memory::Pinned)
+    return {.memoryType = DriverHost, .host = address, .pitch = pitch};
+  return {.memoryType = kind == Memory::Device ? DriverDevice : DriverUnified,
+          .device = address,
+          .pitch = pitch};
+}
+
+Status Gpu::copyRows(void *to, const void *from, const Rows &rows, Stream stream) {
+  if (rows.width == 0 || rows.rows == 0)
+    return Status::Success;
+  if (rows.toPitch == rows.width && rows.fromPitch == rows.width)
+    return copy(to, from, rows.width * rows.rows, stream);
+  if (std::max(rows.toPitch, rows.fromPitch) <= largestPitch) {
+    const RowCopy request{sideOf(from, rows.fromPitch), sideOf(to, rows.toPitch), rows.width,
+                          rows.rows};
+    // The driver refuses some pitches, and a last row whose pitch would overrun the allocation.
+    if (const Status status = call(driver.cuMemcpy2DAsync_v2, &request, stream);
+        status != Status::InvalidValue)
+      return status;
+  }
+  Status status = Status::Success;
+  for (std::size_t row = 0; row < rows.rows && !failed(status); ++row)
+    status = copy(static_cast<char *>(to) + (row * rows.toPitch),
+                  static_cast<const char *>(from) + (row * rows.fromPitch), rows.width, stream);
+  return status;
+}
+
+Status Gpu::fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
+                 Stream stream) {
+  const std::size_t bytes = patternBytes * count;
+  if (bytes == 0)
+    return Status::Success;
+  const std::span unit(static_cast<const unsigned char *>(pattern), patternBytes);
+  if (std::ranges::count(unit, unit[0]) == std::ssize(unit))
+    return call(driver.cuMemsetD8Async, to, unit[0], bytes, stream);
+  if (unsigned word = 0; patternBytes == 4 && std::bit_cast<std::uintptr_t>(to) % 4 == 0) {
+    std::memcpy(&word, pattern, 4);
+    return call(driver.cuMemsetD32Async, to, word, count, stream);
+  }
+  // A short run comes from the host, and each further copy doubles it.
+  constexpr std::size_t seedBytes = 16384;
+  std::vector<unsigned char> seed;
+  while (seed.size() < std::min(bytes, seedBytes))
+    seed.insert(seed.end(), unit.begin(), unit.end());
+  Status status = copy(to, seed.data(), seed.size(), stream);
+  for (std::size_t done = seed.size(); done < bytes && !failed(status); done *= 2)
+    status = copy(static_cast<char *>(to) + done, to, std::min(done, bytes - done), stream);
+  return status;
+}
+
+Status Gpu::load(const gw_image &image, Module &module, void *&slots) {
+  const auto prints = [](const gw_image_kernel &each) { return each.flags & GW_KERNEL_PRINTS; };
+  // The driver refuses this once a kernel has printed, and the old size then has to do.
+  if (!hasPrintBuffer && std::ranges::any_of(std::span(image.kernels, image.kernel_count), prints))
+    setLimit(Limit::PrintBytes, printBufferBytes);
+
+  std::vector<gw_image_code> codes(image.codes, image.codes + image.code_count);
+  std::erase_if(codes, [&](const gw_image_code &code) { return !canRun(code, facts.capability); });
+  std::ranges::sort(
+      codes, {}, [](const gw_image_code &code) { return std::pair(code.kind, -code.capability); });
+  Status status = Status::NoBinaryForGpu;
+  for (const gw_image_code &code : codes) {
+    status = call(driver.cuModuleLoadData, &module, code.bytes);
+    debug(format("loading the %s for cc%ld: %s", code.kind == GW_CODE_PTX ? "PTX" : "cubin",
+                 code.capability, describe(status)));
+    if (!failed(status))
+      break;
+  }
+  slots = nullptr;
+  if (failed(status) || image.global_count == 0)
+    return status;
+  constexpr auto notFound = static_cast<Status>(500);
+  std::size_t bytes = 0;
+  status = call(driver.cuModuleGetGlobal_v2, &slots, &bytes, module, GW_SLOTS_SYMBOL);
+  return status == notFound ? Status::Success : status;
+}
+
+Status Gpu::launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                   const void *parameters, Stream stream) {
+  auto **addresses =
+      static_cast<const void **>(alloca((kernel.parameter_count + 1) * sizeof(void *)));
+  for (std::int64_t i = 0; i < kernel.parameter_count; ++i)
+    addresses[i] = static_cast<const char *>(parameters) + kernel.parameter_offsets[i];
+  const auto narrow = [](std::int64_t value) { return static_cast<unsigned>(value); };
+  return call(driver.cuLaunchKernel, function, narrow(grid.blocks[0]), narrow(grid.blocks[1]),
+              narrow(grid.blocks[2]), narrow(grid.threads[0]), narrow(grid.threads[1]),
+              narrow(grid.threads[2]), narrow(grid.sharedBytes), stream, addresses, nullptr);
+}
+
+Status describeCard(int number, int &handle, Properties &facts) {
+  std::array<char, 256> name{};
+  int major = 0;
+  int minor = 0;
+  Status status = driver.cuDeviceGet(&handle, number);
+  const auto then = [&](Status next) { status = failed(status) ? status : next; };
+  then(driver.cuDeviceGetName(name.data(), name.size() - 1, handle));
+  then(driver.cuDeviceTotalMem_v2(&facts.memoryBytes, handle));
+  then(driver.cuDeviceGetAttribute(&major, Attribute::CapabilityMajor, handle));
+  then(driver.cuDeviceGetAttribute(&minor, Attribute::CapabilityMinor, handle));
+  then(driver.cuDeviceGetAttribute(&facts.multiprocessors, Attribute::Multiprocessors, handle));
+  facts.name = name.data();
+  facts.capability = (major * 10) + minor;
+  return status;
+}
+
+DeviceList driverFailure(Status status, bool hasCard) {
+  if (status == Status::StubLibrary)
+    return {{},
+            status,
+            "the libcuda.so.1 that was found is the toolkit's stub, so take its folder off "
+            "LD_LIBRARY_PATH",
+            hasCard};
+  if (status != Status::NoDevice)
+    return {{},
+            status,
+            format("NVIDIA's driver did not start: %s (CUDA error %d), so check it with nvidia-smi",
+                   describe(status), static_cast<int>(status)),
+            hasCard};
+  const char *visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return {{},
+          status,
+          visible ? format("NVIDIA's driver found no card with CUDA_VISIBLE_DEVICES='%s'", visible)
+                  : "NVIDIA's driver found no card",
+          false};
+}
+
+DeviceList discover() {
+  const bool hasCard = access("/dev/nvidiactl", F_OK) == 0;
+  if (std::string problem = driver.open(); !problem.empty())
+    return {{}, Status::InsufficientDriver, problem, hasCard};
+  int version = 0;
+  int count = 0;
+  Status status = driver.cuInit(0);
+  if (!failed(status))
+    status = driver.cuDriverGetVersion(&version);
+  if (!failed(status))
+    status = driver.cuDeviceGetCount(&count);
+  if (failed(status) || count == 0)
+    return driverFailure(failed(status) ? status : Status::NoDevice, hasCard);
+  if (version < oldestDriver)
+    return {{},
+            Status::InsufficientDriver,
+            format("NVIDIA's driver is too old: it is for CUDA %d.%d, so install driver 470 or "
+                   "later",
+                   version / 1000, version % 1000 / 10),
+            true};
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+  DeviceList list{{}, Status::Success, {}, true};
+  for (int number = 0; number < count; ++number) {
+    int handle = 0;
+    Properties facts;
+    facts.driverVersion = version;
+    if (status = describeCard(number, handle, facts); failed(status))
+      return driverFailure(status, true);
+    debug(format("found device %d: %s, cc%d", number, facts.name.c_str(), facts.capability));
+    list.devices.push_back(new Gpu(number, handle, facts));
+  }
+  return list;
+}
+
+} // namespace
+
+const DeviceList &gpus() {
+  settings();
+  static const DeviceList &list = *new DeviceList(discover());
+  return list;
+}
+
+bool isForkedChild() { return forked; }
+
+} // namespace gangway::runtime

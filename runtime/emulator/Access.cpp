@@ -1,0 +1,121 @@
+// The hook that checks every access of an emulated kernel, and the kernel's heap and traps.
+#include "abi/gangway_emulator.h"
+#include "runtime/emulator/Block.h"
+
+#include <algorithm>
+#include <span>
+
+using namespace gangway::runtime;
+using namespace gangway::runtime::emulator;
+
+namespace {
+
+Span spanOf(const gw_image_span &span) {
+  auto *begin = static_cast<char *>(span.begin);
+  return {begin, begin + span.bytes};
+}
+
+bool anyContains(const gw_image_span *spans, std::int64_t count, Span access) {
+  return std::ranges::any_of(std::span(spans, count), [&](const gw_image_span &span) {
+    return spanOf(span).contains(access);
+  });
+}
+
+bool isNearShared(Span access) {
+  constexpr std::ptrdiff_t reach = 4096;
+  const auto isNear = [&](Span span) {
+    return !span.empty() && Span{span.begin - reach, span.end + reach}.overlaps(access);
+  };
+  const gw_image_kernel &kernel = *running.launch->kernel;
+  return isNear(running.dynamicShared) ||
+         std::ranges::any_of(std::span(kernel.shared, kernel.shared_count), isNear, spanOf);
+}
+
+[[noreturn]] void reportDeviceAccess(const gw_site *site, Span access, const char *verb) {
+  const Arena::Use &use = machine().arena.useAt(access.begin);
+  if (!use.name)
+    fault(site, format("%s %zu bytes at %p, which is in no device data; check its subscripts", verb,
+                       access.bytes(), static_cast<void *>(access.begin)));
+  if (use.isFreed)
+    fault(site, format("%s '%s', whose device memory has been freed; keep it on the device until "
+                       "its last use",
+                       verb, use.name));
+  fault(site,
+        format("%s outside '%s': %zu bytes at offset %td, where the device has %zu bytes of "
+               "it; check the subscript, and the section that is on the device",
+               verb, use.name, access.bytes(), access.begin - use.bytes.begin, use.bytes.bytes()));
+}
+
+[[gnu::noinline]] void *checkOutsideArena(const gw_site *site, Span access, bool isWrite) {
+  const Launch &launch = *running.launch;
+  if (running.stack.contains(access) || running.dynamicShared.contains(access) ||
+      anyContains(launch.kernel->shared, launch.kernel->shared_count, access) || access.empty())
+    return access.begin;
+  if (const HostBlock *block = machine().hostBlockAt(access.begin);
+      block && block->bytes.contains(access))
+    return access.begin;
+  const char *verb = isWrite ? "writes" : "reads";
+  if (anyContains(launch.image->constants, launch.image->constant_count, access)) {
+    if (isWrite)
+      fault(site, "writes to a constant");
+    return access.begin;
+  }
+  if (std::bit_cast<std::uintptr_t>(access.begin) < 65536)
+    fault(site, format("%s through a null pointer; allocate the data, and if the pointer is a "
+                       "member or a global, attach it by naming its data in a clause",
+                       verb));
+  if (isNearShared(access))
+    fault(site, format("%s outside its shared memory; check the subscript, and the size given at "
+                       "the launch",
+                       verb));
+  fault(site, format("%s the host address %p, which a GPU cannot reach; put that data on the "
+                     "device, and if a pointer in other data leads to it, name it in a clause too",
+                     verb, static_cast<void *>(access.begin)));
+}
+
+void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite) {
+  static const Arena &arena = machine().arena;
+  auto *begin = static_cast<char *>(address);
+  const Span access{begin, begin + bytes};
+  if (!arena.holds(address))
+    return checkOutsideArena(site, access, isWrite);
+  if (!arena.useAt(address).bytes.contains(access) && bytes != 0)
+    reportDeviceAccess(site, access, isWrite ? "writes" : "reads");
+  return Arena::storageOf(begin);
+}
+
+} // namespace
+
+void *gw_emu_read(const gw_site *site, void *address, std::int64_t bytes) {
+  return check(site, address, bytes, false);
+}
+
+void *gw_emu_write(const gw_site *site, void *address, std::int64_t bytes) {
+  return check(site, address, bytes, true);
+}
+
+const char *gw_emu_string(const gw_site *site, const char *text) {
+  char *first = const_cast<char *>(text);
+  for (char *next = first; *static_cast<char *>(check(site, next, 1, false));)
+    ++next;
+  return static_cast<char *>(check(site, first, 1, false));
+}
+
+void *gw_emu_malloc(std::uint64_t bytes) {
+  Arena &arena = machine().arena;
+  char *address = arena.allocate(bytes);
+  if (address)
+    arena.describeUse(address, address, bytes, "memory allocated by a kernel");
+  return address;
+}
+
+void gw_emu_free(const gw_site *site, void *address) {
+  if (address && !machine().arena.release(static_cast<char *>(address)))
+    fault(site, "frees memory that no kernel allocated, or that is free already");
+}
+
+void gw_emu_trap(const gw_site *site) { fault(site, "stopped the program here"); }
+
+void gw_emu_assert_fail(const gw_site *site, const char *condition) {
+  fault(site, format("failed the assertion '%s'", gw_emu_string(site, condition)));
+}

@@ -1,0 +1,99 @@
+#include "runtime/emulator/Arena.h"
+
+#include <algorithm>
+#include <cstring>
+#include <sys/mman.h>
+#include <utility>
+
+namespace gangway::runtime::emulator {
+namespace {
+
+/// On each side of an allocation, so that a near miss is blamed on the right variable.
+constexpr std::size_t margin = 1024;
+constexpr std::size_t pageBytes = 4096;
+/// All ones is a NaN as a real, and -1 as an integer.
+constexpr int poison = 0xff;
+constexpr std::size_t mostPoisonedBytes = std::size_t{256} << 20;
+
+std::size_t roundUp(std::size_t value, std::size_t step) {
+  return (value + step - 1) / step * step;
+}
+
+} // namespace
+
+char *reserve(std::size_t bytes, bool accessible) {
+  void *memory = mmap(nullptr, bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    fatal(nullptr, format("the emulator cannot reserve %zu GB of address space: %s; raise "
+                          "'ulimit -v', or build with -acc=multicore",
+                          bytes >> 30, std::strerror(errno)));
+  madvise(memory, bytes, MADV_DONTDUMP);
+  return static_cast<char *>(memory);
+}
+
+Arena::Arena()
+    : base(reserve(2 * capacity, true)), owners(reinterpret_cast<std::uint32_t *>(reserve(
+                                             capacity / granule * sizeof(std::uint32_t), true))),
+      holes{{0, capacity}} {
+  mprotect(base, capacity, PROT_NONE);
+}
+
+char *Arena::allocate(std::size_t bytes) {
+  if (bytes > capacity)
+    return nullptr;
+  const std::size_t size = roundUp(bytes, granule) + (2 * margin);
+  const auto hole = std::ranges::find_if(holes, [&](auto &each) { return each.second >= size; });
+  if (hole == holes.end())
+    return nullptr;
+  const auto [offset, holeSize] = *hole;
+  holes.erase(hole);
+  if (holeSize > size)
+    holes[offset + size] = holeSize - size;
+
+  if (spareUses.empty()) {
+    spareUses.push_back(uses.size());
+    uses.emplace_back();
+  }
+  const std::uint32_t index = spareUses.back();
+  spareUses.pop_back();
+  std::fill_n(owners + (offset / granule), size / granule, index);
+  char *address = base + offset + margin;
+  const Span allocation{address, address + bytes};
+  uses[index] = {allocation, "device memory", allocation, false};
+  return address;
+}
+
+std::size_t Arena::release(char *address) {
+  if (!holds(address) || useAt(address).allocation.begin != address)
+    return 0;
+  const std::uint32_t index = owners[offsetOf(address) / granule];
+  const std::size_t bytes = std::exchange(uses[index], {}).allocation.bytes();
+  spareUses.push_back(index);
+  std::size_t offset = offsetOf(address) - margin;
+  std::size_t size = roundUp(bytes, granule) + (2 * margin);
+  std::fill_n(owners + (offset / granule), size / granule, 0);
+  const std::size_t firstPage = roundUp(offset, pageBytes);
+  if (offset + size > firstPage + pageBytes)
+    madvise(storageOf(base + firstPage), (offset + size - firstPage) / pageBytes * pageBytes,
+            MADV_DONTNEED);
+
+  if (const auto next = holes.extract(offset + size))
+    size += next.mapped();
+  if (auto before = holes.lower_bound(offset);
+      before != holes.begin() && (--before, before->first + before->second == offset)) {
+    offset = before->first;
+    size += before->second;
+  }
+  holes[offset] = size;
+  return bytes;
+}
+
+void Arena::describeUse(char *block, char *begin, std::size_t bytes, const char *name) {
+  Use &use = uses[owners[offsetOf(block) / granule]];
+  use = {{begin, begin + bytes}, name, use.allocation, begin == nullptr};
+  if (begin)
+    std::memset(storageOf(begin), poison, std::min(bytes, mostPoisonedBytes));
+}
+
+} // namespace gangway::runtime::emulator

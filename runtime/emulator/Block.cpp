@@ -1,0 +1,352 @@
+#include "runtime/emulator/Block.h"
+
+#include "abi/gangway_emulator.h"
+#include "abi/gangway_simt.h"
+#include "runtime/core/LaunchShape.h"
+#include "runtime/core/Settings.h"
+
+#include <boost/context/fiber.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <span>
+#include <sys/mman.h>
+
+namespace gangway::runtime::emulator {
+
+Running running;
+
+namespace {
+
+using boost::context::fiber;
+
+/// A GPU's thread has at most 512 KB.
+constexpr std::size_t stackBytes = std::size_t{2} << 20;
+constexpr std::size_t guardBytes = std::size_t{64} << 10;
+constexpr int sharedPoison = 0xff;
+
+enum class State : std::uint8_t { Ready, AtBarrier, AtWarp, AtActiveMask, Done };
+
+struct Thread {
+  fiber context;
+  Span stack;
+  std::array<std::int32_t, 3> index{};
+  State state = State::Done;
+  const gw_site *site = nullptr; ///< Where it waits.
+  std::uint32_t mask = 0;
+  std::uint32_t value = 0; ///< What it offers to the others.
+  int source = -1;         ///< The lane whose value it wants, or -1 for a ballot.
+  std::uint32_t result = 0;
+};
+
+/// The fibers never end, so their stacks are never freed.
+struct FixedStack {
+  Span stack;
+  [[nodiscard]] boost::context::stack_context allocate() const {
+    return {stack.bytes(), stack.end};
+  }
+  void deallocate(boost::context::stack_context & /*stack*/) const {}
+};
+
+class Scheduler {
+public:
+  void run(const Launch &launch);
+  /// Called by the running thread; returns its `result`.
+  std::uint32_t suspend(State state, const gw_site *site);
+
+  [[nodiscard]] Thread &current() const { return *active; }
+  [[nodiscard]] int lane() const {
+    return static_cast<int>(active - threads.data()) % GW_WARP_SIZE;
+  }
+  [[nodiscard]] bool cooperates() const { return isCooperative; }
+
+private:
+  void createFiber(std::size_t number);
+  void resume(Thread &thread);
+  void runThreadsInTurn();
+  void runBlock();
+  bool runWarp(std::span<Thread> warp);
+  void releaseBarrier();
+  [[nodiscard]] std::size_t ordered(std::size_t index, std::size_t count) const {
+    return isReversed ? count - 1 - index : index;
+  }
+
+  std::vector<Thread> threads = std::vector<Thread>(mostThreads[0]);
+  std::span<Thread> block;
+  Thread *active = nullptr;
+  fiber scheduler;
+  bool isCooperative = false;
+  bool isReversed = settings().emulateInReverse;
+  std::set<const gw_site *> warned;
+};
+
+Scheduler &theScheduler() {
+  static Scheduler &scheduler = *new Scheduler;
+  return scheduler;
+}
+
+std::array<std::int32_t, 3> coordinates(std::size_t index,
+                                        const std::array<std::int64_t, 3> &extent) {
+  return {static_cast<std::int32_t>(index % extent[0]),
+          static_cast<std::int32_t>(index / extent[0] % extent[1]),
+          static_cast<std::int32_t>(index / extent[0] / extent[1])};
+}
+
+void runThread() { running.launch->kernel->emulated(running.launch->parameters.data()); }
+
+void Scheduler::createFiber(std::size_t number) {
+  char *memory = reserve(stackBytes, true);
+  mprotect(memory, guardBytes, PROT_NONE);
+  // Stacks that all began at the same offset would compete for a few cache sets.
+  const std::size_t stagger = number % 64 * 768;
+  Thread &thread = threads[number];
+  thread.stack = {memory + guardBytes, memory + stackBytes - stagger};
+  thread.context = fiber(std::allocator_arg, FixedStack{thread.stack}, [this](fiber &&from) {
+    scheduler = std::move(from);
+    while (true) {
+      if (isCooperative)
+        runThread();
+      else
+        runThreadsInTurn();
+      suspend(State::Done, nullptr);
+    }
+    return fiber();
+  });
+}
+
+void Scheduler::resume(Thread &thread) {
+  active = &thread;
+  running.thread = thread.index;
+  running.stack = thread.stack;
+  thread.context = std::move(thread.context).resume();
+}
+
+std::uint32_t Scheduler::suspend(State state, const gw_site *site) {
+  active->state = state;
+  active->site = site;
+  scheduler = std::move(scheduler).resume();
+  return active->result;
+}
+
+void Scheduler::runThreadsInTurn() {
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    running.thread = block[ordered(i, block.size())].index;
+    runThread();
+  }
+}
+
+template <typename Test>
+std::uint32_t lanesWhere(std::span<Thread> warp, Test test) {
+  std::uint32_t lanes = 0;
+  for (std::size_t lane = 0; lane < warp.size(); ++lane)
+    lanes |= static_cast<std::uint32_t>(test(warp[lane])) << lane;
+  return lanes;
+}
+
+/// Completes the shuffle or ballot that `first` waits at, if all of its lanes have arrived.
+bool completeWarpOperation(std::span<Thread> warp, const Thread &first) {
+  const std::uint32_t mask = first.mask;
+  const std::uint32_t wanted =
+      mask & lanesWhere(warp, [](const Thread &each) { return each.state != State::Done; });
+  const std::uint32_t arrived = lanesWhere(
+      warp, [&](const Thread &each) { return each.state == State::AtWarp && each.mask == mask; });
+  if (wanted & ~arrived)
+    return false;
+  const std::uint32_t votes =
+      arrived & lanesWhere(warp, [](const Thread &each) { return each.value != 0; });
+  for (std::uint32_t rest = arrived; rest; rest &= rest - 1) {
+    Thread &thread = warp[std::countr_zero(rest)];
+    thread.state = State::Ready;
+    if (thread.source < 0)
+      thread.result = votes;
+    else // What a lane that takes no part supplies is undefined; cards give 0.
+      thread.result = arrived >> thread.source & 1 ? warp[thread.source].value : 0;
+  }
+  return true;
+}
+
+void completeActiveMask(std::span<Thread> warp, const gw_site *site) {
+  const std::uint32_t arrived = lanesWhere(warp, [&](const Thread &each) {
+    return each.state == State::AtActiveMask && each.site == site;
+  });
+  for (std::uint32_t rest = arrived; rest; rest &= rest - 1) {
+    warp[std::countr_zero(rest)].state = State::Ready;
+    warp[std::countr_zero(rest)].result = arrived;
+  }
+}
+
+/// Gives each ready lane one turn, and returns whether any lane is ready afterwards.
+bool Scheduler::runWarp(std::span<Thread> warp) {
+  for (std::size_t i = 0; i < warp.size(); ++i)
+    if (Thread &thread = warp[ordered(i, warp.size())]; thread.state == State::Ready)
+      resume(thread);
+  bool isReady = false;
+  for (const Thread &thread : warp) {
+    if (thread.state == State::AtWarp)
+      completeWarpOperation(warp, thread);
+    else if (thread.state == State::AtActiveMask)
+      completeActiveMask(warp, thread.site);
+    isReady |= thread.state == State::Ready;
+  }
+  return isReady;
+}
+
+/// No thread is ready, and some are not done.
+void Scheduler::releaseBarrier() {
+  const Thread &first =
+      *std::ranges::find_if(block, [](const Thread &each) { return each.state != State::Done; });
+  running.thread = first.index;
+  std::uint32_t votes = 0;
+  std::size_t arrived = 0;
+  for (const Thread &thread : block) {
+    if (thread.state == State::Done)
+      continue;
+    if (thread.state != State::AtBarrier || thread.site != first.site)
+      fault(first.site,
+            format("has a %s that only some threads reach; move it out of the conditional code",
+                   first.state == State::AtBarrier ? "barrier" : "warp operation"),
+            note(thread.site, format("thread (%d,%d,%d) waits here instead", thread.index[0],
+                                     thread.index[1], thread.index[2])));
+    votes += thread.value != 0;
+    ++arrived;
+  }
+  // Cards do not wait for threads that have ended, and many programs rely on it.
+  if (arrived < block.size() && warned.insert(first.site).second)
+    warn(first.site, format("only %zu of the %zu threads of a block of kernel '%s' reach this "
+                            "barrier, since the others have ended; CUDA leaves that undefined, so "
+                            "let every thread reach it",
+                            arrived, block.size(), running.launch->kernel->name));
+  for (Thread &thread : block) {
+    if (thread.state == State::AtBarrier) {
+      thread.state = State::Ready;
+      thread.result = votes;
+    }
+  }
+}
+
+void Scheduler::runBlock() {
+  const gw_image_kernel &kernel = *running.launch->kernel;
+  for (const gw_image_span &shared : std::span(kernel.shared, kernel.shared_count))
+    std::memset(shared.begin, sharedPoison, shared.bytes);
+  std::fill(running.dynamicShared.begin, running.dynamicShared.end, sharedPoison);
+  if (!isCooperative) {
+    resume(block[0]);
+    return;
+  }
+  for (Thread &thread : block)
+    thread.state = State::Ready;
+  const std::size_t warps = (block.size() + GW_WARP_SIZE - 1) / GW_WARP_SIZE;
+  while (true) {
+    bool isReady = false;
+    for (std::size_t i = 0; i < warps; ++i) {
+      const std::span<Thread> rest = block.subspan(ordered(i, warps) * GW_WARP_SIZE);
+      isReady |= runWarp(rest.first(std::min<std::size_t>(rest.size(), GW_WARP_SIZE)));
+    }
+    if (isReady)
+      continue;
+    if (std::ranges::all_of(block, [](const Thread &each) { return each.state == State::Done; }))
+      return;
+    releaseBarrier();
+  }
+}
+
+void Scheduler::run(const Launch &launch) {
+  std::vector<char> dynamicShared(launch.grid.sharedBytes);
+  running.launch = &launch;
+  running.dynamicShared = {dynamicShared.data(), dynamicShared.data() + dynamicShared.size()};
+  isCooperative = launch.kernel->flags & GW_KERNEL_COOPERATES;
+  block = std::span(threads).first(volumeOf(launch.grid.threads));
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    block[i].index = coordinates(i, launch.grid.threads);
+    if (!block[i].context && (isCooperative || i == 0))
+      createFiber(i);
+  }
+  const std::size_t blocks = volumeOf(launch.grid.blocks);
+  for (std::size_t i = 0; i < blocks; ++i) {
+    running.block = coordinates(ordered(i, blocks), launch.grid.blocks);
+    runBlock();
+  }
+  running = {};
+}
+
+int sourceLane(int mode, int lane, int operand, int width) {
+  const int first = lane & ~(width - 1);
+  const int distance = operand & (GW_WARP_SIZE - 1);
+  switch (mode) {
+  case GW_SHUFFLE_UP: return lane - distance >= first ? lane - distance : lane;
+  case GW_SHUFFLE_DOWN: return lane + distance < first + width ? lane + distance : lane;
+  case GW_SHUFFLE_XOR: return (lane ^ distance) < first + width ? lane ^ distance : lane;
+  default: return first + (operand & (width - 1));
+  }
+}
+
+std::uint32_t meetInWarp(const gw_site *site, std::uint32_t mask, std::uint32_t value, int source) {
+  Scheduler &scheduler = theScheduler();
+  if (!(mask >> scheduler.lane() & 1))
+    fault(site, format("makes a warp operation whose mask, 0x%08x, leaves out the calling lane, %d",
+                       mask, scheduler.lane()));
+  Thread &thread = scheduler.current();
+  thread.mask = mask;
+  thread.value = value;
+  thread.source = source;
+  return scheduler.suspend(State::AtWarp, site);
+}
+
+} // namespace
+
+void runKernel(const Launch &launch) { theScheduler().run(launch); }
+
+void fault(const gw_site *site, const std::string &text, const std::string &notes) {
+  const gw_image_kernel &kernel = *running.launch->kernel;
+  fatal(site && site->line ? site : &kernel.site, format("kernel '%s' ", kernel.name) + text,
+        notes + note(&kernel.site,
+                     format("in thread (%d,%d,%d) of block (%d,%d,%d) of this kernel, counting "
+                            "from 0",
+                            running.thread[0], running.thread[1], running.thread[2],
+                            running.block[0], running.block[1], running.block[2])));
+}
+
+} // namespace gangway::runtime::emulator
+
+using namespace gangway::runtime;
+using namespace gangway::runtime::emulator;
+
+std::int32_t gw_emu_thread_index(std::int32_t axis) { return running.thread[axis]; }
+
+std::int32_t gw_emu_block_index(std::int32_t axis) { return running.block[axis]; }
+
+std::int32_t gw_emu_block_size(std::int32_t axis) {
+  return static_cast<std::int32_t>(running.launch->grid.threads[axis]);
+}
+
+std::int32_t gw_emu_grid_size(std::int32_t axis) {
+  return static_cast<std::int32_t>(running.launch->grid.blocks[axis]);
+}
+
+void *gw_emu_dynamic_shared() { return running.dynamicShared.begin; }
+
+void gw_emu_yield() {
+  if (theScheduler().cooperates())
+    theScheduler().suspend(State::Ready, nullptr);
+}
+
+std::int32_t gw_emu_barrier(const gw_site *site, std::int32_t predicate) {
+  theScheduler().current().value = predicate;
+  return static_cast<std::int32_t>(theScheduler().suspend(State::AtBarrier, site));
+}
+
+std::uint32_t gw_emu_shuffle(const gw_site *site, std::int32_t mode, std::uint32_t mask,
+                             std::uint32_t value, std::int32_t operand, std::int32_t width) {
+  if (width < 1 || width > GW_WARP_SIZE || !std::has_single_bit(static_cast<unsigned>(width)))
+    fault(site, format("shuffles with a width of %d; use a power of two up to 32", width));
+  return meetInWarp(site, mask, value, sourceLane(mode, theScheduler().lane(), operand, width));
+}
+
+std::uint32_t gw_emu_ballot(const gw_site *site, std::uint32_t mask, std::int32_t predicate) {
+  return meetInWarp(site, mask, predicate, -1);
+}
+
+std::uint32_t gw_emu_active_mask(const gw_site *site) {
+  return theScheduler().suspend(State::AtActiveMask, site);
+}

@@ -1,0 +1,28 @@
+// Runs a kernel's blocks, one after another, with their threads as fibers.
+//
+// A thread runs until it ends, waits at a barrier or a warp operation, or yields. A kernel whose
+// threads never wait for each other uses one fiber for all of them.
+#pragma once
+
+#include "runtime/emulator/Machine.h"
+
+namespace gangway::runtime::emulator {
+
+/// The caller holds the machine's lock. A fault ends the program.
+void runKernel(const Launch &launch);
+
+/// What the running thread can see.
+struct Running {
+  const Launch *launch = nullptr;
+  std::array<std::int32_t, 3> block{};
+  std::array<std::int32_t, 3> thread{};
+  Span stack;
+  Span dynamicShared;
+};
+extern Running running;
+
+/// Ends the program with "kernel NAME `text`", and says which thread it was.
+[[noreturn]] void fault(const gw_site *site, const std::string &text,
+                        const std::string &notes = {});
+
+} // namespace gangway::runtime::emulator

@@ -1,0 +1,345 @@
+#include "runtime/emulator/Emulator.h"
+
+#include "runtime/core/LaunchShape.h"
+#include "runtime/core/Settings.h"
+#include "runtime/emulator/Block.h"
+#include "runtime/emulator/Streams.h"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <unistd.h>
+
+namespace gangway::runtime {
+namespace emulator {
+
+Machine &machine() {
+  static Machine &shared = *new Machine;
+  return shared;
+}
+
+namespace {
+
+constexpr int capability = 80;
+constexpr int multiprocessors = 2;
+constexpr int threadsPerMultiprocessor = 2048;
+constexpr int blocksPerMultiprocessor = 32;
+constexpr int defaultSharedBytes = 48 << 10;
+constexpr int optInSharedBytes = 163 << 10;
+constexpr std::size_t hostAlignment = 256;
+
+int attributeValue(Attribute which) {
+  switch (which) {
+  case Attribute::MaxThreadsPerBlock:
+  case Attribute::MaxBlockX:
+  case Attribute::MaxBlockY: return mostThreads[0];
+  case Attribute::MaxBlockZ: return mostThreads[2];
+  case Attribute::MaxPitch:
+  case Attribute::MaxGridX: return mostBlocks[0];
+  case Attribute::MaxGridY:
+  case Attribute::MaxGridZ: return mostBlocks[1];
+  case Attribute::SharedBytesPerBlock: return defaultSharedBytes;
+  case Attribute::ConstantBytes:
+  case Attribute::RegistersPerBlock:
+  case Attribute::RegistersPerMultiprocessor: return 65536;
+  case Attribute::WarpSize: return 32;
+  case Attribute::Multiprocessors: return multiprocessors;
+  case Attribute::CanMapHostMemory:
+  case Attribute::UnifiedAddressing:
+  case Attribute::ManagedMemory:
+  case Attribute::ConcurrentManagedAccess: return 1;
+  case Attribute::ThreadsPerMultiprocessor: return threadsPerMultiprocessor;
+  case Attribute::CapabilityMajor: return capability / 10;
+  case Attribute::CapabilityMinor: return capability % 10;
+  case Attribute::SharedBytesPerMultiprocessor:
+  case Attribute::SharedBytesPerBlockOptIn: return optInSharedBytes;
+  case Attribute::BlocksPerMultiprocessor: return blocksPerMultiprocessor;
+  }
+  return 0;
+}
+
+struct LoadedImage {
+  const gw_image *image;
+  char *slots; ///< In device memory, so that each device has its own.
+};
+
+struct LoadedKernel {
+  LoadedImage module;
+  int maxThreads;
+  int staticShared;
+  int mostDynamicShared;
+};
+
+/// Where the host finds `bytes` at `address`; null if they overrun their device memory.
+char *reachable(const void *address, std::size_t bytes) {
+  auto *begin = static_cast<char *>(const_cast<void *>(address));
+  const Arena &arena = machine().arena;
+  if (!arena.holds(address))
+    return begin;
+  return arena.useAt(address).bytes.contains({begin, begin + bytes}) ? Arena::storageOf(begin)
+                                                                     : nullptr;
+}
+
+class EmulatedDevice final : public Device {
+public:
+  EmulatedDevice(int number, std::size_t memoryBytes)
+      : Device(GW_TARGET_EMU, number),
+        facts{"Gangway emulator", memoryBytes, 12000, capability, multiprocessors} {}
+
+  [[nodiscard]] const Properties &properties() const override { return facts; }
+  Status attribute(Attribute which, int &value) override {
+    value = attributeValue(which);
+    return Status::Success;
+  }
+  Status freeMemory(std::size_t &bytes) override {
+    return locked([&] { bytes = facts.memoryBytes - usedBytes; });
+  }
+  Status limit(Limit which, std::size_t &value) override {
+    return locked([&] { value = limits[which]; });
+  }
+  Status setLimit(Limit which, std::size_t value) override {
+    return locked([&] { limits[which] = value; });
+  }
+
+  Status allocate(Memory kind, std::size_t bytes, void *&address) override;
+  Status release(Memory kind, void *address) override;
+  Memory kindOf(const void *address) override;
+  void describeUse(void *block, void *begin, std::size_t bytes, const char *name) override;
+
+  Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override {
+    return copyRows(to, from, {bytes, 1, bytes, bytes}, stream);
+  }
+  Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
+  Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
+              Stream stream) override;
+
+  Status createStream(bool blocking, Stream &stream) override {
+    return locked([&] { stream = streams.create(blocking); });
+  }
+  Status destroyStream(Stream stream) override {
+    return locked([&] { return streams.destroy(stream); });
+  }
+  Status wait(Stream stream) override {
+    return locked([&] { return streams.finish(stream); });
+  }
+  /// Nothing runs unless it is asked for, so a test is a wait.
+  Status query(Stream stream) override { return wait(stream); }
+  Status synchronize() override {
+    return locked([&] { streams.finishAll(); });
+  }
+
+  Status createEvent(unsigned flags, Event &event) override {
+    return locked([&] { event = streams.createEvent((flags & 2) == 0); });
+  }
+  Status destroyEvent(Event event) override {
+    return locked([&] { return streams.destroyEvent(event); });
+  }
+  Status record(Event event, Stream stream) override {
+    return locked([&] { return streams.record(event, stream); });
+  }
+  Status waitForEvent(Event event) override {
+    return locked([&] { return streams.reach(event); });
+  }
+  Status queryEvent(Event event) override { return waitForEvent(event); }
+  Status orderAfter(Stream /*stream*/, Event event) override { return waitForEvent(event); }
+  Status elapsed(Event start, Event end, float &milliseconds) override {
+    return locked([&] { return streams.elapsed(start, end, milliseconds); });
+  }
+
+  Status load(const gw_image &image, Module &module, void *&slots) override;
+  Status find(Module module, const gw_image_kernel &kernel, Function &function) override;
+  Status functionAttribute(Function function, FunctionAttribute which, int &value) override;
+  Status setFunctionAttribute(Function function, FunctionAttribute which, int value) override;
+  Status occupancy(Function function, int threads, std::size_t sharedBytes, int &blocks) override;
+  Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                const void *parameters, Stream stream) override;
+
+private:
+  /// `work` returns a Status, or nothing for Success.
+  template <typename Work>
+  static Status locked(Work work) {
+    const std::scoped_lock lock(machine().mutex);
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return Status::Success;
+    } else {
+      return work();
+    }
+  }
+
+  const Properties facts;
+  Streams streams;
+  std::size_t usedBytes = 0;
+  std::map<Limit, std::size_t> limits{
+      {Limit::StackBytes, 1024}, {Limit::PrintBytes, 1 << 20}, {Limit::HeapBytes, 8 << 20}};
+  std::deque<LoadedImage> modules;
+  std::deque<LoadedKernel> functions;
+};
+
+Status EmulatedDevice::allocate(Memory kind, std::size_t bytes, void *&address) {
+  const std::scoped_lock lock(machine().mutex);
+  address = nullptr;
+  if (kind != Memory::Device) {
+    if (bytes <= facts.memoryBytes && posix_memalign(&address, hostAlignment, bytes) == 0) {
+      auto *begin = static_cast<char *>(address);
+      machine().hostBlocks[begin] = {{begin, begin + bytes}, kind};
+    }
+  } else if (bytes <= facts.memoryBytes - usedBytes) {
+    address = machine().arena.allocate(bytes);
+    usedBytes += address ? bytes : 0;
+  }
+  return address ? Status::Success : Status::OutOfMemory;
+}
+
+Status EmulatedDevice::release(Memory kind, void *address) {
+  const std::scoped_lock lock(machine().mutex);
+  streams.finishAll();
+  if (kind == Memory::Device) {
+    const std::size_t bytes = machine().arena.release(static_cast<char *>(address));
+    usedBytes -= bytes;
+    return bytes ? Status::Success : Status::InvalidValue;
+  }
+  if (!machine().hostBlocks.erase(static_cast<char *>(address)))
+    return Status::InvalidValue;
+  std::free(address);
+  return Status::Success;
+}
+
+Memory EmulatedDevice::kindOf(const void *address) {
+  if (machine().arena.holds(address))
+    return Memory::Device;
+  const std::scoped_lock lock(machine().mutex);
+  const HostBlock *block = machine().hostBlockAt(address);
+  return block ? block->kind : Memory::Host;
+}
+
+void EmulatedDevice::describeUse(void *block, void *begin, std::size_t bytes, const char *name) {
+  const std::scoped_lock lock(machine().mutex);
+  if (!begin)
+    streams.finishAll();
+  machine().arena.describeUse(static_cast<char *>(block), static_cast<char *>(begin), bytes, name);
+}
+
+Status EmulatedDevice::copyRows(void *to, const void *from, const Rows &rows, Stream stream) {
+  if (rows.width == 0 || rows.rows == 0)
+    return Status::Success;
+  const std::scoped_lock lock(machine().mutex);
+  char *target = reachable(to, ((rows.rows - 1) * rows.toPitch) + rows.width);
+  const char *source = reachable(from, ((rows.rows - 1) * rows.fromPitch) + rows.width);
+  if (!target || !source)
+    return Status::InvalidValue;
+  const Status status = streams.add(stream, [=] {
+    for (std::size_t row = 0; row < rows.rows; ++row)
+      std::memmove(target + (row * rows.toPitch), source + (row * rows.fromPitch), rows.width);
+  });
+  const bool isPageable = kindOf(to) == Memory::Host || kindOf(from) == Memory::Host;
+  return isPageable && !failed(status) ? streams.finish(stream) : status;
+}
+
+Status EmulatedDevice::fill(void *to, const void *pattern, std::size_t patternBytes,
+                            std::size_t count, Stream stream) {
+  const std::size_t bytes = patternBytes * count;
+  if (bytes == 0)
+    return Status::Success;
+  const std::scoped_lock lock(machine().mutex);
+  char *target = reachable(to, bytes);
+  if (!target || kindOf(to) == Memory::Host)
+    return Status::InvalidValue;
+  return streams.add(stream,
+                     [=, unit = std::string(static_cast<const char *>(pattern), patternBytes)] {
+                       std::ranges::copy(unit, target);
+                       for (std::size_t done = unit.size(); done < bytes; done *= 2)
+                         std::memcpy(target + done, target, std::min(done, bytes - done));
+                     });
+}
+
+Status EmulatedDevice::load(const gw_image &image, Module &module, void *&slots) {
+  if (!std::ranges::all_of(std::span(image.kernels, image.kernel_count),
+                           &gw_image_kernel::emulated))
+    return Status::NoBinaryForGpu;
+  const std::scoped_lock lock(machine().mutex);
+  slots = nullptr;
+  if (image.emulator_slots && image.global_count > 0)
+    if (const Status status = allocate(Memory::Device, image.global_count * sizeof(void *), slots);
+        failed(status))
+      return status;
+  module = &modules.emplace_back(LoadedImage{&image, static_cast<char *>(slots)});
+  return Status::Success;
+}
+
+Status EmulatedDevice::find(Module module, const gw_image_kernel &kernel, Function &function) {
+  int shared = 0;
+  for (const gw_image_span &span : std::span(kernel.shared, kernel.shared_count))
+    shared += static_cast<int>(span.bytes);
+  const auto threads = static_cast<int>(kernel.max_threads ? kernel.max_threads : mostThreads[0]);
+  return locked([&] {
+    function = &functions.emplace_back(LoadedKernel{*static_cast<LoadedImage *>(module), threads,
+                                                    shared, defaultSharedBytes - shared});
+  });
+}
+
+Status EmulatedDevice::functionAttribute(Function function, FunctionAttribute which, int &value) {
+  const LoadedKernel &kernel = *static_cast<LoadedKernel *>(function);
+  switch (which) {
+  case FunctionAttribute::MaxThreads: value = kernel.maxThreads; break;
+  case FunctionAttribute::SharedBytes: value = kernel.staticShared; break;
+  case FunctionAttribute::MaxDynamicSharedBytes: value = kernel.mostDynamicShared; break;
+  default: value = 0;
+  }
+  return Status::Success;
+}
+
+Status EmulatedDevice::setFunctionAttribute(Function function, FunctionAttribute which, int value) {
+  LoadedKernel &kernel = *static_cast<LoadedKernel *>(function);
+  if (which != FunctionAttribute::MaxDynamicSharedBytes)
+    return Status::Success;
+  if (value < 0 || value > optInSharedBytes - kernel.staticShared)
+    return Status::InvalidValue;
+  return locked([&] { kernel.mostDynamicShared = value; });
+}
+
+Status EmulatedDevice::occupancy(Function function, int threads, std::size_t sharedBytes,
+                                 int &blocks) {
+  if (threads <= 0)
+    return Status::InvalidValue;
+  const std::size_t shared = static_cast<LoadedKernel *>(function)->staticShared + sharedBytes;
+  blocks = std::min({blocksPerMultiprocessor, threadsPerMultiprocessor / threads,
+                     static_cast<int>(optInSharedBytes / std::max<std::size_t>(shared, 1))});
+  return Status::Success;
+}
+
+Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                              const void *parameters, Stream stream) {
+  const std::scoped_lock lock(machine().mutex);
+  const LoadedKernel &loaded = *static_cast<LoadedKernel *>(function);
+  if (volumeOf(grid.threads) > loaded.maxThreads || grid.sharedBytes > loaded.mostDynamicShared)
+    return Status::InvalidValue;
+  const auto *bytes = static_cast<const char *>(parameters);
+  const gw_image &image = *loaded.module.image;
+  return streams.add(
+      stream, [launch = Launch{&image, &kernel, grid, {bytes, bytes + kernel.parameter_bytes}},
+               slots = loaded.module.slots] {
+        if (slots)
+          std::memcpy(static_cast<void *>(launch.image->emulator_slots), Arena::storageOf(slots),
+                      launch.image->global_count * sizeof(void *));
+        runKernel(launch);
+      });
+}
+
+} // namespace
+} // namespace emulator
+
+const DeviceList &emulatedDevices() {
+  const int count = settings().emulatedDevices;
+  static const DeviceList &list = *[&] {
+    const std::size_t hostBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    const std::size_t memoryBytes = std::min(hostBytes, emulator::Arena::capacity / 2) / count;
+    auto *created = new DeviceList;
+    for (int number = 0; number < count; ++number)
+      created->devices.push_back(new emulator::EmulatedDevice(number, memoryBytes));
+    return created;
+  }();
+  return list;
+}
+
+} // namespace gangway::runtime

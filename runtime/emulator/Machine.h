@@ -1,0 +1,39 @@
+// What the emulator's devices share: their memory, and the one kernel that runs at a time.
+#pragma once
+
+#include "runtime/emulator/Arena.h"
+
+#include <mutex>
+
+namespace gangway::runtime::emulator {
+
+/// A kernel with all that it needs to run.
+struct Launch {
+  const gw_image *image;
+  const gw_image_kernel *kernel;
+  Grid grid;
+  std::vector<char> parameters;
+};
+
+struct HostBlock {
+  Span bytes;
+  Memory kind;
+};
+
+struct Machine {
+  /// Held for every operation on any emulated device, and so while a kernel runs.
+  std::recursive_mutex mutex;
+  Arena arena;
+  std::map<const char *, HostBlock> hostBlocks; ///< Pinned and managed memory.
+
+  [[nodiscard]] const HostBlock *hostBlockAt(const void *address) const {
+    const auto after = hostBlocks.upper_bound(static_cast<const char *>(address));
+    if (after == hostBlocks.begin() || !std::prev(after)->second.bytes.contains(address))
+      return nullptr;
+    return &std::prev(after)->second;
+  }
+};
+
+Machine &machine();
+
+} // namespace gangway::runtime::emulator

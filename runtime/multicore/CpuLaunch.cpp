@@ -1,0 +1,75 @@
+#include "runtime/multicore/CpuLaunch.h"
+
+#include "runtime/core/LaunchShape.h"
+#include "runtime/core/Trace.h"
+#include "runtime/multicore/ThreadPool.h"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::size_t cacheLine = 64;
+constexpr std::size_t localWorkspaceBytes = 8192;
+
+std::size_t wholeLines(std::size_t bytes) {
+  return (bytes + cacheLine - 1) / cacheLine * cacheLine;
+}
+
+void runGangs(gw_target target, const gw_kernel &kernel, const std::array<std::int64_t, 3> &gangs,
+              const void *parameters) {
+  const auto runGang = [&](std::int64_t index) {
+    const std::array gang{index % gangs[0], index / gangs[0] % gangs[1],
+                          index / gangs[0] / gangs[1]};
+    kernel.run(parameters, gang.data(), gangs.data());
+  };
+  if (target == GW_TARGET_MULTICORE) {
+    static ThreadPool &pool = *new ThreadPool(settings().cores);
+    pool.run(volumeOf(gangs), runGang);
+  } else {
+    for (std::int64_t index = 0; index < volumeOf(gangs); ++index)
+      runGang(index);
+  }
+  if (kernel.finish)
+    kernel.finish(parameters, std::array<std::int64_t, 3>{}.data(), gangs.data());
+}
+
+} // namespace
+
+void *allocateOnCpu(std::size_t bytes, const gw_site *site) {
+  void *memory = std::aligned_alloc(cacheLine, wholeLines(bytes));
+  if (!memory)
+    fatal(site, format("out of memory: this region's private variables need %zu bytes; make them "
+                       "smaller, or use fewer gangs",
+                       bytes));
+  return memory;
+}
+
+void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape,
+                 void *parameters) {
+  if (!kernel.run)
+    fatal(kernel.site, "this kernel runs only on a GPU or the emulator, and the current device is "
+                       "the CPU; unset ACC_DEVICE_TYPE, or select an NVIDIA device");
+  const int cores = settings().cores;
+  const Grid grid{cpuGangs(shape, target == GW_TARGET_MULTICORE ? cores : 1)};
+  const std::int64_t gangs = volumeOf(grid.blocks);
+  const std::size_t partialBytes = wholeLines(gangs * shape.partial_bytes);
+  const std::size_t bytes =
+      partialBytes + (gangs * (shape.private_gang_bytes + shape.private_thread_bytes));
+
+  alignas(cacheLine) std::array<char, localWorkspaceBytes> local; // NOLINT(*-member-init)
+  void *allocated = bytes > local.size() ? allocateOnCpu(bytes, kernel.site) : nullptr;
+  char *workspace = allocated ? static_cast<char *>(allocated) : local.data();
+  std::uint32_t ticket = 0;
+  const gw_launch_header header{workspace, &ticket, workspace + partialBytes};
+  std::memcpy(parameters, &header, sizeof header);
+  {
+    const Traced traced(
+        {Act::Launch, kernel.site, target, nullptr, nullptr, nullptr, 0, nullptr, &grid});
+    runGangs(target, kernel, grid.blocks, parameters);
+  }
+  std::free(allocated);
+}
+
+} // namespace gangway::runtime

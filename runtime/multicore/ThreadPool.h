@@ -1,0 +1,51 @@
+// Threads that stay alive between jobs. They spin briefly for the next job, and then sleep.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace gangway::runtime {
+
+class ThreadPool {
+public:
+  /// `threads` counts the caller of `run`. The others start at the first job that needs them, and
+  /// never end, so a pool is never destroyed.
+  explicit ThreadPool(int threads) : threads(threads) {}
+
+  [[nodiscard]] int size() const { return threads; }
+
+  /// Calls `task(i)` for each i below `count`, and returns when all are done. Thread i takes task
+  /// i, so that it meets the same data each time; further tasks go to whichever thread is free.
+  /// While the pool is busy with another job, the caller does all the tasks itself.
+  template <typename Task>
+  void run(std::int64_t count, const Task &task) {
+    runErased(count, &task, [](const void *erased, std::int64_t index) {
+      (*static_cast<const Task *>(erased))(index);
+    });
+  }
+
+private:
+  using Call = void (*)(const void *, std::int64_t);
+  struct Worker;
+
+  void runErased(std::int64_t count, const void *task, Call call);
+  void startWorkers();
+  void work(std::int64_t first);
+  static void *serve(void *worker);
+
+  const int threads;
+  std::atomic<bool> isBusy = false;
+  Worker *workers = nullptr;
+  unsigned forks = 0; ///< How often the process had forked when the workers started.
+  int spins = 0;
+
+  struct alignas(64) {
+    std::int64_t count;
+    const void *task;
+    Call call;
+  } job{};
+  alignas(64) std::atomic<std::int64_t> nextTask = 0;
+  alignas(64) std::atomic<int> unfinished = 0;
+};
+
+} // namespace gangway::runtime
