@@ -198,6 +198,9 @@ struct gw_shape {
 void gw_launch(struct gw_construct *construct, struct gw_kernel *kernel,
                const struct gw_shape *shape, void *parameters);
 
+/* The host's body of a routine that only devices can run. It ends the program. */
+void gw_called_on_host(const struct gw_site *routine);
+
 #ifdef __cplusplus
 }
 #endif

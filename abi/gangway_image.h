@@ -35,6 +35,8 @@ struct gw_image_global {
 enum gw_kernel_flag {
   GW_KERNEL_COOPERATES = 1 << 0, /* its threads may wait for each other */
   GW_KERNEL_PRINTS = 1 << 1,
+  GW_KERNEL_ALLOCATES = 1 << 2,
+  GW_KERNEL_GROWS_STACK = 1 << 3, /* by recursion, or by arrays of variable size */
 };
 
 struct gw_image_kernel {

@@ -252,3 +252,9 @@ void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape
     launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters);
   }
 }
+
+void gw_called_on_host(const gw_site *routine) {
+  fatal(routine, format("'%s' has only device code, and was called on the host; run on an NVIDIA "
+                        "device, or give it attributes(host,device)",
+                        routine->function));
+}

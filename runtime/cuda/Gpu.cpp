@@ -15,8 +15,19 @@ namespace {
 
 /// CUDA 11.4, which came with driver 470.
 constexpr int oldestDriver = 11040;
-constexpr std::size_t printBufferBytes = std::size_t{32} << 20;
 constexpr std::size_t largestPitch = 2147483647;
+
+struct Need {
+  gw_kernel_flag flag;
+  Limit limit;
+  std::size_t bytes;
+};
+/// What a program gets, in place of the driver's small defaults, if a kernel of it has the need.
+constexpr std::array needs{Need{GW_KERNEL_PRINTS, Limit::PrintBytes, std::size_t{32} << 20},
+                           Need{GW_KERNEL_ALLOCATES, Limit::HeapBytes, std::size_t{512} << 20},
+                           Need{GW_KERNEL_GROWS_STACK, Limit::StackBytes, std::size_t{8} << 10}};
+
+unsigned bitOf(Limit limit) { return 1U << (static_cast<unsigned>(limit) % 32); }
 
 Driver driver;
 bool forked = false;
@@ -38,8 +49,7 @@ public:
     return call(driver.cuCtxGetLimit, &value, which);
   }
   Status setLimit(Limit which, std::size_t value) override {
-    if (which == Limit::PrintBytes)
-      hasPrintBuffer = true;
+    chosenLimits |= bitOf(which);
     return call(driver.cuCtxSetLimit, which, value);
   }
 
@@ -107,6 +117,7 @@ private:
 
   RowCopy::Side sideOf(const void *address, std::size_t pitch);
   Staging &staging();
+  void raiseLimits(const gw_image &image);
 
   const int handle;
   const Properties facts;
@@ -115,7 +126,7 @@ private:
   void *context = nullptr;
   std::once_flag staged;
   Staging *stage = nullptr;
-  std::atomic<bool> hasPrintBuffer = false;
+  std::atomic<unsigned> chosenLimits = 0; ///< Those that are no longer the driver's defaults.
 };
 
 Status Gpu::enter() {
@@ -229,12 +240,18 @@ Status Gpu::fill(void *to, const void *pattern, std::size_t patternBytes, std::s
   return status;
 }
 
-Status Gpu::load(const gw_image &image, Module &module, void *&slots) {
-  const auto prints = [](const gw_image_kernel &each) { return each.flags & GW_KERNEL_PRINTS; };
-  // The driver refuses this once a kernel has printed, and the old size then has to do.
-  if (!hasPrintBuffer && std::ranges::any_of(std::span(image.kernels, image.kernel_count), prints))
-    setLimit(Limit::PrintBytes, printBufferBytes);
+void Gpu::raiseLimits(const gw_image &image) {
+  std::int64_t flags = 0;
+  for (const gw_image_kernel &kernel : std::span(image.kernels, image.kernel_count))
+    flags |= kernel.flags;
+  // The driver refuses when memory is short or the resource is in use. The old size then has to do.
+  for (const Need &need : needs)
+    if ((flags & need.flag) && !(chosenLimits & bitOf(need.limit)))
+      setLimit(need.limit, std::min(need.bytes, facts.memoryBytes / 16));
+}
 
+Status Gpu::load(const gw_image &image, Module &module, void *&slots) {
+  raiseLimits(image);
   std::vector<gw_image_code> codes(image.codes, image.codes + image.code_count);
   std::erase_if(codes, [&](const gw_image_code &code) { return !canRun(code, facts.capability); });
   std::ranges::sort(

@@ -2,6 +2,7 @@
 
 #include "abi/gangway_abi.h"
 #include "target/DeviceLink.h"
+#include "target/DeviceSection.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ObjectFile.h>
@@ -44,7 +45,7 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
 bool hasDeviceCode(const MemoryBuffer &program) {
   const auto object = expectedToOptional(object::ObjectFile::createObjectFile(program));
   return object && any_of((*object)->sections(), [](const object::SectionRef &section) {
-           return expectedToOptional(section.getName()).value_or("").contains("gangway");
+           return expectedToOptional(section.getName()) == deviceSectionName;
          });
 }
 

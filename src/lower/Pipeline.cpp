@@ -1,5 +1,7 @@
 #include "lower/Pipeline.h"
 
+#include "target/Embed.h"
+
 #include "lower/Atomics.h"
 
 #include <llvm/IR/Module.h>
@@ -22,6 +24,10 @@ struct Stage {
 constexpr std::array stages{
     Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
     Stage{"atomics", lowerAtomics},
+    Stage{"embed",
+          [](Module &module, const LowerOptions &options, Diagnostics &) {
+            embedDeviceCode(module, options.targets, options.unitId);
+          }},
 };
 
 } // namespace

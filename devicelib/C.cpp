@@ -1,0 +1,82 @@
+// The parts of the C library and of openacc.h that device code may call, beyond real maths.
+#include "include/openacc.h"
+
+#include <cstddef>
+
+extern "C" {
+
+int printf(const char *format, ...);
+void *malloc(std::size_t bytes);
+
+int acc_on_device(acc_device_t type) {
+  return type == acc_device_nvidia || type == acc_device_not_host;
+}
+
+int puts(const char *text) { return printf("%s\n", text); }
+
+int putchar(int letter) {
+  printf("%c", letter);
+  return letter;
+}
+
+int abs(int value) { return value < 0 ? -value : value; }
+long labs(long value) { return value < 0 ? -value : value; }
+long long llabs(long long value) { return value < 0 ? -value : value; }
+
+void *memcpy(void *to, const void *from, std::size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
+
+void *memmove(void *to, const void *from, std::size_t bytes) {
+  return __builtin_memmove(to, from, bytes);
+}
+
+void *memset(void *to, int value, std::size_t bytes) { return __builtin_memset(to, value, bytes); }
+
+void *calloc(std::size_t count, std::size_t size) {
+  std::size_t bytes = 0;
+  void *memory = __builtin_mul_overflow(count, size, &bytes) ? nullptr : malloc(bytes);
+  return memory ? memset(memory, 0, bytes) : nullptr;
+}
+
+int memcmp(const void *left, const void *right, std::size_t bytes) {
+  const auto *a = static_cast<const unsigned char *>(left);
+  const auto *b = static_cast<const unsigned char *>(right);
+  for (std::size_t i = 0; i < bytes; ++i)
+    if (a[i] != b[i])
+      return a[i] - b[i];
+  return 0;
+}
+
+int bcmp(const void *left, const void *right, std::size_t bytes) {
+  return memcmp(left, right, bytes);
+}
+
+void *memchr(const void *memory, int value, std::size_t bytes) {
+  auto *next = static_cast<unsigned char *>(const_cast<void *>(memory));
+  for (; bytes > 0; --bytes, ++next)
+    if (*next == static_cast<unsigned char>(value))
+      return next;
+  return nullptr;
+}
+
+std::size_t strlen(const char *text) {
+  std::size_t length = 0;
+  while (text[length])
+    ++length;
+  return length;
+}
+
+int strncmp(const char *left, const char *right, std::size_t most) {
+  for (std::size_t i = 0; i < most && (left[i] || right[i]); ++i)
+    if (left[i] != right[i])
+      return static_cast<unsigned char>(left[i]) - static_cast<unsigned char>(right[i]);
+  return 0;
+}
+
+int strcmp(const char *left, const char *right) { return strncmp(left, right, ~std::size_t{0}); }
+
+char *strcpy(char *to, const char *from) {
+  return static_cast<char *>(memcpy(to, from, strlen(from) + 1));
+}
+}

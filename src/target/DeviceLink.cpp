@@ -1,0 +1,154 @@
+#include "target/DeviceLink.h"
+
+#include "target/Passes.h"
+#include "target/emulator/Emulate.h"
+#include "target/link/Steps.h"
+#include "target/nvptx/Gpu.h"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr StringLiteral hostTriple = "x86_64-pc-linux-gnu";
+constexpr unsigned accelerators = GW_TARGET_GPU | GW_TARGET_EMU;
+
+/// Keeps open the files that units refer to.
+class UnitReader {
+public:
+  explicit UnitReader(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
+
+  /// `shownAs` is the file's name in messages.
+  bool read(StringRef path, StringRef shownAs, std::vector<DeviceUnit> &units) {
+    Error error = tryRead(path, units);
+    if (!error)
+      return true;
+    diagnostics.error({shownAs.str()}, toString(std::move(error)));
+    return false;
+  }
+
+private:
+  Error tryRead(StringRef path, std::vector<DeviceUnit> &units) {
+    auto file = object::ObjectFile::createObjectFile(path);
+    if (!file)
+      return file.takeError();
+    for (const object::SectionRef &section : file->getBinary()->sections()) {
+      if (expectedToOptional(section.getName()) != deviceSectionName)
+        continue;
+      Expected<StringRef> bytes = section.getContents();
+      if (!bytes)
+        return bytes.takeError();
+      Expected<std::vector<DeviceUnit>> found = decodeUnits(*bytes);
+      if (!found)
+        return found.takeError();
+      append_range(units, *found);
+    }
+    files.push_back(std::move(*file));
+    return Error::success();
+  }
+
+  Diagnostics &diagnostics;
+  std::vector<object::OwningBinary<object::ObjectFile>> files;
+};
+
+/// The targets that the link asks for and that every object can serve; nothing after an error.
+std::optional<unsigned> chooseTargets(unsigned requested, ArrayRef<DeviceUnit> units,
+                                      Diagnostics &diagnostics) {
+  unsigned targets = requested;
+  if (!requested)
+    for (const DeviceUnit &unit : units)
+      targets |= unit.targets;
+  const auto *cpuOnly = find_if(units, [](const DeviceUnit &unit) {
+    return unit.index.hasRegions && !(unit.targets & accelerators);
+  });
+  if (cpuOnly == units.end() || !(targets & accelerators))
+    return targets;
+  const bool isMixed = any_of(units, [](auto &unit) { return !unit.index.kernels.empty(); });
+  if (!isMixed && (targets & ~accelerators))
+    return targets & ~accelerators;
+  diagnostics.error({cpuOnly->index.source},
+                    "this file was compiled only for the CPU, and the program is for a GPU; give "
+                    "every file and the link the same -acc flag");
+  return std::nullopt;
+}
+
+void reportFromLlvm(const DiagnosticInfo *info, void *context) {
+  if (info->getSeverity() != DS_Error)
+    return;
+  std::string text;
+  raw_string_ostream out(text);
+  DiagnosticPrinterRawOStream printer(out);
+  info->print(printer);
+  static_cast<Diagnostics *>(context)->error({}, "the device code cannot be compiled: " + text);
+}
+
+bool writeObject(Module &module, TargetMachine &machine, StringRef path, Diagnostics &diagnostics) {
+  const SmallString<0> bytes = generateCode(module, machine, CodeGenFileType::ObjectFile);
+  Error error = writeToOutput(path, [&](raw_ostream &out) {
+    out << bytes;
+    return Error::success();
+  });
+  if (error)
+    diagnostics.error({}, "cannot write " + toString(std::move(error)));
+  return diagnostics.errorCount() == 0;
+}
+
+} // namespace
+
+bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) {
+  UnitReader reader(diagnostics);
+  std::vector<DeviceUnit> own;
+  std::vector<DeviceUnit> libraries;
+  if (!reader.read(options.program, "", own))
+    return false;
+  const std::optional<unsigned> targets = chooseTargets(options.targets, own, diagnostics);
+  if (!targets)
+    return false;
+
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(reportFromLlvm, &diagnostics);
+  TargetOptions settings;
+  settings.UseInitArray = true;
+  const std::unique_ptr<TargetMachine> host =
+      createMachine(hostTriple, "x86-64", "", settings, CodeGenOptLevel::Less);
+  const auto createModule = [&] {
+    auto module = std::make_unique<Module>("gangway-image", context);
+    module->setTargetTriple(host->getTargetTriple());
+    module->setDataLayout(host->createDataLayout());
+    return module;
+  };
+
+  DeviceProgram program;
+  program.module = createModule();
+  if (*targets & accelerators) {
+    for (const std::string &library : options.sharedLibraries)
+      if (!reader.read(library, library, libraries))
+        return false;
+    if (!gather(program, own, libraries, options.deviceLibrary, diagnostics))
+      return false;
+    normalise(program);
+    if (!checkLegality(program, diagnostics))
+      return false;
+    assignSlots(program);
+  }
+
+  std::vector<GpuCode> gpuCode;
+  if ((*targets & GW_TARGET_GPU) && !program.kernels.empty() &&
+      !compileForGpu(program, options.gpu, gpuCode, diagnostics))
+    return false;
+  EmulatedCode emulated;
+  if (*targets & GW_TARGET_EMU)
+    emulated = compileForEmulator(program, *host, options.debug);
+  else
+    program.module = createModule();
+  writeImage(*program.module, program, *targets, gpuCode, emulated);
+  return writeObject(*program.module, *host, options.output, diagnostics);
+}
+
+} // namespace gangway

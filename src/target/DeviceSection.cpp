@@ -1,0 +1,127 @@
+#include "target/DeviceSection.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/xxhash.h>
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace gangway {
+
+// LLVM's JSON library finds these by their arguments' namespace.
+
+static json::Value toJSON(const IndexedVariable &variable) {
+  return json::Object{{"symbol", variable.symbol},
+                      {"name", variable.name},
+                      {"bytes", variable.bytes},
+                      {"residence", static_cast<int>(variable.residence)},
+                      {"pointer", variable.isPointer}};
+}
+
+static bool fromJSON(const json::Value &value, IndexedVariable &variable, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  int residence = 0;
+  const bool isRead = fields && fields.map("symbol", variable.symbol) &&
+                      fields.map("name", variable.name) && fields.map("bytes", variable.bytes) &&
+                      fields.map("residence", residence) &&
+                      fields.map("pointer", variable.isPointer);
+  variable.residence = static_cast<Residence>(residence);
+  return isRead;
+}
+
+static bool fromJSON(const json::Value &value, UnitIndex &index, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("source", index.source) && fields.map("regions", index.hasRegions) &&
+         fields.map("kernels", index.kernels) && fields.map("definitions", index.definitions) &&
+         fields.map("hostOnly", index.hostOnly) && fields.map("variables", index.variables);
+}
+
+namespace {
+
+constexpr std::array<char, 8> magic{'G', 'A', 'N', 'G', 'W', 'A', 'Y', '\n'};
+constexpr std::uint32_t formatVersion = 1;
+constexpr std::uint64_t alignment = 8;
+
+/// The index and the bitcode follow, each padded to the alignment.
+struct Header {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+  std::uint32_t llvmVersion;
+  std::uint64_t id;
+  std::uint64_t targets;
+  std::uint64_t indexBytes;
+  std::uint64_t bitcodeBytes;
+  std::uint64_t checksum;
+};
+
+void appendPadded(std::string &to, StringRef bytes) {
+  to += bytes;
+  to.resize(alignTo(to.size(), alignment));
+}
+
+std::uint64_t checksumOf(StringRef index, StringRef bitcode) {
+  return xxh3_64bits(index) ^ xxh3_64bits(bitcode);
+}
+
+Error damaged() {
+  return createStringError("an object's device code is damaged; compile the objects again");
+}
+
+} // namespace
+
+std::string encodeUnit(const DeviceUnit &unit) {
+  const UnitIndex &facts = unit.index;
+  std::string index;
+  raw_string_ostream(index) << json::Value(json::Object{
+      {"source", json::isUTF8(facts.source) ? facts.source : json::fixUTF8(facts.source)},
+      {"regions", facts.hasRegions},
+      {"kernels", facts.kernels},
+      {"definitions", facts.definitions},
+      {"hostOnly", facts.hostOnly},
+      {"variables", facts.variables}});
+  const Header header{
+      magic,        formatVersion, LLVM_VERSION_MAJOR,  unit.id,
+      unit.targets, index.size(),  unit.bitcode.size(), checksumOf(index, unit.bitcode)};
+  std::string bytes(reinterpret_cast<const char *>(&header), sizeof header);
+  appendPadded(bytes, index);
+  appendPadded(bytes, unit.bitcode);
+  return bytes;
+}
+
+Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
+  std::vector<DeviceUnit> units;
+  // A linker may pad between the sections that it joins.
+  while (!(section = section.ltrim('\0')).empty()) {
+    Header header{};
+    std::memcpy(&header, section.data(), std::min(sizeof header, section.size()));
+    if (header.magic != magic || section.size() < sizeof header)
+      return damaged();
+    if (header.version > formatVersion || header.llvmVersion > LLVM_VERSION_MAJOR)
+      return createStringError("an object was compiled by a newer Gangway (format %u, LLVM %u); "
+                               "link with that version, or compile it again with this one",
+                               header.version, header.llvmVersion);
+    const auto take = [&](std::uint64_t bytes) {
+      const StringRef taken = section.take_front(bytes);
+      section = section.substr(alignTo(taken.size(), alignment));
+      return taken;
+    };
+    take(sizeof header);
+    const StringRef text = take(header.indexBytes);
+    const StringRef bitcode = take(header.bitcodeBytes);
+    const std::optional<UnitIndex> index = expectedToOptional(json::parse<UnitIndex>(text));
+    if (!index || checksumOf(text, bitcode) != header.checksum)
+      return damaged();
+    units.push_back({header.id, static_cast<unsigned>(header.targets), *index, bitcode});
+  }
+  return units;
+}
+
+std::string fingerprintSymbol(const DeviceUnit &unit) {
+  return "gangway_" + utohexstr(xxh3_64bits(unit.bitcode)) +
+         "__device_code_in_a_library_changed__link_the_program_again";
+}
+
+} // namespace gangway

@@ -1,0 +1,54 @@
+// The format of the section in which an object carries its device code.
+//
+// The ordinary linker joins these sections, so a program's is a row of units, one for each object.
+// A unit is a fixed header, an index in JSON, and LLVM bitcode. Stored objects depend on all this.
+#pragma once
+
+#include "markers/Annotations.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gangway {
+
+constexpr llvm::StringLiteral deviceSectionName = ".gangway.device";
+
+/// A global that lives on the host. The bitcode only declares it.
+struct IndexedVariable {
+  std::string symbol;
+  std::string name; ///< The user's.
+  std::uint64_t bytes = 0;
+  Residence residence = Residence::Undeclared;
+  bool isPointer = false; ///< A pointer or a Fortran descriptor.
+};
+
+/// What the device link can know of a unit without reading its bitcode.
+struct UnitIndex {
+  std::string source;
+  bool hasRegions = false;
+  std::vector<std::string> kernels;
+  std::vector<std::string> definitions; ///< The other functions and constants that it exports.
+  std::vector<std::string> hostOnly;    ///< Functions left out because they hold a directive.
+  std::vector<IndexedVariable> variables;
+};
+
+struct DeviceUnit {
+  std::uint64_t id = 0;
+  unsigned targets = 0; ///< gw_target bits.
+  UnitIndex index;
+  llvm::StringRef bitcode; ///< Empty if it was compiled only for the CPU.
+};
+
+std::string encodeUnit(const DeviceUnit &unit);
+/// The units refer to `section`'s bytes. The error is a message for the user.
+llvm::Expected<std::vector<DeviceUnit>> decodeUnits(llvm::StringRef section);
+
+/// A symbol that the unit's object defines. A program that copied device code from a shared library
+/// refers to it, and so is refused at load once that code has changed.
+std::string fingerprintSymbol(const DeviceUnit &unit);
+
+} // namespace gangway

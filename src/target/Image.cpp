@@ -1,0 +1,126 @@
+#include "target/Image.h"
+
+#include "target/Records.h"
+
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// Ahead of every priority that a program may give its own constructors.
+constexpr int registrationPriority = 100;
+
+class Writer {
+public:
+  explicit Writer(Module &module)
+      : module(module),
+        null(ConstantPointerNull::get(PointerType::getUnqual(module.getContext()))) {}
+
+  Constant *number(std::uint64_t value) { return int64Constant(module, value); }
+  Constant *orNull(Constant *pointer) { return pointer ? pointer : null; }
+
+  /// The address of an array with `record(item)` for each item.
+  template <typename Items, typename Record>
+  Constant *array(const Items &items, Record record) {
+    SmallVector<Constant *> records;
+    for (const auto &item : items)
+      records.push_back(record(item));
+    if (records.empty())
+      return null;
+    return storedConstant(
+        module, ConstantArray::get(ArrayType::get(records[0]->getType(), records.size()), records));
+  }
+
+  Constant *numbers(ArrayRef<std::uint64_t> values) {
+    return array(values, [&](std::uint64_t value) { return number(value); });
+  }
+
+  Constant *spans(ArrayRef<GlobalVariable *> variables) {
+    return array(variables, [&](GlobalVariable *variable) {
+      return ConstantStruct::getAnon(
+          {variable, number(module.getDataLayout().getTypeAllocSize(variable->getValueType()))});
+    });
+  }
+
+  /// A host symbol. Device code's own copy of a constant gives up the name.
+  Constant *symbol(StringRef name) {
+    if (GlobalValue *copy = module.getNamedValue(name); copy && !copy->isDeclaration())
+      copy->setName(name + ".device");
+    return module.getOrInsertGlobal(name, Type::getInt8Ty(module.getContext()));
+  }
+
+  Constant *kernel(const DeviceKernel &kernel, const EmulatedCode::Kernel &emulated) {
+    return ConstantStruct::getAnon(
+        {number(kernel.source.id), textConstant(module, kernel.name),
+         siteValue(module, kernel.source.location, kernel.source.name), number(kernel.flags),
+         number(kernel.source.maxThreads), number(kernel.parameterBytes),
+         number(kernel.parameterOffsets.size()), numbers(kernel.parameterOffsets),
+         number(kernel.globals.size()), numbers(kernel.globals), orNull(emulated.entry),
+         number(emulated.shared.size()), spans(emulated.shared)});
+  }
+
+  Constant *global(const DeviceGlobal &global) {
+    const IndexedVariable &variable = global.variable;
+    return ConstantStruct::getAnon({textConstant(module, variable.name), symbol(variable.symbol),
+                                    number(variable.bytes),
+                                    number(static_cast<std::uint64_t>(variable.residence)),
+                                    number((global.isWritten ? GW_GLOBAL_WRITTEN : 0) |
+                                           (variable.isPointer ? GW_GLOBAL_POINTER : 0))});
+  }
+
+  Constant *code(const GpuCode &code) {
+    auto *bytes = cast<GlobalVariable>(textConstant(module, code.bytes));
+    bytes->setAlignment(Align(16));
+    return ConstantStruct::getAnon({number(code.kind), number(code.capability), bytes,
+                                    number(code.bytes.size() + (code.kind == GW_CODE_PTX))});
+  }
+
+  /// A function that passes the image to `callee`.
+  Function *caller(StringRef callee, Constant *image) {
+    IRBuilder<> builder(module.getContext());
+    Function *function = Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                                          GlobalValue::InternalLinkage, callee + ".call", module);
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+    callExternal(builder, callee, builder.getVoidTy(), {image});
+    builder.CreateRetVoid();
+    return function;
+  }
+
+private:
+  Module &module;
+  Constant *null;
+};
+
+} // namespace
+
+void writeImage(Module &module, const DeviceProgram &program, unsigned targets,
+                ArrayRef<GpuCode> gpuCode, const EmulatedCode &emulated) {
+  Writer writer(module);
+  const auto kernelAt = [&](std::size_t index) {
+    return writer.kernel(program.kernels[index], emulated.kernels.empty()
+                                                     ? EmulatedCode::Kernel{nullptr, {}}
+                                                     : emulated.kernels[index]);
+  };
+  Constant *fields = ConstantStruct::getAnon(
+      {writer.number(GW_IMAGE_VERSION), writer.number(targets),
+       writer.number(program.kernels.size()), writer.array(seq(program.kernels.size()), kernelAt),
+       writer.number(program.globals.size()),
+       writer.array(program.globals, [&](auto &global) { return writer.global(global); }),
+       writer.number(gpuCode.size()),
+       writer.array(gpuCode, [&](auto &code) { return writer.code(code); }),
+       writer.orNull(emulated.slots), writer.number(emulated.constants.size()),
+       writer.spans(emulated.constants)});
+  auto *image = new GlobalVariable(module, fields->getType(), true, GlobalValue::ExternalLinkage,
+                                   fields, GW_IMAGE_SYMBOL);
+  image->setVisibility(GlobalValue::HiddenVisibility);
+  appendToGlobalCtors(module, writer.caller("gw_register_image", image), registrationPriority);
+  appendToGlobalDtors(module, writer.caller("gw_unregister_image", image), registrationPriority);
+
+  if (auto *fingerprints = dyn_cast<GlobalValue>(
+          writer.array(program.fingerprints, [&](StringRef name) { return writer.symbol(name); })))
+    appendToUsed(module, {fingerprints});
+}
+
+} // namespace gangway

@@ -1,0 +1,59 @@
+#include "target/Passes.h"
+
+#include "support/Diagnostics.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace gangway {
+
+std::unique_ptr<TargetMachine> createMachine(StringRef triple, StringRef processor,
+                                             StringRef features, const TargetOptions &options,
+                                             CodeGenOptLevel level) {
+  std::string problem;
+  const Target *target = TargetRegistry::lookupTarget(Triple(triple), problem);
+  if (!target)
+    internalError(problem);
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      Triple(triple), processor, features, options, Reloc::PIC_, std::nullopt, level));
+}
+
+void runPipeline(Module &module, StringRef pipeline, TargetMachine *machine) {
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline))
+    internalError(toString(std::move(error)));
+  passes.run(module, modules);
+}
+
+SmallString<0> generateCode(Module &module, TargetMachine &machine, CodeGenFileType type) {
+  if (verifyModule(module, &errs()))
+    internalError("the device code is not valid IR");
+  SmallString<0> bytes;
+  raw_svector_ostream out(bytes);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+  if (machine.addPassesToEmitFile(passes, out, nullptr, type))
+    internalError("LLVM cannot generate code for " + module.getTargetTriple().str());
+  passes.run(module);
+  return bytes;
+}
+
+} // namespace gangway

@@ -1,0 +1,28 @@
+// Running LLVM's optimiser and code generators on device code.
+#pragma once
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/CodeGen.h>
+
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+class TargetOptions;
+} // namespace llvm
+
+namespace gangway {
+
+std::unique_ptr<llvm::TargetMachine>
+createMachine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features,
+              const llvm::TargetOptions &options, llvm::CodeGenOptLevel level);
+
+/// Runs a pipeline written as for `opt -passes`. `machine` may be null. Loops are never vectorised.
+void runPipeline(llvm::Module &module, llvm::StringRef pipeline, llvm::TargetMachine *machine);
+
+/// Checks the module, and compiles it.
+llvm::SmallString<0> generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                  llvm::CodeGenFileType type);
+
+} // namespace gangway

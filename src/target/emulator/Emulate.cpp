@@ -1,0 +1,262 @@
+#include "target/emulator/Emulate.h"
+
+#include "abi/gangway_simt.h"
+#include "target/Library.h"
+#include "target/Passes.h"
+#include "target/Reach.h"
+#include "target/Records.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+class Rewriter {
+public:
+  explicit Rewriter(Module &module) : module(module), builder(module.getContext()) {}
+
+  /// Before optimisation, so that copies of one barrier keep one site.
+  void lowerOperations() {
+    for (const StringRef name :
+         {"thread_index", "block_index", "block_size", "grid_size", "dynamic_shared"})
+      replace(("gw_simt_" + name).str(), [&](CallInst &call) {
+        CallInst *query = callExternal(builder, ("gw_emu_" + name).str(), call.getType(),
+                                       SmallVector<Value *>(call.args()));
+        query->setDoesNotAccessMemory();
+        query->addFnAttr(Attribute::WillReturn);
+        return query;
+      });
+    replace("gw_simt_barrier",
+            [&](CallInst &call) { return meet(call, "gw_emu_barrier", {builder.getInt32(0)}); });
+    replace("gw_simt_warp_barrier", [&](CallInst &call) {
+      return meet(call, "gw_emu_ballot", {call.getArgOperand(0), builder.getInt32(0)});
+    });
+    for (const auto &[from, to] : {std::pair{"gw_simt_barrier_count", "gw_emu_barrier"},
+                                   {"gw_simt_shuffle", "gw_emu_shuffle"},
+                                   {"gw_simt_ballot", "gw_emu_ballot"},
+                                   {"gw_simt_active_mask", "gw_emu_active_mask"}})
+      replace(from,
+              [&](CallInst &call) { return meet(call, to, SmallVector<Value *>(call.args())); });
+    replace("gw_simt_fence", [&](CallInst &) { return yield(); });
+  }
+
+  /// After optimisation, which knows the C library's functions and may remove or add calls.
+  void lowerLibrary() {
+    replace("malloc", [&](CallInst &call) {
+      return callExternal(builder, "gw_emu_malloc", builder.getPtrTy(), {call.getArgOperand(0)});
+    });
+    for (const auto &[from, to, count] : {std::tuple{"free", "gw_emu_free", 1},
+                                          {"__assert_fail", "gw_emu_assert_fail", 1},
+                                          {packedPrintName.data(), "gw_emu_vprintf", 2}})
+      replace(from, [&](CallInst &call) {
+        SmallVector<Value *> arguments{sharedSite(call)};
+        arguments.append(call.arg_begin(), call.arg_begin() + count);
+        return callExternal(builder, to, call.getType(), arguments);
+      });
+    for (const StringRef name : {"llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"})
+      replace(name, [&](CallInst &call) {
+        return callExternal(builder, "gw_emu_trap", call.getType(), {sharedSite(call)});
+      });
+  }
+
+  void hookAccesses(Function &function) {
+    const SmallVector<Instruction *> all(make_pointer_range(instructions(function)));
+    for (Instruction *instruction : all) {
+      builder.SetInsertPoint(instruction);
+      if (instruction->isVolatile() || instruction->isAtomic())
+        yield();
+      if (auto *load = dyn_cast<LoadInst>(instruction))
+        hook(load->getOperandUse(0), sizeOf(load->getType()), false);
+      else if (auto *store = dyn_cast<StoreInst>(instruction))
+        hook(store->getOperandUse(1), sizeOf(store->getValueOperand()->getType()), true);
+      else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+        hook(instruction->getOperandUse(0), sizeOf(instruction->getOperand(1)->getType()), true);
+      else if (auto *call = dyn_cast<CallInst>(instruction))
+        hookArguments(*call);
+    }
+  }
+
+  [[nodiscard]] bool isSite(const GlobalVariable &variable) const {
+    return variable.getName().starts_with(sitePrefix);
+  }
+
+private:
+  static constexpr StringLiteral sitePrefix = "gw.site";
+
+  void replace(StringRef name, function_ref<Value *(CallInst &)> replacement) {
+    for (CallInst *call : callsTo(module, name)) {
+      builder.SetInsertPoint(call);
+      replaceInstruction(*call, replacement(*call));
+    }
+  }
+
+  /// A site that stays distinct from all others, even from one with the same line.
+  GlobalVariable *uniqueSite(const Location &where) {
+    auto *site = cast<GlobalVariable>(siteConstant(module, where, ""));
+    site->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    site->setExternallyInitialized(true);
+    site->setName(sitePrefix);
+    for (Value *text : site->getInitializer()->operands())
+      if (isa<GlobalVariable>(text))
+        text->setName(sitePrefix);
+    return site;
+  }
+
+  Constant *sharedSite(const Instruction &instruction) {
+    const Location where = locationOf(instruction);
+    Constant *&site = sites[{where.file, where.line}];
+    if (!site)
+      site = uniqueSite(where);
+    return site;
+  }
+
+  CallInst *meet(CallInst &call, StringRef name, SmallVector<Value *> arguments) {
+    arguments.insert(arguments.begin(), uniqueSite(locationOf(call)));
+    CallInst *meeting = callExternal(builder, name, builder.getInt32Ty(), arguments);
+    meeting->setConvergent();
+    meeting->setCannotMerge();
+    return meeting;
+  }
+
+  CallInst *yield() { return callExternal(builder, "gw_emu_yield", builder.getVoidTy(), {}); }
+
+  Value *sizeOf(Type *type) {
+    return builder.getInt64(module.getDataLayout().getTypeStoreSize(type));
+  }
+
+  [[nodiscard]] bool isPlainlyValid(const Value *pointer, const Value *bytes, bool isWrite) const {
+    const Value *object = getUnderlyingObject(pointer);
+    if (isa<AllocaInst>(object) || object->getName() == GW_SLOTS_SYMBOL)
+      return true;
+    std::int64_t offset = 0;
+    const DataLayout &layout = module.getDataLayout();
+    const auto *variable =
+        dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(pointer, offset, layout));
+    const auto *size = dyn_cast<ConstantInt>(bytes);
+    return variable && size && offset >= 0 && !(isWrite && variable->isConstant()) &&
+           offset + size->getZExtValue() <= layout.getTypeAllocSize(variable->getValueType());
+  }
+
+  void hook(Use &pointer, Value *bytes, bool isWrite) {
+    if (isPlainlyValid(pointer, bytes, isWrite))
+      return;
+    Value *checked =
+        callExternal(builder, isWrite ? "gw_emu_write" : "gw_emu_read", builder.getPtrTy(),
+                     {sharedSite(*cast<Instruction>(pointer.getUser())),
+                      builder.CreateAddrSpaceCast(pointer, builder.getPtrTy()),
+                      builder.CreateZExt(bytes, builder.getInt64Ty())});
+    pointer.set(builder.CreateAddrSpaceCast(checked, pointer->getType()));
+  }
+
+  void hookArguments(CallInst &call) {
+    if (auto *block = dyn_cast<MemIntrinsic>(&call)) {
+      hook(call.getArgOperandUse(0), block->getLength(), true);
+      if (isa<MemTransferInst>(block))
+        hook(call.getArgOperandUse(1), block->getLength(), false);
+      return;
+    }
+    const bool storesResult = isMaths(call.getCalledOperand()->getName());
+    for (Use &argument : call.args()) {
+      if (Type *copied = call.getParamByValType(argument.getOperandNo()))
+        hook(argument, sizeOf(copied), false);
+      else if (storesResult && argument->getType()->isPointerTy())
+        hook(argument, sizeOf(builder.getInt32Ty()), true);
+    }
+  }
+
+  Module &module;
+  IRBuilder<> builder;
+  std::map<std::pair<std::string, unsigned>, Constant *> sites;
+};
+
+/// Blocks run one at a time, so shared memory is an ordinary variable.
+GlobalVariable *asOrdinary(GlobalVariable &shared) {
+  auto *variable = new GlobalVariable(*shared.getParent(), shared.getValueType(), false,
+                                      GlobalValue::InternalLinkage,
+                                      Constant::getNullValue(shared.getValueType()));
+  variable->takeName(&shared);
+  variable->setAlignment(std::max(shared.getAlign().valueOrOne(), Align(16)));
+  shared.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(variable, shared.getType()));
+  shared.eraseFromParent();
+  return variable;
+}
+
+/// Calls the kernel with the values in a parameter buffer.
+Function *createEntry(const DeviceKernel &kernel) {
+  Function &body = *kernel.function;
+  IRBuilder<> builder(body.getContext());
+  Function *entry =
+      Function::Create(FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+                       GlobalValue::InternalLinkage, kernel.name + ".entry", body.getParent());
+  builder.SetInsertPoint(BasicBlock::Create(body.getContext(), "", entry));
+  SmallVector<Value *> arguments;
+  for (const auto [argument, offset] : zip(body.args(), kernel.parameterOffsets)) {
+    Value *address = builder.CreateConstGEP1_64(builder.getInt8Ty(), entry->getArg(0), offset);
+    arguments.push_back(argument.hasByValAttr() ? address
+                                                : builder.CreateLoad(argument.getType(), address));
+  }
+  builder.CreateCall(&body, arguments)
+      ->setAttributes(body.getAttributes().removeFnAttributes(body.getContext()));
+  builder.CreateRetVoid();
+  return entry;
+}
+
+} // namespace
+
+EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host, bool debug) {
+  Module &module = *program.module;
+  EmulatedCode code;
+  SmallVector<GlobalValue *> kept;
+  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
+    if (variable.getAddressSpace() == GW_SHARED_ADDRESS_SPACE)
+      kept.push_back(asOrdinary(variable));
+  const SmallPtrSet<GlobalValue *, 16> shared(from_range, kept);
+  for (const DeviceKernel &kernel : program.kernels) {
+    EmulatedCode::Kernel &emulated = code.kernels.emplace_back();
+    for (const auto &[global, cause] : reachedFrom(kernel.function))
+      if (shared.contains(global))
+        emulated.shared.push_back(cast<GlobalVariable>(global));
+  }
+
+  Rewriter rewriter(module);
+  rewriter.lowerOperations();
+  // The optimiser must not bring in calls, such as calloc or strlen, that would miss the hook.
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      function.addFnAttr("no-builtins");
+  appendToCompilerUsed(module, kept);
+  runPipeline(module, debug ? "function(instsimplify,simplifycfg)" : "default<O2>", &host);
+  rewriter.lowerLibrary();
+  for (Function &function : module) {
+    rewriter.hookAccesses(function);
+    if (function.isDeclaration())
+      continue;
+    function.setUWTableKind(UWTableKind::Default);
+    function.removeFnAttr(Attribute::Memory);
+    // A large frame must not step over its fiber's guard page.
+    function.addFnAttr("probe-stack", "inline-asm");
+  }
+  if (!debug)
+    StripDebugInfo(module);
+
+  for (const auto [kernel, emulated] : zip(program.kernels, code.kernels)) {
+    emulated.entry = createEntry(kernel);
+    kernel.function->setLinkage(GlobalValue::InternalLinkage);
+  }
+  if ((code.slots = module.getNamedGlobal(GW_SLOTS_SYMBOL)))
+    code.slots->setLinkage(GlobalValue::InternalLinkage);
+  for (GlobalVariable &variable : module.globals())
+    if (variable.isConstant() && !rewriter.isSite(variable))
+      code.constants.push_back(&variable);
+  return code;
+}
+
+} // namespace gangway

@@ -1,0 +1,228 @@
+#include "abi/gangway_simt.h"
+#include "target/Library.h"
+#include "target/Reach.h"
+#include "target/link/Steps.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr unsigned mostErrors = 20;
+constexpr std::uint64_t mostStaticSharedBytes = 48 << 10;
+constexpr std::uint64_t mostLocalBytes = 512 << 10;
+constexpr std::uint64_t mostParameterBytes = 4096;
+
+/// The name that the user knows a routine by.
+std::string routineName(StringRef symbol) {
+  if (symbol.starts_with("_Q"))
+    return symbol.substr(symbol.rfind('P') + 1).str();
+  return demangle(symbol);
+}
+
+bool isTooWide(const Type *type) {
+  return type->isX86_FP80Ty() || type->isFP128Ty() || any_of(type->subtypes(), isTooWide);
+}
+
+/// These operands select an instruction.
+bool needsConstant(StringRef name) {
+  return name.consume_front("gw_simt_") &&
+         is_contained(
+             {"thread_index", "block_index", "block_size", "grid_size", "shuffle", "fence"}, name);
+}
+
+std::string intrinsicProblem(const Function &callee) {
+  const StringRef name = callee.getName();
+  if (name.starts_with("llvm.va_"))
+    return "a function with a variable number of arguments cannot run on a device; give it fixed "
+           "parameters";
+  if (callee.isTargetIntrinsic())
+    return "the processor intrinsic '" + name.drop_front(5).str() +
+           "' cannot run on a device; write plain code instead";
+  for (const StringRef prefix :
+       {"llvm.eh.", "llvm.experimental.constrained.", "llvm.frameaddress", "llvm.returnaddress",
+        "llvm.get.", "llvm.set.", "llvm.reset.", "llvm.init.trampoline", "llvm.coro."})
+    if (name.starts_with(prefix))
+      return "this needs '" + name.drop_front(5).str() +
+             "', which only the host has; move it out of the device code";
+  return {};
+}
+
+class Checker {
+public:
+  Checker(const DeviceProgram &program, Diagnostics &diagnostics)
+      : program(program), diagnostics(diagnostics) {}
+
+  void check(const DeviceKernel &current) {
+    kernel = &current;
+    reached = reachedFrom(current.function);
+    for (const auto &[global, cause] : reached) {
+      if (auto *function = dyn_cast<Function>(global); function && checked.insert(function).second)
+        for (const Instruction &instruction : instructions(*function))
+          report(instruction, problemOf(instruction));
+      if (auto *variable = dyn_cast<GlobalVariable>(global))
+        report(*cause, problemOf(*variable));
+    }
+    checkSizes();
+  }
+
+private:
+  [[nodiscard]] std::string missingCallee(StringRef symbol) const {
+    const std::string name = "'" + routineName(symbol) + "'";
+    if (symbol.starts_with("_FortranAio"))
+      return "this input or output statement cannot run on a device, which has only list-directed "
+             "printing; move it out of the device code";
+    if (symbol.consume_front("_FortranA"))
+      return "this statement needs '" + symbol.str() +
+             "' from the Fortran library, which has no device version; write it as a loop, or move "
+             "it out of the device code";
+    if (symbol.starts_with("__cxa_guard"))
+      return "a static local variable cannot be initialised on a device; make it a constant, or "
+             "pass it in";
+    if (symbol.starts_with("__cxa_") && (symbol.contains("exception") || symbol.contains("throw")))
+      return "an exception cannot be thrown on a device; use assert, or set a flag for the host";
+    if (program.hostOnly.contains(symbol) || symbol == "gw_begin")
+      return name + " holds a compute or data directive, so device code cannot call it; make it an "
+                    "'acc routine' with only loop directives";
+    return name + " has no device code; if its source is yours, compile it with the same -acc or "
+                  "-cuda flags, or else move the call out of the device code";
+  }
+
+  [[nodiscard]] std::string problemOf(const CallBase &call) const {
+    if (call.isInlineAsm())
+      return "inline assembly cannot run on a device; write plain code instead";
+    const auto *callee = dyn_cast<Function>(call.getCalledOperand());
+    if (!callee)
+      return "a call through a pointer, or of a virtual or type-bound procedure, is not supported "
+             "yet in device code; call the function by its name";
+    const StringRef name = callee->getName();
+    if (callee->isIntrinsic())
+      return intrinsicProblem(*callee);
+    if (callee->isDeclaration() && !isProvided(name))
+      return missingCallee(name);
+    if (callee != call.getCalledFunction())
+      return "this call of '" + routineName(name) +
+             "' does not match its definition; correct the arguments, or declare it first";
+    if (!callee->isDeclaration() && !callee->hasLocalLinkage())
+      return "a kernel cannot be called from device code; call a device procedure instead";
+    if (needsConstant(name) && !isa<ConstantInt>(call.getArgOperand(0)))
+      return "the first argument of '" + name.str() + "' must be a constant";
+    return {};
+  }
+
+  [[nodiscard]] std::string problemOf(const Instruction &instruction) const {
+    if (isTooWide(instruction.getType()) ||
+        any_of(instruction.operands(), [](const Value *v) { return isTooWide(v->getType()); }))
+      return "long double, and reals of kind 10 or 16, do not exist on a device; use double "
+             "precision";
+    if (isa<IndirectBrInst>(instruction))
+      return "a computed goto cannot run on a device; use a switch";
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    for (const Use &operand : instruction.operands())
+      if (const auto *function = dyn_cast<Function>(operand);
+          function && function->isDeclaration() && !(call && call->isCallee(&operand)))
+        return missingCallee(function->getName());
+    return call ? problemOf(*call) : std::string();
+  }
+
+  [[nodiscard]] std::string problemOf(GlobalVariable &variable) const {
+    const auto found = program.variables.find(variable.getName());
+    const bool isKnown = found != program.variables.end();
+    const std::string name = "'" + (isKnown ? found->second.name : sourceNameOf(variable)) + "'";
+    if (variable.isThreadLocal())
+      return name + " is thread-local, so it cannot be on a device; pass its value in";
+    if (variable.isDeclaration() && !(isKnown && found->second.bytes) &&
+        (!variable.getValueType()->isSized() || variable.getValueType()->isEmptyTy()))
+      return "the size of the global " + name +
+             " is not known here; declare it with its size, or compile its file with -acc";
+    std::string problem;
+    if (variable.hasInitializer())
+      forEachGlobalIn(variable.getInitializer(), [&](GlobalValue &target) {
+        if (target.isDeclaration())
+          problem = "the constant " + name + " holds the host's address of '" +
+                    routineName(target.getName()) +
+                    "', which is not supported yet in device code; use that directly";
+      });
+    return problem;
+  }
+
+  void checkSizes() {
+    const DataLayout &layout = program.module->getDataLayout();
+    std::uint64_t shared = 0;
+    std::uint64_t local = 0;
+    std::uint64_t parameters = 0;
+    for (const GlobalValue *global : make_first_range(reached))
+      if (global->getAddressSpace() == GW_SHARED_ADDRESS_SPACE)
+        shared += layout.getTypeAllocSize(global->getValueType());
+    for (const Instruction &instruction : kernel->function->getEntryBlock())
+      if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
+        local = std::max<std::uint64_t>(
+            local, variable->getAllocationSize(layout).value_or(TypeSize::getZero()));
+    for (const Argument &argument : kernel->function->args())
+      parameters += std::max<std::uint64_t>(argument.getPassPointeeByValueCopySize(layout), 8);
+    const auto limit = [&](std::uint64_t bytes, std::uint64_t most, StringRef what,
+                           StringRef remedy) {
+      if (bytes > most)
+        diagnostics.error(kernel->source.location,
+                          "kernel '" + kernel->name + "' needs " + Twine(bytes) + " bytes of " +
+                              what + ", and a device allows " + Twine(most) + "; " + remedy);
+    };
+    limit(shared, mostStaticSharedBytes, "static shared memory",
+          "use smaller arrays, or dynamic shared memory");
+    limit(local, mostLocalBytes, "local variables in each thread",
+          "use smaller arrays, or slices of one array on the device");
+    limit(parameters, mostParameterBytes, "parameters", "pass large values by reference");
+  }
+
+  void report(const Instruction &instruction, const std::string &problem) {
+    if (problem.empty() || reported.size() >= mostErrors)
+      return;
+    Location where = locationOf(instruction);
+    if (!where.line)
+      where = kernel->source.location;
+    if (!reported.emplace(where.file, where.line, problem).second)
+      return;
+    diagnostics.error(where, problem);
+    for (const Instruction *step = &instruction; step;) {
+      for (const DILocation *place = step->getDebugLoc(); place && place->getInlinedAt();
+           place = place->getInlinedAt())
+        noteCall(place->getScope()->getSubprogram()->getName(),
+                 {place->getInlinedAt()->getFilename().str(), place->getInlinedAt()->getLine()});
+      auto *function = const_cast<Function *>(step->getFunction());
+      if ((step = reached.lookup(function)))
+        noteCall(routineName(function->getName()), locationOf(*step));
+    }
+    diagnostics.note(kernel->source.location,
+                     "in kernel '" + kernel->name + "', which starts here");
+  }
+
+  void noteCall(StringRef callee, const Location &where) {
+    diagnostics.note(where, "'" + callee + "' is called here");
+  }
+
+  const DeviceProgram &program;
+  Diagnostics &diagnostics;
+  const DeviceKernel *kernel = nullptr;
+  Reached reached;
+  SmallPtrSet<const Function *, 16> checked;
+  std::set<std::tuple<std::string, unsigned, std::string>> reported;
+};
+
+} // namespace
+
+bool checkLegality(const DeviceProgram &program, Diagnostics &diagnostics) {
+  const unsigned before = diagnostics.errorCount();
+  Checker checker(program, diagnostics);
+  for (const DeviceKernel &kernel : program.kernels)
+    checker.check(kernel);
+  return diagnostics.errorCount() == before;
+}
+
+} // namespace gangway

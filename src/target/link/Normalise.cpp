@@ -1,0 +1,219 @@
+#include "abi/gangway_simt.h"
+#include "target/Library.h"
+#include "target/Passes.h"
+#include "target/Reach.h"
+#include "target/link/Steps.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// None of these passes moves memory operations, so the aliasing rules can be settled afterwards.
+constexpr StringLiteral simplification =
+    "function(sroa,instsimplify,simplifycfg),always-inline,globaldce,"
+    "function(sroa,sccp,instsimplify,simplifycfg,sroa,adce),ipsccp,globaldce";
+
+void resolveAliases(Module &module) {
+  for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+}
+
+/// Nothing throws on a device.
+void removeExceptions(Function &function) {
+  for (BasicBlock &block : function)
+    if (auto *invoke = dyn_cast<InvokeInst>(block.getTerminator()))
+      changeToCall(invoke);
+  EliminateUnreachableBlocks(function);
+  function.setPersonalityFn(nullptr);
+}
+
+/// Only part of an object may be on the device, so a reference is no licence to load early.
+template <typename Callable>
+void forgetExtents(Callable &callable) {
+  for (unsigned i = 0; i < callable.arg_size(); ++i) {
+    callable.removeParamAttr(i, Attribute::Dereferenceable);
+    callable.removeParamAttr(i, Attribute::DereferenceableOrNull);
+  }
+  callable.removeRetAttr(Attribute::Dereferenceable);
+}
+
+void removeHostAttributes(Function &function) {
+  AttributeMask mask;
+  for (const Attribute attribute : function.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute())
+      mask.addAttribute(attribute.getKindAsString());
+  for (const Attribute::AttrKind kind :
+       {Attribute::UWTable, Attribute::StackProtect, Attribute::StackProtectStrong,
+        Attribute::StackProtectReq, Attribute::OptimizeNone, Attribute::OptimizeForSize,
+        Attribute::MinSize, Attribute::SanitizeAddress, Attribute::SanitizeThread})
+    mask.addAttribute(kind);
+  function.removeFnAttrs(mask);
+  function.setDoesNotThrow();
+  function.setAlignment(std::nullopt);
+  function.setCallingConv(CallingConv::C);
+  forgetExtents(function);
+  for (Instruction &instruction : instructions(function)) {
+    if (auto *call = dyn_cast<CallInst>(&instruction)) {
+      forgetExtents(*call);
+      call->setCallingConv(CallingConv::C);
+      call->setTailCallKind(CallInst::TCK_None);
+    }
+  }
+}
+
+/// Old C and Fortran call a routine with a type that differs a little from its own, which would
+/// keep it from being inlined, and which PTX forbids.
+void matchCallee(CallInst &call, Function &callee) {
+  FunctionType *type = callee.getFunctionType();
+  const auto fits = [](Type *from, Type *to) {
+    return from == to || (from->isIntegerTy() && to->isIntegerTy());
+  };
+  if (type->isVarArg() || call.arg_size() < type->getNumParams() ||
+      !(call.use_empty() || fits(type->getReturnType(), call.getType())))
+    return;
+  for (const auto [parameter, argument] : zip(type->params(), call.args()))
+    if (!fits(argument->getType(), parameter))
+      return;
+  IRBuilder<> builder(&call);
+  SmallVector<Value *> arguments;
+  for (const auto [parameter, argument] : zip(type->params(), call.args()))
+    arguments.push_back(builder.CreateIntCast(argument, parameter, true));
+  CallInst *matched = builder.CreateCall(&callee, arguments);
+  matched->setAttributes(callee.getAttributes().removeFnAttributes(call.getContext()));
+  replaceInstruction(call, matched);
+}
+
+void matchCallees(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction())
+      if (auto *callee = dyn_cast<Function>(call->getCalledOperand()))
+        matchCallee(*call, *callee);
+}
+
+/// The functions that may reach a barrier, a vote, a shuffle or a fence.
+SetVector<Function *> synchronisers(Module &module) {
+  SetVector<Function *> found;
+  for (Function &function : module)
+    if (isSynchronising(function.getName()))
+      found.insert(&function);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    for (User *user : found[i]->users())
+      if (auto *call = dyn_cast<CallBase>(user))
+        found.insert(call->getFunction());
+  return found;
+}
+
+/// The host's rules know nothing of other threads, which change memory during a barrier.
+void markSynchronising(Function &function, bool isKernel) {
+  function.setConvergent();
+  function.removeFnAttr(Attribute::NoSync);
+  function.removeFnAttr(Attribute::Memory);
+  for (User *user : function.users()) {
+    if (auto *call = dyn_cast<CallBase>(user)) {
+      call->removeFnAttr(Attribute::Memory);
+      call->setAAMetadata(AAMDNodes());
+    }
+  }
+  if (!isKernel)
+    for (Argument &argument : function.args())
+      argument.removeAttr(Attribute::NoAlias);
+}
+
+/// Nothing on a device calls through a pointer or asks for a type, so tables of methods and of type
+/// information need not bring in what they name.
+Constant *withoutHostNames(Constant *value) {
+  if (isa<ConstantAggregate>(value)) {
+    SmallVector<Constant *> parts;
+    for (Value *part : value->operands())
+      parts.push_back(withoutHostNames(cast<Constant>(part)));
+    if (auto *type = dyn_cast<StructType>(value->getType()))
+      return ConstantStruct::get(type, parts);
+    auto *type = dyn_cast<ArrayType>(value->getType());
+    return type ? ConstantArray::get(type, parts) : value;
+  }
+  bool isDropped = false;
+  forEachGlobalIn(value, [&](GlobalValue &global) {
+    isDropped |= isa<Function>(global) || global.isDeclaration();
+  });
+  return isDropped ? Constant::getNullValue(value->getType()) : value;
+}
+
+void trimTypeInformation(Module &module) {
+  for (GlobalVariable &variable : module.globals()) {
+    const StringRef name = variable.getName();
+    const bool isTypeInformation =
+        name.starts_with("_ZT") ||
+        (name.starts_with("_Q") && (name.contains("E.") || name.contains("EX")));
+    if (variable.hasInitializer() && isTypeInformation)
+      variable.setInitializer(withoutHostNames(variable.getInitializer()));
+  }
+}
+
+void internalise(DeviceProgram &program) {
+  for (GlobalObject &object : program.module->global_objects()) {
+    object.setComdat(nullptr);
+    object.setVisibility(GlobalValue::DefaultVisibility);
+    if (object.isDeclaration())
+      continue;
+    object.setLinkage(GlobalValue::InternalLinkage);
+    if (auto *variable = dyn_cast<GlobalVariable>(&object);
+        variable && variable->getAddressSpace() == GW_SHARED_ADDRESS_SPACE) {
+      variable->setInitializer(UndefValue::get(variable->getValueType()));
+      // Other threads store to it, which no pass can see.
+      variable->setExternallyInitialized(true);
+    }
+  }
+  for (const DeviceKernel &kernel : program.kernels) {
+    if (GlobalValue *namesake = program.module->getNamedValue(kernel.name))
+      namesake->setName(kernel.name + ".other");
+    kernel.function->setName(kernel.name);
+    kernel.function->setLinkage(GlobalValue::ExternalLinkage);
+  }
+}
+
+} // namespace
+
+void normalise(DeviceProgram &program) {
+  Module &module = *program.module;
+  resolveAliases(module);
+  for (Function &function : module) {
+    if (function.isIntrinsic())
+      continue;
+    if (!function.isDeclaration())
+      removeExceptions(function);
+    removeHostAttributes(function);
+    matchCallees(function);
+  }
+  lowerLibraryCalls(module);
+  internalise(program);
+  for (Function *function : synchronisers(module))
+    markSynchronising(*function, !function->hasLocalLinkage());
+  for (Function &function : module)
+    if (function.hasLocalLinkage() && !function.hasFnAttribute(Attribute::NoInline))
+      function.addFnAttr(Attribute::AlwaysInline);
+
+  runPipeline(module, simplification, nullptr);
+  // Calls through constants, such as those of virtual functions on local objects, are now direct.
+  for (Function &function : module)
+    matchCallees(function);
+  trimTypeInformation(module);
+  runPipeline(module, simplification, nullptr);
+
+  for (const DeviceKernel &kernel : program.kernels)
+    if (kernel.function->isConvergent())
+      for (Argument &argument : kernel.function->args())
+        if (argument.hasNoAliasAttr() && mayWriteThrough(argument))
+          argument.removeAttr(Attribute::NoAlias);
+}
+
+} // namespace gangway

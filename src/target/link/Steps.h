@@ -1,0 +1,25 @@
+// The steps of the device link that all targets share, in their order.
+#pragma once
+
+#include "target/Program.h"
+
+namespace gangway {
+
+/// Links the kernels of `own` into `program.module`, with all that they reach in `own`, in
+/// `libraries` and in the device library.
+bool gather(DeviceProgram &program, llvm::ArrayRef<DeviceUnit> own,
+            llvm::ArrayRef<DeviceUnit> libraries, llvm::StringRef deviceLibrary,
+            Diagnostics &diagnostics);
+
+/// Removes what is particular to the host, inlines, and drops dead code. Afterwards the only calls
+/// that leave a legal program are those that `isProvided` accepts.
+void normalise(DeviceProgram &program);
+
+/// Reports each thing that no device can do, with the calls that lead to it.
+bool checkLegality(const DeviceProgram &program, Diagnostics &diagnostics);
+
+/// Fills in the facts about each kernel, and makes device code load the address of each variable
+/// that lives on the host from the table GW_SLOTS_SYMBOL.
+void assignSlots(DeviceProgram &program);
+
+} // namespace gangway

@@ -1,0 +1,14 @@
+// Compiles device code for NVIDIA's cards.
+#pragma once
+
+#include "target/DeviceLink.h"
+#include "target/Image.h"
+
+namespace gangway {
+
+/// Appends a cubin for each capability that the toolkit can assemble, and PTX for all other cards
+/// from the oldest that the source allows. Returns false after an error.
+bool compileForGpu(const DeviceProgram &program, const GpuOptions &options,
+                   std::vector<GpuCode> &code, Diagnostics &diagnostics);
+
+} // namespace gangway

@@ -1,0 +1,262 @@
+#include "abi/gangway_image.h"
+#include "abi/gangway_simt.h"
+#include "target/Library.h"
+#include "target/Reach.h"
+#include "target/Records.h"
+#include "target/nvptx/Steps.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include <array>
+
+using namespace llvm;
+
+namespace gangway::nvptx {
+namespace {
+
+constexpr unsigned globalSpace = 1;
+constexpr unsigned constantSpace = 4;
+
+using Lowering = function_ref<Value *(IRBuilder<> &, CallInst &)>;
+
+void replace(Module &module, StringRef name, Lowering lowering) {
+  for (CallInst *call : callsTo(module, name)) {
+    IRBuilder<> builder(call);
+    replaceInstruction(*call, lowering(builder, *call));
+  }
+}
+
+/// The intrinsic that the call's first argument selects.
+Intrinsic::ID selected(const CallInst &call, ArrayRef<Intrinsic::ID> choices) {
+  return choices[cast<ConstantInt>(call.getArgOperand(0))->getZExtValue() % choices.size()];
+}
+
+void lowerQuery(Module &module, StringRef name, ArrayRef<Intrinsic::ID> axes) {
+  replace(module, name, [&](IRBuilder<> &builder, CallInst &call) {
+    return builder.CreateIntrinsic(selected(call, axes), {});
+  });
+}
+
+Value *lowerShuffle(IRBuilder<> &builder, CallInst &call) {
+  const Intrinsic::ID id =
+      selected(call, {Intrinsic::nvvm_shfl_sync_idx_i32, Intrinsic::nvvm_shfl_sync_up_i32,
+                      Intrinsic::nvvm_shfl_sync_down_i32, Intrinsic::nvvm_shfl_sync_bfly_i32});
+  // PTX wants the mask of the segment in the second byte, and the last lane in the first.
+  Value *segment = builder.CreateShl(
+      builder.CreateSub(builder.getInt32(GW_WARP_SIZE), call.getArgOperand(4)), 8);
+  Value *bounds = builder.CreateOr(segment, id == Intrinsic::nvvm_shfl_sync_up_i32 ? 0 : 31);
+  return builder.CreateIntrinsic(
+      id, {call.getArgOperand(1), call.getArgOperand(2), call.getArgOperand(3), bounds});
+}
+
+void lowerSimt(Module &module) {
+  using namespace Intrinsic;
+  lowerQuery(module, "gw_simt_thread_index",
+             {nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z});
+  lowerQuery(module, "gw_simt_block_index",
+             {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_ctaid_z});
+  lowerQuery(module, "gw_simt_block_size",
+             {nvvm_read_ptx_sreg_ntid_x, nvvm_read_ptx_sreg_ntid_y, nvvm_read_ptx_sreg_ntid_z});
+  lowerQuery(
+      module, "gw_simt_grid_size",
+      {nvvm_read_ptx_sreg_nctaid_x, nvvm_read_ptx_sreg_nctaid_y, nvvm_read_ptx_sreg_nctaid_z});
+  lowerQuery(module, "gw_simt_fence", {nvvm_membar_cta, nvvm_membar_gl, nvvm_membar_sys});
+  replace(module, "gw_simt_barrier", [](IRBuilder<> &builder, CallInst &) {
+    return builder.CreateIntrinsic(nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  });
+  replace(module, "gw_simt_barrier_count", [](IRBuilder<> &builder, CallInst &call) {
+    return builder.CreateIntrinsic(
+        nvvm_barrier_cta_red_popc_aligned_all,
+        {builder.getInt32(0), builder.CreateIsNotNull(call.getArgOperand(0))});
+  });
+  replace(module, "gw_simt_warp_barrier", [](IRBuilder<> &builder, CallInst &call) {
+    return builder.CreateIntrinsic(nvvm_bar_warp_sync, {call.getArgOperand(0)});
+  });
+  replace(module, "gw_simt_shuffle", lowerShuffle);
+  replace(module, "gw_simt_ballot", [](IRBuilder<> &builder, CallInst &call) {
+    return builder.CreateIntrinsic(
+        nvvm_vote_ballot_sync,
+        {call.getArgOperand(0), builder.CreateIsNotNull(call.getArgOperand(1))});
+  });
+  replace(module, "gw_simt_active_mask", [](IRBuilder<> &builder, CallInst &) {
+    return builder.CreateIntrinsic(nvvm_activemask, {});
+  });
+  replace(module, "gw_simt_dynamic_shared", [&](IRBuilder<> &builder, CallInst &) {
+    constexpr StringLiteral name = "gangway_dynamic_shared";
+    Type *type = ArrayType::get(builder.getInt8Ty(), 0);
+    GlobalVariable *memory = module.getOrInsertGlobal(name, type, [&] {
+      return new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, nullptr, name,
+                                nullptr, GlobalValue::NotThreadLocal, GW_SHARED_ADDRESS_SPACE);
+    });
+    memory->setAlignment(Align(16));
+    return builder.CreateAddrSpaceCast(memory, builder.getPtrTy());
+  });
+}
+
+void lowerSystemCalls(Module &module) {
+  replace(module, packedPrintName, [](IRBuilder<> &builder, CallInst &call) {
+    return callExternal(builder, "vprintf", call.getType(), SmallVector<Value *>(call.args()));
+  });
+  replace(module, "__assert_fail", [](IRBuilder<> &builder, CallInst &call) {
+    SmallVector<Value *> arguments(call.args());
+    arguments.push_back(builder.getInt64(sizeof(char)));
+    callExternal(builder, "__assertfail", builder.getVoidTy(), arguments);
+    return builder.CreateIntrinsic(Intrinsic::trap, {});
+  });
+}
+
+/// Cards before 7.0 have only relaxed atomics, so stronger orders become fences around them.
+template <typename Atomic>
+void relax(Atomic &atomic, AtomicOrdering order) {
+  IRBuilder<> builder(&atomic);
+  if (isReleaseOrStronger(order))
+    builder.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {});
+  builder.SetInsertPoint(atomic.getNextNode());
+  if (isAcquireOrStronger(order))
+    builder.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {});
+  if constexpr (std::is_same_v<Atomic, AtomicCmpXchgInst>) {
+    atomic.setSuccessOrdering(AtomicOrdering::Monotonic);
+    atomic.setFailureOrdering(AtomicOrdering::Monotonic);
+  } else {
+    atomic.setOrdering(AtomicOrdering::Monotonic);
+  }
+  atomic.setSyncScopeID(atomic.getContext().getOrInsertSyncScopeID("device"));
+}
+
+void lowerAtomic(Instruction &instruction) {
+  if (auto *load = dyn_cast<LoadInst>(&instruction))
+    relax(*load, load->getOrdering());
+  else if (auto *store = dyn_cast<StoreInst>(&instruction))
+    relax(*store, store->getOrdering());
+  else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    relax(*update, update->getOrdering());
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
+    relax(*exchange, exchange->getMergedOrdering());
+  else
+    replaceInstruction(instruction,
+                       IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}));
+}
+
+void setArithmetic(Instruction &instruction, const GpuOptions &options) {
+  FastMathFlags flags = instruction.getFastMathFlags();
+  flags.setAllowContract(options.contract);
+  if (options.fastMath) {
+    flags.setApproxFunc();
+    flags.setAllowReciprocal();
+    flags.setNoSignedZeros();
+  }
+  instruction.copyFastMathFlags(flags);
+}
+
+void retargetFunction(Function &function, const GpuOptions &options) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (isa<FPMathOperator>(instruction))
+      setArithmetic(instruction, options);
+    if (auto *call = dyn_cast<CallInst>(&instruction);
+        call && call->getIntrinsicID() == Intrinsic::prefetch)
+      call->eraseFromParent();
+    else if (instruction.isAtomic())
+      lowerAtomic(instruction);
+  }
+  if (options.flushToZero || options.fastMath)
+    function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  if (function.hasLocalLinkage())
+    function.setName("gw_" + function.getName());
+}
+
+/// The table goes to constant memory, which every thread reads at the cost of a register.
+void moveSlots(Module &module) {
+  GlobalVariable *table = module.getNamedGlobal(GW_SLOTS_SYMBOL);
+  if (!table)
+    return;
+  auto *moved = new GlobalVariable(
+      module, table->getValueType(), false, table->getLinkage(), table->getInitializer(), "",
+      nullptr, GlobalValue::NotThreadLocal, constantSpace, /*isExternallyInitialized=*/true);
+  moved->takeName(table);
+  table->replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(moved, table->getType()));
+  table->eraseFromParent();
+}
+
+/// Full line tables would mark the PTX as a debug build, which ptxas does not optimise.
+void keepOnlyLineDirectives(Module &module) {
+  stripNonLineTableDebugInfo(module);
+  DebugInfoFinder finder;
+  finder.processModule(module);
+  if (finder.compile_unit_count() == 0)
+    return;
+  DIFile *file = (*finder.compile_units().begin())->getFile();
+  module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
+  DIBuilder builder(module);
+  DICompileUnit *unit =
+      builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), file, "Gangway", true, "",
+                                0, "", DICompileUnit::DebugDirectivesOnly);
+  for (DISubprogram *routine : finder.subprograms())
+    if (routine->isDefinition())
+      routine->replaceUnit(unit);
+  builder.finalize();
+}
+
+bool isSlot(const Value *value) {
+  const auto *load = dyn_cast<LoadInst>(value);
+  return load && getUnderlyingObject(load->getPointerOperand())->getName() == GW_SLOTS_SYMBOL;
+}
+
+/// A cast there and back, from which the code generator infers the space of all derived pointers.
+void assumeGlobal(LoadInst &pointer) {
+  IRBuilder<> builder(pointer.getNextNode());
+  Value *global = builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(globalSpace));
+  pointer.replaceUsesWithIf(builder.CreateAddrSpaceCast(global, pointer.getType()),
+                            [&](const Use &use) { return use.getUser() != global; });
+}
+
+} // namespace
+
+void retarget(Module &module, const DeviceProgram &program, const GpuOptions &options) {
+  if (options.lineInfo)
+    keepOnlyLineDirectives(module);
+  else
+    StripDebugInfo(module);
+  lowerSimt(module);
+  lowerSystemCalls(module);
+  moveSlots(module);
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      retargetFunction(function, options);
+  for (GlobalVariable &variable : module.globals())
+    if (variable.hasLocalLinkage())
+      variable.setName("gw_" + variable.getName());
+  for (const DeviceKernel &kernel : program.kernels) {
+    Function &function = *module.getFunction(kernel.name);
+    function.setCallingConv(CallingConv::PTX_Kernel);
+    if (kernel.source.maxThreads)
+      function.addFnAttr("nvvm.maxntid", utostr(kernel.source.maxThreads));
+    if (options.maxRegisters)
+      function.addFnAttr("nvvm.maxnreg", utostr(options.maxRegisters));
+  }
+}
+
+void markGlobalPointers(Module &module) {
+  SmallSetVector<LoadInst *, 16> pointers;
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *load = dyn_cast<LoadInst>(&instruction);
+      if (load && isSlot(load)) {
+        pointers.insert(load);
+      } else if (load && load->hasMetadata(LLVMContext::MD_invariant_load)) {
+        // What stays the same for a whole kernel is in neither its stack nor its shared memory.
+        if (auto *base = dyn_cast<LoadInst>(getUnderlyingObject(load->getPointerOperand())))
+          pointers.insert(base);
+      }
+    }
+  }
+  for (LoadInst *pointer : pointers)
+    if (pointer->getType()->isPointerTy() && pointer->getType()->getPointerAddressSpace() == 0)
+      assumeGlobal(*pointer);
+}
+
+} // namespace gangway::nvptx

@@ -1,0 +1,28 @@
+// The steps from host IR to a cubin, in their order.
+#pragma once
+
+#include "target/DeviceLink.h"
+#include "target/Program.h"
+
+namespace gangway::nvptx {
+
+/// Rewrites a copy of the program's module in NVPTX's terms, apart from its maths.
+void retarget(llvm::Module &module, const DeviceProgram &program, const GpuOptions &options);
+
+/// Replaces the maths that cards lack by NVIDIA's libdevice, and links that in.
+bool linkMaths(llvm::Module &module, const GpuOptions &options, Diagnostics &diagnostics);
+
+/// After optimisation: tells the code generator which pointers are to global memory.
+void markGlobalPointers(llvm::Module &module);
+
+struct Assembly {
+  unsigned capability;
+  llvm::StringRef ptx;
+  std::string cubin; ///< Stays empty if the toolkit does not know the capability.
+};
+
+/// Runs ptxas for all of them at once.
+bool assemble(llvm::MutableArrayRef<Assembly> assemblies, const GpuOptions &options,
+              Diagnostics &diagnostics);
+
+} // namespace gangway::nvptx
