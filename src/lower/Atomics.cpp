@@ -314,6 +314,8 @@ private:
       return;
     }
     Value *address = (*anchor)->getArgOperand(1);
+    // A complex number is otherwise aligned only as its parts are.
+    getOrEnforceKnownAlignment(address, Align(bytes), layout);
 
     IRBuilder<> builder(&function.getEntryBlock().front());
     Type *bits = builder.getIntNTy(bytes * CHAR_BIT);
