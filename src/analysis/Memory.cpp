@@ -1,0 +1,341 @@
+#include "analysis/Memory.h"
+
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+Object describe(const Region &region, Value *root) {
+  Object object;
+  object.root = root;
+  const Input *input = root ? region.inputOf(root) : nullptr;
+  if (input && input->kind == Input::Kind::Data) {
+    object.kind = Object::Kind::Captured;
+    object.capture = input->capture;
+    object.name = input->capture->variable.name;
+  } else if (isa_and_nonnull<AllocaInst>(root)) {
+    object.kind = Object::Kind::Private;
+    object.name = variableName(*root);
+    object.perThread = hasTag(root, tags::reducedArray);
+  } else if (auto *global = dyn_cast_or_null<GlobalVariable>(root)) {
+    object.kind = Object::Kind::Global;
+    object.name = sourceNameOf(*global);
+  } else if (auto *load = dyn_cast_or_null<LoadInst>(root)) {
+    object.name = describe(region, getUnderlyingObject(load->getPointerOperand())).name + "->";
+  } else {
+    object.name = root ? "a pointer" : "a call";
+  }
+  return object;
+}
+
+const GlobalVariable *globalOf(const Object &object) {
+  if (object.capture && !object.capture->isHandle())
+    return dyn_cast<GlobalVariable>(objectOf(object.capture->address));
+  return object.kind == Object::Kind::Global ? cast<GlobalVariable>(object.root) : nullptr;
+}
+
+/// For two different objects, by the rules of the language alone.
+bool mayOverlap(const Object &first, const Object &second) {
+  if (first.kind > second.kind)
+    return mayOverlap(second, first);
+  const bool indirect = second.kind == Object::Kind::Indirect;
+  for (const Object *each : {&first, &second}) {
+    if (each->kind == Object::Kind::Private)
+      return indirect && each->escapes;
+    if (globalOf(*each) && globalOf(*each)->isConstant())
+      return false;
+  }
+  if (second.kind == Object::Kind::Global && globalOf(first))
+    return globalOf(first) == globalOf(second);
+  if (!first.capture)
+    return true;
+  const Variable &variable = first.capture->variable;
+  if (indirect)
+    return !variable.neverCaptured || first.escapes ||
+           (!second.root && isa<GlobalValue>(objectOf(first.capture->address)));
+  const Variable *other = second.capture ? &second.capture->variable : nullptr;
+  const auto isAlone = [](const Variable &each) { return each.noAlias && each.neverCaptured; };
+  return !(variable.noAlias && (!other || other->noAlias)) && !isAlone(variable) &&
+         !(other && isAlone(*other));
+}
+
+bool typesMayAlias(const Instruction &first, const Instruction &second) {
+  if (!isa<LoadInst, StoreInst>(first) || !isa<LoadInst, StoreInst>(second))
+    return true;
+  // Types decide only between different kinds of value. Flang's tags say more, but that does not
+  // survive inlining.
+  const Type *one = getLoadStoreType(&first);
+  const Type *other = getLoadStoreType(&second);
+  if (one == other)
+    return true;
+  static const TargetLibraryInfoImpl known(first.getModule()->getTargetTriple());
+  const TargetLibraryInfo library(known);
+  AAResults results(library);
+  SimpleAAQueryInfo query(results);
+  return TypeBasedAAResult(false).alias(MemoryLocation::get(&first), MemoryLocation::get(&second),
+                                        query, nullptr) != AliasResult::NoAlias;
+}
+
+const CountedLoop *commonLoop(const CountedLoop *first, const CountedLoop *second) {
+  while (first && !first->encloses(second))
+    first = first->parent;
+  return first;
+}
+
+/// Whether an address that is made a number is only compared or subtracted.
+bool staysNumber(const Instruction &number) {
+  return all_of(number.users(), [](const User *user) {
+    const auto *instruction = cast<Instruction>(user);
+    return isa<ICmpInst>(instruction) ||
+           (instruction->getOpcode() == Instruction::Sub &&
+            all_of(instruction->operands(), IsaPred<PtrToIntInst>)) ||
+           (isa<BinaryOperator, SelectInst>(instruction) && staysNumber(*instruction));
+  });
+}
+
+} // namespace
+
+Memory::Memory(const Nest &nest, Polynomials &polynomials, bool safePointers)
+    : nest(nest), polynomials(polynomials), safePointers(safePointers) {
+  for (const Item &item : nest.body)
+    for (Instruction *instruction : item.instructions())
+      addInstruction(*instruction);
+  const Object *calls = byRoot.lookup(nullptr);
+  for (Object &object : objects) {
+    if (object.kind == Object::Kind::Private)
+      findScope(object);
+    // A callee may name a global that the region names too.
+    if (calls && object.capture && isa<GlobalValue>(gangway::objectOf(object.capture->address))) {
+      object.read |= calls->read;
+      object.written |= calls->written;
+    }
+  }
+}
+
+Object &Memory::objectAt(Value *root) {
+  Object *&object = byRoot[root];
+  if (!object)
+    object = &objects.emplace_back(describe(nest.region, root));
+  return *object;
+}
+
+void Memory::add(Instruction &at, Value *pointer, Access access) {
+  access.at = &at;
+  access.loop = nest.loopOf(at.getParent());
+  if (isOperation(&at, Operation::ArrayReduction) && access.loop)
+    access.loop = access.loop->parent;
+  SmallVector<const Value *> roots{nullptr};
+  if (pointer) {
+    const Polynomials::Address address = polynomials.addressOf(pointer);
+    roots.clear();
+    getUnderlyingObjects(address.root, roots, nullptr, 0);
+    if (access.bytes && roots.size() == 1 && roots[0] == address.root)
+      access.offset = address.offset;
+  }
+  for (const Value *root : roots) {
+    if (isa_and_nonnull<ConstantPointerNull, UndefValue, Function>(root))
+      continue;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): LLVM's query returns constants.
+    Object &object = objectAt(const_cast<Value *>(root));
+    object.read |= access.reads;
+    object.written |= access.writes;
+    object.escapes |= !at.mayReadOrWriteMemory() ||
+                      (isa<StoreInst>(at) && at.getOperand(0) == pointer && !access.bytes);
+    access.object = &object;
+    byInstruction[&at].push_back(accesses.size());
+    accesses.push_back(access);
+  }
+}
+
+void Memory::addCall(CallBase &call) {
+  const auto sized = [](const Value *bytes, bool reads, bool writes) {
+    const auto *constant = dyn_cast<ConstantInt>(bytes);
+    return Access{.bytes = constant ? constant->getZExtValue() : 0, .reads = reads, .writes = writes};
+  };
+  if (auto *fill = dyn_cast<MemIntrinsic>(&call)) {
+    add(call, fill->getRawDest(), sized(fill->getLength(), false, true));
+    if (auto *copy = dyn_cast<MemTransferInst>(&call))
+      add(call, copy->getRawSource(), sized(fill->getLength(), true, false));
+    return;
+  }
+  if (isOperation(&call, Operation::ArrayReduction)) {
+    objectAt(call.getArgOperand(1));
+    add(call, call.getArgOperand(2), sized(call.getArgOperand(3), true, true));
+    return;
+  }
+  if (call.isLifetimeStartOrEnd() || call.doesNotAccessMemory() ||
+      call.onlyAccessesInaccessibleMemory() || isStackMark(call))
+    return;
+  const bool writes = !call.onlyReadsMemory();
+  for (const Use &argument : call.args())
+    if (argument->getType()->isPointerTy()) {
+      const auto *global = dyn_cast<GlobalVariable>(getUnderlyingObject(argument));
+      if (!global || !global->isConstant())
+        add(call, argument,
+            {.reads = true, .writes = writes && !call.onlyReadsMemory(argument.getOperandNo())});
+    }
+  if (!call.onlyAccessesArgMemory())
+    add(call, nullptr, {.reads = true, .writes = writes});
+}
+
+void Memory::addInstruction(Instruction &instruction) {
+  if (auto *call = dyn_cast<CallBase>(&instruction)) {
+    addCall(*call);
+    return;
+  }
+  if (const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&instruction)) {
+    const unsigned pointer = isa<StoreInst>(instruction) ? 1 : 0;
+    add(instruction, instruction.getOperand(pointer),
+        {.bytes = place->Size.hasValue() ? place->Size.getValue().getFixedValue() : 0,
+         .reads = !isa<StoreInst>(instruction),
+         .writes = !isa<LoadInst>(instruction),
+         .atomic = instruction.isAtomic()});
+  }
+  // Whoever gets hold of an address may do anything with it.
+  Value *exposed = nullptr;
+  if (isa<StoreInst>(instruction) || (isa<PtrToIntInst>(instruction) && !staysNumber(instruction)))
+    exposed = instruction.getOperand(0);
+  else if (isa<InsertValueInst>(instruction))
+    exposed = instruction.getOperand(1);
+  if (exposed && exposed->getType()->isPointerTy()) {
+    const auto *global = dyn_cast<GlobalVariable>(getUnderlyingObject(exposed));
+    if (!global || !global->isConstant())
+      add(instruction, exposed, {.reads = true, .writes = true});
+  }
+}
+
+void Memory::findScope(Object &object) const {
+  auto *variable = cast<AllocaInst>(object.root);
+  std::optional<const CountedLoop *> scope;
+  const auto include = [&](const CountedLoop *loop) {
+    scope = scope ? commonLoop(*scope, loop) : loop;
+  };
+  for (const User *user : variable->users())
+    if (const auto *mark = dyn_cast<LifetimeIntrinsic>(user);
+        mark && mark->getIntrinsicID() == Intrinsic::lifetime_start)
+      include(nest.loopOf(mark->getParent()));
+  if (!scope && nest.loopOf(variable->getParent()))
+    scope = nest.loopOf(variable->getParent());
+  if (scope) {
+    object.scope = *scope;
+    return;
+  }
+
+  // Nothing says where the variable lives. It is private to a loop that holds all its uses, if it
+  // is the compiler's own or the loop is declared independent.
+  for (const Access &access : accesses)
+    if (access.object == &object)
+      include(access.loop);
+  const CountedLoop *loop = scope.value_or(nullptr);
+  const bool temporary = !variable->hasName() || variable->getName().starts_with(".");
+  while (loop && hasTag(variable, tags::gangPrivate) && loop->parent)
+    loop = loop->parent;
+  while (loop && !temporary && !nest.isDeclaredIndependent(*loop))
+    loop = loop->parent;
+  object.scope = loop;
+}
+
+bool Memory::mayAlias(const Object &first, const Object &second, Assume assume) const {
+  if (&first == &second)
+    return true;
+  if (assume == Assume::Disjoint && first.capture && second.capture)
+    return false;
+  if (safePointers && first.root && second.root && !first.escapes && !second.escapes)
+    return false;
+  return mayOverlap(first, second);
+}
+
+bool Memory::conflict(const Access &first, const Access &second, Assume assume) const {
+  if ((!first.writes && !second.writes) || first.object->perThread || second.object->perThread ||
+      !mayAlias(*first.object, *second.object, assume))
+    return false;
+  const bool indirect = first.object->kind == Object::Kind::Indirect ||
+                        second.object->kind == Object::Kind::Indirect;
+  return !indirect || !first.bytes || !second.bytes || typesMayAlias(*first.at, *second.at);
+}
+
+std::vector<const Access *> Memory::of(const Instruction *instruction) const {
+  std::vector<const Access *> found;
+  for (const unsigned index : byInstruction.lookup(instruction))
+    found.push_back(&accesses[index]);
+  return found;
+}
+
+std::vector<const Access *> Memory::in(const CountedLoop &loop) const {
+  std::vector<const Access *> found;
+  for (const Access &access : accesses)
+    if (loop.encloses(access.loop))
+      found.push_back(&access);
+  return found;
+}
+
+bool Memory::isUnchanged(const Instruction &reader, const CountedLoop *scope, Assume assume) const {
+  return all_of(of(&reader), [&](const Access *read) {
+    return !read->object->perThread && none_of(accesses, [&](const Access &other) {
+      return other.writes && (!scope || scope->encloses(other.loop)) &&
+             conflict(*read, other, assume);
+    });
+  });
+}
+
+bool Memory::isInvariant(const Value *value, const CountedLoop &loop, Assume assume) const {
+  SetVector<const Value *> needed;
+  needed.insert(value);
+  for (size_t next = 0; next < needed.size(); ++next) {
+    if (!loop.defines(needed[next]))
+      continue;
+    const auto &instruction = *cast<Instruction>(needed[next]);
+    if (isa<PHINode, AllocaInst>(instruction) || instruction.mayHaveSideEffects() ||
+        !isUnchanged(instruction, &loop, assume))
+      return false;
+    needed.insert_range(instruction.operand_values());
+  }
+  return true;
+}
+
+std::vector<std::pair<const Object *, const Object *>> Memory::assumedDisjoint() const {
+  std::vector<std::pair<const Object *, const Object *>> pairs;
+  for (const auto [index, first] : enumerate(objects))
+    for (const Object &second : drop_begin(objects, index + 1))
+      if (first.capture && second.capture && (first.written || second.written) &&
+          mayAlias(first, second, Assume::Nothing))
+        pairs.emplace_back(&first, &second);
+  return pairs;
+}
+
+const Object *Memory::objectOf(const Capture &capture) const {
+  const auto found = find_if(objects, [&](const Object &each) { return each.capture == &capture; });
+  return found == objects.end() ? nullptr : &*found;
+}
+
+bool isPlainlyUnchanged(const Region &region, LoadInst &load, const Loop &loop) {
+  const auto objectBehind = [&](Value *pointer) {
+    Object object = describe(region, getUnderlyingObject(pointer, 0));
+    object.escapes = true;
+    return object;
+  };
+  const Object source = objectBehind(load.getPointerOperand());
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &writer : *block) {
+      if (!hasEffect(writer) || !writer.mayWriteToMemory())
+        continue;
+      if (!isa<StoreInst, AtomicRMWInst, MemIntrinsic>(writer))
+        return false;
+      const Object target = objectBehind(writer.getOperand(isa<StoreInst>(writer) ? 1 : 0));
+      if (target.root == source.root ||
+          (mayOverlap(source, target) && typesMayAlias(load, writer)))
+        return false;
+    }
+  return true;
+}
+
+} // namespace gangway

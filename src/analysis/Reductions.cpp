@@ -1,0 +1,357 @@
+#include "analysis/Reductions.h"
+
+#include "nest/Operations.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace gangway {
+namespace {
+
+Value *withoutRealCasts(Value *value) {
+  while (isa<FPExtInst, FPTruncInst>(value))
+    value = cast<CastInst>(value)->getOperand(0);
+  return value;
+}
+
+std::optional<Fold> foldOfCall(const CallInst &call) {
+  if (isOperation(&call, Operation::Fold))
+    return static_cast<Fold>(numberOf(call));
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::maxnum:
+  case Intrinsic::maximumnum:
+  case Intrinsic::smax:
+    return Fold::Max;
+  case Intrinsic::minnum:
+  case Intrinsic::minimumnum:
+  case Intrinsic::smin:
+    return Fold::Min;
+  case Intrinsic::umax:
+    return Fold::UnsignedMax;
+  case Intrinsic::umin:
+    return Fold::UnsignedMin;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// The fold that takes the left operand of `predicate` when it holds.
+std::optional<Fold> foldOfOrder(CmpInst::Predicate predicate) {
+  if (CmpInst::isUnsigned(predicate))
+    return ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate) ? Fold::UnsignedMax
+                                                                  : Fold::UnsignedMin;
+  if (CmpInst::isFPPredicate(predicate))
+    predicate = CmpInst::getOrderedPredicate(predicate);
+  switch (predicate) {
+  case CmpInst::ICMP_SGT:
+  case CmpInst::ICMP_SGE:
+  case CmpInst::FCMP_OGT:
+  case CmpInst::FCMP_OGE:
+    return Fold::Max;
+  case CmpInst::ICMP_SLT:
+  case CmpInst::ICMP_SLE:
+  case CmpInst::FCMP_OLT:
+  case CmpInst::FCMP_OLE:
+    return Fold::Min;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Checks that everything computed from one value belongs to a reduction.
+class WebChecker {
+public:
+  WebChecker(Instruction *first, const Loop *scope) : first(first) {
+    members.insert(first);
+    for (size_t next = 0; next < members.size(); ++next)
+      for (User *user : members[next]->users())
+        if (auto *instruction = cast<Instruction>(user);
+            (!scope || scope->contains(instruction)) && !isOperation(user, Operation::Result))
+          members.insert(instruction);
+  }
+
+  std::optional<Web> run(Value *last) {
+    if (!isValue(last) || !all_of(drop_begin(members), [&](auto *each) { return check(*each); }) ||
+        !fold)
+      return std::nullopt;
+    const bool logical = fold >= Fold::And && fold <= Fold::Neqv;
+    const bool ordered = fold == Fold::Max || fold == Fold::Min || fold >= Fold::UnsignedMax;
+    if ((hasTruths && !logical) || (hasIntegerCasts && (ordered || logical)))
+      return std::nullopt;
+    return Web{*fold, operations, {members.begin(), members.end()}};
+  }
+
+private:
+  bool has(Value *value) const {
+    return isa<Instruction>(value) && members.contains(cast<Instruction>(value));
+  }
+  /// A comparison of the value with another, perhaps joined to a further condition.
+  bool isOrderTest(Value *value) const {
+    Value *left = nullptr;
+    Value *right = nullptr;
+    if (!has(value))
+      return false;
+    if (match(value, m_LogicalAnd(m_Value(left), m_Value(right))))
+      return has(left) != has(right) && isOrderTest(has(left) ? left : right);
+    return isa<CmpInst>(value) && !cast<CmpInst>(value)->isEquality();
+  }
+  bool isValue(Value *value) const { return has(value) && !isOrderTest(value); }
+  bool isOneValue(Value *left, Value *right) const {
+    return (isValue(left) && !has(right)) || (isValue(right) && !has(left));
+  }
+  bool combines(Instruction &instruction, std::optional<Fold> by) {
+    operations.push_back(&instruction);
+    if (!fold)
+      fold = by;
+    return by && fold == by;
+  }
+
+  bool checkSelect(SelectInst &select) {
+    Value *taken = select.getTrueValue();
+    Value *other = select.getFalseValue();
+    Value *condition = select.getCondition();
+    if (!has(condition))
+      return isValue(taken) && isValue(other);
+    if (!isOrderTest(condition) || !isOneValue(taken, other))
+      return false;
+    // A further condition may only keep the value as it is.
+    if (!isa<CmpInst>(condition) && has(taken))
+      return false;
+    for (Value *left = nullptr, *right = nullptr;
+         match(condition, m_LogicalAnd(m_Value(left), m_Value(right)));)
+      condition = has(left) ? left : right;
+    const auto *compare = cast<CmpInst>(condition);
+    const std::pair compared{withoutRealCasts(compare->getOperand(0)),
+                             withoutRealCasts(compare->getOperand(1))};
+    if (compared == std::pair{withoutRealCasts(taken), withoutRealCasts(other)})
+      return combines(select, foldOfOrder(compare->getPredicate()));
+    return compared == std::pair{withoutRealCasts(other), withoutRealCasts(taken)} &&
+           combines(select, foldOfOrder(compare->getSwappedPredicate()));
+  }
+
+  /// A logical value is tested against zero, combined, and widened again.
+  bool checkTruth(Instruction &instruction) {
+    hasTruths = true;
+    Value *left = nullptr;
+    Value *right = nullptr;
+    if (match(&instruction, m_SpecificICmp(CmpInst::ICMP_NE, m_Value(left), m_Zero())) &&
+        !left->getType()->isIntegerTy(1))
+      return isValue(left);
+    if (isa<TruncInst>(instruction))
+      return true;
+    if (match(&instruction, m_LogicalAnd(m_Value(left), m_Value(right))))
+      return isOneValue(left, right) && combines(instruction, Fold::And);
+    if (match(&instruction, m_LogicalOr(m_Value(left), m_Value(right))))
+      return isOneValue(left, right) && combines(instruction, Fold::Or);
+    if (!isa<ICmpInst>(instruction) && instruction.getOpcode() != Instruction::Xor)
+      return false;
+    left = instruction.getOperand(0);
+    const bool same = match(&instruction, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_Value()));
+    return left->getType()->isIntegerTy(1) && isOneValue(left, instruction.getOperand(1)) &&
+           combines(instruction, same ? Fold::Eqv : Fold::Neqv);
+  }
+
+  bool checkCall(CallInst &call) {
+    const auto argument = [&](unsigned fromLast) {
+      return call.getArgOperand(call.arg_size() - 1 - fromLast);
+    };
+    if (call.getIntrinsicID() == Intrinsic::fmuladd || call.getIntrinsicID() == Intrinsic::fma)
+      return !has(argument(2)) && !has(argument(1)) && combines(call, Fold::Add);
+    const std::optional<Fold> by = foldOfCall(call);
+    return by && isOneValue(argument(1), argument(0)) && combines(call, by);
+  }
+
+  bool check(Instruction &instruction) {
+    if (isOrderTest(&instruction))
+      return !isa<CmpInst>(instruction) ||
+             isOneValue(instruction.getOperand(0), instruction.getOperand(1));
+    if (isa<PHINode>(instruction))
+      return all_of(instruction.operands(), [&](Value *each) { return isValue(each); });
+    if (auto *call = dyn_cast<CallInst>(&instruction))
+      return checkCall(*call);
+    if (instruction.getType()->isIntegerTy(1))
+      return checkTruth(instruction);
+    if (auto *select = dyn_cast<SelectInst>(&instruction))
+      return checkSelect(*select);
+
+    Value *left = instruction.getOperand(0);
+    const auto symmetric = [&](Fold by) {
+      return isOneValue(left, instruction.getOperand(1)) && combines(instruction, by);
+    };
+    switch (instruction.getOpcode()) {
+    case Instruction::FPExt:
+    case Instruction::FPTrunc:
+      return true;
+    case Instruction::ZExt:
+    case Instruction::SExt:
+    case Instruction::Trunc:
+      hasIntegerCasts |= !left->getType()->isIntegerTy(1);
+      return isValue(left) && instruction.getType()->getScalarSizeInBits() >=
+                                  first->getType()->getScalarSizeInBits();
+    case Instruction::Sub:
+    case Instruction::FSub:
+      return isValue(left) && symmetric(Fold::Add);
+    case Instruction::Add:
+    case Instruction::FAdd:
+      return symmetric(Fold::Add);
+    case Instruction::Mul:
+    case Instruction::FMul:
+      return symmetric(Fold::Multiply);
+    case Instruction::And:
+      return symmetric(Fold::BitAnd);
+    case Instruction::Or:
+      return symmetric(Fold::BitOr);
+    case Instruction::Xor:
+      return symmetric(Fold::BitXor);
+    default:
+      return false;
+    }
+  }
+
+  Instruction *first;
+  SetVector<Instruction *> members;
+  std::vector<Instruction *> operations;
+  std::optional<Fold> fold;
+  bool hasTruths = false;
+  bool hasIntegerCasts = false;
+};
+
+/// The load that takes back the copy for a call which `store` fills, if it is such a store.
+Instruction *copyTakenBack(Instruction &store) {
+  if (isa<StoreInst>(store) && isa<Instruction>(store.getOperand(1)))
+    for (User *user : store.getOperand(1)->users())
+      if (hasTag(user, tags::copiedBack))
+        return cast<Instruction>(user);
+  return nullptr;
+}
+
+/// Makes the loops that carry a variable of a declared reduction carry webs.
+class Declarer {
+public:
+  Declarer(Function &function, Fold fold) : dominators(function), cycles(dominators), fold(fold) {}
+
+  /// Follows `value` through the loops of `scope` that take it, one after the other.
+  void follow(Value *value, const Loop *scope, const Loop *justLeft = nullptr) {
+    SmallSetVector<Instruction *, 2> users;
+    for (User *user : value->users())
+      if (auto *each = cast<Instruction>(user);
+          (!scope || scope->contains(each)) && !(justLeft && justLeft->contains(each)))
+        users.insert(each);
+    if (users.size() == 1)
+      if (const Loop *loop = loopEnteredBy(users[0], value)) {
+        declare(cast<PHINode>(users[0]), *loop);
+        follow(users[0], scope, loop);
+      }
+  }
+
+  const Loop *loopEnteredBy(User *user, Value *value) const {
+    auto *phi = dyn_cast<PHINode>(user);
+    const Loop *loop =
+        phi && cycles.isLoopHeader(phi->getParent()) ? cycles.getLoopFor(phi->getParent()) : nullptr;
+    return loop && loop->isLoopSimplifyForm() &&
+                   phi->getIncomingValueForBlock(loop->getLoopPreheader()) == value
+               ? loop
+               : nullptr;
+  }
+
+  void declare(PHINode *phi, const Loop &loop) {
+    follow(phi, &loop);
+    Use &next = phi->getOperandUse(phi->getBasicBlockIndex(loop.getLoopLatch()));
+    foldUnlessWeb(phi, next, &loop, loop.getLoopLatch()->getTerminator());
+  }
+
+  void foldUnlessWeb(Instruction *first, Use &last, const Loop *scope, Instruction *position) {
+    if (const std::optional<Web> web = findWeb(first, last, scope); web && web->fold == fold)
+      return;
+    first->replaceUsesWithIf(Reducer(fold, first->getType()).identity(), [&](Use &use) {
+      return !scope || scope->contains(cast<Instruction>(use.getUser()));
+    });
+    IRBuilder<> builder(position);
+    last.set(createOperation(builder, Operation::Fold, static_cast<unsigned>(fold),
+                             first->getType(), {first, last.get()}));
+  }
+
+private:
+  DominatorTree dominators;
+  LoopInfo cycles;
+  Fold fold;
+};
+
+} // namespace
+
+std::optional<Web> findWeb(Instruction *first, Value *last, const Loop *scope) {
+  return WebChecker(first, scope).run(last);
+}
+
+Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
+  if (std::optional<Web> web = findWeb(phi, loop.next(phi), loop.cycle))
+    return {phi, Carried::Kind::Reduced, web->fold, true, std::move(web->operations)};
+
+  SetVector<Instruction *> copies;
+  copies.insert(phi);
+  bool read = false;
+  bool readUnassigned = false;
+  for (size_t next = 0; next < copies.size(); ++next)
+    for (const Use &use : copies[next]->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (!loop.defines(user))
+        continue;
+      if (isa<PHINode>(user) || (isa<SelectInst>(user) && use.getOperandNo() > 0)) {
+        copies.insert(user);
+        continue;
+      }
+      if (Instruction *takenBack = copyTakenBack(*user))
+        copies.insert(takenBack);
+      read = true;
+      readUnassigned |= isa<LoadInst>(copies[next]) ||
+                        (isa<PHINode>(copies[next]) && nest.loopAt(copies[next]->getParent()));
+    }
+
+  SmallPtrSet<Value *, 4> assigned;
+  bool onlyLast = true;
+  for (Instruction *copy : copies)
+    for (const Use &use : copy->operands()) {
+      const bool isChoice = isa<PHINode>(copy) || (isa<SelectInst>(copy) && use.getOperandNo() > 0);
+      if (isChoice && !(isa<Instruction>(use) && copies.contains(cast<Instruction>(use))) &&
+          !(copy == phi && phi->getIncomingBlock(use) != loop.cycle->getLoopLatch())) {
+        assigned.insert(use);
+        onlyLast &= hasTag(copy, tags::lastValue);
+      }
+    }
+  Carried carried{phi, read ? Carried::Kind::Temporary : Carried::Kind::Assigned, {}, false, {}};
+  if (readUnassigned && !assigned.empty())
+    carried.kind = Carried::Kind::Dependent;
+  if (any_of(phi->users(), [&](const User *user) { return !loop.defines(user); }))
+    carried.fold = Fold::Assign;
+  carried.exact = !read && assigned.size() <= 1 &&
+                  (onlyLast || !loop.defines(*assigned.begin()) || !carried.fold);
+  return carried;
+}
+
+void applyLoopReductions(Function &function) {
+  std::vector<CallInst *> starts;
+  for (BasicBlock *block : post_order(&function))
+    for (Instruction &instruction : reverse(*block))
+      if (CallInst *start = asOperation(&instruction, Operation::Reduction))
+        starts.push_back(start);
+  for (CallInst *start : starts) {
+    Declarer declarer(function, static_cast<Fold>(numberOf(*start)));
+    for (User *user : to_vector(start->users()))
+      if (const Loop *loop = declarer.loopEnteredBy(user, start))
+        declarer.declare(cast<PHINode>(user), *loop);
+    start->replaceAllUsesWith(start->getArgOperand(1));
+    start->eraseFromParent();
+  }
+}
+
+void applyConstructReduction(CallInst &first, CallInst &result, Fold fold) {
+  Declarer declarer(*first.getFunction(), fold);
+  declarer.follow(&first, nullptr);
+  declarer.foldUnlessWeb(&first, result.getArgOperandUse(1), nullptr, &result);
+}
+
+} // namespace gangway

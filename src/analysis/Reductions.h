@@ -1,0 +1,43 @@
+// Recognises scalar reductions, and makes the declared ones recognisable.
+#pragma once
+
+#include "nest/Nest.h"
+
+namespace gangway {
+
+/// A value that is only ever combined with others by one operator, perhaps under conditions.
+struct Web {
+  Fold fold;
+  std::vector<llvm::Instruction *> operations; ///< Those that combine.
+  std::vector<llvm::Instruction *> members;    ///< All that depend on the value.
+};
+
+/// The web that leads from `first` to `last` within `scope`, or the whole function if it is null.
+std::optional<Web> findWeb(llvm::Instruction *first, llvm::Value *last, const llvm::Loop *scope);
+
+/// What a value that one iteration hands to the next means for running them in parallel.
+struct Carried {
+  enum class Kind : std::uint8_t {
+    Reduced,
+    Assigned, ///< Only ever replaced, and not read in the loop.
+    /// Assigned under a condition and read under another, or changed only by calls. It is taken to
+    /// be private where the loop is declared independent.
+    Temporary,
+    Dependent,
+  };
+  llvm::PHINode *phi = nullptr;
+  Kind kind = Kind::Dependent;
+  std::optional<Fold> fold; ///< How threads' values are merged, if the value is needed afterwards.
+  bool exact = false;       ///< The merged value is that of serial order, up to rounding.
+  std::vector<llvm::Instruction *> operations;
+};
+Carried classify(const Nest &nest, const CountedLoop &loop, llvm::PHINode *phi);
+
+/// Removes each Reduction operation, and leaves its loop carrying a web of that fold. Where the
+/// user's code is no such web, each iteration starts from the identity and its result is folded in.
+void applyLoopReductions(llvm::Function &function);
+
+/// Does the same from the input `first` to the Result operation `result`.
+void applyConstructReduction(llvm::CallInst &first, llvm::CallInst &result, Fold fold);
+
+} // namespace gangway

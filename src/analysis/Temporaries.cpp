@@ -1,0 +1,49 @@
+#include "analysis/Temporaries.h"
+
+#include "analysis/HostValues.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool calls(const Value *value, StringRef name) {
+  const auto *call = dyn_cast<CallInst>(value);
+  return call && call->getCalledOperand()->getName() == name;
+}
+
+} // namespace
+
+void replaceHeapTemporaries(const Nest &nest) {
+  Polynomials polynomials;
+  HostValues host(nest, polynomials);
+  std::vector<Instruction *> replaced;
+  for (Instruction &allocation : instructions(*nest.region.function)) {
+    if (!calls(&allocation, "malloc") || !host.has(allocation.getOperand(0)))
+      continue;
+    SmallVector<Instruction *> releases;
+    for (User *user : allocation.users())
+      if (calls(user, "free"))
+        releases.push_back(cast<Instruction>(user));
+    // One that some path keeps may outlive its iteration.
+    const CountedLoop *scope = nest.loopOf(allocation.getParent());
+    if (none_of(releases, [&](const Instruction *release) {
+          return release->getParent() == allocation.getParent() ||
+                 (nest.loopOf(release->getParent()) == scope && nest.alwaysRuns(release->getParent())) ||
+                 nest.region.directive().language == Directive::Language::Fortran;
+        }))
+      continue;
+    IRBuilder<> builder(&allocation);
+    AllocaInst *memory = builder.CreateAlloca(builder.getInt8Ty(), allocation.getOperand(0));
+    memory->setAlignment(Align(16));
+    allocation.replaceAllUsesWith(memory);
+    append_range(replaced, releases);
+    replaced.push_back(&allocation);
+  }
+  for (Instruction *call : replaced)
+    call->eraseFromParent();
+}
+
+} // namespace gangway

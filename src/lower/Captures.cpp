@@ -1,0 +1,315 @@
+#include "lower/Captures.h"
+
+#include "analysis/Reductions.h"
+#include "lower/Construct.h"
+#include "lower/Privatize.h"
+#include "lower/Results.h"
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+#include "nest/Simplify.h"
+#include "simt/Control.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Sharing = Capture::Sharing;
+
+/// A firstprivate structure or array of up to this size travels in the kernel's parameters.
+constexpr std::uint64_t largestByValue = 128;
+
+/// The clause of `marker` that says where the data of `capture` is, or null.
+const Clause *clauseFor(const Marker &marker, const Capture &capture) {
+  for (const Clause &clause : marker.directive.clauses) {
+    const Variable *variable = marker.variableOf(clause);
+    if (!variable || clause.member || !sameAddress(marker[variable->address], capture.address))
+      continue;
+    const bool namesPointer = variable->kind == Variable::Kind::Pointer && clause.ranges.empty() &&
+                              marker.directive.language == Directive::Language::C;
+    const bool namesTarget = clause.kind == Clause::Kind::DevicePtr ||
+                             clause.kind == Clause::Kind::Present || !namesPointer;
+    if (namesTarget && (clause.kind <= Clause::Kind::NoCreate ||
+                        clause.kind == Clause::Kind::DevicePtr ||
+                        clause.kind == Clause::Kind::FirstPrivate))
+      return &clause;
+  }
+  return nullptr;
+}
+
+/// How the code uses an address, and those computed from it.
+struct AddressUses {
+  bool written = false, atomic = false, passed = false, reducedInMemory = false;
+  bool plain = false;   ///< Loaded from or stored to.
+  bool escapes = false; ///< Anything else.
+
+  explicit AddressUses(const Value *address) {
+    SetVector<const Value *> derived;
+    derived.insert(address);
+    for (size_t next = 0; next < derived.size(); ++next)
+      for (const Use &use : derived[next]->uses()) {
+        const auto *user = cast<Instruction>(use.getUser());
+        const bool isTarget = use.getOperandNo() == (isa<StoreInst>(user) ? 1 : 0);
+        if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
+          derived.insert(user);
+        } else if (user->isAtomic() || user->isVolatile()) {
+          atomic = true;
+        } else if (isa<MemIntrinsic>(user) || (isa<LoadInst, StoreInst>(user) && isTarget)) {
+          plain = true;
+          written |= isTarget && !isa<LoadInst>(user);
+        } else if (isOperation(user, Operation::ArrayReduction)) {
+          reducedInMemory = true;
+        } else if (!isa<ICmpInst>(user) && !user->isLifetimeStartOrEnd()) {
+          (isa<CallInst>(user) && derived[next] == address ? passed : escapes) = true;
+        }
+      }
+  }
+  [[nodiscard]] bool mayWrite() const {
+    return written || atomic || passed || reducedInMemory || escapes;
+  }
+};
+
+SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataLayout &layout) {
+  if (!type->isStructTy())
+    return {{0, type}};
+  SmallVector<std::pair<std::uint64_t, Type *>, 2> parts;
+  for (const auto [index, part] : enumerate(type->subtypes()))
+    parts.emplace_back(layout.getStructLayout(cast<StructType>(type))->getElementOffset(index), part);
+  return parts;
+}
+
+class Binder {
+public:
+  explicit Binder(Region &region)
+      : region(region), function(*region.function), builder(function.getContext()),
+        fortran(region.directive().language == Directive::Language::Fortran) {}
+
+  void bind(CallInst &placeholder, Capture &capture) {
+    builder.SetInsertPoint(&placeholder);
+    const AddressUses uses(&placeholder);
+    if (capture.sharing == Sharing::Implicit && (uses.atomic || (uses.reducedInMemory && !uses.plain)))
+      capture.sharing = Sharing::Shared;
+    const auto *bytes = dyn_cast_or_null<ConstantInt>(capture.bytes);
+    // A callee may keep or share what it is passed, unless Fortran's rules let it have a copy.
+    const bool canBeCopied = fortran && !capture.clause && !capture.enclosing &&
+                             !isa<Constant>(objectOf(capture.address));
+    Value *replacement = nullptr;
+    if (capture.isHandle() && bytes)
+      replacement = copyWords(capture, bytes->getZExtValue());
+    else if (capture.variable.kind == Variable::Kind::Scalar && bytes &&
+             (capture.sharing != Sharing::Shared || capture.reduction ||
+              !(uses.atomic || uses.escapes || uses.reducedInMemory ||
+                (uses.passed && !canBeCopied))))
+      replacement = copyScalar(capture, placeholder, uses.mayWrite());
+    else if (capture.sharing == Sharing::FirstPrivate && bytes && capture.sectionBytes == bytes &&
+             bytes->getZExtValue() <= largestByValue)
+      replacement = copyWords(capture, bytes->getZExtValue());
+    else
+      replacement = readData(capture);
+
+    if (capture.variable.optional && isa<AllocaInst>(replacement)) {
+      Value *given = region.read(builder, {Input::Kind::Exists, builder.getInt8Ty(), &capture});
+      Value *orNull = builder.CreateSelect(builder.CreateIsNotNull(given), replacement,
+                                           Constant::getNullValue(builder.getPtrTy()));
+      placeholder.replaceUsesWithIf(orNull, [](Use &use) {
+        return !isa<LoadInst, GetElementPtrInst, MemIntrinsic>(use.getUser()) &&
+               !(isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
+      });
+    }
+    placeholder.replaceAllUsesWith(replacement);
+    placeholder.eraseFromParent();
+  }
+
+  /// Gives each call a copy of the scalars that it is passed, so that they can stay in registers.
+  void passScalarsByCopy() {
+    for (Instruction &instruction : make_early_inc_range(function.getEntryBlock())) {
+      auto *variable = dyn_cast<AllocaInst>(&instruction);
+      const bool isIndex = variable && hasTag(variable, tags::loopVariable);
+      if (!variable || !(fortran || isIndex || hasTag(variable, tags::reducedScalar)))
+        continue;
+      Type *type = variable->getAllocatedType();
+      const AddressUses uses(variable);
+      const bool isComplex = type->isStructTy() && type->getNumContainedTypes() == 2 &&
+                             all_of(type->subtypes(), [](Type *t) { return t->isFloatingPointTy(); });
+      if (!uses.passed || uses.escapes || uses.atomic || uses.reducedInMemory ||
+          variable->isArrayAllocation() || !(type->isSingleValueType() || isComplex))
+        continue;
+      const SetVector<User *> users(variable->user_begin(), variable->user_end());
+      for (User *user : users)
+        if (auto *call = dyn_cast<CallInst>(user); call && !isa<IntrinsicInst>(call))
+          passByCopy(*variable, *call, !isIndex);
+    }
+  }
+
+  /// Data that is firstprivate arrives as one copy for all gangs, which is enough unless it changes.
+  void copyChangedSections() {
+    for (CallInst *data : operationsIn(function, Operation::Input)) {
+      const Input input = *region.inputOf(data);
+      if (input.kind != Input::Kind::Data || input.capture->sharing != Sharing::FirstPrivate ||
+          !AddressUses(data).mayWrite())
+        continue;
+      builder.SetInsertPoint(data->getNextNode());
+      const auto bring = [&](Value *host) -> Value * {
+        return isa<Constant>(host) ? host
+                                   : region.read(builder, {.type = host->getType(), .value = host});
+      };
+      Value *offset = bring(input.capture->sectionOffset);
+      Value *bytes = bring(input.capture->sectionBytes);
+      AllocaInst *own = builder.CreateAlloca(builder.getInt8Ty(), bytes, input.capture->variable.name);
+      own->setAlignment(Align(16));
+      addTag(*own, tags::gangPrivate);
+      data->replaceAllUsesWith(builder.CreatePtrAdd(own, builder.CreateNeg(offset)));
+      builder.CreateMemCpy(own, MaybeAlign(), builder.CreatePtrAdd(data, offset), MaybeAlign(), bytes);
+    }
+  }
+
+private:
+  Value *readData(const Capture &capture) {
+    return region.read(builder, {Input::Kind::Data, builder.getPtrTy(), &capture});
+  }
+
+  Value *copyWords(const Capture &capture, std::uint64_t bytes) {
+    AllocaInst *copy = allocateBytes(builder, bytes, capture.variable.name);
+    addTag(*copy, tags::gangPrivate);
+    for (std::uint64_t offset = 0; offset < bytes;) {
+      const std::uint64_t size = std::min<std::uint64_t>(8, bit_floor(bytes - offset));
+      Value *word = offset == 0 && capture.isHandle()
+                        ? readData(capture)
+                        : region.read(builder, {Input::Kind::Word, builder.getIntNTy(8 * size),
+                                                &capture, offset});
+      builder.CreateStore(word, offsetBy(builder, copy, offset));
+      offset += size;
+    }
+    return copy;
+  }
+
+  Value *copyScalar(Capture &capture, Value &placeholder, bool mayChange) {
+    capture.inRegisters = true;
+    ElementType element = capture.variable.element;
+    element.bytes = cast<ConstantInt>(capture.bytes)->getZExtValue();
+    Type *type = scalarType(function.getContext(), element, &placeholder);
+    AllocaInst *copy = allocateOnEntry(builder, type, capture.variable.name);
+    if (capture.isIndex && !fortran)
+      addTag(*copy, tags::loopVariable);
+    if (capture.reduction)
+      addTag(*copy, tags::reducedScalar);
+    const bool onDevice = capture.sharing == Sharing::Shared &&
+                          (capture.mayBePresent || capture.isOnDevice());
+    for (const auto &[offset, part] : partsOf(type, function.getDataLayout())) {
+      CallInst *first = region.read(
+          builder, {onDevice ? Input::Kind::Scalar : Input::Kind::Word, part, &capture, offset});
+      builder.CreateStore(first, offsetBy(builder, copy, offset));
+      if (capture.sharing == Sharing::FirstPrivate || !mayChange)
+        continue;
+      for (BasicBlock &block : function)
+        if (isa<ReturnInst>(block.getTerminator())) {
+          IRBuilder<> atEnd(block.getTerminator());
+          createOperation(atEnd, Operation::Result, numberOf(*first), atEnd.getVoidTy(),
+                          atEnd.CreateLoad(part, offsetBy(atEnd, copy, offset)));
+        }
+    }
+    return copy;
+  }
+
+  void passByCopy(AllocaInst &variable, CallInst &call, bool takeBack) {
+    builder.SetInsertPoint(&call);
+    IRBuilder<> after(call.getNextNode());
+    AllocaInst *copy = allocateOnEntry(builder, variable.getAllocatedType(), variable.getName());
+    builder.CreateLifetimeStart(copy);
+    for (const auto &[offset, part] : partsOf(variable.getAllocatedType(), function.getDataLayout())) {
+      Value *own = offsetBy(builder, &variable, offset);
+      Value *passed = offsetBy(builder, copy, offset);
+      builder.CreateStore(builder.CreateLoad(part, own), passed);
+      if (!takeBack)
+        continue;
+      LoadInst *changed = after.CreateLoad(part, passed);
+      addTag(*changed, tags::copiedBack);
+      after.CreateStore(changed, own);
+    }
+    call.replaceUsesOfWith(&variable, copy);
+  }
+
+  Region &region;
+  Function &function;
+  IRBuilder<> builder;
+  bool fortran;
+};
+
+} // namespace
+
+Directive::Default defaultOf(const Marker &marker, const Surroundings &surroundings) {
+  Directive::Default found = marker.directive.defaultData;
+  for (const Marker *data : reverse(surroundings.dataRegions))
+    if (found == Directive::Default::Implicit)
+      found = data->directive.defaultData;
+  return found;
+}
+
+void listCaptures(Region &region, const Surroundings &surroundings) {
+  const Marker &marker = region.marker;
+  for (const auto [index, variable] : enumerate(marker.directive.variables)) {
+    Capture &capture = region.captures.emplace_back();
+    capture.variable = variable;
+    capture.address = marker[variable.address];
+    capture.bytes = marker[variable.bytes];
+    capture.liveness = surroundings.uses[index].liveness;
+    capture.mayBePresent = surroundings.uses[index].mayBePresent;
+    capture.clause = clauseFor(marker, capture);
+    for (const Marker *data : surroundings.dataRegions)
+      if (const Clause *clause = clauseFor(*data, capture)) {
+        capture.enclosing = clause;
+        capture.enclosingIsCertain = !data->directive.condition;
+      }
+    const auto isAmong = [&](ArrayRef<Value *> addresses) {
+      return any_of(addresses, [&](Value *each) { return sameAddress(each, capture.address); });
+    };
+    bool reduced = isAmong(surroundings.reduced);
+    capture.isIndex = isAmong(surroundings.indices);
+    for (const Clause &clause : marker.directive.clauses) {
+      if (clause.variable != index || clause.member)
+        continue;
+      capture.isIndex |= clause.kind == Clause::Kind::Index;
+      reduced |= clause.kind == Clause::Kind::Reduction;
+      if (clause.kind == Clause::Kind::Reduction && isScalarReduction(marker, clause))
+        capture.reduction = foldOf(clause.reduction, clause.fields.front().type.category);
+    }
+
+    const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
+    const bool declared = global && residenceOf(*global) != Residence::Undeclared;
+    if (capture.clause && capture.clause->kind == Clause::Kind::FirstPrivate) {
+      capture.sharing = Sharing::FirstPrivate;
+      IRBuilder<> builder(marker.call);
+      std::tie(capture.sectionOffset, capture.sectionBytes) = spanOf(builder, marker, *capture.clause);
+    } else if (variable.kind == Variable::Kind::Scalar && !capture.clause && !variable.onDevice &&
+               (capture.isIndex || !(capture.enclosing || reduced || declared ||
+                                     marker.directive.kind == Directive::Kind::Kernels))) {
+      capture.sharing = Sharing::Implicit;
+    }
+    capture.isReduced = reduced;
+  }
+}
+
+void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diagnostics) {
+  Function &function = *region.function;
+  forgetAtLifetimeStarts(function);
+  simplify(function);
+  Binder binder(region);
+  for (CallInst *call : operationsIn(function, Operation::Input))
+    for (Capture &capture : region.captures)
+      if (const Input &input = *region.inputOf(call);
+          input.kind == Input::Kind::Variable && input.capture == &capture) {
+        binder.bind(*call, capture);
+        break;
+      }
+  simplify(function);
+  binder.passScalarsByCopy();
+  binder.copyChangedSections();
+  simplify(function);
+  applyLoopReductions(function);
+  settleResults(region, options.legacy, diagnostics);
+}
+
+} // namespace gangway

@@ -1,0 +1,154 @@
+#include "lower/Construct.h"
+
+#include "abi/gangway_abi.h"
+#include "lower/RuntimeInterface.h"
+#include "simt/Control.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+static_assert(static_cast<int>(Clause::Kind::Copy) == GW_COPY &&
+                  static_cast<int>(Clause::Kind::DevicePtr) == GW_DEVICEPTR,
+              "the data clauses are numbered as their actions are");
+
+bool movesData(Clause::Kind kind) { return kind <= Clause::Kind::DevicePtr; }
+
+DataRecord recordOf(IRBuilderBase &builder, const Marker &marker, const Clause &clause) {
+  const Directive &directive = marker.directive;
+  DataRecord record{clause.text, static_cast<int>(clause.kind), 0, marker[clause.base],
+                    marker[clause.elementBytes]};
+  for (const auto &[flag, holds] :
+       {std::pair(GW_ZERO, clause.zero), std::pair(GW_ALWAYS_IN, clause.alwaysIn),
+        std::pair(GW_ALWAYS_OUT, clause.alwaysOut), std::pair(GW_FINALIZE, directive.finalize),
+        std::pair(GW_IF_PRESENT, directive.ifPresent),
+        std::pair(GW_FORTRAN, directive.language == Directive::Language::Fortran)})
+    record.flags |= holds ? flag : 0;
+  for (const Range &range : clause.ranges)
+    record.ranges.push_back(
+        {marker[range.offset], marker[range.count], marker[range.stride], range.indirect});
+  record.slot = marker[clause.slot];
+  record.slotBytes = marker[clause.slotBytes];
+
+  // Whoever writes present(p) means what the pointer points to, as the vendor takes it.
+  const Variable *variable = marker.variableOf(clause);
+  if (clause.kind == Clause::Kind::Present && variable && !clause.member && clause.ranges.empty() &&
+      variable->kind == Variable::Kind::Pointer && directive.language == Directive::Language::C) {
+    record.action = GW_LOOKUP;
+    record.base = builder.CreateLoad(builder.getPtrTy(), record.base);
+    record.slot = nullptr;
+  }
+  return record;
+}
+
+std::pair<Value *, Value *> spanOf(IRBuilderBase &builder, const Marker &marker,
+                                   const Clause &clause) {
+  Value *zero = builder.getInt64(0);
+  Value *offset = zero;
+  Value *bytes = marker[clause.elementBytes];
+  Value *empty = builder.getFalse();
+  for (const Range &range : clause.ranges) {
+    Value *reach = builder.CreateMul(builder.CreateSub(marker[range.count], builder.getInt64(1)),
+                                     marker[range.stride]);
+    Value *backwards = builder.CreateSelect(builder.CreateICmpSLT(reach, zero), reach, zero);
+    offset = builder.CreateAdd(builder.CreateAdd(marker[range.offset], backwards), offset);
+    bytes = builder.CreateAdd(builder.CreateSub(reach, builder.CreateShl(backwards, 1)), bytes);
+    empty = builder.CreateOr(builder.CreateICmpSLE(marker[range.count], zero), empty);
+  }
+  return {offset, builder.CreateSelect(empty, zero, bytes)};
+}
+
+Insertion::Insertion(IRBuilderBase &builder, Instruction *position) : builder(builder) {
+  BasicBlock *block = position->getParent();
+  rest = block->splitBasicBlock(position);
+  block->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(block);
+  builder.SetCurrentDebugLocation(position->getDebugLoc());
+}
+
+void storeField(IRBuilderBase &builder, Value *record, std::uint64_t offset, Value *value) {
+  builder.CreateStore(value, offsetBy(builder, record, offset));
+}
+
+Construct::Construct(IRBuilderBase &builder, const Marker &marker)
+    : builder(builder), record(allocateBytes(builder, sizeof(gw_construct), "gw.construct")) {
+  const Directive &directive = marker.directive;
+  const auto valueOr = [&](Operand operand, std::int64_t otherwise) {
+    return operand ? marker[operand] : builder.getInt64(otherwise);
+  };
+  Value *declined = builder.CreateIsNull(valueOr(directive.condition, 1));
+  Value *local = builder.CreateOr(builder.CreateIsNotNull(valueOr(directive.self, 0)), declined);
+  storeField(builder, record, offsetof(gw_construct, site),
+             siteRecord(*marker.call->getModule(), directive.location, directive.function));
+  storeField(builder, record, offsetof(gw_construct, async), valueOr(directive.async, GW_ASYNC_SYNC));
+  storeField(builder, record, offsetof(gw_construct, local),
+             builder.CreateZExt(local, builder.getInt32Ty()));
+  call("gw_begin");
+  if (!directive.waits && directive.kind != Directive::Kind::Wait)
+    return;
+  const size_t count = directive.waitQueues.size();
+  Value *queues = allocateBytes(builder, count * sizeof(std::int64_t), "gw.queues");
+  for (const auto [index, queue] : enumerate(directive.waitQueues))
+    storeField(builder, queues, index * sizeof(std::int64_t), marker[queue]);
+  call("gw_wait", nullptr, {valueOr(directive.waitDevice, -1), queues, builder.getInt64(count)});
+}
+
+Value *Construct::call(StringRef name, Type *result, ArrayRef<Value *> arguments) {
+  SmallVector<Value *> all{record};
+  append_range(all, arguments);
+  return callRuntime(builder, name, result ? result : builder.getVoidTy(), all);
+}
+
+void Construct::setData(ArrayRef<DataRecord> records) {
+  dataCount = records.size();
+  if (records.empty())
+    return;
+  data = allocateBytes(builder, records.size() * sizeof(gw_data), "gw.data");
+  Module &module = *builder.GetInsertBlock()->getModule();
+  Value *null = Constant::getNullValue(builder.getPtrTy());
+  for (const auto [index, each] : enumerate(records)) {
+    Value *ranges = each.ranges.empty()
+                        ? null
+                        : allocateBytes(builder, each.ranges.size() * sizeof(gw_range), "gw.ranges");
+    for (const auto [position, range] : enumerate(each.ranges)) {
+      Value *place = offsetBy(builder, ranges, position * sizeof(gw_range));
+      storeField(builder, place, offsetof(gw_range, offset), range.offset);
+      storeField(builder, place, offsetof(gw_range, count), range.count);
+      storeField(builder, place, offsetof(gw_range, stride), range.stride);
+      storeField(builder, place, offsetof(gw_range, indirect), builder.getInt64(range.indirect));
+    }
+    Value *place = dataRecord(index);
+    const auto set = [&](std::uint64_t offset, Value *value) {
+      storeField(builder, place, offset, value);
+    };
+    set(offsetof(gw_data, name), stringConstant(module, each.name));
+    set(offsetof(gw_data, action), builder.getInt32(each.action));
+    set(offsetof(gw_data, flags), builder.getInt32(each.flags));
+    set(offsetof(gw_data, base), each.base);
+    set(offsetof(gw_data, element_bytes), each.elementBytes ? each.elementBytes : builder.getInt64(0));
+    set(offsetof(gw_data, rank), builder.getInt64(each.ranges.size()));
+    set(offsetof(gw_data, ranges), ranges);
+    set(offsetof(gw_data, slot), each.slot ? each.slot : null);
+    set(offsetof(gw_data, slot_bytes), each.slot ? each.slotBytes : builder.getInt64(0));
+  }
+}
+
+void Construct::callWithData(StringRef name) {
+  if (dataCount)
+    call(name, nullptr, {data, builder.getInt64(dataCount)});
+}
+
+Value *Construct::dataRecord(size_t index) { return offsetBy(builder, data, index * sizeof(gw_data)); }
+
+Value *Construct::deviceAddress(size_t index) {
+  return builder.CreateLoad(builder.getPtrTy(),
+                            offsetBy(builder, dataRecord(index), offsetof(gw_data, device)));
+}
+
+Value *Construct::isSimt() {
+  Value *target = builder.CreateLoad(builder.getInt32Ty(),
+                                     offsetBy(builder, record, offsetof(gw_construct, target)));
+  return builder.CreateIsNotNull(builder.CreateAnd(target, GW_TARGET_GPU | GW_TARGET_EMU));
+}
+
+} // namespace gangway

@@ -1,0 +1,182 @@
+#include "lower/Directives.h"
+
+#include "lower/Captures.h"
+#include "lower/DataDirectives.h"
+#include "lower/Launch.h"
+#include "lower/Outline.h"
+#include "lower/Privatize.h"
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+#include "analysis/Temporaries.h"
+#include "plan/Report.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Kind = Directive::Kind;
+
+bool isLoop(const Marker &marker) { return marker.directive.kind == Kind::Loop; }
+
+/// For each marker, those whose bodies hold it, the innermost last.
+std::vector<std::vector<Marker *>> findNesting(std::vector<Marker> &markers) {
+  std::vector<std::vector<Marker *>> around(markers.size());
+  for (Marker &outer : markers)
+    if (outer.directive.hasBody()) {
+      const Blocks body = isolateBody(outer);
+      for (const auto [inner, list] : zip_equal(markers, around))
+        if (body.contains(inner.call->getParent()))
+          list.push_back(&outer);
+    }
+  return around;
+}
+
+class Lowering {
+public:
+  Lowering(Module &module, const LowerOptions &options, Diagnostics &diagnostics)
+      : module(module), options(options), diagnostics(diagnostics), report(options.info) {}
+
+  void run() {
+    const SmallVector<Function *> functions(make_pointer_range(module));
+    // A routine's loops are inlined into constructs first, and only then made serial.
+    for (Function *function : functions)
+      lowerConstructs(*function);
+    for (const auto &[function, source] : inlineSources)
+      if (source && source != function)
+        source->eraseFromParent();
+    for (Function *function : functions) {
+      for (Marker &marker : readMarkers(*function))
+        if (isLoop(marker))
+          prepareSerialLoop(marker, tables, diagnostics);
+      eraseAliases(*function);
+    }
+    eraseOperationDeclarations(module);
+    for (Function &function : make_early_inc_range(module))
+      if (function.getName().starts_with(markerPrefix) && function.use_empty())
+        function.eraseFromParent();
+  }
+
+private:
+  Function *inlineSourceOf(Function &callee) {
+    if (const auto *found = inlineSources.find(&callee); found != inlineSources.end())
+      return found->second;
+    Function *source = makeInlineSource(callee);
+    return inlineSources[&callee] = source;
+  }
+
+  Function *makeInlineSource(Function &callee) {
+    const std::optional<Routine> routine = routineOf(callee);
+    if (callee.isDeclaration() || callee.isVarArg() || callee.isInterposable() ||
+        (routine && !routine->bind.empty()) || lowered.contains(&callee))
+      return nullptr;
+    const std::vector<Marker> markers = readMarkers(callee);
+    if (markers.empty())
+      return &callee;
+    if (!all_of(markers, isLoop))
+      return nullptr;
+    ValueToValueMapTy map;
+    Function *copy = CloneFunction(&callee, map);
+    for (Marker &marker : readMarkers(*copy))
+      prepareLoop(marker, &callee, tables, diagnostics);
+    return copy;
+  }
+
+  /// Notes what a loop means for the variables of its construct.
+  static void noteLoop(const Marker &loop, bool outermost, Surroundings &surroundings) {
+    for (const Clause &clause : loop.directive.clauses) {
+      const Variable *variable = loop.variableOf(clause);
+      if (variable && clause.kind == Clause::Kind::Index)
+        surroundings.indices.push_back(loop[variable->address]);
+      else if (variable && clause.kind == Clause::Kind::Reduction && outermost && !clause.member)
+        surroundings.reduced.push_back(loop[variable->address]);
+    }
+  }
+
+  void lowerConstructs(Function &function) {
+    std::vector<Marker> markers = readMarkers(function);
+    if (all_of(markers, isLoop))
+      return;
+    lowered.insert(&function);
+    const std::vector<std::vector<Marker *>> around = findNesting(markers);
+    for (Marker &marker : markers)
+      if (marker.directive.kind == Kind::HostData)
+        lowerHostData(marker, diagnostics);
+
+    MapVector<Marker *, Surroundings> constructs;
+    for (const auto [marker, outer] : zip_equal(markers, around)) {
+      const auto compute = find_if(outer, [](Marker *each) { return each->directive.isCompute(); });
+      if (compute != outer.end() && !isLoop(marker)) {
+        diagnostics.unsupported(marker.directive.location, "this directive inside a compute construct");
+        return;
+      }
+      if (compute != outer.end()) {
+        noteLoop(marker, *compute == outer.back(), constructs[*compute]);
+        prepareLoop(marker, nullptr, tables, diagnostics);
+      } else if (marker.directive.isCompute()) {
+        copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
+                [](Marker *each) { return each->directive.kind == Kind::Data; });
+        prepareConstruct(marker, tables, diagnostics);
+      }
+    }
+    for (auto &[marker, surroundings] : constructs)
+      for (const Variable &variable : marker->directive.variables)
+        surroundings.uses.push_back(variable.kind == Variable::Kind::Scalar
+                                        ? scalarUseOf(*marker, variable, markers)
+                                        : ScalarUse());
+    for (auto &[marker, surroundings] : constructs)
+      lowerCompute(*marker, surroundings);
+    for (Marker &marker : markers)
+      if (marker.call && !isLoop(marker)) {
+        report.addDirective(marker.directive);
+        lowerDataDirective(marker);
+      }
+    EliminateUnreachableBlocks(function);
+    report.flush();
+  }
+
+  void lowerCompute(Marker &marker, const Surroundings &surroundings) {
+    const unsigned errors = diagnostics.errorCount();
+    Region region(marker, tables);
+    listCaptures(region, surroundings);
+    outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
+    if (diagnostics.errorCount() == errors) {
+      bindCaptures(region, options, diagnostics);
+      const Nest nest(region, [&](LoadInst &load, const Loop &loop) {
+        return isPlainlyUnchanged(region, load, loop);
+      });
+      replaceHeapTemporaries(nest);
+      if (options.printAfter == "raise" || options.printAfter == "all")
+        errs() << "; after raise\n" << *region.function;
+      Facts facts(nest, options.safePointers);
+      const Plan plan = makePlan(facts);
+      const std::vector<ImplicitData> implicit =
+          planData(facts, defaultOf(marker, surroundings), diagnostics);
+      warnAboutPlan(facts, plan, diagnostics);
+      report.addRegion(facts, plan, implicit, options.targets);
+      emitLaunches(facts, plan, implicit, options);
+    }
+    region.function->eraseFromParent();
+    marker.erase();
+  }
+
+  Module &module;
+  const LowerOptions &options;
+  Diagnostics &diagnostics;
+  Report report;
+  DirectiveTables tables;
+  MapVector<Function *, Function *> inlineSources;
+  SmallPtrSet<const Function *, 8> lowered;
+};
+
+} // namespace
+
+void lowerDirectives(Module &module, const LowerOptions &options, Diagnostics &diagnostics) {
+  Lowering(module, options, diagnostics).run();
+}
+
+} // namespace gangway

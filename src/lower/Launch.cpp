@@ -1,0 +1,119 @@
+#include "lower/Launch.h"
+
+#include "abi/gangway_abi.h"
+#include "lower/KernelCode.h"
+#include "lower/Mappings.h"
+#include "lower/Privates.h"
+#include "lower/Shape.h"
+#include "simt/Control.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// Launches the kernels of one variant.
+class Launcher {
+public:
+  Launcher(IRBuilderBase &builder, Facts &facts, Construct &construct, const HostEvaluator &host,
+           const Mappings &mappings, const Variant &variant, const LowerOptions &options)
+      : builder(builder), facts(facts), construct(construct), host(host), mappings(mappings),
+        variant(variant), options(options) {}
+
+  Values run() {
+    for (const KernelPlan &kernel : variant.kernels)
+      launch(kernel);
+    return {};
+  }
+
+private:
+  void launch(const KernelPlan &kernel) {
+    const KernelCode code =
+        makeKernelCode(facts, variant, kernel, maxThreadsOf(facts.nest.region, kernel), options);
+    Value *parameters = allocateBytes(builder, code.parameterBytes, "gw.parameters");
+    for (const auto &[input, offset] : code.parameters)
+      storeField(builder, parameters, offset, valueOf(input));
+    Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
+    const auto shapeFor = [&](bool onCpu) {
+      emitShape(builder, facts, host, variant, kernel, onCpu, shape);
+      return Values();
+    };
+    const bool hasSimt = options.targets & (GW_TARGET_GPU | GW_TARGET_EMU);
+    emitIf(
+        builder, hasSimt ? construct.isSimt() : builder.getFalse(), [&] { return shapeFor(false); },
+        [&] { return shapeFor(true); });
+    construct.call("gw_launch", nullptr, {code.record, shape, parameters});
+  }
+
+  Value *valueOf(const Input &input) {
+    const auto found = find_if(known, [&](const auto &each) { return each.first == input; });
+    if (found != known.end())
+      return found->second;
+    return known.emplace_back(input, compute(input)).second;
+  }
+
+  Value *scratch(Value *bytes) {
+    return construct.call("gw_scratch", builder.getPtrTy(),
+                          {Constant::getNullValue(builder.getPtrTy()), bytes});
+  }
+
+  Value *compute(const Input &input) {
+    switch (input.kind) {
+    case Input::Kind::Data:
+      return mappings.deviceAddress(*input.capture);
+    case Input::Kind::DeviceCopy:
+    case Input::Kind::Result: {
+      Value *place = host.storageOf(*input.capture, input.offset);
+      if (input.capture->isOnDevice())
+        return place;
+      const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
+      return construct.call(input.kind == Input::Kind::Result ? "gw_scalar_result"
+                                                              : "gw_scalar_address",
+                            input.type, {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
+    }
+    case Input::Kind::Computed:
+      return host.of(input.polynomial);
+    case Input::Kind::Frame:
+      return scratch(builder.getInt64(variant.frameBytes));
+    case Input::Kind::Storage:
+      return scratch(
+          host.max(host.of(bytesOf(facts, *cast<AllocaInst>(input.value))), builder.getInt64(0)));
+    default:
+      return host.of(input);
+    }
+  }
+
+  IRBuilderBase &builder;
+  Facts &facts;
+  Construct &construct;
+  HostEvaluator host;
+  const Mappings &mappings;
+  const Variant &variant;
+  const LowerOptions &options;
+  std::vector<std::pair<Input, Value *>> known;
+};
+
+} // namespace
+
+void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implicit,
+                  const LowerOptions &options) {
+  const Marker &marker = facts.nest.region.marker;
+  IRBuilder<> builder(marker.call);
+  const Insertion insertion(builder, marker.call);
+  Construct construct(builder, marker);
+  HostEvaluator host(builder, facts, construct);
+  Mappings mappings(builder, facts, construct, host, implicit);
+  const auto launch = [&](const Variant &variant) {
+    return Launcher(builder, facts, construct, host, mappings, variant, options).run();
+  };
+  if (plan.fallback)
+    emitIf(
+        builder, mappings.assumptionsHold(plan), [&] { return launch(plan.best); },
+        [&] { return launch(*plan.fallback); });
+  else
+    launch(plan.best);
+  construct.callWithData("gw_unmap");
+  construct.call("gw_end");
+}
+
+} // namespace gangway

@@ -1,0 +1,79 @@
+#include "lower/Liveness.h"
+
+#include "lower/Construct.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool mapsAddress(const Marker &marker, const Value *address) {
+  return any_of(marker.directive.clauses, [&](const Clause &clause) {
+    return movesData(clause.kind) && marker[clause.base] == address;
+  });
+}
+
+struct Uses {
+  SmallPtrSet<const Instruction *, 8> reads, calls, kills;
+  bool escapes = false;
+  bool mapped = false;
+};
+
+void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> markers, Uses &uses) {
+  for (const Use &use : address->uses()) {
+    const auto *user = cast<Instruction>(use.getUser());
+    const auto *store = dyn_cast<StoreInst>(user);
+    if (isa<GetElementPtrInst>(user)) {
+      collect(user, variable, markers, uses);
+    } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(user)) {
+      uses.reads.insert(user);
+    } else if (store && use.getOperandNo() == 1) {
+      const DataLayout &layout = user->getDataLayout();
+      if (layout.getTypeAllocSize(store->getValueOperand()->getType()) ==
+          variable.getAllocationSize(layout))
+        uses.kills.insert(user);
+    } else if (user->isLifetimeStartOrEnd()) {
+      uses.kills.insert(user);
+    } else if (const auto *marker = find_if(markers, [&](auto &each) { return each.call == user; });
+               marker != markers.end()) {
+      uses.mapped |= mapsAddress(*marker, address);
+    } else if (isa<CallBase>(user) && !isMarker(*user)) {
+      uses.calls.insert(user);
+    } else {
+      uses.escapes = true;
+    }
+  }
+}
+
+} // namespace
+
+ScalarUse scalarUseOf(const Marker &construct, const Variable &variable, ArrayRef<Marker> markers) {
+  const auto *local = dyn_cast<AllocaInst>(construct[variable.address]);
+  if (!local)
+    return {};
+  Uses uses;
+  collect(local, *local, markers, uses);
+  uses.escapes |= !uses.calls.empty() && !variable.neverCaptured;
+  ScalarUse result{uses.escapes || uses.mapped ? Liveness::Unknown : Liveness::Dead,
+                   uses.escapes || uses.mapped || !uses.calls.empty()};
+
+  SmallPtrSet<const BasicBlock *, 16> seen;
+  std::vector<const Instruction *> pending(construct.ends.begin(), construct.ends.end());
+  while (!pending.empty()) {
+    const Instruction *at = pending.back();
+    pending.pop_back();
+    for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
+      if (uses.reads.contains(at) || uses.calls.contains(at))
+        return {Liveness::Read, result.mayBePresent};
+      if (at->isTerminator())
+        for (const BasicBlock *next : successors(at))
+          if (seen.insert(next).second)
+            pending.push_back(&next->front());
+    }
+  }
+  return result;
+}
+
+} // namespace gangway

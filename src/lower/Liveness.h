@@ -1,0 +1,17 @@
+// What the host function does with a construct's scalars.
+#pragma once
+
+#include "nest/Region.h"
+
+namespace gangway {
+
+struct ScalarUse {
+  Liveness liveness = Liveness::Unknown;
+  bool mayBePresent = true; ///< Something may have given it a copy on the device.
+};
+
+/// `markers` are all that the function still has. None of them may have been lowered.
+ScalarUse scalarUseOf(const Marker &construct, const Variable &variable,
+                      llvm::ArrayRef<Marker> markers);
+
+} // namespace gangway

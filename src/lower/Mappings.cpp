@@ -1,0 +1,225 @@
+#include "lower/Mappings.h"
+
+#include "abi/OverlapSolver.h"
+#include "abi/gangway_abi.h"
+#include "lower/RuntimeInterface.h"
+#include "nest/Operations.h"
+#include "simt/Control.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, HostEvaluator &host,
+                   ArrayRef<ImplicitData> implicit)
+    : builder(builder), facts(facts), construct(construct), host(host) {
+  const Region &region = facts.nest.region;
+  std::vector<DataRecord> all;
+  for (const Clause &clause : region.directive().clauses) {
+    const auto named =
+        find_if(region.captures, [&](const Capture &each) { return each.clause == &clause; });
+    const Capture *capture = named == region.captures.end() ? nullptr : &*named;
+    // A scalar in registers goes in as a parameter and comes back as a result.
+    if (!movesData(clause.kind) || (capture && capture->inRegisters && !clause.alwaysIn &&
+                                    !clause.alwaysOut && clause.kind == Clause::Kind::Copy))
+      continue;
+    if (capture)
+      records[capture] = all.size();
+    all.push_back(gangway::recordOf(builder, region.marker, clause));
+  }
+  for (const ImplicitData &data : implicit) {
+    records[data.capture] = all.size();
+    all.push_back(recordOf(data));
+  }
+  construct.setData(all);
+  construct.callWithData("gw_map");
+
+  for (const CallInst *call : operationsIn(*region.function, Operation::Input)) {
+    const Input &input = *region.inputOf(call);
+    if (input.kind != Input::Kind::Data)
+      continue;
+    const Capture &capture = *input.capture;
+    Value *base = host.baseOf(capture);
+    if (capture.sharing == Capture::Sharing::FirstPrivate) {
+      Value *copy =
+          construct.call("gw_scratch", builder.getPtrTy(),
+                         {builder.CreatePtrAdd(base, capture.sectionOffset), capture.sectionBytes});
+      devices[&capture] = builder.CreateSelect(
+          builder.CreateIsNull(base), base,
+          builder.CreatePtrAdd(copy, builder.CreateNeg(capture.sectionOffset)));
+    } else {
+      const size_t index = records.at(&capture);
+      devices[&capture] =
+          builder.CreatePtrAdd(construct.deviceAddress(index),
+                               builder.CreatePtrDiff(builder.getInt8Ty(), base, all[index].base));
+    }
+  }
+}
+
+void Mappings::addDescriptorRanges(const Capture &capture, DataRecord &record) {
+  const auto field = [&](std::uint64_t offset) {
+    return builder.CreateLoad(builder.getInt64Ty(), host.storageOf(capture, offset));
+  };
+  record.elementBytes = field(descriptor::elementBytes);
+  for (unsigned dimension = capture.variable.rank; dimension-- > 0;) {
+    Value *extent = field(descriptor::offsetOf(descriptor::extent, dimension));
+    record.ranges.push_back(
+        {builder.getInt64(0), extent, field(descriptor::offsetOf(descriptor::stride, dimension))});
+  }
+}
+
+DataRecord Mappings::recordOf(const ImplicitData &data) {
+  static constexpr std::array actions{GW_COPY,      GW_COPYIN, GW_COPYOUT, GW_PRESENT,
+                                      GW_NO_CREATE, GW_LOOKUP, GW_LOOKUP,  GW_DEVICEPTR};
+  const Capture &capture = *data.capture;
+  DataRecord record{capture.variable.name, actions.at(static_cast<size_t>(data.action)), GW_IMPLICIT,
+                    host.baseOf(capture)};
+  if (data.action == ImplicitData::Action::LookUpIfPresent)
+    record.flags |= GW_IF_PRESENT;
+  if (facts.nest.region.directive().language == Directive::Language::Fortran)
+    record.flags |= GW_FORTRAN;
+  // A callee finds the data of a global through the device's copy of its pointer.
+  if (capture.isHandle() && isa<Constant>(objectOf(capture.address)) && !capture.isOnDevice() &&
+      any_of(facts.memory.objects, [](const Object &each) { return !each.root; })) {
+    record.slot = capture.address;
+    record.slotBytes = capture.bytes;
+  }
+
+  if (data.extent == ImplicitData::Extent::Footprint) {
+    const Span span = offsetsOf(data.footprint);
+    record.flags |= data.footprint.exact ? 0 : GW_UPPER_BOUND;
+    // Messages then count in elements, where that is how the region does.
+    const auto element = static_cast<std::int64_t>(capture.variable.element.bytes);
+    const bool whole = element && all_of(data.footprint.accesses, [&](const Access *access) {
+                         return access->bytes % element == 0 &&
+                                all_of(access->offset->terms(),
+                                       [&](const auto &term) { return term.second % element == 0; });
+                       });
+    record.elementBytes = builder.getInt64(whole ? element : 1);
+    record.ranges.push_back(
+        {span.begin, builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
+         record.elementBytes});
+  } else if (data.extent == ImplicitData::Extent::Whole && capture.isHandle()) {
+    addDescriptorRanges(capture, record);
+  } else if (data.extent == ImplicitData::Extent::Whole) {
+    record.elementBytes = capture.bytes;
+  }
+  return record;
+}
+
+Mappings::Span Mappings::offsetsOf(const Footprint &footprint) {
+  struct Group {
+    const CountedLoop *loop;
+    Polynomial offset;
+    std::int64_t first, end;
+  };
+  std::vector<Group> groups;
+  for (const Access *access : footprint.accesses) {
+    const std::int64_t first = access->offset->constantTerm();
+    const std::int64_t end = first + static_cast<std::int64_t>(access->bytes);
+    const Polynomial offset = *access->offset - Polynomial(first);
+    const auto same = find_if(groups, [&](const Group &each) {
+      return each.loop == access->loop && each.offset == offset;
+    });
+    Group &group =
+        same == groups.end() ? groups.emplace_back(access->loop, offset, first, end) : *same;
+    group.first = std::min(group.first, first);
+    group.end = std::max(group.end, end);
+  }
+
+  Span span{builder.getInt64(INT64_MAX), builder.getInt64(INT64_MIN)};
+  for (const Group &group : groups) {
+    Value *runs = builder.getTrue();
+    for (const CountedLoop *loop = group.loop; loop; loop = loop->parent)
+      if (Value *trips = host.mostTrips(*loop))
+        runs = builder.CreateAnd(builder.CreateIsNotNull(trips), runs);
+    Value *begin = host.min(span.begin, host.least(group.offset + Polynomial(group.first), group.loop));
+    Value *end = host.max(span.end, host.greatest(group.offset + Polynomial(group.end), group.loop));
+    span = {builder.CreateSelect(runs, begin, span.begin), builder.CreateSelect(runs, end, span.end)};
+  }
+  Value *empty = builder.CreateICmpSGE(span.begin, span.end);
+  return {builder.CreateSelect(empty, builder.getInt64(0), span.begin),
+          builder.CreateSelect(empty, builder.getInt64(0), span.end)};
+}
+
+Mappings::Span Mappings::addressesOf(const Object &object) {
+  const Capture &capture = *object.capture;
+  Type *number = builder.getInt64Ty();
+  Value *device = builder.CreatePtrToInt(deviceAddress(capture), number);
+  const auto from = [&](Span offsets) {
+    return Span{builder.CreateAdd(device, offsets.begin), builder.CreateAdd(device, offsets.end)};
+  };
+  const Footprint footprint = footprintOf(facts, object);
+  if (capture.sharing == Capture::Sharing::FirstPrivate)
+    return {device, device};
+  if (footprint.exact)
+    return from(offsetsOf(footprint));
+  if (!capture.isHandle() && capture.bytes)
+    return from({builder.getInt64(0), capture.bytes});
+  if (capture.variable.kind == Variable::Kind::Descriptor) {
+    DataRecord whole;
+    addDescriptorRanges(capture, whole);
+    Span span{builder.getInt64(0), whole.elementBytes};
+    for (const DataRecord::Range &range : whole.ranges) {
+      Value *reach =
+          builder.CreateMul(builder.CreateSub(range.count, builder.getInt64(1)), range.stride);
+      span = {builder.CreateAdd(span.begin, host.min(reach, builder.getInt64(0))),
+              builder.CreateAdd(span.end, host.max(reach, builder.getInt64(0)))};
+    }
+    return from(span);
+  }
+
+  Value *bounds = allocateBytes(builder, 2 * sizeof(std::uint64_t));
+  Value *end = offsetBy(builder, bounds, sizeof(std::uint64_t));
+  construct.call("gw_extent", nullptr, {construct.dataRecord(records.at(&capture)), bounds, end});
+  Span span{builder.CreateLoad(number, bounds), builder.CreateLoad(number, end)};
+  if (!footprint.accesses.empty()) {
+    const Span touched = from(offsetsOf(footprint));
+    span = {builder.CreateBinaryIntrinsic(Intrinsic::umax, span.begin, touched.begin),
+            builder.CreateBinaryIntrinsic(Intrinsic::umin, span.end, touched.end)};
+  }
+  return span;
+}
+
+Value *Mappings::mayHappen(const Meeting &meeting) {
+  using Over = Meeting::Term::Over;
+  Value *terms = allocateBytes(builder, meeting.terms.size() * sizeof(gw_term), "gw.terms");
+  for (const auto [index, term] : enumerate(meeting.terms)) {
+    Value *trips = host.mostTrips(*term.loop);
+    Value *last = trips ? builder.CreateSub(trips, builder.getInt64(1))
+                        : builder.getInt64(OverlapSolver::largestIndex);
+    Value *place = offsetBy(builder, terms, index * sizeof(gw_term));
+    storeField(builder, place, offsetof(gw_term, factor), host.of(term.factor));
+    storeField(builder, place, offsetof(gw_term, low),
+               term.over == Over::Counter ? builder.getInt64(0) : builder.CreateNeg(last));
+    storeField(builder, place, offsetof(gw_term, high), last);
+    storeField(builder, place, offsetof(gw_term, nonzero),
+               builder.getInt64(term.over == Over::NonzeroDifference));
+  }
+  Value *low = host.of(Polynomial(meeting.low) - meeting.distance);
+  Value *high = host.of(Polynomial(meeting.high) - meeting.distance);
+  return builder.CreateIsNotNull(callRuntime(builder, "gw_may_overlap", builder.getInt32Ty(),
+                                             {terms, builder.getInt64(meeting.terms.size()), low, high}));
+}
+
+Value *Mappings::assumptionsHold(const Plan &plan) {
+  DenseMap<const Object *, Span> spans;
+  const auto spanOf = [&](const Object *object) {
+    if (!spans.contains(object))
+      spans[object] = addressesOf(*object);
+    return spans[object];
+  };
+  Value *hold = builder.getTrue();
+  for (const auto &[first, second] : plan.apart) {
+    const Span one = spanOf(first);
+    const Span other = spanOf(second);
+    Value *lastBegin = builder.CreateBinaryIntrinsic(Intrinsic::umax, one.begin, other.begin);
+    Value *firstEnd = builder.CreateBinaryIntrinsic(Intrinsic::umin, one.end, other.end);
+    hold = builder.CreateAnd(builder.CreateICmpUGE(lastBegin, firstEnd), hold);
+  }
+  for (const Meeting &meeting : plan.tests)
+    hold = builder.CreateAnd(builder.CreateNot(mayHappen(meeting)), hold);
+  return hold;
+}
+
+} // namespace gangway

@@ -1,0 +1,41 @@
+// Maps the data of a compute construct, and tests what its best plan assumes about that data.
+#pragma once
+
+#include "lower/HostEvaluator.h"
+#include "plan/DataPlan.h"
+#include "plan/Plan.h"
+
+namespace gangway {
+
+class Mappings {
+public:
+  /// Emits gw_map for the clauses and for `implicit`.
+  Mappings(llvm::IRBuilderBase &builder, Facts &facts, Construct &construct, HostEvaluator &host,
+           llvm::ArrayRef<ImplicitData> implicit);
+
+  /// What a Data input is.
+  [[nodiscard]] llvm::Value *deviceAddress(const Capture &capture) const {
+    return devices.lookup(&capture);
+  }
+  /// Whether all that `plan.best` assumes is so.
+  llvm::Value *assumptionsHold(const Plan &plan);
+
+private:
+  struct Span {
+    llvm::Value *begin, *end;
+  };
+  DataRecord recordOf(const ImplicitData &data);
+  void addDescriptorRanges(const Capture &capture, DataRecord &record);
+  Span offsetsOf(const Footprint &footprint);
+  Span addressesOf(const Object &object);
+  llvm::Value *mayHappen(const Meeting &meeting);
+
+  llvm::IRBuilderBase &builder;
+  Facts &facts;
+  Construct &construct;
+  HostEvaluator &host;
+  llvm::DenseMap<const Capture *, size_t> records;
+  llvm::DenseMap<const Capture *, llvm::Value *> devices;
+};
+
+} // namespace gangway

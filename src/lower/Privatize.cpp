@@ -1,0 +1,323 @@
+#include "lower/Privatize.h"
+
+#include "lower/Construct.h"
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+#include "simt/Control.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Category = ElementType::Category;
+
+/// Where an iteration starts, once the loop's test has passed.
+BasicBlock::iterator startOfIteration(const Loop &loop) {
+  BasicBlock *block = loop.getHeader();
+  if (loop.isLoopExiting(block))
+    for (BasicBlock *next : successors(loop.getHeader()))
+      if (loop.contains(next) && next->getSinglePredecessor())
+        block = next;
+  return block->getFirstInsertionPt();
+}
+
+std::uint64_t constantOr0(const Value *value) {
+  const auto *constant = dyn_cast_or_null<ConstantInt>(value);
+  return constant && !constant->isNegative() ? constant->getZExtValue() : 0;
+}
+
+/// Gives the body of one directive its own copies of variables.
+class Privatizer {
+public:
+  Privatizer(const Marker &marker, DirectiveTables &tables, Diagnostics &diagnostics)
+      : marker(marker), tables(tables), diagnostics(diagnostics), body(isolateBody(marker)),
+        builder(marker.call) {
+    // What makes the copies goes in a block of its own, which still sees the originals.
+    BasicBlock *prologue = body.front();
+    body.insert(prologue->splitBasicBlock(prologue->begin()));
+    body.remove(prologue);
+    start = prologue->getTerminator()->getIterator();
+  }
+
+  /// Finds the loops that the directive covers, outermost first.
+  const std::vector<const Loop *> &findLoops() {
+    dominators.recalculate(*marker.call->getFunction());
+    cycles.analyze(dominators);
+    for (unsigned depth = 0; depth < marker.directive.loop.depth; ++depth) {
+      const Loop *outer = loops.empty() ? cycles.getLoopFor(start->getParent()) : loops.back();
+      const Loop *last = nullptr;
+      for (const BasicBlock *block : body)
+        if (cycles.isLoopHeader(block) && cycles.getLoopFor(block)->getParentLoop() == outer &&
+            (!last || !dominators.dominates(block, last->getHeader())))
+          last = cycles.getLoopFor(block);
+      if (!last)
+        break;
+      loops.push_back(last);
+    }
+    return loops;
+  }
+
+  void makePrivate(const Clause &clause) {
+    const std::optional<Copy> copy = redirect(clause);
+    if (!copy)
+      return;
+    if (loops.empty()) {
+      addTag(*copy->storage, tags::gangPrivate);
+      moveTo(start);
+    } else {
+      const auto holdsAllUses = [&](const Loop *loop) {
+        return loop == loops.front() || all_of(copy->address->users(), [&](const User *user) {
+                 return loop->contains(cast<Instruction>(user));
+               });
+      };
+      moveTo(startOfIteration(**find_if(reverse(loops), holdsAllUses)));
+      builder.CreateLifetimeStart(copy->storage);
+    }
+    fillHandle(*copy);
+  }
+
+  /// A loop variable is in a register anyway, unless it belongs to more than this routine.
+  void makeIndexPrivate(const Clause &clause, bool inConstruct) {
+    const Variable *variable = marker.variableOf(clause);
+    Value *address = variable ? marker[variable->address] : marker[clause.base];
+    if (!inConstruct && !isa<AllocaInst>(address) && variable) {
+      AllocaInst *own = allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name);
+      replaceAddress(body, address, own);
+      address = own;
+    }
+    if (auto *local = dyn_cast<AllocaInst>(address);
+        local && marker.directive.language == Directive::Language::C)
+      addTag(*local, tags::loopVariable);
+  }
+
+  void reduceScalar(const Clause &clause) {
+    Value *original = marker[clause.base];
+    if (const Variable *variable = marker.variableOf(clause); variable && !clause.member)
+      original = marker[variable->address];
+    const ElementType element = clause.fields.front().type;
+    Type *type = scalarType(builder.getContext(), element, original);
+    AllocaInst *own = allocateOnEntry(builder, type, clause.text);
+    addTag(*own, tags::reducedScalar);
+    replaceAddress(body, original, own);
+
+    Type *number = type->isStructTy() ? type->getStructElementType(0) : type;
+    const auto copyParts = [&](Value *from, Value *to, bool marked) {
+      for (unsigned part = 0; part < (type->isStructTy() ? 2 : 1); ++part) {
+        const std::uint64_t offset = part * element.bytes / 2;
+        Value *value = builder.CreateLoad(number, offsetBy(builder, from, offset));
+        if (marked)
+          value = createOperation(builder, Operation::Reduction,
+                                  static_cast<unsigned>(foldOf(clause.reduction, element.category)),
+                                  number, value);
+        builder.CreateStore(value, offsetBy(builder, to, offset));
+      }
+    };
+    moveTo(start);
+    copyParts(original, own, true);
+    for (CallInst *end : marker.ends) {
+      moveTo(end->getIterator());
+      copyParts(own, original, false);
+    }
+  }
+
+  void reduceInMemory(const Clause &clause) {
+    // Each thread already has a copy, which an enclosing directive will reduce.
+    const Variable *variable = marker.variableOf(clause);
+    if (hasTag(objectOf(marker[clause.base]), tags::reducedArray) ||
+        (variable && hasTag(objectOf(marker[variable->address]), tags::reducedArray)))
+      return;
+    ArrayReduction reduction{clause.text, constantOr0(marker[clause.elementBytes]), {}};
+    for (const Clause::Field &field : clause.fields)
+      reduction.parts.push_back({field.offset, scalarType(builder.getContext(), field.type, nullptr),
+                                 foldOf(clause.reduction, field.type.category)});
+    const std::optional<Copy> copy = redirect(clause);
+    if (!copy)
+      return;
+    addTag(*copy->storage, tags::reducedArray);
+    if (copy->handle)
+      addTag(*copy->handle, tags::reducedArray);
+    moveTo(start);
+    Value *target = builder.CreatePtrAdd(dataOf(clause, *copy), copy->offset);
+    moveTo(loops.empty() ? start : startOfIteration(*loops.front()));
+    createOperation(builder, Operation::ArrayReduction, tables.arrayReductions.size(),
+                    builder.getVoidTy(), {copy->storage, target, copy->bytes});
+    fillHandle(*copy);
+    tables.arrayReductions.push_back(std::move(reduction));
+  }
+
+private:
+  struct Copy {
+    AllocaInst *storage = nullptr;
+    Value *offset = nullptr; ///< Of the section, in the original.
+    Value *bytes = nullptr;
+    Value *data = nullptr;        ///< What the original's base becomes.
+    AllocaInst *handle = nullptr; ///< The new pointer or descriptor, if the variable is one.
+    Value *original = nullptr;
+    Value *address = nullptr; ///< What the body now uses for `original`.
+  };
+
+  void moveTo(BasicBlock::iterator position) {
+    builder.SetInsertPoint(position);
+    builder.SetCurrentDebugLocation(marker.call->getDebugLoc());
+  }
+
+  /// The original's data, reached from the variable so that outlining can follow it.
+  Value *dataOf(const Clause &clause, const Copy &copy) {
+    if (copy.handle)
+      return builder.CreateLoad(builder.getPtrTy(), copy.original);
+    return clause.member ? marker[clause.base] : copy.original;
+  }
+
+  std::optional<Copy> redirect(const Clause &clause) {
+    const Variable *variable = marker.variableOf(clause);
+    Copy copy;
+    Value *handleBytes = nullptr;
+    if (clause.member || !variable) {
+      copy.original = clause.slot ? marker[clause.slot] : marker[clause.base];
+      handleBytes = marker[clause.slotBytes];
+    } else {
+      copy.original = marker[variable->address];
+      if (variable->kind == Variable::Kind::Descriptor ||
+          (variable->kind == Variable::Kind::Pointer && !clause.ranges.empty()))
+        handleBytes = marker[variable->bytes];
+    }
+    if ((clause.member && isa<Constant>(copy.original)) ||
+        any_of(clause.ranges, [](const Range &range) { return range.indirect; })) {
+      diagnostics.unsupported(marker.directive.location, "a private copy of '" + clause.text + "'");
+      return std::nullopt;
+    }
+
+    moveTo(start);
+    const std::string name = variable && !clause.member ? variable->name : clause.text;
+    std::tie(copy.offset, copy.bytes) = spanOf(builder, marker, clause);
+    // A private Fortran pointer starts with no target.
+    if (variable && variable->kind == Variable::Kind::Descriptor && !variable->noAlias &&
+        clause.kind == Clause::Kind::Private && !clause.member) {
+      copy.offset = builder.getInt64(0);
+      copy.bytes = std::exchange(handleBytes, nullptr);
+    }
+    copy.storage = isa<Constant>(copy.bytes)
+                       ? allocateBytes(builder, constantOr0(copy.bytes), name)
+                       : builder.CreateAlloca(builder.getInt8Ty(), copy.bytes, name);
+    copy.storage->setAlignment(Align(16));
+    copy.data = copy.offset == builder.getInt64(0)
+                    ? copy.storage
+                    : builder.CreatePtrAdd(copy.storage, builder.CreateNeg(copy.offset));
+    if (handleBytes)
+      copy.handle = allocateBytes(builder, constantOr0(handleBytes), name);
+    copy.address = copy.handle ? copy.handle : copy.data;
+
+    replaceAddress(body, copy.original, copy.address);
+    return copy;
+  }
+
+  void fillHandle(const Copy &copy) {
+    if (!copy.handle)
+      return;
+    if (!loops.empty())
+      builder.CreateLifetimeStart(copy.handle);
+    const std::uint64_t bytes = copy.handle->getAllocatedType()->getArrayNumElements();
+    if (bytes > sizeof(void *))
+      builder.CreateMemCpy(copy.handle, Align(8), copy.original, Align(8), bytes);
+    builder.CreateStore(copy.data, copy.handle);
+  }
+
+  const Marker &marker;
+  DirectiveTables &tables;
+  Diagnostics &diagnostics;
+  Blocks body;
+  BasicBlock::iterator start; ///< The end of the prologue.
+  IRBuilder<> builder;
+  DominatorTree dominators;
+  LoopInfo cycles;
+  std::vector<const Loop *> loops;
+};
+
+LoopDirective describeLoop(const Marker &marker, const Function *orphan) {
+  const Directive &directive = marker.directive;
+  LoopDirective loop{directive.location, directive.loop, constantOr0(marker[directive.numWorkers]),
+                     constantOr0(marker[directive.vectorLength]), {}};
+  for (const Clause &clause : directive.clauses)
+    if (clause.kind == Clause::Kind::Reduction)
+      loop.reduced.push_back(clause.text);
+  LoopClauses &clauses = loop.clauses;
+  if (!orphan || clauses.order != LoopClauses::Order::Default)
+    return loop;
+  // A routine's loops are independent whatever construct calls it, and stay within its level.
+  const Level level = routineOf(*orphan).value_or(Routine()).level;
+  if (!clauses.gang && !clauses.worker && !clauses.vector) {
+    clauses.worker = level == Level::Worker;
+    clauses.vector = level == Level::Vector;
+  }
+  clauses.order = level == Level::Seq && !clauses.gang && !clauses.worker && !clauses.vector
+                      ? LoopClauses::Order::Auto
+                      : LoopClauses::Order::Independent;
+  return loop;
+}
+
+} // namespace
+
+bool isScalarReduction(const Marker &marker, const Clause &clause) {
+  const Variable *variable = marker.variableOf(clause);
+  if (!clause.ranges.empty() || clause.fields.size() != 1 ||
+      (clause.member ? !isa<Instruction>(marker[clause.base]) || clause.slot
+                     : variable && variable->kind != Variable::Kind::Scalar))
+    return false;
+  return clause.fields.front().type.category != Category::Complex ||
+         clause.reduction == ReductionOperator::Add;
+}
+
+void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables,
+                 Diagnostics &diagnostics) {
+  Privatizer privatizer(marker, tables, diagnostics);
+  const std::vector<const Loop *> &loops = privatizer.findLoops();
+  for (const auto [place, loop] : enumerate(loops)) {
+    IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
+    createOperation(builder, Operation::LoopTag, tables.loops.size(), builder.getVoidTy(),
+                    builder.getInt32(place));
+  }
+  tables.loops.push_back(describeLoop(marker, orphan));
+  const bool inOrder = loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq;
+  for (const Clause &clause : marker.directive.clauses)
+    if (clause.kind == Clause::Kind::Index)
+      privatizer.makeIndexPrivate(clause, !orphan);
+    else if (clause.kind == Clause::Kind::Private)
+      privatizer.makePrivate(clause);
+    else if (clause.kind == Clause::Kind::Reduction && !inOrder && isScalarReduction(marker, clause))
+      privatizer.reduceScalar(clause);
+    else if (clause.kind == Clause::Kind::Reduction && !inOrder)
+      privatizer.reduceInMemory(clause);
+  marker.erase();
+}
+
+void prepareSerialLoop(Marker &marker, DirectiveTables &tables, Diagnostics &diagnostics) {
+  Privatizer privatizer(marker, tables, diagnostics);
+  for (const Clause &clause : marker.directive.clauses) {
+    // A routine's local variables are private to the thread that calls it.
+    const Variable *variable = marker.variableOf(clause);
+    if (!variable ||
+        (isa<AllocaInst>(marker[variable->address]) && variable->kind < Variable::Kind::Pointer))
+      continue;
+    if (clause.kind == Clause::Kind::Index)
+      privatizer.makeIndexPrivate(clause, false);
+    else if (clause.kind == Clause::Kind::Private)
+      privatizer.makePrivate(clause);
+  }
+  marker.erase();
+}
+
+void prepareConstruct(const Marker &marker, DirectiveTables &tables, Diagnostics &diagnostics) {
+  Privatizer privatizer(marker, tables, diagnostics);
+  for (const Clause &clause : marker.directive.clauses)
+    if (clause.kind == Clause::Kind::Private)
+      privatizer.makePrivate(clause);
+    else if (clause.kind == Clause::Kind::Reduction &&
+             (clause.member || !isScalarReduction(marker, clause)))
+      privatizer.reduceInMemory(clause);
+}
+
+} // namespace gangway

@@ -1,0 +1,187 @@
+#include "lower/Shape.h"
+
+#include "abi/gangway_abi.h"
+#include "abi/gangway_simt.h"
+#include "lower/Emitter.h"
+#include "lower/Privates.h"
+#include "simt/TeamReductions.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Of = Dimension::Of;
+
+constexpr std::int64_t largestBlock = 1024;
+constexpr std::int64_t usualBlock = 256;
+constexpr std::int64_t usualTeamBlock = 128;
+/// For a loop whose length only the device knows, such as a row of a sparse matrix.
+constexpr std::int64_t lanesForUnknownTrips = 8;
+/// With fewer teams than this, a warp for each would leave the GPU partly idle.
+constexpr std::int64_t fewTeams = 8192;
+
+/// The lanes or workers that the user asked for, on the construct or on a loop; or null.
+Value *askedFor(const Region &region, const Schedule &schedule, bool lanes) {
+  const Directive &directive = region.directive();
+  if (Value *given = region.marker[lanes ? directive.vectorLength : directive.numWorkers])
+    return given;
+  std::uint64_t most = 0;
+  for (const auto &[loop, placed] : schedule.loops)
+    if (loop->directive)
+      most = std::max(most, lanes ? loop->directive->lanes : loop->directive->workers);
+  return most ? ConstantInt::get(Type::getInt64Ty(region.function->getContext()), most) : nullptr;
+}
+
+class ShapeBuilder {
+public:
+  ShapeBuilder(IRBuilderBase &builder, Facts &facts, HostEvaluator &host, const KernelPlan &kernel,
+               bool onCpu)
+      : builder(builder), facts(facts), region(facts.nest.region), host(host), kernel(kernel),
+        schedule(onCpu ? kernel.cpu : kernel.simt) {
+    for (unsigned axis = 0; axis < 3; ++axis)
+      threads.at(axis) = number(schedule.threadAxes & axisBit(axis) ? 0 : 1);
+    if (schedule.teams && schedule.threadAxes)
+      chooseTeams();
+  }
+
+  /// 0 where the runtime chooses.
+  std::array<Value *, 3> threads{};
+
+  Value *work(unsigned axis) {
+    Value *most = nullptr;
+    for (const CountedLoop &loop : facts.nest.loops) {
+      const LoopSchedule &placed = schedule.of(loop);
+      if (placed.spread.empty() || placed.spread.front().of != Of::Block ||
+          placed.spread.front().axis != axis)
+        continue;
+      Value *count = iterations(loop);
+      if (!count)
+        return number(-1);
+      count = divideUp(count, number(placed.copies));
+      if (schedule.teams) {
+        for (const Dimension &each : drop_begin(placed.spread))
+          count = divideUp(count, threads.at(each.axis));
+        count = builder.CreateMul(count, threads.at(axis));
+      }
+      most = most ? host.max(most, count) : count;
+    }
+    return most ? most : number(1);
+  }
+
+private:
+  Value *number(std::int64_t value) { return builder.getInt64(value); }
+  Value *divideUp(Value *value, Value *by) {
+    return builder.CreateUDiv(builder.CreateAdd(value, builder.CreateSub(by, number(1))), by);
+  }
+  Value *clamp(Value *value, Value *least, Value *most) {
+    return host.min(host.max(value, least), most);
+  }
+  Value *powerOfTwoAtLeast(Value *positive) {
+    Value *zeros = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, builder.CreateSub(positive, number(1)),
+                                                 builder.getFalse());
+    return builder.CreateShl(number(1), builder.CreateSub(number(64), zeros));
+  }
+
+  /// Of `loop` and those fused with it, or null if unknown.
+  Value *iterations(const CountedLoop &loop) {
+    Value *count = host.mostTrips(loop);
+    for (const CountedLoop *inner : schedule.of(loop).fused) {
+      Value *trips = host.mostTrips(*inner);
+      count = count && trips ? builder.CreateMul(count, trips) : nullptr;
+    }
+    return count;
+  }
+
+  /// Enough lanes for two iterations each of the longest loop, up to a warp unless teams are few.
+  Value *lanesForRows() {
+    Value *lanes = number(1);
+    Value *widest = number(schedule.hasWorkers ? GW_WARP_SIZE : usualBlock);
+    for (const CountedLoop &loop : facts.nest.loops) {
+      const Axes axes = schedule.of(loop).threadAxes();
+      Value *count = axes ? iterations(loop) : nullptr;
+      if (axes & axisBit(0))
+        lanes = host.max(lanes, count ? divideUp(count, number(2)) : number(lanesForUnknownTrips));
+      else if (axes)
+        widest = builder.CreateSelect(
+            count ? builder.CreateICmpSLT(count, number(fewTeams)) : builder.getFalse(), widest,
+            number(GW_WARP_SIZE));
+    }
+    return host.min(lanes, widest);
+  }
+
+  void chooseTeams() {
+    Value *warp = number(GW_WARP_SIZE);
+    Value *most = number(maxThreadsOf(region, kernel));
+    Value *lanes = askedFor(region, schedule, true);
+    Value *workers = askedFor(region, schedule, false);
+    if (!schedule.hasRows) {
+      const std::int64_t usual = kernel.gangs == KernelPlan::Gangs::One ? usualBlock : usualTeamBlock;
+      threads[0] = powerOfTwoAtLeast(clamp(lanes ? lanes : number(usual), warp, most));
+      threads[1] = number(1);
+      return;
+    }
+    lanes = schedule.threadAxes & axisBit(0) ? lanes : number(1);
+    lanes = powerOfTwoAtLeast(clamp(lanes ? lanes : lanesForRows(), number(1),
+                                    workers || schedule.hasWorkers ? warp : most));
+    Value *rows = workers ? workers : builder.CreateUDiv(number(usualTeamBlock), lanes);
+    rows = powerOfTwoAtLeast(clamp(rows, divideUp(warp, lanes), builder.CreateUDiv(most, lanes)));
+    threads[0] = lanes;
+    threads[1] = builder.CreateSelect(builder.CreateICmpSGT(lanes, warp), number(1), rows);
+  }
+
+  IRBuilderBase &builder;
+  Facts &facts;
+  const Region &region;
+  HostEvaluator &host;
+  const KernelPlan &kernel;
+  const Schedule &schedule;
+};
+
+} // namespace
+
+unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel) {
+  const auto constantOr = [&](bool lanes, std::int64_t otherwise) {
+    const auto *given = dyn_cast_or_null<ConstantInt>(askedFor(region, kernel.simt, lanes));
+    return given ? std::clamp<std::int64_t>(given->getSExtValue(), 1, largestBlock) : otherwise;
+  };
+  const std::int64_t asked =
+      std::max(constantOr(true, 1), constantOr(false, 1) * std::int64_t{GW_WARP_SIZE});
+  return kernel.simt.teams ? std::clamp<std::int64_t>(PowerOf2Ceil(asked), usualBlock, largestBlock)
+                           : usualBlock;
+}
+
+void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const Variant &variant,
+               const KernelPlan &kernel, bool onCpu, Value *shape) {
+  const Region &region = facts.nest.region;
+  const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
+  ShapeBuilder sizes(builder, facts, host, kernel, onCpu);
+  // Where the number of gangs cannot be observed, the CPU uses one for each core.
+  const bool exact = kernel.gangs == KernelPlan::Gangs::Redundant ||
+                     (kernel.gangs == KernelPlan::Gangs::Sharing && !onCpu);
+  const std::vector<Operand> &given = region.directive().numGangs;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Value *place = offsetBy(builder, shape, axis * sizeof(gw_axis));
+    Value *gangs = builder.getInt64(exact && !given.empty() ? 1 : 0);
+    if (exact && axis < given.size())
+      gangs = host.max(region.marker[given[axis]], gangs);
+    storeField(builder, place, offsetof(gw_axis, work), sizes.work(axis));
+    storeField(builder, place, offsetof(gw_axis, gangs), gangs);
+    storeField(builder, place, offsetof(gw_axis, threads), sizes.threads.at(axis));
+  }
+
+  const auto compute = [&](const Polynomial &bytes) { return host.of(bytes); };
+  const GangReductions reductions = gangReductionsOf(facts.nest, variant, kernel);
+  const Values arrayBytes(map_range(
+      reductions.arrays, [&](const CallInst *call) { return host.of(call->getOperand(3)); }));
+  const PrivateLayout privates =
+      layOutPrivates(builder, facts, placePrivates(facts, variant, kernel, schedule, onCpu),
+                     sizes.threads[1], compute);
+  storeField(builder, shape, offsetof(gw_shape, block_threads), builder.getInt64(usualBlock));
+  storeField(builder, shape, offsetof(gw_shape, partial_bytes),
+             partialBytes(builder, reductions.scalars, arrayBytes));
+  storeField(builder, shape, offsetof(gw_shape, private_gang_bytes), privates.gangBytes);
+  storeField(builder, shape, offsetof(gw_shape, private_thread_bytes), privates.threadBytes);
+}
+
+} // namespace gangway

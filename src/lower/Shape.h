@@ -1,0 +1,16 @@
+// Computes the gw_shape of a launch.
+#pragma once
+
+#include "lower/HostEvaluator.h"
+#include "plan/Plan.h"
+
+namespace gangway {
+
+/// The most threads that a block of `kernel` can get.
+unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel);
+
+/// Fills `shape` for the SIMT targets, or for the CPU.
+void emitShape(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator host, const Variant &variant,
+               const KernelPlan &kernel, bool onCpu, llvm::Value *shape);
+
+} // namespace gangway

@@ -1,0 +1,28 @@
+// Rewrites each loop whose trip count is known on entry to one form:
+//
+//     header:  counter = phi [0, preheader], [counter + 1, latch]      ; 64 bits
+//              carried = phi ...
+//              br (counter < trips), body, exit
+//
+// The user's loop variables become functions of the counter. After the loop, only the carried
+// values are used. `trips` may be negative, which means none.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace gangway {
+
+struct LoopCount {
+  llvm::PHINode *counter;
+  llvm::Value *trips;
+};
+
+/// Whether what `load` reads stays the same throughout `loop`.
+using IsUnchanged = llvm::function_ref<bool(llvm::LoadInst &load, const llvm::Loop &loop)>;
+
+/// Needs a simplified loop, whose inner loops have been tried. With `boundsAreFixed`, which a loop
+/// directive promises, the bound and step are evaluated once whatever they read.
+std::optional<LoopCount> countLoop(llvm::Loop &loop, llvm::LoopInfo &loops, bool boundsAreFixed,
+                                   IsUnchanged isUnchanged);
+
+} // namespace gangway

@@ -1,0 +1,178 @@
+#include "nest/Fold.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+Value *truthOf(IRBuilderBase &builder, Value *value) {
+  Constant *zero = Constant::getNullValue(value->getType());
+  return value->getType()->isFloatingPointTy() ? builder.CreateFCmpUNE(value, zero)
+                                               : builder.CreateICmpNE(value, zero);
+}
+
+Value *combineLogical(IRBuilderBase &builder, Fold fold, Value *left, Value *right) {
+  Type *type = left->getType();
+  left = truthOf(builder, left);
+  right = truthOf(builder, right);
+  Value *truth = nullptr;
+  if (fold == Fold::And)
+    truth = builder.CreateAnd(left, right);
+  else if (fold == Fold::Or)
+    truth = builder.CreateOr(left, right);
+  else
+    truth = builder.CreateICmp(fold == Fold::Eqv ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, left, right);
+  return type->isFloatingPointTy() ? builder.CreateUIToFP(truth, type)
+                                   : builder.CreateZExt(truth, type);
+}
+
+Value *combineComplex(IRBuilderBase &builder, Fold fold, Value *left, Value *right) {
+  Value *a = builder.CreateExtractValue(left, 0);
+  Value *b = builder.CreateExtractValue(left, 1);
+  Value *c = builder.CreateExtractValue(right, 0);
+  Value *d = builder.CreateExtractValue(right, 1);
+  Value *real = nullptr;
+  Value *imaginary = nullptr;
+  if (fold == Fold::Add) {
+    real = builder.CreateFAdd(a, c);
+    imaginary = builder.CreateFAdd(b, d);
+  } else if (fold == Fold::Multiply) {
+    Value *ac = builder.CreateFMul(a, c);
+    real = builder.CreateFSub(ac, builder.CreateFMul(b, d));
+    Value *ad = builder.CreateFMul(a, d);
+    imaginary = builder.CreateFAdd(ad, builder.CreateFMul(b, c));
+  } else {
+    Value *first = combineLogical(builder, Fold::Or, a, b);
+    real = combineLogical(builder, fold, first, combineLogical(builder, Fold::Or, c, d));
+    imaginary = Constant::getNullValue(a->getType());
+  }
+  return builder.CreateInsertValue(builder.CreateInsertValue(left, real, 0), imaginary, 1);
+}
+
+Value *differs(IRBuilderBase &builder, Value *left, Value *right) {
+  Type *type = left->getType();
+  if (type->isAggregateType()) {
+    Value *any = builder.getFalse();
+    const auto count = type->isArrayTy() ? type->getArrayNumElements() : type->getNumContainedTypes();
+    for (unsigned part = 0; part < count; ++part) {
+      Value *leftPart = builder.CreateExtractValue(left, part);
+      any = builder.CreateOr(differs(builder, leftPart, builder.CreateExtractValue(right, part)), any);
+    }
+    return any;
+  }
+  if (!type->isPointerTy())
+    type = builder.getIntNTy(type->getPrimitiveSizeInBits());
+  left = builder.CreateBitCast(left, type);
+  return builder.CreateICmpNE(left, builder.CreateBitCast(right, type));
+}
+
+} // namespace
+
+Fold foldOf(ReductionOperator written, ElementType::Category category) {
+  const auto fold = static_cast<Fold>(written);
+  if (category == ElementType::Category::Logical) {
+    if (fold == Fold::Add || fold == Fold::Max)
+      return Fold::Or;
+    if (fold == Fold::Multiply || fold == Fold::Min)
+      return Fold::And;
+  }
+  if (category == ElementType::Category::Unsigned && (fold == Fold::Max || fold == Fold::Min))
+    return fold == Fold::Max ? Fold::UnsignedMax : Fold::UnsignedMin;
+  return fold;
+}
+
+const char *spellingOf(Fold fold, Directive::Language language) {
+  static constexpr std::array c{"+",  "*",  "max", "min", "&",   "|",   "^",
+                                "&&", "||", "==",  "!=",  "max", "min", "="};
+  static constexpr std::array fortran{"+",     "*",    "max",   "min",    "iand", "ior", "ieor",
+                                      ".and.", ".or.", ".eqv.", ".neqv.", "max",  "min", "="};
+  return (language == Directive::Language::C ? c : fortran).at(static_cast<size_t>(fold));
+}
+
+Value *Reducer::identity() const {
+  if (fold == Fold::Assign)
+    return start;
+  if (auto *complex = dyn_cast<StructType>(type())) {
+    Type *part = complex->getElementType(0);
+    return ConstantStruct::get(complex, cast<Constant>(Reducer(fold, part).identity()),
+                               Constant::getNullValue(part));
+  }
+  const bool real = type()->isFloatingPointTy();
+  const unsigned bits = type()->getScalarSizeInBits();
+  switch (fold) {
+  case Fold::Add:
+    return real ? ConstantFP::getNegativeZero(type()) : Constant::getNullValue(type());
+  case Fold::Multiply:
+  case Fold::And:
+  case Fold::Eqv:
+    return real ? ConstantFP::get(type(), 1) : ConstantInt::get(type(), 1);
+  case Fold::Max:
+    return real ? ConstantFP::getInfinity(type(), true)
+                : ConstantInt::get(type(), APInt::getSignedMinValue(bits));
+  case Fold::Min:
+    return real ? ConstantFP::getInfinity(type())
+                : ConstantInt::get(type(), APInt::getSignedMaxValue(bits));
+  case Fold::BitAnd:
+  case Fold::UnsignedMin:
+    return Constant::getAllOnesValue(type());
+  default:
+    return Constant::getNullValue(type());
+  }
+}
+
+Value *Reducer::combine(IRBuilderBase &builder, Value *left, Value *right) const {
+  if (fold == Fold::Assign)
+    return builder.CreateSelect(differs(builder, right, start), right, left);
+  if (type()->isStructTy())
+    return combineComplex(builder, fold, left, right);
+  const bool real = type()->isFloatingPointTy();
+  switch (fold) {
+  case Fold::Add:
+    return real ? builder.CreateFAdd(left, right) : builder.CreateAdd(left, right);
+  case Fold::Multiply:
+    return real ? builder.CreateFMul(left, right) : builder.CreateMul(left, right);
+  case Fold::Max:
+    return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, left, right);
+  case Fold::Min:
+    return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, left, right);
+  case Fold::UnsignedMax:
+    return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
+  case Fold::UnsignedMin:
+    return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
+  case Fold::BitAnd:
+    return builder.CreateAnd(left, right);
+  case Fold::BitOr:
+    return builder.CreateOr(left, right);
+  case Fold::BitXor:
+    return builder.CreateXor(left, right);
+  default:
+    return combineLogical(builder, fold, left, right);
+  }
+}
+
+Type *scalarType(LLVMContext &context, ElementType element, Value *address) {
+  const std::uint64_t bytes = element.bytes;
+  if (element.category == ElementType::Category::Complex) {
+    Type *half = scalarType(context, {ElementType::Category::Real, bytes / 2}, nullptr);
+    return StructType::get(half, half);
+  }
+  if (element.category != ElementType::Category::Real)
+    return Type::getIntNTy(context, 8 * bytes);
+  if (address)
+    for (const User *user : address->users())
+      if (isa<LoadInst, StoreInst>(user) && getLoadStoreType(user)->isFloatingPointTy() &&
+          alignTo(getLoadStoreType(user)->getScalarSizeInBits(), 8 * bytes) == 8 * bytes)
+        return getLoadStoreType(user);
+  switch (bytes) {
+  case 2:
+    return Type::getHalfTy(context);
+  case 4:
+    return Type::getFloatTy(context);
+  case 8:
+    return Type::getDoubleTy(context);
+  default:
+    return Type::getX86_FP80Ty(context);
+  }
+}
+
+} // namespace gangway

@@ -1,0 +1,53 @@
+// The operators by which the values of several threads become one.
+#pragma once
+
+#include "markers/Directive.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gangway {
+
+/// It starts as ReductionOperator does.
+enum class Fold : std::uint8_t {
+  Add,
+  Multiply,
+  Max,
+  Min,
+  BitAnd,
+  BitOr,
+  BitXor,
+  And,
+  Or,
+  Eqv,
+  Neqv,
+  UnsignedMax,
+  UnsignedMin,
+  /// Takes a value that differs from the one that all threads began with, if there is any.
+  Assign,
+};
+
+Fold foldOf(ReductionOperator written, ElementType::Category category);
+/// As in a reduction clause.
+const char *spellingOf(Fold fold, Directive::Language language);
+
+/// A fold on integers, reals, or complex numbers held as a structure of two reals.
+class Reducer {
+public:
+  /// `start` is the value before the fold. It gives the type, and is the identity of Assign.
+  Reducer(Fold fold, llvm::Value *start) : fold(fold), start(start) {}
+  Reducer(Fold fold, llvm::Type *type) : Reducer(fold, llvm::PoisonValue::get(type)) {}
+
+  [[nodiscard]] llvm::Type *type() const { return start->getType(); }
+  [[nodiscard]] llvm::Value *identity() const;
+  llvm::Value *combine(llvm::IRBuilderBase &builder, llvm::Value *left, llvm::Value *right) const;
+
+private:
+  Fold fold;
+  llvm::Value *start;
+};
+
+/// The IR type of a scalar; a complex one is a structure. `address`, if not null, is where one is
+/// kept, whose uses tell the two 16-byte reals apart.
+llvm::Type *scalarType(llvm::LLVMContext &context, ElementType element, llvm::Value *address);
+
+} // namespace gangway

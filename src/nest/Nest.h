@@ -1,0 +1,95 @@
+// A region as a tree of counted loops and the code between them.
+#pragma once
+
+#include "nest/CountedLoops.h"
+#include "nest/Region.h"
+
+#include <llvm/IR/Dominators.h>
+
+namespace gangway {
+
+struct CountedLoop;
+
+/// One step of a sequence: a counted loop, a block, or any control flow with one way in and one
+/// way out. The phis where that flow meets again belong to it.
+struct Item {
+  const CountedLoop *loop = nullptr;
+  /// All of its blocks, those of inner loops too, each after those that dominate it.
+  std::vector<llvm::BasicBlock *> blocks;
+  std::vector<const CountedLoop *> loops; ///< The outermost counted loops in it.
+
+  [[nodiscard]] std::vector<llvm::Instruction *> instructions() const;
+};
+
+struct CountedLoop {
+  const llvm::Loop *cycle = nullptr;
+  llvm::PHINode *counter = nullptr;
+  llvm::Value *trips = nullptr;
+  const CountedLoop *parent = nullptr;
+  std::vector<const CountedLoop *> children;
+  std::vector<Item> body;
+  /// Whether it runs exactly once in each iteration of its parent, or of the region.
+  bool unconditional = false;
+
+  Location location;
+  const LoopDirective *directive = nullptr;
+  unsigned place = 0; ///< Among the loops that its directive collapses.
+  std::vector<llvm::CallInst *> arrayReductions;
+
+  /// The header's phis other than the counter.
+  [[nodiscard]] std::vector<llvm::PHINode *> carried() const;
+  [[nodiscard]] llvm::Value *before(const llvm::PHINode *phi) const {
+    return phi->getIncomingValueForBlock(cycle->getLoopPreheader());
+  }
+  [[nodiscard]] llvm::Value *next(const llvm::PHINode *phi) const {
+    return phi->getIncomingValueForBlock(cycle->getLoopLatch());
+  }
+  [[nodiscard]] bool defines(const llvm::Value *value) const;
+  /// A loop encloses itself, and none encloses null, which stands for the region.
+  [[nodiscard]] bool encloses(const CountedLoop *other) const {
+    return other && cycle->contains(other->cycle);
+  }
+};
+
+class Nest {
+public:
+  /// Raises the region's simplified function, which it rewrites and which must then stay as it is.
+  Nest(Region &region, IsUnchanged isUnchanged);
+
+  Region &region;
+  std::deque<CountedLoop> loops; ///< In source order, each before those inside it.
+  std::vector<Item> body;
+  std::vector<llvm::CallInst *> arrayReductions; ///< Those of the construct itself.
+  /// The directives of loops that could not be counted, and so run in order.
+  std::vector<const LoopDirective *> uncounted;
+
+  /// The innermost counted loop around `block`, or null.
+  [[nodiscard]] const CountedLoop *loopOf(const llvm::BasicBlock *block) const;
+  /// The loop whose header `block` is, or null.
+  [[nodiscard]] const CountedLoop *loopAt(const llvm::BasicBlock *block) const;
+  /// Whether `block` runs once in each iteration of its loop.
+  [[nodiscard]] bool alwaysRuns(const llvm::BasicBlock *block) const {
+    return straight.contains(block);
+  }
+  /// Whether the user vouches that the iterations of `loop` may run in any order.
+  [[nodiscard]] bool isDeclaredIndependent(const CountedLoop &loop) const;
+
+private:
+  void addLoops(const llvm::Loop &cycle, CountedLoop *parent,
+                const llvm::DenseMap<const llvm::Loop *, LoopCount> &counts);
+  std::vector<Item> sequence(const CountedLoop *scope);
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo cycles;
+  std::vector<llvm::BasicBlock *> order;
+  llvm::DenseMap<const llvm::Loop *, CountedLoop *> counted;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 32> straight;
+};
+
+/// Whether `instruction` saves or restores the top of the stack.
+bool isStackMark(const llvm::Instruction &instruction);
+
+/// Whether `instruction` does something at run time beyond giving a value.
+bool hasEffect(const llvm::Instruction &instruction);
+
+} // namespace gangway

@@ -1,0 +1,54 @@
+// Calls that stand for the middle end's own notions while a region is analysed. LLVM's passes
+// cannot see through them, and none survives code generation.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gangway {
+
+/// Each has a constant number, then the operands given here.
+enum class Operation : std::uint8_t {
+  Input,  ///< Returns the region's input of that number.
+  Result, ///< (value): the last value of the scalar that began as the input of that number.
+  /// In the header of a loop, the number of its directive. Then its place, from 0, among the loops
+  /// that the directive covers.
+  LoopTag,
+  /// (value): returns it, as the start of a declared reduction whose Fold is the number.
+  Reduction,
+  Fold, ///< (left, right): combines them by the Fold of that number.
+  /// (copy, target, bytes): each thread has its own `copy`, which the enclosing loop or region
+  /// reduces into `target`. The number is that of the clause.
+  ArrayReduction,
+};
+
+llvm::CallInst *createOperation(llvm::IRBuilderBase &builder, Operation operation, unsigned number,
+                                llvm::Type *result, llvm::ArrayRef<llvm::Value *> operands = {});
+
+/// `value` if it is such a call, else null.
+llvm::CallInst *asOperation(llvm::Value *value, Operation operation);
+bool isOperation(const llvm::Value *value, Operation operation);
+unsigned numberOf(const llvm::CallInst &operation);
+std::vector<llvm::CallInst *> operationsIn(llvm::Function &function, Operation operation);
+
+void eraseOperationDeclarations(llvm::Module &module);
+
+/// Metadata that the stages leave for each other.
+namespace tags {
+/// On an alloca: a loop variable, which calls get a copy of and cannot change.
+inline constexpr const char *loopVariable = "gw.loop.variable";
+/// On a load: it takes back the copy of a scalar that a call was given.
+inline constexpr const char *copiedBack = "gw.copied.back";
+/// On an alloca: a `private` or `firstprivate` variable of the compute construct.
+inline constexpr const char *gangPrivate = "gw.gang.private";
+/// On an alloca: a scalar in a loop's reduction clause.
+inline constexpr const char *reducedScalar = "gw.reduced.scalar";
+/// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
+inline constexpr const char *reducedArray = "gw.reduced.array";
+/// On a select: it takes a new value in the last iteration alone.
+inline constexpr const char *lastValue = "gw.last.value";
+} // namespace tags
+
+void addTag(llvm::Instruction &instruction, const char *tag);
+bool hasTag(const llvm::Value *value, const char *tag);
+
+} // namespace gangway

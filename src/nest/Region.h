@@ -1,0 +1,129 @@
+// A compute construct, taken out of its host function.
+#pragma once
+
+#include "markers/Marker.h"
+#include "nest/Fold.h"
+#include "nest/Polynomial.h"
+
+#include <deque>
+
+namespace gangway {
+
+/// What the host does with a scalar after the construct.
+enum class Liveness : std::uint8_t { Dead, Unknown, Read };
+
+/// A variable from outside the construct.
+struct Capture {
+  enum class Sharing : std::uint8_t {
+    Shared,
+    FirstPrivate,
+    /// A scalar in no clause of `parallel` or `serial`: firstprivate, unless it is found reduced.
+    Implicit,
+  };
+  Variable variable;
+  llvm::Value *address = nullptr; ///< In the host function, as are `bytes`.
+  llvm::Value *bytes = nullptr;   ///< Null if unknown.
+  Sharing sharing = Sharing::Shared;
+  const Clause *clause = nullptr;    ///< The construct's data or firstprivate clause for it.
+  const Clause *enclosing = nullptr; ///< That of a data construct around this one.
+  std::optional<Fold> reduction;     ///< From a clause of the construct itself.
+  Liveness liveness = Liveness::Unknown;
+  bool mayBePresent = true;
+  bool enclosingIsCertain = false; ///< That construct has no `if`.
+  bool isIndex = false;
+  bool isReduced = false; ///< By a clause of the construct or of an outermost loop.
+  bool inRegisters = false; ///< A scalar that travels by value, as inputs and results.
+
+  /// Of a section in a firstprivate clause: where it starts in the data, and its size.
+  llvm::Value *sectionOffset = nullptr;
+  llvm::Value *sectionBytes = nullptr;
+
+  /// Whether the address of the data is a device's already.
+  [[nodiscard]] bool isOnDevice() const {
+    const Clause *nearest = clause ? clause : enclosing;
+    return variable.onDevice || (nearest && nearest->kind == Clause::Kind::DevicePtr);
+  }
+  /// Whether the data lies at an address that the variable holds.
+  [[nodiscard]] bool isHandle() const {
+    return variable.kind == Variable::Kind::Pointer || variable.kind == Variable::Kind::Descriptor;
+  }
+};
+
+/// A value that the host gives to kernels.
+struct Input {
+  enum class Kind : std::uint8_t {
+    Host,       ///< `value`, of the host function.
+    Word,       ///< What the host has at `offset` in the capture.
+    Scalar,     ///< The same, or what the device has there if the capture is present.
+    Exists,     ///< Whether an optional capture was given.
+    Data,       ///< The device address of the capture's data.
+    Variable,   ///< The capture itself, until it is bound to one of the above.
+    DeviceCopy, ///< The address of a Scalar on the device, or null.
+    Result,     ///< Where the last value of a Scalar goes.
+    Computed,   ///< `polynomial`, over values of the region that the host can compute.
+    Frame,      ///< Memory for the values that pass from one kernel to another.
+    Storage,    ///< Memory for the alloca `value`, which all the region's kernels share.
+    Partials,   ///< These three are the fields of gw_launch_header.
+    Ticket,
+    Privates,
+  };
+  Kind kind = Kind::Host;
+  llvm::Type *type = nullptr;
+  const Capture *capture = nullptr;
+  std::uint64_t offset = 0;
+  llvm::Value *value = nullptr;
+  Polynomial polynomial{};
+  llvm::Type *pointee = nullptr; ///< Of a DeviceCopy or a Result.
+
+  bool operator==(const Input &) const = default;
+};
+
+/// A loop directive, once its marker has become a LoopTag.
+struct LoopDirective {
+  Location location;
+  LoopClauses clauses;
+  /// Constant arguments of `worker` and `vector`, or 0.
+  std::uint64_t workers = 0, lanes = 0;
+  std::vector<std::string> reduced; ///< The variables of its reduction clauses.
+};
+
+/// A reduction that is carried out in memory: of an array, a structure or a complex product.
+struct ArrayReduction {
+  struct Part {
+    std::uint64_t offset;
+    llvm::Type *type;
+    Fold fold;
+  };
+  std::string name;
+  std::uint64_t elementBytes = 0;
+  std::vector<Part> parts; ///< Of each element.
+};
+
+/// What the numbers of operations refer to, for a whole module.
+struct DirectiveTables {
+  std::deque<LoopDirective> loops;
+  std::deque<ArrayReduction> arrayReductions;
+};
+
+struct Region {
+  Region(const Marker &marker, const DirectiveTables &tables) : marker(marker), tables(tables) {}
+
+  const Marker &marker;
+  const DirectiveTables &tables;
+  /// The body, as a function of no parameters that reads Input operations.
+  llvm::Function *function = nullptr;
+  std::deque<Capture> captures;
+  std::vector<Input> inputs;
+  std::vector<llvm::Function *> inlined; ///< Those that it calls, for the report.
+
+  [[nodiscard]] const Directive &directive() const { return marker.directive; }
+  /// Makes an Input operation.
+  llvm::CallInst *read(llvm::IRBuilderBase &builder, const Input &input);
+  /// What `value` reads, or null if it is no Input operation.
+  [[nodiscard]] const Input *inputOf(const llvm::Value *value) const;
+};
+
+/// The name that the user gave the variable from which SROA made `value`.
+std::string variableName(const llvm::Value &value);
+
+} // namespace gangway

@@ -1,0 +1,166 @@
+#include "nest/Simplify.h"
+
+#include "markers/Marker.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/LowerConstantIntrinsics.h>
+#include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+struct Analyses {
+  Analyses() {
+    builder.registerModuleAnalyses(modules);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+};
+
+/// Whether `callee` is from the maths library, or as free of effects. Kernels have no errno.
+bool isPureLibraryCall(const Function &callee, const TargetLibraryInfo &library) {
+  const StringRef name = callee.getName();
+  if (!callee.isDeclaration() || callee.isVarArg() ||
+      any_of(callee.args(), [](const Argument &each) { return each.getType()->isPointerTy(); }))
+    return false;
+  if (name == "acc_on_device" || (name.starts_with("__") && name.ends_with("c3")))
+    return true;
+  LibFunc known{};
+  return library.getLibFunc(callee, known) &&
+         (known == LibFunc_abs || known == LibFunc_labs || known == LibFunc_llabs ||
+          any_of(callee.args(), [](const Argument &each) {
+            return each.getType()->isFPOrFPVectorTy();
+          }));
+}
+
+/// Removes hints that would count as effects, or that would not hold once code is duplicated.
+void normalise(Function &function, const TargetLibraryInfo &library) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    instruction.dropDbgRecords();
+    for (const unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
+                                LLVMContext::MD_access_group, LLVMContext::MD_DIAssignID})
+      instruction.setMetadata(kind, nullptr);
+    if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction))
+      instruction.eraseFromParent();
+    else if (auto *call = dyn_cast<CallInst>(&instruction);
+             call && call->getCalledFunction() &&
+             isPureLibraryCall(*call->getCalledFunction(), library)) {
+      call->setDoesNotAccessMemory();
+      call->setDoesNotThrow();
+      call->addFnAttr(Attribute::WillReturn);
+    }
+  }
+}
+
+/// Copies the blocks from `start` on, none of which returns, and leads them to `rejoin`.
+void rejoin(BasicBlock *from, BasicBlock *start, BasicBlock *rejoin) {
+  ValueToValueMapTy map;
+  SmallVector<BasicBlock *> copies;
+  for (BasicBlock *block : depth_first(start)) {
+    copies.push_back(CloneBasicBlock(block, map, "", from->getParent()));
+    map[block] = copies.back();
+  }
+  remapInstructionsInBlocks(copies, map);
+  for (BasicBlock *block : copies) {
+    for (PHINode &phi : block->phis())
+      phi.removeIncomingValueIf(
+          [&](unsigned index) {
+            BasicBlock *source = phi.getIncomingBlock(index);
+            return !is_contained(copies, source) && (source != from || block != copies.front());
+          },
+          false);
+    if (isa<UnreachableInst>(block->getTerminator())) {
+      ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(rejoin));
+      for (PHINode &phi : rejoin->phis())
+        phi.addIncoming(phi.getIncomingValueForBlock(from), block);
+    }
+  }
+  for (BasicBlock *successor : successors(from))
+    if (successor == start)
+      start->removePredecessor(from, true);
+  from->getTerminator()->replaceSuccessorWith(start, copies.front());
+}
+
+} // namespace
+
+void simplify(Function &function) {
+  Analyses analyses;
+  normalise(function, analyses.functions.getResult<TargetLibraryAnalysis>(function));
+
+  FunctionPassManager passes;
+  passes.addPass(LowerExpectIntrinsicPass());
+  passes.addPass(LowerConstantIntrinsicsPass());
+  // The second round frees the variables whose addresses the first found in selects.
+  for (int round = 0; round < 2; ++round) {
+    passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+    passes.addPass(EarlyCSEPass(true));
+    passes.addPass(InstSimplifyPass());
+    passes.addPass(ADCEPass());
+    passes.addPass(SimplifyCFGPass());
+  }
+  passes.addPass(LoopSimplifyPass());
+  passes.run(function, analyses.functions);
+
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *fill = dyn_cast<MemSetInst>(&instruction); fill && isa<UndefValue>(fill->getValue()))
+      fill->eraseFromParent();
+}
+
+void removeDeadCode(Function &function) {
+  Analyses analyses;
+  EliminateUnreachableBlocks(function);
+  ADCEPass().run(function, analyses.functions);
+  EliminateUnreachableBlocks(function);
+}
+
+void forgetAtLifetimeStarts(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *start = dyn_cast<LifetimeIntrinsic>(&instruction);
+    if (!start || start->getIntrinsicID() != Intrinsic::lifetime_start)
+      continue;
+    auto *variable = dyn_cast<AllocaInst>(start->getArgOperand(0));
+    if (const auto bytes =
+            variable ? variable->getAllocationSize(function.getDataLayout()) : std::nullopt) {
+      IRBuilder<> builder(start->getNextNode());
+      builder.CreateMemSet(variable, UndefValue::get(builder.getInt8Ty()), bytes->getFixedValue(),
+                           variable->getAlign());
+    }
+  }
+}
+
+void rejoinDeadEnds(Function &function) {
+  Blocks returning;
+  for (BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      returning.insert_range(inverse_depth_first(&block));
+  for (BasicBlock *block : returning) {
+    const Blocks targets(succ_begin(block), succ_end(block));
+    const auto *live = find_if(targets, [&](BasicBlock *each) { return returning.contains(each); });
+    for (BasicBlock *target : targets)
+      if (!returning.contains(target))
+        rejoin(block, target, *live);
+  }
+  EliminateUnreachableBlocks(function);
+}
+
+} // namespace gangway

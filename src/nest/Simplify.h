@@ -1,0 +1,23 @@
+// Brings a region's IR to the form that the analyses read, whatever the -O level.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace gangway {
+
+/// Puts variables in registers and removes what is redundant. Loops keep their shape, and each
+/// gets a preheader, one latch and exits of its own.
+void simplify(llvm::Function &function);
+
+/// Removes the instructions and branches on which no effect depends, and nothing else.
+void removeDeadCode(llvm::Function &function);
+
+/// Tells SROA that a variable has no value at the start of its lifetime, so that nothing seems to
+/// be carried from one iteration to the next.
+void forgetAtLifetimeStarts(llvm::Function &function);
+
+/// Makes each path that ends the program, such as a failed assertion, seem to rejoin the code that
+/// it left. The loop around it then has one exit. `simplify` would undo this.
+void rejoinDeadEnds(llvm::Function &function);
+
+} // namespace gangway

@@ -1,0 +1,75 @@
+#include "plan/DataPlan.h"
+
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Action = ImplicitData::Action;
+using Extent = ImplicitData::Extent;
+
+ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default byDefault) {
+  const Object *object = facts.memory.objectOf(capture);
+  const Clause *enclosing = capture.enclosing;
+  if (capture.isOnDevice())
+    return {&capture, Action::OnDevice};
+  if (!object)
+    return {&capture, Action::LookUpIfPresent};
+  const bool noCreate = enclosing && enclosing->kind == Clause::Kind::NoCreate;
+
+  ImplicitData data{&capture, object->written ? Action::Copy : Action::CopyIn};
+  if (capture.variable.kind == Variable::Kind::Descriptor || (!capture.isHandle() && capture.bytes)) {
+    data.extent = Extent::Whole;
+  } else if (!enclosing || !capture.enclosingIsCertain) {
+    data.footprint = footprintOf(facts, *object);
+    data.extent = data.footprint.accesses.empty() ? Extent::None : Extent::Footprint;
+    if (data.footprint.overwritten)
+      data.action = Action::CopyOut;
+  }
+  if (data.extent == Extent::None)
+    data.action = noCreate ? Action::LookUpIfPresent : Action::LookUp;
+  else if (noCreate)
+    data.action = Action::NoCreate;
+  else if (byDefault == Directive::Default::Present && !enclosing && !capture.isReduced &&
+           capture.variable.kind != Variable::Kind::Scalar)
+    data.action = Action::Present;
+  return data;
+}
+
+} // namespace
+
+std::vector<ImplicitData> planData(Facts &facts, Directive::Default byDefault,
+                                   Diagnostics &diagnostics) {
+  const Region &region = facts.nest.region;
+  const Directive &directive = region.directive();
+  SmallPtrSet<const Capture *, 8> needed;
+  for (const CallInst *call : operationsIn(*region.function, Operation::Input))
+    if (const Input &input = *region.inputOf(call); input.kind == Input::Kind::Data)
+      needed.insert(input.capture);
+
+  std::vector<ImplicitData> plan;
+  for (const auto [index, capture] : enumerate(region.captures)) {
+    if (!needed.contains(&capture) || capture.clause ||
+        capture.sharing == Capture::Sharing::FirstPrivate)
+      continue;
+    plan.push_back(planOne(facts, capture, byDefault));
+    const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
+    // Like the vendor, it lets scalars pass.
+    if (byDefault == Directive::Default::None && index < directive.variables.size() &&
+        !capture.enclosing && !capture.variable.onDevice &&
+        capture.variable.kind != Variable::Kind::Scalar &&
+        !(global && residenceOf(*global) != Residence::Undeclared) &&
+        none_of(directive.clauses, [&](const Clause &each) { return each.variable == index; }) &&
+        !capture.isReduced && capture.variable.name != "this")
+      diagnostics.error(directive.location,
+                        "'" + capture.variable.name +
+                            "' is in no data clause, which 'default(none)' requires; name it in "
+                            "'present', 'copyin' or 'copy'");
+  }
+  return plan;
+}
+
+} // namespace gangway

@@ -1,0 +1,258 @@
+#include "plan/Partition.h"
+
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Gangs = KernelPlan::Gangs;
+
+bool saysGang(const CountedLoop &loop) {
+  return loop.directive && loop.directive->clauses.gang && loop.place == 0;
+}
+
+bool hasGangLoopInside(const CountedLoop &loop) {
+  return any_of(loop.children, [](const CountedLoop *child) {
+    return saysGang(*child) || hasGangLoopInside(*child);
+  });
+}
+
+/// Whether the standard shares `loop` out among the gangs of a `parallel` construct.
+bool asksForGangs(const Nest &nest, const CountedLoop &loop) {
+  if (!loop.directive || loop.place > 0 || !nest.isDeclaredIndependent(loop))
+    return false;
+  const LoopClauses &clauses = loop.directive->clauses;
+  if (clauses.gang)
+    return true;
+  for (const CountedLoop *outer = loop.parent; outer; outer = outer->parent)
+    if (nest.isDeclaredIndependent(*outer))
+      return false;
+  return !clauses.worker && !clauses.vector && !hasGangLoopInside(loop);
+}
+
+class Partitioner {
+public:
+  Partitioner(Facts &facts, Variant &variant)
+      : facts(facts), nest(facts.nest), directive(nest.region.directive()), variant(variant) {}
+
+  void run() {
+    if (hasUnsizedMemory())
+      makeOneKernel(false);
+    else if (directive.kind == Directive::Kind::Parallel && needsRedundantGangs())
+      makeOneKernel(findGangResults() && nest.uncounted.empty() && !callsGangRoutine());
+    else
+      split();
+  }
+
+private:
+  bool startsKernel(const Item &item) const {
+    return item.loop && variant.of(*item.loop).parallel && nest.arrayReductions.empty() &&
+           (directive.kind != Directive::Kind::Parallel || !hasGangLoopInside(*item.loop) ||
+            nest.isDeclaredIndependent(*item.loop));
+  }
+
+  bool isRepeatable(const Item &item) const {
+    return item.loops.empty() && all_of(item.instructions(), [&](const Instruction *each) {
+             return !hasEffect(*each) && facts.memory.isUnchanged(*each, nullptr, variant.assume) &&
+                    !(isa<PHINode>(each) && item.blocks.size() > maxRepeatedBlocks);
+           });
+  }
+
+  /// The scalars whose whole course through the region is one reduction.
+  std::vector<std::pair<GangResult, Web>> reducedResults() const {
+    std::vector<std::pair<GangResult, Web>> found;
+    Function &function = *nest.region.function;
+    for (CallInst *result : operationsIn(function, Operation::Result))
+      for (CallInst *first : operationsIn(function, Operation::Input)) {
+        if (numberOf(*first) != numberOf(*result))
+          continue;
+        if (std::optional<Web> web = findWeb(first, result->getArgOperand(1), nullptr))
+          found.emplace_back(GangResult{first, result, web->fold}, std::move(*web));
+      }
+    return found;
+  }
+
+  bool isInGangLoop(const Instruction *instruction) const {
+    const CountedLoop *loop = nest.loopOf(instruction->getParent());
+    while (loop && !asksForGangs(nest, *loop))
+      loop = loop->parent;
+    return loop != nullptr;
+  }
+
+  bool isDeclaredOnConstruct(const GangResult &result) const {
+    return nest.region.inputOf(result.first)->capture->reduction.has_value();
+  }
+
+  /// With num_gangs, the user can count how often the code outside gang loops runs.
+  bool canCountGangs() const {
+    if (directive.numGangs.empty())
+      return false;
+    return directive.numGangs.size() > 1 || any_of(facts.memory.accesses, [&](const Access &each) {
+             return each.writes && each.object->kind != Object::Kind::Private &&
+                    !isInGangLoop(each.at);
+           }) || any_of(reducedResults(), [&](const auto &each) {
+             return isDeclaredOnConstruct(each.first) &&
+                    !all_of(each.second.operations, [&](auto *at) { return isInGangLoop(at); });
+           });
+  }
+
+  bool needsRedundantGangs() const {
+    for (const CountedLoop &loop : nest.loops) {
+      if (!asksForGangs(nest, loop))
+        continue;
+      const CountedLoop *top = &loop;
+      while (top->parent)
+        top = top->parent;
+      if (writesRegionPrivate(facts, loop) || none_of(nest.body, [&](const Item &item) {
+            return item.loop == top && startsKernel(item);
+          }))
+        return true;
+    }
+    return !nest.arrayReductions.empty() || canCountGangs();
+  }
+
+  /// Whether all that gang loops reduce can wait for the end of the kernel.
+  bool findGangResults() {
+    SmallPtrSet<const Value *, 8> covered;
+    for (const auto &[result, web] : reducedResults())
+      if (isDeclaredOnConstruct(result) ||
+          any_of(web.operations, [&](auto *at) { return isInGangLoop(at); })) {
+        variant.gangResults.push_back(result);
+        covered.insert_range(web.members);
+      }
+    return all_of(nest.loops, [&](const CountedLoop &loop) {
+      return !asksForGangs(nest, loop) ||
+             (variant.of(loop).parallel && loop.arrayReductions.empty() &&
+              all_of(variant.of(loop).carried, [&](const Carried &carried) {
+                return !carried.fold || covered.contains(carried.phi);
+              }));
+    });
+  }
+
+  /// A gang routine from another file runs its loops in order, so one gang must call it.
+  bool callsGangRoutine() const {
+    return any_of(facts.memory.accesses, [](const Access &access) {
+      const auto *call = dyn_cast<CallBase>(access.at);
+      const std::optional<Routine> routine =
+          call && call->getCalledFunction() ? routineOf(*call->getCalledFunction()) : std::nullopt;
+      return routine && routine->level == Level::Gang;
+    });
+  }
+
+  /// Memory whose size only the device knows is on the stack of the one thread that uses it.
+  bool hasUnsizedMemory() const {
+    return any_of(facts.memory.objects, [&](const Object &object) {
+      auto *variable = dyn_cast_or_null<AllocaInst>(object.root);
+      return variable && !nest.loopOf(variable->getParent()) &&
+             !facts.host.has(variable->getArraySize());
+    });
+  }
+
+  void makeOneKernel(bool redundant) {
+    KernelPlan &kernel = variant.kernels.emplace_back();
+    kernel.location = directive.location;
+    append_range(kernel.items, make_pointer_range(nest.body));
+    variant.gangsHaveCopies = true;
+    if (redundant)
+      kernel.gangs = Gangs::Redundant;
+    else
+      variant.gangResults.clear();
+  }
+
+  bool hasReductions(const CountedLoop &loop) const {
+    return !loop.arrayReductions.empty() ||
+           any_of(variant.of(loop).carried, [](const Carried &each) { return each.fold; });
+  }
+
+  void split() {
+    std::vector<const Item *> repeated;
+    std::map<const Item *, size_t> owners;
+    bool open = false; // The last kernel can take more serial code.
+    for (const Item &item : nest.body) {
+      if (isRepeatable(item)) {
+        repeated.push_back(&item);
+        if (open)
+          variant.kernels.back().items.push_back(&item);
+        continue;
+      }
+      const bool sharing = startsKernel(item);
+      const bool hasParallelLoops = any_of(nest.loops, [&](const CountedLoop &loop) {
+        return variant.of(loop).parallel && is_contained(item.blocks, loop.cycle->getHeader());
+      });
+      if (sharing || !open || (hasParallelLoops && variant.kernels.back().gangs != Gangs::One)) {
+        KernelPlan &kernel = variant.kernels.emplace_back();
+        kernel.gangs = sharing ? Gangs::Sharing : Gangs::One;
+        kernel.items = repeated;
+        kernel.location = directive.kind == Directive::Kind::Kernels && !item.loops.empty()
+                              ? item.loops.front()->location
+                              : directive.location;
+      }
+      variant.kernels.back().items.push_back(&item);
+      owners[&item] = variant.kernels.size() - 1;
+      open = !sharing || hasReductions(*item.loop);
+    }
+    for (const Item &item : nest.body)
+      if (const auto owner = owners.find(&item); owner != owners.end())
+        passOn(item, owner->second);
+  }
+
+  /// Gives a place in the frame to each value of `item` that a later kernel needs.
+  void passOn(const Item &item, size_t owner) {
+    for (Instruction *value : item.instructions()) {
+      // Each kernel finds the memory of an alloca for itself.
+      if (isa<AllocaInst>(value))
+        continue;
+      for (KernelPlan &later : drop_begin(variant.kernels, owner + 1))
+        if (needs(later, value)) {
+          later.imports.push_back(value);
+          if (!variant.frameOffsets.try_emplace(value, variant.frameBytes).second)
+            continue;
+          variant.kernels[owner].exports.push_back(value);
+          variant.frameBytes +=
+              alignTo(value->getDataLayout().getTypeAllocSize(value->getType()), frameAlignment);
+        }
+    }
+  }
+
+  static bool needs(const KernelPlan &kernel, const Instruction *value) {
+    return any_of(value->users(), [&](const User *user) {
+      const BasicBlock *block = cast<Instruction>(user)->getParent();
+      return block != value->getParent() && any_of(kernel.items, [&](const Item *item) {
+               return is_contained(item->blocks, block);
+             });
+    });
+  }
+
+  static constexpr size_t maxRepeatedBlocks = 32;
+  static constexpr std::uint64_t frameAlignment = 16;
+
+  Facts &facts;
+  const Nest &nest;
+  const Directive &directive;
+  Variant &variant;
+};
+
+} // namespace
+
+void partition(Facts &facts, Variant &variant) { Partitioner(facts, variant).run(); }
+
+bool isGangLoop(const Facts &facts, const Variant &variant, const KernelPlan &kernel,
+                const CountedLoop &loop) {
+  if (kernel.gangs == Gangs::Redundant)
+    return asksForGangs(facts.nest, loop);
+  // What follows a shared loop in its kernel has no parallel loop.
+  return kernel.gangs == Gangs::Sharing && !loop.parent && variant.of(loop).parallel;
+}
+
+bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop) {
+  return any_of(facts.memory.in(loop), [](const Access *access) {
+    const Object &object = *access->object;
+    return access->writes && object.kind == Object::Kind::Private && !object.scope &&
+           !object.perThread;
+  });
+}
+
+} // namespace gangway

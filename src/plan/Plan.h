@@ -1,0 +1,103 @@
+// How a region will run: its kernels, and a schedule of each for each class of target. Code
+// generation and -Minfo both read it.
+#pragma once
+
+#include "analysis/Dependence.h"
+
+#include <map>
+#include <set>
+
+namespace gangway {
+
+/// A set of thread axes, with a bit for each.
+using Axes = unsigned;
+constexpr Axes axisBit(unsigned axis) { return 1U << axis; }
+
+/// One of the six indices of a thread.
+struct Dimension {
+  enum class Of : std::uint8_t { Block, Thread };
+  Of of;
+  unsigned axis;
+};
+
+struct LoopSchedule {
+  /// The indices that share out the iterations, the fastest last. None if it runs in order.
+  std::vector<Dimension> spread;
+  /// Loops tightly nested in this one, whose iterations are numbered together with its own.
+  std::vector<const CountedLoop *> fused;
+  bool isFused = false;
+  /// How many iterations a thread takes at once, with their instructions interleaved.
+  unsigned copies = 1;
+  /// Set on the outermost of the tightly nested loops that run in parallel together. Reductions
+  /// are finished after it, over the thread axes `bandAxes` and, if `acrossGangs`, the blocks.
+  bool leadsBand = false;
+  Axes bandAxes = 0;
+  bool acrossGangs = false;
+  bool simd = false; ///< On the CPU.
+
+  [[nodiscard]] Axes threadAxes() const;
+};
+
+struct Schedule {
+  std::map<const CountedLoop *, LoopSchedule> loops;
+  Axes threadAxes = 0; ///< Those that any loop is spread over.
+  /// The threads of a block work in teams of a size that the host fixes: axis 0 holds the lanes of
+  /// a team, and axis 1 the teams. Otherwise the runtime shapes the block to fit the loops.
+  bool teams = false;
+  bool hasRows = false; ///< Some loop is spread over teams, with loops for their lanes inside.
+  bool hasWorkers = false; ///< And that loop is not spread over blocks.
+  /// Loops and guarded instructions that must be ordered against what other threads of the team do.
+  std::set<const void *> fenced;
+
+  [[nodiscard]] const LoopSchedule &of(const CountedLoop &loop) const;
+};
+
+struct KernelPlan {
+  enum class Gangs : std::uint8_t {
+    One,
+    /// They share out one top-level loop. The last to finish runs what follows it.
+    Sharing,
+    /// Each runs all the items, and they share out the gang loops in them.
+    Redundant,
+  };
+  Gangs gangs = Gangs::One;
+  Location location;
+  /// It starts with the earlier items that have no effect, which each kernel runs again.
+  std::vector<const Item *> items;
+  /// The values that it reads from the frame, and those that it leaves there.
+  std::vector<llvm::Instruction *> imports, exports;
+  Schedule simt, cpu;
+};
+
+/// A scalar that the gangs of a Redundant kernel reduce between them, as it ends.
+struct GangResult {
+  llvm::CallInst *first;  ///< Its Input operation.
+  llvm::CallInst *result; ///< Its Result operation.
+  Fold fold;
+};
+
+/// The kernels that serve under one assumption.
+struct Variant {
+  Assume assume = Assume::Nothing;
+  std::map<const CountedLoop *, Verdict> verdicts;
+  std::vector<KernelPlan> kernels;
+  std::vector<GangResult> gangResults;
+  /// Set when each gang has its own copy of the allocas of the region's own scope.
+  bool gangsHaveCopies = false;
+  std::map<const llvm::Value *, std::uint64_t> frameOffsets;
+  std::uint64_t frameBytes = 0;
+
+  [[nodiscard]] const Verdict &of(const CountedLoop &loop) const { return verdicts.at(&loop); }
+};
+
+struct Plan {
+  /// The host takes this if the pairs `apart` do not overlap and the meetings `tests` cannot happen.
+  Variant best;
+  std::vector<std::pair<const Object *, const Object *>> apart;
+  std::vector<Meeting> tests;
+  std::optional<Variant> fallback; ///< Present if there is anything to test.
+};
+
+Plan makePlan(Facts &facts);
+
+} // namespace gangway

@@ -1,0 +1,210 @@
+#include "plan/Report.h"
+
+#include "abi/gangway_abi.h"
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+#include "plan/Bands.h"
+#include "plan/SectionText.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr const char *ifAbsent = " [if not already present]";
+
+std::string clauseText(const Directive &directive, const Clause &clause) {
+  using Kind = Clause::Kind;
+  static constexpr std::array names{"copy",   "copyin", "copyout", "create",      "present",
+                                    "no_create", "delete", "attach",  "detach", "update self",
+                                    "update device"};
+  if (clause.kind > Kind::UpdateDevice)
+    return "";
+  const bool structured = directive.hasBody();
+  const char *prefix = directive.kind == Directive::Kind::EnterData  ? "enter data "
+                       : directive.kind == Directive::Kind::ExitData ? "exit data "
+                                                                     : "";
+  return formatv("Generating {0}{1}({2}){3}", prefix, names.at(static_cast<size_t>(clause.kind)),
+                 clause.text, structured && clause.kind <= Kind::Create ? ifAbsent : "");
+}
+
+std::string implicitText(Facts &facts, const ImplicitData &data) {
+  using Action = ImplicitData::Action;
+  const Capture &capture = *data.capture;
+  if (capture.enclosing || data.action > Action::LookUp || data.action == Action::NoCreate)
+    return "";
+  if (data.action == Action::LookUp)
+    return formatv("Size of {0} is unknown, so it must be present; a data clause would give it",
+                   capture.variable.name);
+  const std::string section = sectionText(facts, data);
+  if (data.action == Action::Present)
+    return "Generating default present(" + section + ")";
+  static constexpr std::array names{"copy", "copyin", "copyout"};
+  return formatv("Generating implicit {0}({1}){2}", names.at(static_cast<size_t>(data.action)),
+                 section, ifAbsent);
+}
+
+/// The directive that would ask for the schedule that `loop` has.
+std::string scheduleText(const Directive &directive, const Schedule &schedule,
+                         const CountedLoop &loop) {
+  const bool fortran = directive.language == Directive::Language::Fortran;
+  const LoopSchedule &placed = schedule.of(loop);
+  const auto comment = [&](const std::string &text) {
+    return fortran ? " ! " + text : " /* " + text + " */";
+  };
+  if (placed.isFused)
+    return " " + comment(loop.place ? "collapsed" : "auto-collapsed");
+  std::vector<std::string> levels;
+  std::vector<std::string> indices;
+  for (const Dimension &each : placed.spread) {
+    const bool block = each.of == Dimension::Of::Block;
+    const bool rows = each.axis > 0 && schedule.teams;
+    if (!block && rows && !schedule.hasRows)
+      continue;
+    levels.emplace_back(block ? "gang" : (rows ? "worker" : "vector"));
+    const std::string index = block ? "blockIdx" : "threadIdx";
+    indices.push_back((fortran ? StringRef(index).lower() + "%" : index + ".") + "xyz"[each.axis]);
+  }
+  if (placed.simd)
+    levels.emplace_back("vector");
+  std::string text = std::string(fortran ? "!$acc" : "#pragma acc") + " loop " +
+                     (levels.empty() ? "seq" : join(levels, ", "));
+  if (!placed.fused.empty())
+    text += formatv(" collapse({0})", placed.fused.size() + 1);
+  if (placed.copies > 1)
+    indices.push_back(formatv("{0} at a time", placed.copies));
+  return indices.empty() || (!schedule.threadAxes && !schedule.teams)
+             ? text
+             : text + comment(join(indices, " "));
+}
+
+bool isDeclared(const Region &region, const CountedLoop &loop, const std::string &name) {
+  return (loop.directive && is_contained(loop.directive->reduced, name)) ||
+         any_of(region.captures,
+                [&](const Capture &each) { return each.reduction && each.variable.name == name; });
+}
+
+} // namespace
+
+void Report::add(const Directive &directive, unsigned line, std::string text) {
+  if (out && !text.empty())
+    routines[directive.function][line].push_back(std::move(text));
+}
+
+void Report::addDirective(const Directive &directive) {
+  for (const Clause &clause : directive.clauses)
+    add(directive, directive.location.line, clauseText(directive, clause));
+}
+
+void Report::addKernel(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu,
+                       const char *target) {
+  const Region &region = facts.nest.region;
+  const Directive &directive = region.directive();
+  const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
+  const std::vector<const CountedLoop *> top = topLoops(kernel);
+  const unsigned line = kernel.location.line;
+  if (kernel.gangs == KernelPlan::Gangs::One && !kernel.simt.threadAxes && !onCpu)
+    add(directive, line, "Accelerator serial kernel generated");
+  add(directive, line, formatv("Generating {0} code", target));
+  for (const CountedLoop &loop : facts.nest.loops) {
+    if (none_of(top, [&](const CountedLoop *each) { return each->encloses(&loop); }))
+      continue;
+    add(directive, line,
+        formatv("{0,2}, {1}", loop.location.line, scheduleText(directive, schedule, loop)));
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>> reductions;
+    for (const Carried &carried : variant.of(loop).carried)
+      if (carried.kind == Carried::Kind::Reduced && schedule.of(loop).leadsBand) {
+        const std::string name = variableName(*carried.phi);
+        reductions.insert(formatv("    Generating {0}reduction({1}:{2})",
+                                  isDeclared(region, loop, name) ? "" : "implicit ",
+                                  spellingOf(carried.fold.value_or(Fold::Add), directive.language),
+                                  name));
+      }
+    for (const CallInst *call : loop.arrayReductions) {
+      const ArrayReduction &array = region.tables.arrayReductions[numberOf(*call)];
+      reductions.insert(formatv("    Generating reduction({0}:{1})",
+                                spellingOf(array.parts.front().fold, directive.language), array.name));
+    }
+    for (const std::string &text : reductions)
+      add(directive, line, text);
+  }
+}
+
+void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implicit,
+                       unsigned targets) {
+  if (!out)
+    return;
+  const Region &region = facts.nest.region;
+  const Directive &directive = region.directive();
+  const unsigned line = directive.location.line;
+  addDirective(directive);
+  for (const ImplicitData &data : implicit)
+    add(directive, line, implicitText(facts, data));
+  SetVector<const Capture *> copied;
+  for (const CallInst *result : operationsIn(*region.function, Operation::Result))
+    copied.insert(region.inputs[numberOf(*result)].capture);
+  for (const Capture *capture : copied)
+    if (!capture->clause && !capture->enclosing)
+      add(directive, line, "Generating implicit copy(" + capture->variable.name + ")" + ifAbsent);
+  for (const auto &[first, second] : plan.apart)
+    add(directive, line,
+        formatv("Generating run-time test that {0} and {1} do not overlap", first->name, second->name));
+
+  for (const CountedLoop &loop : facts.nest.loops) {
+    const Verdict &verdict = plan.best.of(loop);
+    if (verdict.parallel && !(loop.directive && directive.kind == Directive::Kind::Parallel && !loop.parent))
+      add(directive, loop.location.line, "Loop is parallelizable");
+    add(directive, loop.location.line, verdict.reason);
+    add(directive, loop.location.line, verdict.advice);
+  }
+  for (const KernelPlan &kernel : plan.best.kernels) {
+    if (targets & (GW_TARGET_GPU | GW_TARGET_EMU))
+      addKernel(facts, plan.best, kernel, false, targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
+    if (targets & GW_TARGET_MULTICORE)
+      addKernel(facts, plan.best, kernel, true, "Multicore");
+  }
+}
+
+void Report::flush() {
+  for (const auto &[routine, lines] : routines) {
+    *out << routine << ":\n";
+    for (const auto &[line, texts] : lines)
+      for (const auto [index, text] : enumerate(texts))
+        *out << (index ? std::string(9, ' ') : formatv("{0,7}, ", line).str()) << text << '\n';
+  }
+  routines.clear();
+}
+
+void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics) {
+  const Nest &nest = facts.nest;
+  if (nest.region.directive().kind == Directive::Kind::Serial)
+    return;
+  for (const LoopDirective *loop : nest.uncounted)
+    if (loop->clauses.order != LoopClauses::Order::Auto)
+      diagnostics.warning(loop->location,
+                          "this loop runs in order, since its number of iterations is not known "
+                          "when it starts; give it one counter, a fixed bound and no early exit");
+  for (const CountedLoop &loop : nest.loops) {
+    if (!nest.isDeclaredIndependent(loop))
+      continue;
+    const Verdict &verdict = plan.best.of(loop);
+    if (!verdict.parallel) {
+      diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
+                                             StringRef(verdict.reason).take_front().lower() +
+                                             verdict.reason.substr(1));
+      diagnostics.note(loop.location, verdict.advice);
+    } else if (const auto race = findRace(facts, loop)) {
+      diagnostics.warning(
+          loop.location,
+          formatv("this loop is declared parallel, but what one iteration writes to '{0}' at line {1} "
+                  "another reads at line {2}; use 'reduction', 'atomic', 'private' or a second array, "
+                  "or mark the loop 'seq'",
+                  race->first->object->name, locationOf(*race->first->at).line,
+                  locationOf(*race->second->at).line));
+    }
+  }
+}
+
+} // namespace gangway

@@ -1,0 +1,158 @@
+#include "simt/TeamReductions.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr std::uint64_t alignment = 16;
+
+/// Visits each part of the elements `first`, `first + step` and so on, with its offset.
+void forEachPart(IRBuilderBase &builder, const ArrayCopy &array, Value *first, Value *step,
+                 function_ref<void(const Reducer &, Value *)> visit) {
+  Value *elementBytes = builder.getInt64(array.reduction->elementBytes);
+  const Steps steps{builder.CreateMul(first, elementBytes), array.bytes,
+                    builder.CreateMul(step, elementBytes)};
+  emitFor(builder, steps, {}, [&](Value *offset, const Values &) {
+    for (const ArrayReduction::Part &part : array.reduction->parts)
+      visit(Reducer(part.fold, part.type), builder.CreateAdd(offset, builder.getInt64(part.offset)));
+    return Values();
+  });
+}
+
+void forEachPart(IRBuilderBase &builder, const ArrayCopy &array,
+                 function_ref<void(const Reducer &, Value *)> visit) {
+  forEachPart(builder, array, builder.getInt64(0), builder.getInt64(1), visit);
+}
+
+Value *loadAt(IRBuilderBase &builder, Type *type, Value *base, Value *offset,
+              bool fromOtherGang = false) {
+  return builder.CreateLoad(type, builder.CreatePtrAdd(base, offset), fromOtherGang);
+}
+
+void foldInto(IRBuilderBase &builder, const Reducer &reducer, Value *place, Value *value) {
+  builder.CreateStore(reducer.combine(builder, builder.CreateLoad(reducer.type(), place), value),
+                      place);
+}
+
+/// Gives the leader the team's total of each part in turn.
+void reduceParts(IRBuilderBase &builder, Threads &threads, Axes team, const ArrayCopy &array,
+                 function_ref<void(const Reducer &, Value *, Value *)> deliver) {
+  forEachPart(builder, array, [&](const Reducer &reducer, Value *offset) {
+    Value *total =
+        threads.reduce(team, reducer, loadAt(builder, reducer.type(), array.copy, offset));
+    emitWhen(builder, threads.isLeader(team), [&] { deliver(reducer, offset, total); });
+  });
+}
+
+/// The offset of each scalar and then of each array, and last the whole size.
+Values layOut(IRBuilderBase &builder, ArrayRef<Type *> scalars, ArrayRef<Value *> arrayBytes) {
+  Values offsets;
+  std::uint64_t fixed = 0;
+  for (Type *type : scalars) {
+    const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
+    fixed = alignTo(fixed, layout.getABITypeAlign(type));
+    offsets.push_back(builder.getInt64(fixed));
+    fixed += layout.getTypeAllocSize(type);
+  }
+  offsets.push_back(builder.getInt64(alignTo(fixed, alignment)));
+  for (Value *bytes : arrayBytes)
+    offsets.push_back(builder.CreateAnd(
+        builder.CreateAdd(builder.CreateAdd(bytes, offsets.back()), builder.getInt64(alignment - 1)),
+        ~(alignment - 1)));
+  return offsets;
+}
+
+} // namespace
+
+void startArrayReduction(IRBuilderBase &builder, const ArrayCopy &array) {
+  forEachPart(builder, array, [&](const Reducer &reducer, Value *offset) {
+    builder.CreateStore(reducer.identity(), builder.CreatePtrAdd(array.copy, offset));
+  });
+}
+
+void finishInTeam(IRBuilderBase &builder, Threads &threads, Axes team, const ArrayCopy &array) {
+  threads.barrier(team);
+  reduceParts(builder, threads, team, array, [&](const Reducer &reducer, Value *offset, Value *total) {
+    foldInto(builder, reducer, builder.CreatePtrAdd(array.target, offset), total);
+  });
+  threads.barrier(team);
+}
+
+Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars, ArrayRef<Value *> arrayBytes) {
+  return layOut(builder, scalars, arrayBytes).back();
+}
+
+Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Partial> scalars,
+                         ArrayRef<ArrayCopy> arrays, Value *partials, Value *ticket) {
+  const Axes block = threads.axes();
+  const Values offsets = layOut(
+      builder, to_vector(map_range(scalars, [](const Partial &each) { return each.reducer.type(); })),
+      to_vector(map_range(arrays, [](const ArrayCopy &each) { return each.bytes; })));
+  const auto partialsOf = [&](Value *gang) {
+    return builder.CreatePtrAdd(partials, builder.CreateMul(gang, offsets.back()));
+  };
+  const auto reduceScalars = [&](const Values &values) {
+    Values totals;
+    for (const auto [scalar, value] : zip_equal(scalars, values))
+      totals.push_back(threads.reduce(block, scalar.reducer, value));
+    return totals;
+  };
+  const Values ofBlock =
+      reduceScalars(Values(map_range(scalars, [](const Partial &each) { return each.value; })));
+  Value *gangs = threads.gangCount();
+
+  const auto meet = [&] {
+    Value *mine = partialsOf(threads.gangRank());
+    emitWhen(builder, threads.isLeader(block), [&] {
+      for (const auto [value, offset] : zip_first(ofBlock, offsets))
+        builder.CreateStore(value, builder.CreatePtrAdd(mine, offset));
+    });
+    for (size_t index = 0; index < arrays.size(); ++index) {
+      Value *start = builder.CreatePtrAdd(mine, offsets[scalars.size() + index]);
+      reduceParts(builder, threads, block, arrays[index],
+                  [&](const Reducer &, Value *offset, Value *total) {
+                    builder.CreateStore(total, builder.CreatePtrAdd(start, offset));
+                  });
+    }
+    emitReturnUnless(builder, threads.isLastGang(ticket));
+
+    for (size_t index = 0; index < arrays.size(); ++index)
+      forEachPart(builder, arrays[index], threads.rank(block), threads.count(block),
+                  [&](const Reducer &reducer, Value *offset) {
+                    Value *within = builder.CreateAdd(offsets[scalars.size() + index], offset);
+                    const Values total = emitFor(
+                        builder, {builder.getInt64(0), gangs, builder.getInt64(1)},
+                        {reducer.identity()}, [&](Value *gang, const Values &sum) {
+                          return Values{reducer.combine(
+                              builder, sum[0],
+                              loadAt(builder, reducer.type(), partialsOf(gang), within, true))};
+                        });
+                    foldInto(builder, reducer, builder.CreatePtrAdd(arrays[index].target, offset),
+                             total[0]);
+                  });
+    if (!arrays.empty())
+      threads.barrier(block);
+    return reduceScalars(emitFor(
+        builder, {threads.rank(block), gangs, threads.count(block)},
+        Values(map_range(scalars, [](const Partial &each) { return each.reducer.identity(); })),
+        [&](Value *gang, const Values &sums) {
+          Values next;
+          for (const auto [scalar, sum, offset] : zip_first(scalars, sums, offsets))
+            next.push_back(scalar.reducer.combine(
+                builder, sum, loadAt(builder, sum->getType(), partialsOf(gang), offset, true)));
+          return next;
+        }));
+  };
+  const Values totals = emitIf(
+      builder, arrays.empty() ? builder.CreateICmpNE(gangs, builder.getInt64(1)) : builder.getTrue(),
+      meet, [&] {
+        threads.barrier(block);
+        return Values(ofBlock);
+      });
+  if (block)
+    emitReturnUnless(builder, threads.isLeader(block));
+  return totals;
+}
+
+} // namespace gangway

@@ -1,0 +1,40 @@
+// Finishes reductions across a team, or across all the gangs of a kernel.
+//
+// Gangs leave their partial results in memory, and the last to arrive folds them in the order of
+// their numbers, so a result depends on the shape of the launch and on nothing else.
+#pragma once
+
+#include "simt/Threads.h"
+
+namespace gangway {
+
+/// One thread's copy of an array that is being reduced into `target`.
+struct ArrayCopy {
+  const ArrayReduction *reduction;
+  llvm::Value *copy;
+  llvm::Value *target;
+  llvm::Value *bytes;
+};
+
+/// One thread's partial result.
+struct Partial {
+  Reducer reducer;
+  llvm::Value *value;
+};
+
+void startArrayReduction(llvm::IRBuilderBase &builder, const ArrayCopy &array);
+
+/// Folds the copies of the team's threads into the target.
+void finishInTeam(llvm::IRBuilderBase &builder, Threads &threads, Axes team, const ArrayCopy &array);
+
+/// The size of one gang's partial results.
+llvm::Value *partialBytes(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Type *> scalars,
+                          llvm::ArrayRef<llvm::Value *> arrayBytes);
+
+/// Folds the `scalars` and `arrays` of every thread of the kernel. One thread goes on, and gets the
+/// scalars' totals; all others return.
+Values finishAcrossGangs(llvm::IRBuilderBase &builder, Threads &threads,
+                         llvm::ArrayRef<Partial> scalars, llvm::ArrayRef<ArrayCopy> arrays,
+                         llvm::Value *partials, llvm::Value *ticket);
+
+} // namespace gangway

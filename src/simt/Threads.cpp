@@ -1,0 +1,246 @@
+#include "simt/Threads.h"
+
+#include "abi/gangway_simt.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Of = Dimension::Of;
+constexpr std::array<Dimension, 3> blockDimensions{{{Of::Block, 2}, {Of::Block, 1}, {Of::Block, 0}}};
+
+CallInst *call(IRBuilderBase &builder, const char *name, Type *result, ArrayRef<Value *> with) {
+  const SmallVector<Type *> types(map_range(with, [](Value *each) { return each->getType(); }));
+  CallInst *made = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                          name, FunctionType::get(result, types, false)),
+                                      with);
+  made->setDoesNotThrow();
+  return made;
+}
+
+} // namespace
+
+Value *createSharedMemory(IRBuilderBase &builder, std::uint64_t bytes) {
+  Type *type = ArrayType::get(builder.getInt8Ty(), bytes);
+  auto *memory = new GlobalVariable(*builder.GetInsertBlock()->getModule(), type, false,
+                                    GlobalValue::InternalLinkage, UndefValue::get(type), "gw_shared",
+                                    nullptr, GlobalValue::NotThreadLocal, GW_SHARED_ADDRESS_SPACE);
+  memory->setAlignment(Align(16));
+  return builder.CreateAddrSpaceCast(memory, builder.getPtrTy());
+}
+
+SmallVector<Dimension, 3> Threads::dimensionsOf(Axes team) {
+  SmallVector<Dimension, 3> dimensions;
+  for (const unsigned axis : {2U, 1U, 0U})
+    if (team & axisBit(axis))
+      dimensions.push_back({Of::Thread, axis});
+  return dimensions;
+}
+
+Value *Threads::query(const char *name, unsigned axis) {
+  CallInst *number = call(builder, name, builder.getInt32Ty(), builder.getInt32(axis));
+  number->setDoesNotAccessMemory();
+  number->addFnAttr(Attribute::WillReturn);
+  return builder.CreateZExt(number, builder.getInt64Ty());
+}
+
+Value *Threads::synchronise(const char *name, Type *result, ArrayRef<Value *> with) {
+  CallInst *made = call(builder, name, result, with);
+  made->setConvergent();
+  made->getCalledFunction()->setConvergent();
+  made->getFunction()->setConvergent();
+  return made;
+}
+
+Value *Threads::index(Dimension dimension) {
+  if (gang)
+    return builder.CreateLoad(builder.getInt64Ty(),
+                              builder.CreateConstGEP1_32(builder.getInt64Ty(), gang, dimension.axis));
+  return query(dimension.of == Of::Block ? "gw_simt_block_index" : "gw_simt_thread_index",
+               dimension.axis);
+}
+
+Value *Threads::size(Dimension dimension) {
+  if (gangs)
+    return builder.CreateLoad(
+        builder.getInt64Ty(), builder.CreateConstGEP1_32(builder.getInt64Ty(), gangs, dimension.axis));
+  return query(dimension.of == Of::Block ? "gw_simt_grid_size" : "gw_simt_block_size",
+               dimension.axis);
+}
+
+Value *Threads::index(ArrayRef<Dimension> slowestFirst) {
+  Value *number = nullptr;
+  for (const Dimension &each : slowestFirst) {
+    Value *outer = number ? builder.CreateNSWMul(number, size(each)) : nullptr;
+    number = outer ? builder.CreateNSWAdd(outer, index(each)) : index(each);
+  }
+  return number ? number : builder.getInt64(0);
+}
+
+Value *Threads::size(ArrayRef<Dimension> dimensions) {
+  Value *product = nullptr;
+  for (const Dimension &each : dimensions)
+    product = product ? builder.CreateNSWMul(product, size(each)) : size(each);
+  return product ? product : builder.getInt64(1);
+}
+
+Value *Threads::gangRank() { return index(blockDimensions); }
+Value *Threads::gangCount() { return size(blockDimensions); }
+Value *Threads::isLeader(Axes team) { return builder.CreateIsNull(rank(team)); }
+
+Value *Threads::spansWarps(Axes team) {
+  return team == all ? builder.getTrue()
+                     : builder.CreateICmpSGT(count(team), builder.getInt64(GW_WARP_SIZE));
+}
+
+Value *Threads::laneMask(Axes team) {
+  if (team == all)
+    return builder.getInt32(~0U);
+  Value *width =
+      builder.CreateBinaryIntrinsic(Intrinsic::smin, count(team), builder.getInt64(GW_WARP_SIZE));
+  Value *firstLane = builder.CreateAnd(builder.CreateAnd(rank(all), GW_WARP_SIZE - 1),
+                                       builder.CreateNeg(width));
+  Value *ones = builder.CreateSub(builder.CreateShl(builder.getInt64(1), width), builder.getInt64(1));
+  return builder.CreateTrunc(builder.CreateShl(ones, firstLane), builder.getInt32Ty());
+}
+
+void Threads::barrier(Axes team) {
+  BasicBlock *block = builder.GetInsertBlock();
+  if (!team || (block == barrierBlock && team == barrierTeam &&
+                none_of(drop_begin(*block, barrierPosition),
+                        [](const Instruction &each) { return each.mayReadOrWriteMemory(); })))
+    return;
+  emitIf(
+      builder, spansWarps(team),
+      [&] {
+        synchronise("gw_simt_barrier", builder.getVoidTy(), {});
+        return Values();
+      },
+      [&] {
+        synchronise("gw_simt_warp_barrier", builder.getVoidTy(), laneMask(team));
+        return Values();
+      });
+  barrierBlock = builder.GetInsertBlock();
+  barrierPosition = barrierBlock->size();
+  barrierTeam = team;
+}
+
+/// Moves a value of any type within the team's part of a warp, a word at a time.
+Value *Threads::shuffle(Axes team, int mode, Value *value, Value *operand) {
+  Type *word = builder.getInt32Ty();
+  const std::uint64_t bytes =
+      alignTo(builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(value->getType()), 4);
+  Value *width = team == all ? builder.getInt64(GW_WARP_SIZE)
+                             : builder.CreateBinaryIntrinsic(Intrinsic::smin, count(team),
+                                                             builder.getInt64(GW_WARP_SIZE));
+  Value *mask = laneMask(team);
+  Value *words = allocateBytes(builder, bytes);
+  builder.CreateStore(builder.getInt32(0), offsetBy(builder, words, bytes - 4));
+  builder.CreateStore(builder.CreateFreeze(value), words);
+  for (std::uint64_t offset = 0; offset < bytes; offset += 4) {
+    Value *place = offsetBy(builder, words, offset);
+    Value *moved = synchronise("gw_simt_shuffle", word,
+                               {builder.getInt32(mode), mask, builder.CreateLoad(word, place),
+                                builder.CreateTrunc(operand, word), builder.CreateTrunc(width, word)});
+    builder.CreateStore(moved, place);
+  }
+  return builder.CreateLoad(value->getType(), words);
+}
+
+Value *Threads::sharedSlots(Type *type, unsigned count) {
+  return createSharedMemory(
+      builder, count * builder.GetInsertBlock()->getDataLayout().getTypeAllocSize(type));
+}
+
+Value *Threads::broadcast(Axes team, Value *value) {
+  if (!team)
+    return value;
+  return emitIf(
+      builder, spansWarps(team),
+      [&] {
+        Value *slot = sharedSlots(value->getType(), 1);
+        emitWhen(builder, isLeader(team), [&] { builder.CreateStore(value, slot); });
+        barrier(all);
+        Value *shared = builder.CreateLoad(value->getType(), slot);
+        barrier(all);
+        return Values{shared};
+      },
+      [&] { return Values{shuffle(team, GW_SHUFFLE_INDEX, value, builder.getInt64(0))}; })[0];
+}
+
+Value *Threads::reduce(Axes team, const Reducer &reducer, Value *value) {
+  if (!team)
+    return value;
+  // A lane that reads beyond its team gets its own value, and no longer counts.
+  const auto acrossLanes = [&](Value *sum, bool wholeWarp) {
+    for (std::int64_t distance = GW_WARP_SIZE / 2; distance > 0; distance /= 2) {
+      Value *apart = builder.getInt64(distance);
+      sum = emitIf(
+          builder, wholeWarp ? builder.getTrue() : builder.CreateICmpSLT(apart, count(team)),
+          [&] {
+            return Values{reducer.combine(builder, sum, shuffle(team, GW_SHUFFLE_DOWN, sum, apart))};
+          },
+          [&] { return Values{sum}; })[0];
+    }
+    return sum;
+  };
+  value = acrossLanes(value, team == all);
+  return emitIf(
+      builder, spansWarps(team),
+      [&] {
+        Type *type = reducer.type();
+        Value *slots = sharedSlots(type, GW_WARP_SIZE);
+        Value *warpSize = builder.getInt64(GW_WARP_SIZE);
+        Value *lane = builder.CreateURem(rank(team), warpSize);
+        emitWhen(builder, builder.CreateIsNull(lane), [&] {
+          builder.CreateStore(value,
+                              builder.CreateGEP(type, slots, builder.CreateUDiv(rank(team), warpSize)));
+        });
+        barrier(all);
+        Value *warps = builder.CreateUDiv(count(team), warpSize);
+        Value *partial = emitIf(
+            builder, builder.CreateICmpULT(lane, warps),
+            [&] { return Values{builder.CreateLoad(type, builder.CreateGEP(type, slots, lane))}; },
+            [&] { return Values{reducer.identity()}; })[0];
+        barrier(all);
+        return emitIf(
+            builder, builder.CreateICmpULT(rank(team), warpSize),
+            [&] { return Values{acrossLanes(partial, true)}; }, [&] { return Values{partial}; });
+      },
+      [&] { return Values{value}; })[0];
+}
+
+void Threads::fence() {
+  if (gang)
+    builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
+  else
+    call(builder, "gw_simt_fence", builder.getVoidTy(), builder.getInt32(GW_FENCE_DEVICE));
+}
+
+Value *Threads::isLastGang(Value *ticket) {
+  barrier(all);
+  Value *last = emitIf(
+      builder, isLeader(all),
+      [&] {
+        fence();
+        Value *earlier = builder.CreateAtomicRMW(AtomicRMWInst::Add, ticket, builder.getInt32(1),
+                                                 Align(4), AtomicOrdering::Monotonic);
+        Value *others = builder.CreateSub(gangCount(), builder.getInt64(1));
+        Value *isLast = builder.CreateICmpEQ(builder.CreateZExt(earlier, others->getType()), others);
+        emitWhen(builder, isLast, [&] {
+          builder.CreateStore(builder.getInt32(0), ticket, true);
+          fence();
+        });
+        return Values{isLast};
+      },
+      [&] { return Values{builder.getFalse()}; })[0];
+  if (!all)
+    return last;
+  return builder.CreateIsNotNull(synchronise("gw_simt_barrier_count", builder.getInt32Ty(),
+                                             builder.CreateZExt(last, builder.getInt32Ty())));
+}
+
+} // namespace gangway
