@@ -85,6 +85,10 @@ struct gw_image {
   const struct gw_image_span *constants;
 };
 
+/* For tools, which cannot follow an image's pointers without loading it: a section of int64_t with
+ * the image's `targets`, and then the `kind` and `capability` of each of its codes. */
+#define GW_SUMMARY_SECTION ".gangway.summary"
+
 /* Called as the executable or library is loaded and unloaded. They touch no device. */
 void gw_register_image(const struct gw_image *image);
 void gw_unregister_image(const struct gw_image *image);

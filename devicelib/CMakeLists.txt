@@ -15,4 +15,4 @@ add_custom_command(OUTPUT ${library} COMMAND_EXPAND_LISTS
   DEPENDS gangway_devicelib_objects $<TARGET_OBJECTS:gangway_devicelib_objects>)
 add_custom_target(devicelib ALL DEPENDS ${library})
 # The compiler cannot link a program without these.
-add_dependencies(gwcc devicelib gangway)
+add_dependencies(gwcc devicelib gangway gangway_static)

@@ -26,7 +26,7 @@ add_library(gangway_middle STATIC ${sources})
 target_link_libraries(gangway_middle PUBLIC gangway_markers)
 target_precompile_headers(gangway_middle REUSE_FROM gangway_markers)
 
-foreach(part driver frontend/c frontend/fortran)
+foreach(part accelinfo driver frontend/c frontend/fortran)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -96,12 +96,6 @@ struct Rows {
   std::size_t fromPitch;
 };
 
-/// Whether a card of this compute capability can run `code`.
-constexpr bool canRun(const gw_image_code &code, int capability) {
-  return code.capability <= capability &&
-         (code.kind == GW_CODE_PTX || code.capability / 10 == capability / 10);
-}
-
 class Device {
 public:
   Device(gw_target target, int number) : target(target), number(number) {}

@@ -177,7 +177,7 @@ std::string whyUnusable(const Device &device) {
     if (!image || image->code_count == 0 || device.target != GW_TARGET_GPU)
       continue;
     const std::span codes(image->codes, image->code_count);
-    if (std::ranges::none_of(codes, [&](auto &code) { return canRun(code, capability); }))
+    if (codesFor(codes, capability).empty())
       return card + format(", and this program's kernels need at least cc%ld",
                            std::ranges::min(codes, {}, &gw_image_code::capability).capability);
   }

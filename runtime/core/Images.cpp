@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <dlfcn.h>
 #include <mutex>
 #include <span>
 
@@ -17,6 +18,21 @@ std::atomic<std::uint64_t> generation = 1;
 std::vector<const gw_image *> &list() {
   static auto &all = *new std::vector<const gw_image *>;
   return all;
+}
+
+/// Each copy would have its own present table, and so its own idea of the data.
+void refuseSecondCopy() {
+  void *shared = dlopen("libgangway.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (!shared)
+    return;
+  Dl_info ours{};
+  Dl_info theirs{};
+  dladdr(&generation, &ours);
+  dladdr(dlsym(shared, "gw_begin"), &theirs);
+  dlclose(shared);
+  if (ours.dli_fbase != theirs.dli_fbase)
+    fatal(nullptr, "the program holds two copies of Gangway's runtime: its own, and the one that a "
+                   "shared library loads; link it without -static-gangway");
 }
 
 KernelIndex search(const gw_kernel &kernel) {
@@ -40,6 +56,7 @@ void addImage(const gw_image &image) {
     fatal(nullptr, format("the program holds device code of format %ld, and this libgangway reads "
                           "up to %d; run it with the Gangway that built it, or a newer one",
                           image.version, GW_IMAGE_VERSION));
+  refuseSecondCopy();
   const std::scoped_lock lock(mutex);
   list().push_back(&image);
   ++generation;

@@ -1,7 +1,8 @@
 #include "runtime/core/Launch.h"
 
 #include "runtime/core/LaunchShape.h"
-#include "runtime/core/Profile.h"
+#include "runtime/core/Text.h"
+#include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
 
 #include <cstring>

@@ -1,5 +1,7 @@
 #include "runtime/core/Profile.h"
 
+#include "runtime/core/Text.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -134,30 +136,6 @@ void addToTable(Profile &all, const Activity &activity, double microseconds) {
     line.grid = *activity.grid;
 }
 
-/// The length of the UTF-8 sequence of several bytes that `text` starts with, or 0.
-int sequenceLength(const char *text) {
-  const int length = std::countl_one(static_cast<unsigned char>(*text));
-  for (int i = 1; i < length; ++i)
-    if ((text[i] & 0xc0) != 0x80)
-      return 0;
-  return length >= 2 && length <= 4 ? length : 0;
-}
-
-/// Bytes that are not UTF-8 are taken as Latin-1.
-std::string jsonString(const char *text) {
-  std::string quoted = "\"";
-  while (*text) {
-    const auto byte = static_cast<unsigned char>(*text);
-    const int length = sequenceLength(text);
-    if (length == 0 && (byte < ' ' || byte > '~' || byte == '"' || byte == '\\'))
-      quoted += format("\\u%04x", byte);
-    else
-      quoted.append(text, std::max(length, 1));
-    text += std::max(length, 1);
-  }
-  return quoted + '"';
-}
-
 } // namespace
 
 void profile(const Activity &activity, const char *heading, int thread,
@@ -180,15 +158,6 @@ void profile(const Activity &activity, const char *heading, int thread,
                std::chrono::nanoseconds(end - start).count(), getpid(), thread,
                jsonString(site.file).c_str(), site.line, activity.bytes);
   all.separator = ",";
-}
-
-std::string extentText(const std::array<std::int64_t, 3> &extent) {
-  std::string text = std::to_string(extent[0]);
-  if (extent[1] > 1 || extent[2] > 1)
-    text += format("x%ld", extent[1]);
-  if (extent[2] > 1)
-    text += format("x%ld", extent[2]);
-  return text;
 }
 
 } // namespace gangway::runtime

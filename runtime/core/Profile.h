@@ -9,7 +9,4 @@ void profile(const Activity &activity, const char *heading, int thread,
              std::chrono::steady_clock::time_point start,
              std::chrono::steady_clock::time_point end);
 
-/// `128` or `32x4`.
-std::string extentText(const std::array<std::int64_t, 3> &extent);
-
 } // namespace gangway::runtime

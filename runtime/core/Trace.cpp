@@ -1,6 +1,7 @@
 #include "runtime/core/Trace.h"
 
 #include "runtime/core/Profile.h"
+#include "runtime/core/Text.h"
 
 #include <atomic>
 #include <cstdio>

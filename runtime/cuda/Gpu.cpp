@@ -252,12 +252,9 @@ void Gpu::raiseLimits(const gw_image &image) {
 
 Status Gpu::load(const gw_image &image, Module &module, void *&slots) {
   raiseLimits(image);
-  std::vector<gw_image_code> codes(image.codes, image.codes + image.code_count);
-  std::erase_if(codes, [&](const gw_image_code &code) { return !canRun(code, facts.capability); });
-  std::ranges::sort(
-      codes, {}, [](const gw_image_code &code) { return std::pair(code.kind, -code.capability); });
+  const std::span codes(image.codes, image.code_count);
   Status status = Status::NoBinaryForGpu;
-  for (const gw_image_code &code : codes) {
+  for (const gw_image_code &code : codesFor(codes, facts.capability)) {
     status = call(driver.cuModuleLoadData, &module, code.bytes);
     debug(format("loading the %s for cc%ld: %s", code.kind == GW_CODE_PTX ? "PTX" : "cubin",
                  code.capability, describe(status)));
@@ -363,6 +360,17 @@ const DeviceList &gpus() {
   settings();
   static const DeviceList &list = *new DeviceList(discover());
   return list;
+}
+
+std::vector<gw_image_code> codesFor(std::span<const gw_image_code> codes, int capability) {
+  std::vector<gw_image_code> usable;
+  for (const gw_image_code &code : codes)
+    if (code.capability <= capability &&
+        (code.kind == GW_CODE_PTX || code.capability / 10 == capability / 10))
+      usable.push_back(code);
+  std::ranges::sort(
+      usable, {}, [](const gw_image_code &code) { return std::pair(code.kind, -code.capability); });
+  return usable;
 }
 
 bool isForkedChild() { return forked; }

@@ -3,10 +3,15 @@
 
 #include "runtime/core/Devices.h"
 
+#include <span>
+
 namespace gangway::runtime {
 
 /// Opens the driver at the first call.
 const DeviceList &gpus();
+
+/// The codes that a card of this compute capability can run, the best first.
+std::vector<gw_image_code> codesFor(std::span<const gw_image_code> codes, int capability);
 
 /// Whether this process was forked from one that had opened the driver, and so cannot use it.
 bool isForkedChild();

@@ -14,7 +14,11 @@ namespace gangway::runtime {
 namespace emulator {
 
 Machine &machine() {
-  static Machine &shared = *new Machine;
+  static Machine &shared = *[] {
+    auto *created = new Machine;
+    explainHostFaults();
+    return created;
+  }();
   return shared;
 }
 

@@ -36,4 +36,7 @@ struct Machine {
 
 Machine &machine();
 
+/// Installs a handler for SIGSEGV, which leaves faults outside the arena to the earlier one.
+void explainHostFaults();
+
 } // namespace gangway::runtime::emulator

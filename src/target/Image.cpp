@@ -118,6 +118,13 @@ void writeImage(Module &module, const DeviceProgram &program, unsigned targets,
   appendToGlobalCtors(module, writer.caller("gw_register_image", image), registrationPriority);
   appendToGlobalDtors(module, writer.caller("gw_unregister_image", image), registrationPriority);
 
+  SmallVector<std::uint64_t> facts{targets};
+  for (const GpuCode &code : gpuCode)
+    facts.append({code.kind, code.capability});
+  auto *summary = cast<GlobalVariable>(writer.numbers(facts));
+  summary->setSection(GW_SUMMARY_SECTION);
+  summary->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  appendToUsed(module, {summary});
   if (auto *fingerprints = dyn_cast<GlobalValue>(
           writer.array(program.fingerprints, [&](StringRef name) { return writer.symbol(name); })))
     appendToUsed(module, {fingerprints});

@@ -1,0 +1,44 @@
+#include "runtime/core/Text.h"
+
+#include "runtime/core/Status.h"
+
+#include <bit>
+
+namespace gangway::runtime {
+namespace {
+
+/// The length of the UTF-8 sequence of several bytes that `text` starts with, or 0.
+int sequenceLength(const char *text) {
+  const int length = std::countl_one(static_cast<unsigned char>(*text));
+  for (int i = 1; i < length; ++i)
+    if ((text[i] & 0xc0) != 0x80)
+      return 0;
+  return length >= 2 && length <= 4 ? length : 0;
+}
+
+} // namespace
+
+std::string jsonString(const char *text) {
+  std::string quoted = "\"";
+  while (*text) {
+    const auto byte = static_cast<unsigned char>(*text);
+    const int length = sequenceLength(text);
+    if (length == 0 && (byte < ' ' || byte > '~' || byte == '"' || byte == '\\'))
+      quoted += format("\\u%04x", byte);
+    else
+      quoted.append(text, std::max(length, 1));
+    text += std::max(length, 1);
+  }
+  return quoted + '"';
+}
+
+std::string extentText(const std::array<std::int64_t, 3> &extent) {
+  std::string text = std::to_string(extent[0]);
+  if (extent[1] > 1 || extent[2] > 1)
+    text += format("x%ld", extent[1]);
+  if (extent[2] > 1)
+    text += format("x%ld", extent[2]);
+  return text;
+}
+
+} // namespace gangway::runtime

@@ -1,0 +1,129 @@
+// gwaccelinfo: describes the machine's cards, tests them, and matches a program against them.
+#include "accelinfo/Cards.h"
+#include "accelinfo/Summary.h"
+#include "runtime/core/Devices.h"
+#include "runtime/core/Settings.h"
+#include "runtime/cuda/Gpu.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+#include <span>
+
+using namespace gangway::accelinfo;
+using namespace gangway::runtime;
+
+namespace {
+
+constexpr const char *usage = R"(Usage: gwaccelinfo [--json] [--check] [PROGRAM]
+
+Describes each NVIDIA card, ending with the flag that builds for it.
+
+  PROGRAM    list the GPU code in a program or library, and which card can run which
+  --check    run a copy and a kernel on each card
+  --json     write JSON
+  --help     show this text
+  --version  show the version
+
+The status is 1 if there is no card, if a check fails, or if no card can run PROGRAM.
+)";
+
+struct Options {
+  bool json = false;
+  bool check = false;
+  std::optional<std::string> program;
+};
+
+Options parse(std::span<char *> arguments) {
+  Options options;
+  for (const std::string argument : arguments) {
+    if (argument == "--help" || argument == "-help" || argument == "--version") {
+      std::fputs(argument == "--version" ? "gwaccelinfo (Gangway) " GANGWAY_VERSION "\n" : usage,
+                 stdout);
+      std::exit(0);
+    }
+    if (argument == "--json")
+      options.json = true;
+    else if (argument == "--check")
+      options.check = true;
+    else if (argument == "-v") // The vendor's way to ask why there is no card, which we always say.
+      continue;
+    else if (argument.starts_with("-") || options.program)
+      fatal(nullptr, "unknown argument '" + argument + "'; see gwaccelinfo --help");
+    else
+      options.program = argument;
+  }
+  return options;
+}
+
+std::string codeText(const gw_image_code &code) {
+  return format("%s for cc%ld", code.kind == GW_CODE_PTX ? "PTX" : "cubin", code.capability);
+}
+
+Table programRows(const std::string &path, const Summary &summary) {
+  std::string targets;
+  for (const auto &[bit, name] : {std::pair{GW_TARGET_GPU, "gpu"},
+                                  {GW_TARGET_EMU, "emu"},
+                                  {GW_TARGET_MULTICORE, "multicore"},
+                                  {GW_TARGET_HOST, "host"}})
+    if (summary.targets & bit)
+      targets.append(targets.empty() ? "" : ",").append(name);
+  std::string codes;
+  for (const gw_image_code &code : summary.codes)
+    codes.append(codes.empty() ? "" : ", ").append(codeText(code));
+  return {textRow("Program", path), textRow("Targets", targets),
+          textRow("GPU Code", codes.empty() ? "none" : codes)};
+}
+
+/// The same choice as a program makes.
+int defaultCard(const std::vector<Device *> &cards) {
+  const auto usable =
+      std::ranges::find_if(cards, [](const Device *card) { return whyUnusable(*card).empty(); });
+  return settings().deviceNumber.value_or(usable == cards.end() ? -1 : (*usable)->number);
+}
+
+} // namespace
+
+int main(int count, char **arguments) {
+  const Options options = parse({arguments + 1, arguments + count});
+  Report report;
+  std::optional<Summary> summary;
+  if (options.program) {
+    summary = readSummary(*options.program);
+    report.general = programRows(*options.program, *summary);
+  }
+  const DeviceList &list = gpus();
+  if (!list.devices.empty())
+    std::ranges::copy(driverRows(*list.devices[0]), std::back_inserter(report.general));
+
+  bool allPass = true;
+  bool anyRuns = !summary;
+  for (Device *card : list.devices) {
+    Table &rows = report.devices.emplace_back(cardRows(*card));
+    if (summary) {
+      rows.resize(3);
+      const std::vector codes = codesFor(summary->codes, card->properties().capability);
+      rows.push_back(
+          textRow("Runs", codes.empty() ? "nothing in this program" : codeText(codes[0])));
+      anyRuns |= !codes.empty();
+    }
+    if (options.check) {
+      const std::string problem = checkCard(*card);
+      rows.push_back(textRow("Check", problem.empty() ? "passed" : problem));
+      allPass &= problem.empty();
+    }
+    rows.push_back(flagRow("Default Device", card->number == defaultCard(list.devices)));
+    if (const std::string problem = whyUnusable(*card); !problem.empty()) {
+      rows.push_back(textRow("Not Usable", problem));
+    } else {
+      rows.push_back(
+          textRow("Compiler Option", format("-gpu=cc%d", card->properties().capability)));
+      rows.push_back(textRow("Default Target", format("cc%d", card->properties().capability)));
+    }
+  }
+  std::fputs((options.json ? asJson(report) : asText(report)).c_str(), stdout);
+  if (list.devices.empty())
+    fatal(nullptr, "no GPU can be used: " + list.problem +
+                       "; programs built with -acc=multicore or -Mcuda=emu need none");
+  return allPass && anyRuns ? 0 : 1;
+}

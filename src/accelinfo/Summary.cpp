@@ -1,0 +1,57 @@
+#include "accelinfo/Summary.h"
+
+#include "runtime/core/Status.h"
+
+#include <array>
+#include <cstring>
+#include <elf.h>
+#include <fstream>
+
+namespace gangway::accelinfo {
+namespace {
+
+/// Zero, and a failed stream, past the end of the file.
+template <typename Value>
+Value readAt(std::ifstream &file, std::uint64_t offset) {
+  Value value{};
+  file.seekg(static_cast<std::streamoff>(offset));
+  return file.read(reinterpret_cast<char *>(&value), sizeof value) ? value : Value{};
+}
+
+Summary readSection(std::ifstream &file, const Elf64_Shdr &section) {
+  Summary summary{readAt<std::int64_t>(file, section.sh_offset), {}};
+  for (std::uint64_t at = 8; file && at + 16 <= section.sh_size; at += 16) {
+    const auto [kind, capability] =
+        readAt<std::array<std::int64_t, 2>>(file, section.sh_offset + at);
+    summary.codes.push_back({kind, capability, nullptr, 0});
+  }
+  return summary;
+}
+
+} // namespace
+
+Summary readSummary(const std::string &path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file)
+    runtime::fatal(nullptr, "cannot read '" + path + "': " + std::strerror(errno));
+  const auto header = readAt<Elf64_Ehdr>(file, 0);
+  const auto sectionAt = [&](std::uint64_t index) {
+    return readAt<Elf64_Shdr>(file, header.e_shoff + (index * sizeof(Elf64_Shdr)));
+  };
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0) {
+    const Elf64_Shdr names = sectionAt(header.e_shstrndx);
+    for (unsigned index = 0; index < header.e_shnum; ++index) {
+      const Elf64_Shdr section = sectionAt(index);
+      std::string name;
+      std::getline(file.seekg(static_cast<std::streamoff>(names.sh_offset + section.sh_name)), name,
+                   '\0');
+      if (name == GW_SUMMARY_SECTION)
+        return readSection(file, section);
+    }
+  }
+  runtime::fatal(nullptr, "'" + path +
+                              "' is not a program or shared library that Gangway linked with -acc "
+                              "or -cuda");
+}
+
+} // namespace gangway::accelinfo

@@ -1,0 +1,270 @@
+// The runtime against a stand-in for the driver. A process chooses its device once, so each case
+// runs in a child.
+#include "driver/FakeDriver.h"
+#include "include/openacc.h"
+#include "runtime/core/Cuda.h"
+#include "runtime/core/Settings.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <sys/wait.h>
+#include <thread>
+
+using namespace gangway::runtime;
+
+namespace {
+
+struct Parameters {
+  gw_launch_header header;
+  int *values;
+  long count;
+};
+
+constexpr gw_site site{"solver.c", "step", 12};
+constexpr std::array<std::int64_t, 5> offsets{0, 8, 16, 24, 32};
+const gw_image_kernel record{1,      "step_12_gpu",  site, 0,       0,       sizeof(Parameters),
+                             5,      offsets.data(), 0,    nullptr, nullptr, 0,
+                             nullptr};
+const std::array<gw_image_code, 4> codes{{{GW_CODE_PTX, 35, "ptx 35", 0},
+                                          {GW_CODE_CUBIN, 80, "cubin 80", 0},
+                                          {GW_CODE_CUBIN, 90, "cubin 90", 0},
+                                          {GW_CODE_PTX, 80, "ptx 80", 0}}};
+gw_image image{GW_IMAGE_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 4,
+               codes.data(),     nullptr,       0, nullptr};
+gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr, nullptr};
+
+/// Fails the case. Status 1 is the runtime's own.
+void require(bool condition, const char *what) {
+  if (condition)
+    return;
+  std::fprintf(stderr, "not so: %s\n", what);
+  std::_Exit(2);
+}
+#define REQUIRE(...) require((__VA_ARGS__), #__VA_ARGS__)
+
+void launch(gw_construct &construct, void *values, long count) {
+  const gw_shape shape{{{count, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 8, 0, 0};
+  Parameters parameters{{}, static_cast<int *>(values), count};
+  gw_launch(&construct, &kernel, &shape, &parameters);
+}
+
+/// A region that adds 1 to each element, with a copy clause.
+void increment(std::vector<int> &values, std::int64_t async = GW_ASYNC_SYNC) {
+  gw_construct construct{&site, async, 0, 0, {}};
+  gw_data data{"values", GW_COPY, 0,       values.data(), std::ssize(values) * 4, 0, nullptr,
+               nullptr,  0,       nullptr, nullptr};
+  gw_begin(&construct);
+  gw_map(&construct, &data, 1);
+  launch(construct, data.device, std::ssize(values));
+  gw_unmap(&construct, &data, 1);
+  gw_end(&construct);
+}
+
+void incrementAndCheck(std::size_t count = 100) {
+  std::vector<int> values(count);
+  std::iota(values.begin(), values.end(), 0);
+  increment(values);
+  for (std::size_t i = 0; i < count; ++i)
+    REQUIRE(values[i] == static_cast<int>(i) + 1);
+}
+
+[[noreturn]] void runAndExit(const std::function<void()> &body) {
+  gw_register_image(&image);
+  body();
+  std::exit(0);
+}
+
+void expectExit(int status, const char *pattern, const std::function<void()> &body) {
+  EXPECT_EXIT(runAndExit(body), testing::ExitedWithCode(status), pattern);
+}
+void expectSuccess(const std::function<void()> &body) { expectExit(0, "", body); }
+
+TEST(Gpu, TakesTheBestCodeForEachCard) {
+  for (const auto &[capability, code] :
+       {std::pair{90, "cubin 90"}, {86, "cubin 80"}, {120, "ptx 80"}, {50, "ptx 35"}})
+    expectSuccess([&] {
+      fakeDriver.capabilities = {capability};
+      incrementAndCheck();
+      REQUIRE(fakeDriver.loaded == code);
+    });
+}
+
+TEST(Gpu, ARefusedCubinFallsBackToPtx) {
+  expectSuccess([] {
+    fakeDriver.refusesCubins = true;
+    incrementAndCheck();
+    REQUIRE(fakeDriver.loaded == "ptx 80");
+  });
+}
+
+TEST(Gpu, TakesTheFirstCardThatCanRunTheProgram) {
+  expectSuccess([] {
+    fakeDriver.capabilities = {13, 35, 50};
+    REQUIRE(acc_get_device_num(acc_device_nvidia) == 1);
+    incrementAndCheck();
+  });
+}
+
+TEST(Gpu, EveryUnusableSystemIsExplained) {
+  const std::vector<std::pair<const char *, std::function<void()>>> cases{
+      {"compute capability 1.3, and Gangway needs", [] { fakeDriver.capabilities = {13}; }},
+      {"too old: it is for CUDA 10.2", [] { fakeDriver.version = 10020; }},
+      {"the toolkit's stub", [] { fakeDriver.initStatus = 34; }},
+      {"found no card.*-acc=multicore", [] { fakeDriver.initStatus = 100; }},
+      {"have different versions", [] { fakeDriver.initStatus = 803; }},
+      {"number 3 is out of range: this machine has 1", [] { setenv("ACC_DEVICE_NUM", "3", 1); }},
+      {"ACC_DEVICE_NUM is set to 'one'", [] { setenv("ACC_DEVICE_NUM", "one", 1); }},
+      {"PGI_ACC_NOTIFY is set to 'yes'", [] { setenv("PGI_ACC_NOTIFY", "yes", 1); }},
+      {"'values' needs 400 bytes, and 100 of 100", [] { fakeDriver.memoryBytes = 100; }}};
+  for (const auto &[pattern, prepare] : cases)
+    expectExit(1, pattern, [&] {
+      prepare();
+      incrementAndCheck();
+    });
+}
+
+TEST(Gpu, AProgramForBothWarnsBeforeItTakesTheCpu) {
+  expectExit(0, "warning: running on the CPU, because device 0", [] {
+    image.targets |= GW_TARGET_MULTICORE;
+    fakeDriver.capabilities = {13};
+    REQUIRE(acc_get_device_type() == acc_device_host);
+  });
+}
+
+TEST(Gpu, AFaultNamesItsKernelEvenIfNobodyWaits) {
+  expectExit(1, "solver.c:12: error: kernel 'step_12_gpu' failed.*illegal memory access", [] {
+    fakeDriver.kernelsFault = true;
+    std::vector<int> values(10);
+    acc_copyin(values.data(), 40);
+    increment(values, 1);
+  });
+}
+
+TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
+  expectSuccess([] {
+    int sum = 0;
+    FakeDriver before;
+    for (int pass = 0; pass <= 100; ++pass) {
+      if (pass == 1)
+        before = fakeDriver;
+      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}};
+      gw_begin(&construct);
+      launch(construct, gw_scalar_result(&construct, &sum, sizeof sum), 1);
+      gw_end(&construct);
+    }
+    REQUIRE(sum == 101);
+    REQUIRE(fakeDriver.launches - before.launches == 100);
+    REQUIRE(fakeDriver.waits - before.waits == 100);
+    // Each of the two is preceded by a look at the current context.
+    REQUIRE(fakeDriver.calls - before.calls == 400);
+  });
+}
+
+TEST(Gpu, LargeCopiesGoThroughPinnedBuffers) {
+  expectSuccess([] {
+    incrementAndCheck((std::size_t{5} << 20) + 3);
+    REQUIRE(fakeDriver.pageableBytes == 0 || availableCores() == 1);
+  });
+}
+
+TEST(Gpu, ThePoolReusesMemoryAndGivesItBackBeforeFailing) {
+  expectSuccess([] {
+    acc_free(acc_malloc(50 << 20));
+    const long allocations = fakeDriver.allocations;
+    acc_free(acc_malloc(49 << 20));
+    REQUIRE(fakeDriver.allocations == allocations);
+    REQUIRE(acc_malloc(fakeDriver.memoryBytes - 1000) != nullptr);
+  });
+}
+
+TEST(Gpu, MemoryFreedUnderQueuedWorkIsNotReused) {
+  expectSuccess([] {
+    std::vector<int> first(100);
+    std::vector<int> second(100);
+    acc_copyin(first.data(), 400);
+    increment(first, 1);
+    acc_delete(first.data(), 400);
+    acc_copyin(second.data(), 400);
+    acc_wait(1);
+    acc_copyout(second.data(), 400);
+    REQUIRE(second[0] == 0);
+  });
+}
+
+TEST(Gpu, QueuesWaitForEachOtherWithoutTheHost) {
+  expectSuccess([] {
+    std::vector<int> values(100);
+    acc_copyin(values.data(), 400);
+    increment(values, 1);
+    acc_wait_async(1, 2);
+    REQUIRE(!acc_async_test(1));
+    acc_copyout_async(values.data(), 400, 2);
+    acc_wait(2);
+    REQUIRE(values[0] == 1);
+  });
+}
+
+TEST(Gpu, FillsAndStridedCopiesTakeAnyShape) {
+  expectSuccess([] {
+    constexpr std::size_t count = 5001;
+    const std::array pattern{1, 2, 3};
+    void *memory = nullptr;
+    std::vector<int> column(count);
+    REQUIRE(!failed(cuda::allocate(Memory::Device, count * 12, "m", memory)));
+    Device &device = cuda::requireDevice(&site);
+    REQUIRE(!failed(device.fill(memory, pattern.data(), 12, count, nullptr)));
+    REQUIRE(!failed(device.copyRows(column.data(), static_cast<int *>(memory) + 2,
+                                    {4, count, 4, 12}, nullptr)));
+    REQUIRE(column == std::vector<int>(count, 3));
+  });
+}
+
+TEST(Gpu, ManagedDataIsTheDriversUnlessPinnedIsAskedFor) {
+  for (const char *backing : {"driver", "pinned"})
+    expectSuccess([&] {
+      setenv("GANGWAY_ACC_MANAGED", backing, 1);
+      void *memory = nullptr;
+      REQUIRE(!failed(cuda::allocate(Memory::Managed, 100, "m", memory)));
+      REQUIRE(fakeDriver.managedBlocks == (backing[0] == 'd'));
+      REQUIRE(cuda::kindOf(memory) == Memory::Managed);
+      REQUIRE(acc_copyin(memory, 100) == memory);
+      REQUIRE(!failed(cuda::release(memory)) && !failed(cuda::reset()));
+    });
+}
+
+TEST(Gpu, EveryThreadGetsTheContext) {
+  expectSuccess([] {
+    incrementAndCheck();
+    std::thread([] { incrementAndCheck(); }).join();
+  });
+}
+
+TEST(Gpu, AForkedChildIsTold) {
+  expectExit(0, "forked after the GPU was first used", [] {
+    incrementAndCheck();
+    if (fork() == 0)
+      incrementAndCheck();
+    wait(nullptr);
+  });
+}
+
+TEST(Gpu, NoFailingCallGivesACrashOrAWrongAnswer) {
+  constexpr long mostCalls = 120;
+  const auto work = [] {
+    incrementAndCheck();
+    std::vector<int> values(100);
+    increment(values, 1);
+    acc_wait_async(1, 2);
+    acc_wait(2);
+    REQUIRE(values[99] == 1);
+    acc_shutdown(acc_device_nvidia);
+    REQUIRE(fakeDriver.calls < mostCalls);
+  };
+  const auto isClean = [](int status) { return WIFEXITED(status) && WEXITSTATUS(status) <= 1; };
+  for (fakeDriver.failingCall = 0; fakeDriver.failingCall < mostCalls; ++fakeDriver.failingCall)
+    EXPECT_EXIT(runAndExit(work), isClean, "") << fakeDriver.failingCall;
+  fakeDriver.failingCall = -1;
+}
+
+} // namespace

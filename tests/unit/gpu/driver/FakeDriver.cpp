@@ -1,0 +1,281 @@
+#include "FakeDriver.h"
+
+#include "runtime/cuda/Driver.h"
+
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+
+using namespace gangway::runtime;
+
+FakeDriver fakeDriver;
+
+namespace {
+
+struct Line {
+  std::deque<std::function<void()>> work;
+  std::size_t added = 0;
+};
+struct Mark {
+  Line *line = nullptr;
+  std::size_t position = 0;
+};
+struct Allocation {
+  std::size_t bytes;
+  Memory kind;
+};
+
+std::recursive_mutex mutex;
+std::deque<Line> lines(1);
+std::map<const char *, Allocation> allocations;
+std::size_t usedBytes = 0;
+int stickyError = 0;
+thread_local void *currentContext = nullptr;
+
+Line &lineOf(Stream stream) { return stream ? *static_cast<Line *>(stream) : lines[0]; }
+
+void runUpTo(Line &line, std::size_t position) {
+  while (line.added - line.work.size() < position) {
+    const std::function<void()> next = line.work.front();
+    line.work.pop_front();
+    next();
+  }
+}
+
+int finish(Line &line) {
+  runUpTo(line, line.added);
+  return stickyError;
+}
+
+int add(Stream stream, const std::function<void()> &work) {
+  lineOf(stream).work.push_back(work);
+  ++lineOf(stream).added;
+  return 0;
+}
+
+Memory kindOf(const void *address) {
+  const auto *byte = static_cast<const char *>(address);
+  auto found = allocations.upper_bound(byte);
+  if (found == allocations.begin() || (--found, byte >= found->first + found->second.bytes))
+    return Memory::Host;
+  return found->second.kind;
+}
+
+/// `work` returns a status, or nothing for success.
+template <typename Work>
+int anyCall(Work work) {
+  const std::scoped_lock lock(mutex);
+  if (fakeDriver.calls++ == fakeDriver.failingCall)
+    return 999;
+  if constexpr (std::is_void_v<decltype(work())>)
+    return work(), 0;
+  else
+    return work();
+}
+
+template <typename Work>
+int inContext(Work work) {
+  const std::scoped_lock lock(mutex);
+  if (!currentContext)
+    return 201;
+  return stickyError ? stickyError : anyCall(work);
+}
+
+int allocate(void **address, std::size_t bytes, Memory kind) {
+  return inContext([&] {
+    if (bytes == 0 || (kind == Memory::Device && bytes > fakeDriver.memoryBytes - usedBytes))
+      return bytes ? 2 : 1;
+    usedBytes += kind == Memory::Device ? bytes : 0;
+    ++fakeDriver.allocations;
+    fakeDriver.managedBlocks += kind == Memory::Managed;
+    *address = std::memset(std::aligned_alloc(256, (bytes + 255) / 256 * 256), 0xee, bytes);
+    allocations[static_cast<char *>(*address)] = {bytes, kind};
+    return 0;
+  });
+}
+
+int release(void *address, bool isPinned) {
+  return inContext([&] {
+    const auto found = allocations.extract(static_cast<char *>(address));
+    if (!found || (found.mapped().kind == Memory::Pinned) != isPinned)
+      return 1;
+    usedBytes -= found.mapped().kind == Memory::Device ? found.mapped().bytes : 0;
+    std::free(address);
+    return 0;
+  });
+}
+
+/// A pageable source is read at once, and a pageable destination makes the call wait.
+int copy(void *to, const void *from, std::size_t bytes, Stream stream) {
+  if (kindOf(from) == Memory::Host || kindOf(to) == Memory::Host)
+    fakeDriver.pageableBytes += static_cast<long>(bytes);
+  if (kindOf(from) == Memory::Host)
+    return add(stream, [=, saved = std::string(static_cast<const char *>(from), bytes)] {
+      saved.copy(static_cast<char *>(to), bytes);
+    });
+  add(stream, [=] { std::memcpy(to, from, bytes); });
+  return kindOf(to) == Memory::Host ? finish(lineOf(stream)) : 0;
+}
+
+const void *addressOf(const RowCopy::Side &side, std::size_t row) {
+  return static_cast<const char *>(side.memoryType == DriverHost ? side.host : side.device) +
+         (row * side.pitch);
+}
+
+int attribute(int which, int card) {
+  switch (which) {
+  case 16: return 132;
+  case 75: return fakeDriver.capabilities[card] / 10;
+  case 76: return fakeDriver.capabilities[card] % 10;
+  default: return 1;
+  }
+}
+
+} // namespace
+
+extern "C" {
+
+int cuInit(unsigned /*flags*/) {
+  return anyCall([] { return fakeDriver.initStatus; });
+}
+int cuDriverGetVersion(int *version) {
+  return anyCall([&] { *version = fakeDriver.version; });
+}
+int cuDeviceGetCount(int *count) {
+  return anyCall([&] { *count = static_cast<int>(fakeDriver.capabilities.size()); });
+}
+int cuDeviceGet(int *card, int number) {
+  return anyCall([&] { *card = number; });
+}
+int cuDeviceGetName(char *name, int size, int card) {
+  return anyCall([&] { std::snprintf(name, size, "Fake \"%d\"", card); });
+}
+int cuDeviceTotalMem_v2(std::size_t *bytes, int /*card*/) {
+  return anyCall([&] { *bytes = fakeDriver.memoryBytes; });
+}
+int cuDeviceGetAttribute(int *value, int which, int card) {
+  return anyCall([&] { *value = attribute(which, card); });
+}
+int cuDevicePrimaryCtxRetain(void **context, int card) {
+  return anyCall([&] { *context = &fakeDriver.capabilities[card]; });
+}
+int cuCtxGetCurrent(void **context) {
+  return anyCall([&] { *context = currentContext; });
+}
+int cuCtxSetCurrent(void *context) {
+  return anyCall([&] { currentContext = context; });
+}
+int cuCtxSynchronize() {
+  return inContext([] {
+    for (Line &line : lines)
+      finish(line);
+    return stickyError;
+  });
+}
+int cuMemGetInfo_v2(std::size_t *free, std::size_t *total) {
+  return inContext([&] { *free = (*total = fakeDriver.memoryBytes) - usedBytes; });
+}
+int cuMemAlloc_v2(void **address, std::size_t bytes) {
+  return allocate(address, bytes, Memory::Device);
+}
+int cuMemAllocManaged(void **address, std::size_t bytes, unsigned flags) {
+  return flags == 1 || flags == 2 ? allocate(address, bytes, Memory::Managed) : 1;
+}
+int cuMemHostAlloc(void **address, std::size_t bytes, unsigned /*flags*/) {
+  return allocate(address, bytes, Memory::Pinned);
+}
+int cuMemFree_v2(void *address) { return release(address, false); }
+int cuMemFreeHost(void *address) { return release(address, true); }
+int cuPointerGetAttributes(unsigned count, const int *which, void **values, const void *address) {
+  return anyCall([&] {
+    const Memory kind = kindOf(address);
+    const unsigned type = kind == Memory::Pinned ? DriverHost : DriverDevice;
+    for (unsigned i = 0; i < count; ++i)
+      *static_cast<unsigned *>(values[i]) =
+          which[i] == 8 ? kind == Memory::Managed : (kind != Memory::Host) * type;
+  });
+}
+int cuMemcpyAsync(void *to, const void *from, std::size_t bytes, Stream stream) {
+  return inContext([&] { return copy(to, from, bytes, stream); });
+}
+int cuMemcpy2DAsync_v2(const RowCopy *rows, Stream stream) {
+  return inContext([&] {
+    for (std::size_t row = 0; row < rows->height; ++row)
+      copy(const_cast<void *>(addressOf(rows->to, row)), addressOf(rows->from, row), rows->width,
+           stream);
+  });
+}
+int cuMemsetD8Async(void *to, unsigned char value, std::size_t count, Stream stream) {
+  return inContext([&] { add(stream, [=] { std::memset(to, value, count); }); });
+}
+int cuMemsetD32Async(unsigned *to, unsigned value, std::size_t count, Stream stream) {
+  return inContext([&] { add(stream, [=] { std::fill_n(to, count, value); }); });
+}
+int cuStreamCreate(Stream *stream, unsigned /*flags*/) {
+  return inContext([&] { *stream = &lines.emplace_back(); });
+}
+int cuStreamSynchronize(Stream stream) {
+  return inContext([&] {
+    ++fakeDriver.waits;
+    return finish(lineOf(stream));
+  });
+}
+int cuStreamQuery(Stream stream) {
+  return inContext([&] { return lineOf(stream).work.empty() ? 0 : 600; });
+}
+int cuStreamWaitEvent(Stream stream, Mark *event, unsigned /*flags*/) {
+  return inContext([&] { add(stream, [mark = *event] { runUpTo(*mark.line, mark.position); }); });
+}
+int cuEventCreate(Mark **event, unsigned /*flags*/) {
+  return inContext([&] { *event = new Mark{&lines.front(), 0}; });
+}
+int cuEventRecord(Mark *event, Stream stream) {
+  return inContext([&] { *event = {&lineOf(stream), lineOf(stream).added}; });
+}
+int cuEventSynchronize(Mark *event) {
+  return inContext([&] { runUpTo(*event->line, event->position); });
+}
+int cuModuleLoadData(Module *module, const char *image) {
+  return inContext([&] {
+    if (fakeDriver.refusesCubins && std::strstr(image, "cubin"))
+      return 200;
+    *module = &(fakeDriver.loaded = image);
+    return 0;
+  });
+}
+int cuModuleGetFunction(Function *function, Module module, const char * /*name*/) {
+  return inContext([&] { *function = module; });
+}
+int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
+  return inContext([&] { *value = 1024; });
+}
+int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsigned /*z*/,
+                   unsigned /*threadsX*/, unsigned /*threadsY*/, unsigned /*threadsZ*/,
+                   unsigned /*sharedBytes*/, Stream stream, void **parameters, void ** /*extra*/) {
+  return inContext([&] {
+    ++fakeDriver.launches;
+    add(stream, [values = *static_cast<int **>(parameters[3]),
+                 count = *static_cast<long *>(parameters[4])] {
+      if (fakeDriver.kernelsFault || kindOf(values) == Memory::Host)
+        stickyError = 700;
+      for (long i = 0; i < count && !stickyError; ++i)
+        ++values[i];
+    });
+  });
+}
+
+// The runtime must find these, and no test needs them to work.
+#define NOT_SUPPORTED(name)                                                                        \
+  int name() { return 801; }
+NOT_SUPPORTED(cuCtxGetLimit)
+NOT_SUPPORTED(cuCtxSetLimit)
+NOT_SUPPORTED(cuStreamDestroy_v2)
+NOT_SUPPORTED(cuEventDestroy_v2)
+NOT_SUPPORTED(cuEventQuery)
+NOT_SUPPORTED(cuEventElapsedTime)
+NOT_SUPPORTED(cuModuleGetGlobal_v2)
+NOT_SUPPORTED(cuFuncSetAttribute)
+NOT_SUPPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+}

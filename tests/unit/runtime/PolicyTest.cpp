@@ -1,0 +1,77 @@
+// The choice of grid, the pool's sizes, the thread pool, and the reading of sizes.
+#include "runtime/core/LaunchShape.h"
+#include "runtime/core/Pool.h"
+#include "runtime/core/Settings.h"
+#include "runtime/multicore/ThreadPool.h"
+
+#include <gtest/gtest.h>
+
+namespace gangway::runtime {
+namespace {
+
+using Extent = std::array<std::int64_t, 3>;
+constexpr GridLimits card{100, 1024};
+
+gw_shape shapeOf(std::int64_t x, std::int64_t y = 1, std::int64_t z = 1) {
+  return {{{x, 0, 0}, {y, 0, 0}, {z, 0, 0}}, 256, 0, 0, 0};
+}
+
+TEST(Shape, EveryGridIsLegalAndMadeOfWholeWarps) {
+  const std::array<std::int64_t, 7> sizes{-1, 0, 1, 3, 100, 70000, std::int64_t{1} << 45};
+  for (const std::int64_t x : sizes) {
+    for (const std::int64_t y : sizes) {
+      for (const std::int64_t z : sizes) {
+        const Grid grid = gpuGrid(shapeOf(x, y, z), {100, 192});
+        EXPECT_EQ(volumeOf(grid.threads) % 32, 0);
+        EXPECT_LE(volumeOf(grid.threads), 192);
+        for (int i = 0; i < 3; ++i)
+          EXPECT_TRUE(grid.blocks[i] >= 1 && grid.blocks[i] <= mostBlocks[i] &&
+                      grid.threads[i] <= mostThreads[i]);
+        EXPECT_LE(volumeOf(cpuGangs(shapeOf(x, y, z), 6)), 6);
+      }
+    }
+  }
+}
+
+TEST(Shape, FixedCountsAreKept) {
+  const gw_shape shape{{{1000, 7, 48}, {1, 3, 2}, {1, 1, 1}}, 256, 8, 0, 0};
+  EXPECT_EQ(gpuGrid(shape, card).blocks, (Extent{7, 3, 1}));
+  EXPECT_EQ(gpuGrid(shape, card).threads, (Extent{48, 2, 1}));
+  EXPECT_EQ(cpuGangs(shape, 4), (Extent{7, 3, 1}));
+}
+
+TEST(Shape, MemoryForEachGangBoundsTheGrid) {
+  gw_shape shape = shapeOf(1 << 30);
+  shape.partial_bytes = 8;
+  EXPECT_LE(volumeOf(gpuGrid(shape, card).blocks), 64 * card.multiprocessors);
+  shape.private_gang_bytes = 16 << 20;
+  EXPECT_LE(volumeOf(gpuGrid(shape, card).blocks) * shape.private_gang_bytes, 256 << 20);
+}
+
+TEST(Pool, WastesAtMostAnEighth) {
+  for (std::size_t bytes = 2048; bytes < std::size_t{1} << 40; bytes = (bytes * 5 / 3) + 1) {
+    EXPECT_GE(Pool::capacityFor(bytes), bytes);
+    EXPECT_LE(Pool::capacityFor(bytes), bytes + (bytes / 8));
+  }
+}
+
+TEST(ThreadPool, RunsEachTaskOnceEvenWhenNested) {
+  static ThreadPool &pool = *new ThreadPool(3);
+  for (const int count : {0, 1, 2, 3, 50}) {
+    std::vector<std::atomic<int>> runs(count);
+    pool.run(count, [&](std::int64_t index) { pool.run(2, [&](std::int64_t) { ++runs[index]; }); });
+    for (const std::atomic<int> &each : runs)
+      EXPECT_EQ(each, 2);
+  }
+}
+
+TEST(Settings, ReadsSizes) {
+  EXPECT_EQ(parseSize("160000"), 160000U);
+  EXPECT_EQ(parseSize("64M"), 64U << 20);
+  EXPECT_EQ(parseSize("8gb"), std::size_t{8} << 30);
+  for (const char *bad : {"", "M", "-1", "8Q", "1.5G", "99999999999T"})
+    EXPECT_EQ(parseSize(bad), std::nullopt) << bad;
+}
+
+} // namespace
+} // namespace gangway::runtime

@@ -1,0 +1,87 @@
+#include "Support.h"
+
+#include <deque>
+
+namespace {
+
+struct Parameters {
+  gw_launch_header header;
+  const std::function<void()> *body;
+};
+
+const gw_image &image() {
+  static const gw_image_kernel kernel = [] {
+    gw_image_kernel record{};
+    record.name = "main_7_gpu";
+    record.site = testSite;
+    record.flags = GW_KERNEL_COOPERATES;
+    record.parameter_bytes = sizeof(Parameters);
+    record.emulated = [](const void *bytes) { (*static_cast<const Parameters *>(bytes)->body)(); };
+    return record;
+  }();
+  static const gw_image whole{GW_IMAGE_VERSION,
+                              GW_TARGET_EMU | GW_TARGET_MULTICORE,
+                              1,
+                              &kernel,
+                              0,
+                              nullptr,
+                              0,
+                              nullptr,
+                              nullptr,
+                              0,
+                              nullptr};
+  return whole;
+}
+
+} // namespace
+
+void Emulated::SetUp() {
+  [[maybe_unused]] static const bool isRegistered = [] {
+    setenv("GANGWAY_ACC_EMU_DEVICES", "2", 1);
+    gw_register_image(&image());
+    return true;
+  }();
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  acc_set_device_num(0, acc_device_nvidia);
+}
+
+gw_data section(gw_action action, void *base, std::int64_t elementBytes,
+                std::vector<gw_range> ranges, int flags) {
+  static std::deque<std::vector<gw_range>> kept;
+  const std::vector<gw_range> &stored = kept.emplace_back(std::move(ranges));
+  return {"a",           action,  flags, base,    elementBytes, std::ssize(stored),
+          stored.data(), nullptr, 0,     nullptr, nullptr};
+}
+
+void construct(const std::function<void(gw_construct *)> &work, std::int64_t async) {
+  gw_construct record{&testSite, async, 0, 0, {}};
+  gw_begin(&record);
+  work(&record);
+  gw_end(&record);
+}
+
+void region(std::vector<gw_data> records, const std::function<void(std::vector<gw_data> &)> &body) {
+  gw_construct record{&testSite, GW_ASYNC_SYNC, 0, 0, {}};
+  gw_begin(&record);
+  gw_map(&record, records.data(), std::ssize(records));
+  gw_end(&record);
+  body(records);
+  gw_resume(&record);
+  gw_unmap(&record, records.data(), std::ssize(records));
+  gw_end(&record);
+}
+
+void directive(void (*call)(gw_construct *, gw_data *, std::int64_t), gw_data record) {
+  construct([&](gw_construct *current) { call(current, &record, 1); });
+}
+
+void launch(gw_construct *construct, int blocks, int threads, const std::function<void()> &body) {
+  static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr, nullptr};
+  const gw_shape shape{{{-1, blocks, threads}, {1, 1, 1}, {1, 1, 1}}, 0, 0, 0, 0};
+  Parameters parameters{{}, &body};
+  gw_launch(construct, &kernel, &shape, &parameters);
+}
+
+void run(int blocks, int threads, const std::function<void()> &body) {
+  construct([&](gw_construct *current) { launch(current, blocks, threads, body); });
+}
