@@ -6,3 +6,22 @@ foreach(name __cuda_builtins __fortran_builtins __fortran_ieee_exceptions __fort
         iso_fortran_env_impl)
   configure_file(${GANGWAY_LLVM_ROOT}/include/flang/${name}.mod ${folder}/${name}.mod COPYONLY)
 endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/include/openacc_lib.h ${PROJECT_BINARY_DIR}/include COPYONLY)
+
+function(gangway_module source)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "OUTPUTS;DEPENDS")
+  list(TRANSFORM module_OUTPUTS PREPEND ${folder}/ OUTPUT_VARIABLE installed)
+  # It is written elsewhere first, so that the modules that it uses are found as intrinsic ones.
+  add_custom_command(OUTPUT ${installed} DEPENDS ${source} gangway-fortran ${module_DEPENDS}
+    COMMAND gangway-fortran -fsyntax-only -cpp -w -I ${PROJECT_SOURCE_DIR}/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND ${CMAKE_COMMAND} -E copy ${module_OUTPUTS} ${folder}
+    COMMAND ${CMAKE_COMMAND} -E rm ${module_OUTPUTS})
+  set(modules ${modules} ${installed} PARENT_SCOPE)
+endfunction()
+
+gangway_module(openacc.f90 OUTPUTS openacc.mod DEPENDS ${PROJECT_SOURCE_DIR}/include/openacc_lib.h)
+gangway_module(accel_lib.f90 OUTPUTS accel_lib.mod DEPENDS ${folder}/openacc.mod)
+gangway_module(cudadevice.cuf OUTPUTS cudadevice.mod)
+gangway_module(cudafor.cuf OUTPUTS cudafor.mod DEPENDS ${folder}/cudadevice.mod)
+add_custom_target(gangway_modules ALL DEPENDS ${modules})

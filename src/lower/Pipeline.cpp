@@ -3,6 +3,7 @@
 #include "target/Embed.h"
 
 #include "lower/Atomics.h"
+#include "lower/CudaLaunch.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -23,11 +24,10 @@ struct Stage {
 // The whole middle end, in order.
 constexpr std::array stages{
     Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
+    Stage{"cuda", lowerCudaLaunches},
     Stage{"atomics", lowerAtomics},
-    Stage{"embed",
-          [](Module &module, const LowerOptions &options, Diagnostics &) {
-            embedDeviceCode(module, options.targets, options.unitId);
-          }},
+    Stage{"embed", [](Module &module, const LowerOptions &options,
+                      Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
 };
 
 } // namespace

@@ -29,7 +29,17 @@ add_executable(gangway-fortran $<TARGET_OBJECTS:gangway_fortran_ir>
                $<TARGET_OBJECTS:gangway_fortran_tree>)
 set_target_properties(gangway-fortran PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-# tree/Hooks.cpp replaces functions of Flang's libraries: the first definition wins.
+# Two functions of Flang's libraries are wrapped.
+set(open_source "_ZN7Fortran6parser10AllSources4OpenENSt7__cxx1112basic_stringIcSt11char_traits\
+IcESaIcEEERN4llvm11raw_ostreamEOSt8optionalIS7_E")
+set(check_declarations _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
+set_source_files_properties(tree/SourceText.cpp PROPERTIES
+                            COMPILE_DEFINITIONS GANGWAY_OPEN_SOURCE="${open_source}")
+set_source_files_properties(tree/Generics.cpp PROPERTIES
+                            COMPILE_DEFINITIONS GANGWAY_CHECK_DECLARATIONS="${check_declarations}")
+target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
+                    LINKER:--wrap=${check_declarations})
+# Others are replaced, by tree/Hooks.cpp and tree/Messages.cpp: the first definition wins.
 target_link_options(gangway-fortran PRIVATE LINKER:--allow-multiple-definition LINKER:--gc-sections
                     LINKER:--strip-debug)
 target_link_libraries(gangway-fortran PRIVATE gangway_markers

@@ -1,7 +1,175 @@
+// The order of the CUDA steps, what they share, and launches.
 #include "frontend/fortran/ir/Cuda.h"
 
-namespace gangway::fortran {
+#include "abi/gangway_cuda.h"
+#include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/ir/Types.h"
+#include "markers/Cuda.h"
 
-void waitForStream(fir::FirOpBuilder &, mlir::Location, mlir::Value) {}
+#include <flang/Optimizer/Dialect/CUF/CUFOps.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+void lowerLaunch(cuf::KernelLaunchOp launch) {
+  fir::FirOpBuilder builder = builderBefore(launch);
+  const mlir::Location loc = launch.getLoc();
+  CallBuilder calls(builder, loc);
+  const Value bytes = launch.getBytes() ? launch.getBytes() : calls.int32(0);
+  const Value stream = launch.getStream()
+                           ? fir::LoadOp::create(builder, loc, launch.getStream()).getResult()
+                           : calls.call("gw_cuda_default_stream", builder.getI64Type(), {});
+  calls.call("gw_cuda_configure", {},
+             {launch.getGridX(), launch.getGridY(), launch.getGridZ(), launch.getBlockX(),
+              launch.getBlockY(), launch.getBlockZ(), calls.int64(bytes), calls.int64(stream),
+              calls.site()});
+  fir::CallOp::create(builder, loc, launch.getCallee(), ArrayRef<Type>{}, launch.getArgs());
+  launch.erase();
+}
+
+/// Flang's code generation would otherwise call its own CUDA runtime for what has them.
+void dropCudaAttributes(Unit &unit) {
+  unit.module.walk([](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op)) {
+      for (unsigned i = 0; i < function.getNumArguments(); ++i)
+        function.removeArgAttr(i, cuf::getDataAttrName());
+      function->removeAttr(cuf::getProcAttrName());
+      function->removeAttr(cuf::getLaunchBoundsAttrName());
+    } else if (isa<fir::GlobalOp, hlfir::DeclareOp>(op)) {
+      op->removeAttr("data_attr");
+    } else if (isa<fir::CallOp, fir::AllocaOp>(op)) {
+      op->removeAttr(cuf::getProcAttrName());
+      op->removeAttr(cuf::getDataAttrName());
+    }
+  });
+}
+
+} // namespace
+
+void lowerCuda(Unit &unit) {
+  if (!unit.cuda)
+    return;
+  lowerDeviceProcedures(unit);
+  for (Operation *op : hostOperations(unit))
+    if (auto launch = dyn_cast<cuf::KernelLaunchOp>(op))
+      lowerLaunch(launch);
+  lowerCudaMemory(unit);
+  lowerTransfers(unit);
+  unit.module.walk([&](Operation *op) {
+    if (isa<cuf::KernelLaunchOp>(op))
+      unit.diagnostics.unsupported(unit.locate(op->getLoc()), "a launch from device code");
+    else if (auto call = dyn_cast<fir::CallOp>(op); call && calleeOf(call) == "_FortranACUFInit")
+      op->erase();
+    else if (isa<cuf::SyncDescriptorOp>(op)) // Each launch sees a module's descriptors afresh.
+      op->erase();
+    else if (isa<cuf::CUFDialect>(op->getDialect()))
+      unit.diagnostics.unsupported(unit.locate(op->getLoc()), "this use of CUDA data");
+  });
+  dropCudaAttributes(unit);
+}
+
+std::vector<Operation *> hostOperations(Unit &unit) {
+  llvm::DenseSet<Operation *> offloaded;
+  for (const Marker *marker : unit.findMarkers())
+    if (marker->directive.isCompute())
+      offloaded.insert_range(bodyOf(*marker).operations);
+  std::vector<Operation *> found;
+  for (auto function : unit.module.getOps<func::FuncOp>())
+    if (!unit.deviceProcedures.contains(function.getName().str()))
+      function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (!offloaded.contains(op))
+          found.push_back(op);
+      });
+  return found;
+}
+
+Placement placementOf(const Unit &unit, Value variable) {
+  for (Operation *op = variable.getDefiningOp(); op; op = op->getOperand(0).getDefiningOp()) {
+    if (auto declaration = dyn_cast<hlfir::DeclareOp>(op)) {
+      if (declaration.getDataAttr())
+        return {declaration.getDataAttr(), plainName(declaration.getUniqName())};
+      continue;
+    }
+    if (!isView(op))
+      break;
+    auto part = dyn_cast<hlfir::DesignateOp>(op);
+    if (!part || !part.getComponent())
+      continue;
+    const auto record =
+        cast<fir::RecordType>(hlfir::getFortranElementType(part.getMemref().getType()));
+    const std::string component = part.getComponentAttr().str();
+    if (const auto found = unit.components.find({plainName(record.getName()), component});
+        found != unit.components.end())
+      return {found->second, component};
+    if (hlfir::isBoxAddressType(part.getType()) && !placementOf(unit, part.getMemref()).onDevice())
+      return {std::nullopt, component};
+  }
+  return {};
+}
+
+int memoryKindOf(std::optional<cuf::DataAttribute> attribute) {
+  using enum cuf::DataAttribute;
+  if (!attribute)
+    return GW_CUDA_HOST;
+  if (attribute == Pinned)
+    return GW_CUDA_PINNED;
+  return attribute == Managed || attribute == Unified ? GW_CUDA_MANAGED : GW_CUDA_DEVICE;
+}
+
+Operation *enclosingExpression(Operation *operation) {
+  Operation *outermost = operation;
+  for (Operation *op = operation->getParentOp(); op; op = op->getParentOp())
+    if (isa<hlfir::hlfirDialect>(op->getDialect()))
+      outermost = op;
+  return outermost;
+}
+
+Value CallBuilder::call(StringRef name, Type result, ArrayRef<Value> arguments) {
+  SmallVector<Value> passed;
+  for (const Value argument : arguments) {
+    Value value = argument;
+    if (isa<fir::BaseBoxType>(value.getType())) {
+      value = builder.createTemporary(loc, argument.getType());
+      fir::StoreOp::create(builder, loc, argument, value);
+    }
+    passed.push_back(fir::isa_ref_type(value.getType())
+                         ? builder.createConvertWithVolatileCast(loc, addressType(builder), value)
+                         : value);
+  }
+  func::FuncOp callee = builder.getNamedFunction(name);
+  if (!callee)
+    callee =
+        builder.createFunction(loc, name,
+                               builder.getFunctionType(ValueRange(passed).getTypes(),
+                                                       result ? TypeRange(result) : TypeRange()));
+  auto call = fir::CallOp::create(builder, loc, callee, passed);
+  return result ? call.getResult(0) : Value();
+}
+
+Value CallBuilder::int32(int value) {
+  return builder.createIntegerConstant(loc, builder.getI32Type(), value);
+}
+
+Value CallBuilder::int64(Value value) {
+  return builder.createConvert(loc, builder.getI64Type(), value);
+}
+
+Value CallBuilder::null() { return builder.createNullConstant(loc, addressType(builder)); }
+
+Value CallBuilder::text(StringRef text) {
+  return fir::getBase(fir::factory::createStringLiteral(builder, loc, text.str() + '\0'));
+}
+
+Value CallBuilder::site() { return call(siteFunction, addressType(builder), {}); }
+
+Value queueOfStream(fir::FirOpBuilder &builder, mlir::Location loc, Value stream) {
+  CallBuilder calls(builder, loc);
+  const Type type = builder.getI64Type();
+  return calls.call("gw_cuda_queue", type,
+                    {stream ? calls.int64(stream) : calls.call("gw_cuda_default_stream", type, {}),
+                     calls.site()});
+}
 
 } // namespace gangway::fortran

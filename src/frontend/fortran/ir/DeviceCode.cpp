@@ -17,7 +17,7 @@ using Operations = llvm::SetVector<Operation *>;
 void addDeviceRoutines(Unit &unit, Operations &found) {
   for (auto function : unit.module.getOps<func::FuncOp>()) {
     const std::string name = function.getName().str();
-    if (unit.routines.contains(name) || unit.deviceOnly.contains(name))
+    if (unit.routines.contains(name) || unit.deviceProcedures.contains(name))
       function.walk([&](Operation *op) { found.insert(op); });
   }
 }

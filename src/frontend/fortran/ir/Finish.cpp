@@ -1,4 +1,5 @@
 // The last step, on LLVM IR: real markers for the placeholders, and annotations.
+#include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Steps.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -80,6 +81,8 @@ void annotate(const Unit &unit, Module &module) {
 void finishModule(Unit &unit, Module &module) {
   writeMarkers(unit, module);
   annotate(unit, module);
+  if (unit.cuda)
+    finishCuda(unit, module);
 }
 
 } // namespace gangway::fortran

@@ -9,13 +9,6 @@ using namespace mlir;
 namespace gangway::fortran {
 namespace {
 
-bool isAssumedSize(Value extent) { return extent.getDefiningOp<fir::AssumedSizeExtentOp>(); }
-
-bool hasFlag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags) {
-  const auto own = declaration.getFortranAttrs();
-  return own && fir::bitEnumContainsAny(*own, flags);
-}
-
 bool isOptional(hlfir::DeclareOp declaration) {
   return hasFlag(declaration, fir::FortranVariableFlagsEnum::optional);
 }
@@ -82,7 +75,9 @@ Variable describe(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
   variable.name = plainName(declaration.getUniqName());
   variable.optional = isOptional(declaration);
   const auto data = declaration.getDataAttr();
-  variable.onDevice = data && *data != cuf::DataAttribute::Pinned;
+  const bool resident = declaration.getMemref().getDefiningOp<fir::AddrOfOp>() &&
+                        !entity.isMutableBox() && data != cuf::DataAttribute::Managed;
+  variable.onDevice = data && data != cuf::DataAttribute::Pinned && !resident;
   describeAliasing(declaration, variable);
   if (entity.isAssumedRank()) {
     unit.diagnostics.unsupported(marker.directive.location,
@@ -227,9 +222,7 @@ bool hasDescriptorValue(hlfir::DeclareOp declaration) {
 
 hlfir::DeclareOp declarationOf(Value value) {
   Operation *op = value.getDefiningOp();
-  while (isa_and_nonnull<hlfir::DesignateOp, hlfir::ParentComponentOp, fir::ConvertOp, fir::LoadOp,
-                         fir::BoxAddrOp, fir::EmboxOp, fir::ReboxOp, fir::EmboxCharOp,
-                         fir::UnboxCharOp, fir::CoordinateOp, fir::VolatileCastOp>(op))
+  while (op && isView(op))
     op = op->getOperand(0).getDefiningOp();
   return dyn_cast_or_null<hlfir::DeclareOp>(op);
 }
@@ -256,11 +249,7 @@ void addClause(Unit &unit, Marker &marker, Clause clause, const Item &item) {
   clause.member = item.entity != root.getBase();
 
   const hlfir::Entity data = follow(unit, marker, item, clause);
-  llvm::ArrayRef<Subscript> subscripts = item.subscripts;
-  // The vendor takes `a(:)` for the whole of an array of any rank.
-  if (subscripts.size() == 1 && !subscripts[0].lower && !subscripts[0].upper &&
-      !subscripts[0].stride && data.isArray())
-    subscripts = {};
+  const std::vector<Subscript> &subscripts = item.subscripts;
   if (!subscripts.empty() && std::cmp_not_equal(subscripts.size(), data.getRank())) {
     diagnostics.error(where, "'" + clause.text + "' needs " + Twine(data.getRank()) +
                                  " subscripts; give one for each dimension of the array");

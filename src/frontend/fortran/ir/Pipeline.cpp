@@ -1,4 +1,5 @@
 // The order of our steps among Flang's passes.
+#include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Steps.h"
 
 #include <flang/Optimizer/HLFIR/Passes.h>
@@ -62,9 +63,11 @@ void prepareOpenMp(Unit &unit) {
 bool lowerToFir(Unit &unit, bool dump) {
   if (dump)
     unit.module.dump();
-  if (unit.findMarkers().empty() && unit.routines.empty() && unit.deviceOnly.empty())
-    return true;
-  for (const auto step : {checkBranches, markAtomics, prepareDeviceCode, isolateRegions}) {
+  adaptLibraryCalls(unit);
+  if (unit.findMarkers().empty() && unit.routines.empty() && !unit.cuda)
+    return unit.diagnostics.errorCount() == 0;
+  for (const auto step :
+       {checkBranches, markAtomics, lowerCuda, prepareDeviceCode, isolateRegions}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;

@@ -19,6 +19,7 @@ bool lowerToFir(Unit &unit, bool dump);
 /// Turns the placeholders into markers, and annotates functions and globals.
 void finishModule(Unit &unit, llvm::Module &module);
 
+void adaptLibraryCalls(Unit &unit);
 /// Reports branches into or out of a construct.
 void checkBranches(Unit &unit);
 /// Replaces each pair of markers around an atomic statement by markers on its accesses.

@@ -79,6 +79,24 @@ fir::FirOpBuilder builderAfter(Operation *operation) {
   return builder;
 }
 
+bool isView(Operation *operation) {
+  return isa<hlfir::DesignateOp, hlfir::ParentComponentOp, fir::ConvertOp, fir::LoadOp,
+             fir::BoxAddrOp, fir::EmboxOp, fir::ReboxOp, fir::EmboxCharOp, fir::UnboxCharOp,
+             fir::CoordinateOp, fir::VolatileCastOp>(operation);
+}
+
+bool isAssumedSize(Value extent) { return extent.getDefiningOp<fir::AssumedSizeExtentOp>(); }
+
+bool hasFlag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags) {
+  const auto own = declaration.getFortranAttrs();
+  return own && fir::bitEnumContainsAny(*own, flags);
+}
+
+StringRef calleeOf(fir::CallOp call) {
+  const std::optional<SymbolRefAttr> callee = call.getCallee();
+  return callee ? callee->getLeafReference().getValue() : "";
+}
+
 Type addressType(OpBuilder &builder) { return fir::ReferenceType::get(builder.getI8Type()); }
 
 Value indexConstant(fir::FirOpBuilder &builder, mlir::Location loc, std::int64_t value) {

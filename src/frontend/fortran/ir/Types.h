@@ -5,11 +5,20 @@
 
 #include <flang/Optimizer/Builder/FIRBuilder.h>
 #include <flang/Optimizer/Builder/HLFIRTools.h>
+#include <flang/Optimizer/HLFIR/HLFIROps.h>
 
 namespace gangway::fortran {
 
 fir::FirOpBuilder builderBefore(mlir::Operation *operation);
 fir::FirOpBuilder builderAfter(mlir::Operation *operation);
+
+/// Whether the operation only yields a part, a view or the target of its first operand.
+bool isView(mlir::Operation *operation);
+bool isAssumedSize(mlir::Value extent);
+/// Whether the variable has any of `flags`.
+bool hasFlag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags);
+/// Empty for an indirect call.
+llvm::StringRef calleeOf(fir::CallOp call);
 
 /// The type that stands for `void *`.
 mlir::Type addressType(mlir::OpBuilder &builder);

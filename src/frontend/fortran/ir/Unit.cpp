@@ -90,8 +90,7 @@ Marker *Unit::markerNamed(StringRef name) {
 
 Marker *Unit::markerOf(Operation *operation) {
   auto call = dyn_cast_or_null<fir::CallOp>(operation);
-  const std::optional<SymbolRefAttr> callee = call ? call.getCallee() : std::nullopt;
-  return callee ? markerNamed(callee->getLeafReference()) : nullptr;
+  return call ? markerNamed(calleeOf(call)) : nullptr;
 }
 
 std::vector<Marker *> Unit::findMarkers() {

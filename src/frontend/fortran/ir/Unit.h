@@ -47,13 +47,19 @@ public:
 
   Diagnostics &diagnostics;
   mlir::ModuleOp module;
+  bool cuda = false;
   bool underscoring = true; ///< External names get a trailing underscore.
 
   /// By their symbols in MLIR.
   std::map<std::string, Routine> routines;
   std::map<std::string, SimtKernel> kernels;
-  std::set<std::string> deviceOnly;
+  std::set<std::string> deviceProcedures; ///< All but CUDA's host procedures.
+  std::set<std::string> deviceOnly;       ///< Those with `attributes(device)`.
+  std::set<std::string> sharedVariables;
+  std::map<std::string, std::string> managedPointers; ///< The pointer to each managed static.
   std::map<std::string, Residence> residents;
+  /// The components that have a CUDA attribute, by the plain names of their type and themselves.
+  std::map<std::pair<std::string, std::string>, cuf::DataAttribute> components;
   /// For a variable whose descriptor is an SSA value: the address of a copy in memory.
   llvm::DenseMap<mlir::Operation *, mlir::Value> descriptorCopies;
 

@@ -308,8 +308,8 @@ private:
     const auto &[depth, launch, reductions] = kernel.t;
     source = kernel.source;
     if (directive.isCompute()) {
-      if (const mlir::Value stream = launch ? valueOf(std::get<2>(launch->t)) : mlir::Value())
-        waitForStream(builder, loc, stream);
+      const mlir::Value stream = launch ? valueOf(std::get<2>(launch->t)) : mlir::Value();
+      directive.async = marker.add(queueOfStream(builder, loc, stream));
       return;
     }
     directive.loop.order = LoopClauses::Order::Independent;
@@ -423,7 +423,8 @@ private:
     directive.vectorLength = operandOf(clause.v);
   }
   void read(const Acc::Collapse &clause) {
-    directive.loop.depth = positiveConstant(std::get<1>(clause.v.t));
+    if (std::get<bool>(clause.v.t)) // See hideCollapse in Extensions.cpp.
+      directive.loop.depth = positiveConstant(std::get<1>(clause.v.t));
   }
   void read(const Acc::Tile &clause) {
     directive.loop.tile.clear();

@@ -43,13 +43,38 @@ void recordResident(Unit &unit, const semantics::Symbol &symbol) {
       linked ? Residence::Link : Residence::Resident;
 }
 
-void recordResidents(Unit &unit, const semantics::Scope &scope) {
-  for (const auto &[name, symbol] : scope)
+void recordComponent(Unit &unit, const semantics::Symbol &symbol) {
+  const auto *object = symbol.detailsIf<semantics::ObjectEntityDetails>();
+  const semantics::Symbol *type =
+      symbol.owner().IsDerivedType() ? symbol.owner().symbol() : nullptr;
+  if (!type || !object)
+    return;
+  if (const auto attribute =
+          cuf::getDataAttribute(unit.module.getContext(), object->cudaDataAttr()))
+    unit.components[{type->name().ToString(), symbol.name().ToString()}] = attribute.getValue();
+}
+
+/// To check calls in `host_data`, Flang declares each variable again there, as device data. This
+/// makes those declarations stand for the original variables.
+void mergeUseDeviceSymbols(semantics::Scope &scope) {
+  if (scope.kind() == semantics::Scope::Kind::OpenACCConstruct)
+    for (auto &[name, symbol] : scope)
+      if (const semantics::Symbol *outer = scope.parent().FindSymbol(name);
+          outer && symbol->has<semantics::ObjectEntityDetails>())
+        symbol->details() = semantics::HostAssocDetails(*outer);
+  for (semantics::Scope &child : scope.children())
+    mergeUseDeviceSymbols(child);
+}
+
+void recordSymbols(Unit &unit, const semantics::Scope &scope) {
+  for (const auto &[name, symbol] : scope) {
     recordResident(unit, *symbol);
+    recordComponent(unit, *symbol);
+  }
   for (const auto &[name, block] : scope.commonBlocks())
     recordResident(unit, *block);
   for (const semantics::Scope &child : scope.children())
-    recordResidents(unit, child);
+    recordSymbols(unit, child);
 }
 
 void readRoutine(lower::AbstractConverter &converter,
@@ -95,9 +120,10 @@ void lowerProgram(Unit &unit, lower::LoweringBridge &bridge, parser::Program &pr
   Lowering state{unit, flattenConstructs(program), {}};
   lowering = &state;
   unit.module = bridge.getModule();
+  mergeUseDeviceSymbols(bridge.getSemanticsContext().globalScope());
   bridge.lower(program, bridge.getSemanticsContext());
   lowering = nullptr;
-  recordResidents(unit, bridge.getSemanticsContext().globalScope());
+  recordSymbols(unit, bridge.getSemanticsContext().globalScope());
 }
 
 } // namespace gangway::fortran
@@ -178,7 +204,11 @@ void attachDeclarePostDeallocAction(AbstractConverter & /*converter*/,
 
 } // namespace Fortran::lower
 
-/// Flang then lowers device data like any other, and leaves allocation and transfers to ir/Cuda.h.
-bool cuf::isCUDADeviceContext(mlir::Region & /*region*/, bool /*isDoConcurrentOffloadEnabled*/) {
-  return true;
+/// Only Flang's lowering of assignments passes the second argument, from a feature that Main.cpp
+/// turns on. Taking them all for device code, it leaves the transfers to ir/CudaTransfers.cpp.
+bool cuf::isCUDADeviceContext(mlir::Region &region, bool isDoConcurrentOffloadEnabled) {
+  auto function = region.getParentOfType<mlir::func::FuncOp>();
+  const auto kind =
+      function ? function->getAttrOfType<ProcAttributeAttr>(getProcAttrName()) : nullptr;
+  return isDoConcurrentOffloadEnabled || (kind && kind.getValue() != ProcAttribute::Host);
 }

@@ -3,6 +3,7 @@
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/tree/Extensions.h"
 #include "frontend/fortran/tree/Hooks.h"
 
 #include <flang/Frontend/CompilerInstance.h>
@@ -27,15 +28,27 @@ public:
 
 private:
   bool beginSourceFileAction() override {
-    return runPrescan() && runParse(false) && runSemanticChecks() && generateRtTypeTables();
+    if (!runPrescan())
+      return false;
+    Fortran::parser::Parsing &parsing = getInstance().getParsing();
+    moveRoutineDirectives(parsing.cooked().AsCharBlock());
+    if (!runParse(false))
+      return false;
+    acceptExtensions(parsing.parseTree().value(), getCurrentInput().getIsCUDAFortran());
+    return runSemanticChecks() && generateRtTypeTables();
   }
 
   void executeAction() override {
     CompilerInstance &compiler = getInstance();
     CompilerInvocation &invocation = compiler.getInvocation();
+    if (compiler.getFrontendOpts().programAction == ActionKind::ParseSyntaxOnly) {
+      written = true;
+      return;
+    }
     Diagnostics diagnostics(llvm::errs(), "gwfortran");
     Unit unit(getCurrentFile().str(), diagnostics);
     unit.underscoring = invocation.getCodeGenOpts().Underscoring;
+    unit.cuda = getCurrentInput().getIsCUDAFortran();
     llvmCtx = std::make_unique<llvm::LLVMContext>();
     mlirCtx = createContext();
 
@@ -63,6 +76,9 @@ private:
     Fortran::semantics::SemanticsContext &context = compiler.getSemanticsContext();
     fir::KindMapping kinds(
         mlirCtx.get(), llvm::ArrayRef<fir::KindTy>(fir::fromDefaultKinds(context.defaultKinds())));
+    // See isCUDADeviceContext in Hooks.cpp.
+    invocation.getFortranOpts().features.Enable(
+        Fortran::common::LanguageFeature::DoConcurrentOffload);
     auto bridge = Fortran::lower::LoweringBridge::create(
         *mlirCtx, context, context.defaultKinds(), context.intrinsics(),
         context.targetCharacteristics(), compiler.getAllCookedSources(),
@@ -119,7 +135,8 @@ bool run(llvm::ArrayRef<const char *> arguments) {
 
   const ActionKind action = compiler.getFrontendOpts().programAction;
   bool succeeded = false;
-  if (action == ActionKind::EmitLLVM || action == ActionKind::EmitLLVMBitcode) {
+  if (action == ActionKind::EmitLLVM || action == ActionKind::EmitLLVMBitcode ||
+      action == ActionKind::ParseSyntaxOnly) {
     EmitMarkers emit;
     succeeded = compiler.executeAction(emit) && emit.succeeded();
   } else {

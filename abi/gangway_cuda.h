@@ -1,0 +1,100 @@
+/* What compiled CUDA Fortran calls in the runtime. The routines that users call are declared by
+ * modules/cudafor.cuf, and are as much a part of this interface.
+ *
+ * Stored objects depend on every layout and number here. Add to it; never change or remove.
+ * A `name` is the user's for the variable, and lasts as long as the program. A function that
+ * returns no status reports its own failure, with the source line, and ends the program. */
+#ifndef GANGWAY_CUDA_H
+#define GANGWAY_CUDA_H
+
+#include "gangway_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* These are also the numbers of the allocators in Flang's descriptors. */
+enum gw_cuda_memory {
+  GW_CUDA_HOST = 0,
+  GW_CUDA_PINNED = 1,
+  GW_CUDA_DEVICE = 2,
+  GW_CUDA_MANAGED = 3,
+  GW_CUDA_UNIFIED = 4, /* the same as managed */
+};
+
+/* Flang's CFI_cdesc_t; see gangway_fortran.h. */
+struct gw_descriptor;
+
+/* ---- Storage ---- */
+
+void *gw_cuda_allocate(int32_t memory, int64_t bytes, const char *name, const struct gw_site *site);
+/* Accepts null. */
+void gw_cuda_release(void *address);
+
+/* ALLOCATE and DEALLOCATE; `array` has its bounds already. With `has_stat` they return a failure,
+ * and describe it in `message` unless that is null. With `may_be_pageable`, ordinary memory serves
+ * where pinned memory is short. */
+int32_t gw_cuda_allocate_array(struct gw_descriptor *array, int32_t memory, int32_t has_stat,
+                               const struct gw_descriptor *message, int32_t may_be_pageable,
+                               const char *name, const struct gw_site *site);
+int32_t gw_cuda_deallocate_array(struct gw_descriptor *array, int32_t has_stat,
+                                 const struct gw_descriptor *message, const char *name,
+                                 const struct gw_site *site);
+int32_t gw_cuda_is_pinned(const struct gw_descriptor *array);
+/* Allocates `array` anew unless it has the shape of `source`, as an assignment to it must. */
+void gw_cuda_fit(struct gw_descriptor *array, const struct gw_descriptor *source, int32_t memory,
+                 const char *name, const struct gw_site *site);
+
+/* Fills in the CUDA entries of the table of allocators in Flang's runtime. */
+struct gw_cuda_allocator {
+  void *(*allocate)(uint64_t bytes, int64_t *stream);
+  void (*release)(void *address);
+};
+void gw_cuda_install_allocators(struct gw_cuda_allocator *table);
+
+/* The current device's copy of a static device or constant variable. */
+void *gw_cuda_device_address(const void *host, const char *name, const struct gw_site *site);
+
+/* A static managed variable. Registering it touches no device. The next launch, or
+ * gw_cuda_start_managed, points `*pointer` to managed memory that starts as a copy of `initial`. */
+void gw_cuda_register_managed(void **pointer, const void *initial, int64_t bytes, const char *name);
+void gw_cuda_start_managed(const struct gw_site *site);
+
+/* ---- Transfers ---- */
+
+/* Either side may be memory of any kind. They are ordered in the default stream, and return once
+ * the host may use its side. A scalar `from` fills `to`. */
+void gw_cuda_assign(const struct gw_descriptor *to, const struct gw_descriptor *from,
+                    const char *name, const struct gw_site *site);
+void gw_cuda_copy(void *to, const void *from, int64_t bytes, const char *name,
+                  const struct gw_site *site);
+void gw_cuda_require_contiguous(const struct gw_descriptor *array, const char *name,
+                                const struct gw_site *site);
+
+void gw_cuda_wait_for_device(const struct gw_site *site);
+
+/* ---- Launches ---- */
+
+/* The stream of a launch that names none. */
+int64_t gw_cuda_default_stream(void);
+/* The gw_construct::async that puts a `!$cuf kernel` loop in `stream`. */
+int64_t gw_cuda_queue(int64_t stream, const struct gw_site *site);
+/* The chevrons of the calling thread's next gw_cuda_launch. */
+void gw_cuda_configure(int32_t blocks_x, int32_t blocks_y, int32_t blocks_z, int32_t threads_x,
+                       int32_t threads_y, int32_t threads_z, int64_t shared_bytes, int64_t stream,
+                       const struct gw_site *site);
+/* A bad grid sets the thread's last error. */
+void gw_cuda_launch(struct gw_kernel *kernel, const void *parameters);
+
+/* Stands just before the code of a kernel's host symbol. */
+struct gw_cuda_stub_prefix {
+  int64_t magic;
+  int64_t kernel; /* the offset of its gw_kernel from the code */
+};
+enum { GW_CUDA_STUB_MAGIC = 0x47574b31 };
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

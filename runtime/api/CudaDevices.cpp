@@ -1,0 +1,119 @@
+// Choosing devices, and asking about them.
+#include "runtime/api/CudaState.h"
+
+using namespace gangway::runtime;
+using namespace gangway::runtime::cuda;
+
+namespace {
+
+constexpr auto peerAccessUnsupported = static_cast<Status>(217);
+constexpr auto peerAccessNotEnabled = static_cast<Status>(705);
+
+// The attributes that fill type(cudaDeviceProp), in the order of its components.
+constexpr std::array wideAttributes{8, 11, 9, 14, 81, 97, 111};
+constexpr std::array narrowAttributes{12, 10, 1,  2,  3,  4,   5,   6,   7,   13,  75, 76, 15,
+                                      16, 17, 18, 19, 20, 31,  32,  33,  34,  50,  35, 40, 41,
+                                      36, 37, 38, 39, 78, 79,  80,  82,  83,  84,  85, 86, 87,
+                                      88, 89, 90, 91, 95, 100, 101, 106, 108, 109, 120};
+
+struct DeviceProperties {
+  std::array<char, 256> name;
+  std::int64_t memoryBytes;
+  std::array<std::int64_t, wideAttributes.size()> wide;
+  std::array<std::int32_t, narrowAttributes.size()> narrow;
+};
+
+template <typename Work>
+std::int32_t onDeviceNumber(std::int32_t number, Work work) {
+  Device *device = nullptr;
+  const Status status = deviceAt(number, device);
+  return answer(failed(status) ? status : work(*device));
+}
+
+} // namespace
+
+extern "C" {
+
+std::int32_t gw_cuda_get_device_count(std::int32_t *count) { return answer(deviceCount(*count)); }
+
+std::int32_t gw_cuda_set_device(std::int32_t number) { return answer(setDevice(number)); }
+
+std::int32_t gw_cuda_get_device(std::int32_t *number) {
+  return onDevice([&](const Device &device) {
+    *number = device.number;
+    return Status::Success;
+  });
+}
+
+std::int32_t gw_cuda_device_synchronize() {
+  return onDevice([](Device &device) {
+    // Few programs look at this status, and a kernel's fault would be lost with it.
+    check(device.synchronize(), nullptr, "cudaDeviceSynchronize");
+    return Status::Success;
+  });
+}
+
+std::int32_t gw_cuda_device_reset() { return answer(reset()); }
+
+std::int32_t gw_cuda_get_device_properties_(DeviceProperties *properties, std::int32_t number) {
+  return onDeviceNumber(number, [&](Device &device) {
+    // What a driver is too old to know is 0.
+    const auto ask = [&](int attribute) {
+      int value = 0;
+      return failed(device.attribute(static_cast<Attribute>(attribute), value)) ? 0 : value;
+    };
+    assignString(properties->name.data(), properties->name.size(), device.properties().name);
+    properties->memoryBytes = static_cast<std::int64_t>(device.properties().memoryBytes);
+    std::ranges::transform(wideAttributes, properties->wide.begin(), ask);
+    std::ranges::transform(narrowAttributes, properties->narrow.begin(), ask);
+    return Status::Success;
+  });
+}
+
+std::int32_t gw_cuda_device_get_attribute(std::int32_t *value, std::int32_t attribute,
+                                          std::int32_t number) {
+  return onDeviceNumber(number, [&](Device &device) {
+    return device.attribute(static_cast<Attribute>(attribute), *value);
+  });
+}
+
+std::int32_t gw_cuda_driver_get_version(std::int32_t *version) {
+  *version = 0;
+  return onDeviceNumber(0, [&](const Device &device) {
+    *version = device.properties().driverVersion;
+    return Status::Success;
+  });
+}
+
+std::int32_t gw_cuda_device_get_limit(std::size_t *value, std::int32_t limit) {
+  return onDevice([&](Device &device) { return device.limit(static_cast<Limit>(limit), *value); });
+}
+
+std::int32_t gw_cuda_device_set_limit(std::int32_t limit, const gw_descriptor *value) {
+  return onDevice(
+      [&](Device &device) { return device.setLimit(static_cast<Limit>(limit), integerIn(value)); });
+}
+
+/// For settings that are only advice: cache and bank preferences, and scheduling flags.
+std::int32_t gw_cuda_device_advise(std::int32_t /*advice*/) {
+  return onDeviceNumber(0, [](const Device &) { return Status::Success; });
+}
+
+// Copies between devices work, but no kernel reaches another device's memory.
+
+std::int32_t gw_cuda_device_can_access_peer(std::int32_t *can, std::int32_t number,
+                                            std::int32_t peer) {
+  *can = 0;
+  return onDeviceNumber(std::min(number, peer) < 0 ? -1 : std::max(number, peer),
+                        [](const Device &) { return Status::Success; });
+}
+
+std::int32_t gw_cuda_device_enable_peer_access(std::int32_t peer, std::int32_t /*flags*/) {
+  return onDeviceNumber(peer, [](const Device &) { return peerAccessUnsupported; });
+}
+
+std::int32_t gw_cuda_device_disable_peer_access(std::int32_t peer) {
+  return onDeviceNumber(peer, [](const Device &) { return peerAccessNotEnabled; });
+}
+
+} // extern "C"

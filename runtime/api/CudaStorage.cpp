@@ -1,0 +1,267 @@
+// The memory of device, managed and pinned variables.
+#include "runtime/api/CudaState.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <vector>
+
+using namespace gangway::runtime;
+using namespace gangway::runtime::cuda;
+
+namespace {
+
+/// The STAT values of Flang's runtime.
+constexpr std::int32_t notAllocated = 11;
+constexpr std::int32_t alreadyAllocated = 12;
+constexpr std::uint8_t pointerAttribute = 1;
+constexpr unsigned allocatorBits = 0xe;
+
+Memory memoryOf(std::int32_t kind) {
+  if (kind == GW_CUDA_PINNED)
+    return Memory::Pinned;
+  return kind == GW_CUDA_MANAGED ? Memory::Managed : Memory::Device;
+}
+
+std::string whyNot(Status status, std::int64_t bytes, const char *name) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (status != Status::OutOfMemory || failed(memoryInfo(free, total)))
+    return format("'%s' cannot be allocated: %s", name, describe(status));
+  return format("out of memory: '%s' needs %ld bytes, and the device has %zu free of %zu; use a "
+                "smaller size, or deallocate other data",
+                name, bytes, free, total);
+}
+
+/// Gives `array` dense strides, and returns its size.
+std::int64_t layOut(gw_descriptor &array) {
+  std::int64_t bytes = array.element_bytes;
+  for (gw_dimension &dimension : std::span(array.dimensions).first(array.rank)) {
+    dimension.extent = std::max<std::int64_t>(dimension.extent, 0);
+    dimension.stride = bytes;
+    if (__builtin_mul_overflow(bytes, dimension.extent, &bytes))
+      bytes = INT64_MAX;
+  }
+  return bytes;
+}
+
+/// Flang's runtime frees an array with the allocator that its descriptor names.
+void hold(gw_descriptor &array, void *address, std::int32_t kind) {
+  array.base = static_cast<char *>(address);
+  array.extra = (array.extra & ~allocatorBits) | (static_cast<unsigned>(kind) << 1U);
+}
+
+void *allocateOnHost(std::int64_t bytes) { return std::malloc(std::max<std::int64_t>(bytes, 1)); }
+
+std::int32_t fail(std::int32_t code, const std::string &text, bool hasStat,
+                  const gw_descriptor *message, const gw_site *site) {
+  if (!hasStat)
+    fatal(site, text);
+  if (message)
+    assignString(message->base, message->element_bytes, text);
+  return code;
+}
+
+/// The ordinary memory that stands in where pinned memory was short.
+class PageableBlocks {
+public:
+  void *add(void *address) {
+    const std::scoped_lock lock(mutex);
+    blocks.insert(address);
+    return address;
+  }
+  bool take(void *address) {
+    const std::scoped_lock lock(mutex);
+    return blocks.erase(address) != 0;
+  }
+
+private:
+  std::mutex mutex;
+  std::set<void *> blocks;
+};
+
+PageableBlocks &pageableBlocks() {
+  static PageableBlocks blocks;
+  return blocks;
+}
+
+void releaseAny(void *address) {
+  if (pageableBlocks().take(address))
+    std::free(address);
+  else
+    gw_cuda_release(address);
+}
+
+template <std::int32_t Kind>
+void *allocateForFlang(std::uint64_t bytes, std::int64_t * /*stream*/) {
+  void *address = nullptr;
+  requireDevice(nullptr);
+  return failed(allocate(memoryOf(Kind), bytes, nullptr, address)) ? nullptr : address;
+}
+
+struct ManagedVariable {
+  void **pointer;
+  const void *initial;
+  std::int64_t bytes;
+  const char *name;
+};
+
+struct ManagedVariables {
+  std::mutex mutex;
+  std::vector<ManagedVariable> waiting;
+  std::atomic<bool> anyWaiting = false;
+};
+
+ManagedVariables &managedVariables() {
+  static ManagedVariables variables;
+  return variables;
+}
+
+} // namespace
+
+extern "C" {
+
+void *gw_cuda_allocate(std::int32_t memory, std::int64_t bytes, const char *name,
+                       const gw_site *site) {
+  requireDevice(site);
+  void *address = nullptr;
+  if (const Status status = allocate(memoryOf(memory), bytes, name, address); failed(status))
+    fatal(site, whyNot(status, bytes, name));
+  return address;
+}
+
+void gw_cuda_release(void *address) {
+  // After cudaDeviceReset the memory is gone already.
+  if (const Status status = release(address); status != Status::InvalidValue)
+    check(status, nullptr, "freeing device memory");
+}
+
+std::int32_t gw_cuda_allocate_array(gw_descriptor *array, std::int32_t memory,
+                                    std::int32_t has_stat, const gw_descriptor *message,
+                                    std::int32_t may_be_pageable, const char *name,
+                                    const gw_site *site) {
+  if (array->base && array->attribute != pointerAttribute)
+    return fail(alreadyAllocated, format("'%s' is allocated already; deallocate it first", name),
+                has_stat, message, site);
+  if (!has_stat)
+    requireDevice(site);
+  const std::int64_t bytes = layOut(*array);
+  void *address = nullptr;
+  const Status status = allocate(memoryOf(memory), bytes, name, address);
+  if (status == Status::OutOfMemory && may_be_pageable)
+    address = pageableBlocks().add(allocateOnHost(bytes));
+  if (failed(status) && !address)
+    return fail(answer(status), whyNot(status, bytes, name), has_stat, message, site);
+  hold(*array, address, memory);
+  return 0;
+}
+
+std::int32_t gw_cuda_deallocate_array(gw_descriptor *array, std::int32_t has_stat,
+                                      const gw_descriptor *message, const char *name,
+                                      const gw_site *site) {
+  if (!array->base)
+    return fail(notAllocated, format("'%s' is not allocated, so it cannot be deallocated", name),
+                has_stat, message, site);
+  releaseAny(array->base);
+  array->base = nullptr;
+  return 0;
+}
+
+std::int32_t gw_cuda_is_pinned(const gw_descriptor *array) {
+  return array->base && kindOf(array->base) == Memory::Pinned;
+}
+
+void gw_cuda_fit(gw_descriptor *array, const gw_descriptor *source, std::int32_t memory,
+                 const char *name, const gw_site *site) {
+  const bool fills = source->rank != array->rank;
+  if (fills && !array->base)
+    fatal(site, format("'%s' is not allocated; allocate it before assigning to it", name));
+  if (fills || (array->base && std::ranges::equal(dimensionsOf(*array), dimensionsOf(*source), {},
+                                                  &gw_dimension::extent, &gw_dimension::extent)))
+    return;
+  if (!source->base)
+    fatal(site, format("what is assigned to '%s' is not allocated; allocate it first", name));
+  std::ranges::copy(dimensionsOf(*source), std::begin(array->dimensions));
+  const std::int64_t bytes = layOut(*array);
+  if (memory == GW_CUDA_HOST) {
+    std::free(array->base);
+    hold(*array, allocateOnHost(bytes), memory);
+    if (!array->base)
+      fatal(site, format("the host has no memory for the %ld bytes of '%s'", bytes, name));
+    return;
+  }
+  if (array->base)
+    gw_cuda_deallocate_array(array, 0, nullptr, name, site);
+  hold(*array, gw_cuda_allocate(memory, bytes, name, site), memory);
+}
+
+void gw_cuda_install_allocators(gw_cuda_allocator *table) {
+  table[GW_CUDA_PINNED] = {allocateForFlang<GW_CUDA_PINNED>, releaseAny};
+  table[GW_CUDA_DEVICE] = {allocateForFlang<GW_CUDA_DEVICE>, gw_cuda_release};
+  table[GW_CUDA_MANAGED] = {allocateForFlang<GW_CUDA_MANAGED>, gw_cuda_release};
+  table[GW_CUDA_UNIFIED] = table[GW_CUDA_MANAGED];
+}
+
+void *gw_cuda_device_address(const void *host, const char *name, const gw_site *site) {
+  requireDevice(site);
+  void *address = deviceAddress(host);
+  if (!address)
+    fatal(site, format("the device variable '%s' is not in this program's device code; link the "
+                       "program with gwfortran -cuda",
+                       name));
+  return address;
+}
+
+void gw_cuda_register_managed(void **pointer, const void *initial, std::int64_t bytes,
+                              const char *name) {
+  ManagedVariables &variables = managedVariables();
+  const std::scoped_lock lock(variables.mutex);
+  variables.waiting.push_back({pointer, initial, bytes, name});
+  variables.anyWaiting = true;
+}
+
+void gw_cuda_start_managed(const gw_site *site) {
+  ManagedVariables &variables = managedVariables();
+  if (!variables.anyWaiting)
+    return;
+  const std::scoped_lock lock(variables.mutex);
+  for (const auto &[pointer, initial, bytes, name] : variables.waiting)
+    *pointer = std::memcpy(gw_cuda_allocate(GW_CUDA_MANAGED, bytes, name, site), initial, bytes);
+  variables.waiting.clear();
+  variables.anyWaiting = false;
+}
+
+std::int32_t gw_cuda_malloc(void **address, const gw_descriptor *bytes) {
+  return answer(allocate(Memory::Device, integerIn(bytes), nullptr, *address));
+}
+
+std::int32_t gw_cuda_malloc_host(void **address, const gw_descriptor *bytes) {
+  return answer(allocate(Memory::Pinned, integerIn(bytes), nullptr, *address));
+}
+
+/// Pinned memory is always mapped and portable, so the flags add nothing.
+std::int32_t gw_cuda_host_alloc(void **address, const gw_descriptor *bytes,
+                                std::int32_t /*flags*/) {
+  return gw_cuda_malloc_host(address, bytes);
+}
+
+std::int32_t gw_cuda_host_get_device_pointer(void **device, void *const *host,
+                                             std::int32_t /*flags*/) {
+  *device = *host;
+  return answer(kindOf(*host) == Memory::Pinned ? Status::Success : Status::InvalidValue);
+}
+
+std::int32_t gw_cuda_malloc_managed(void **address, const gw_descriptor *bytes,
+                                    std::int32_t /*flags*/) {
+  return answer(allocate(Memory::Managed, integerIn(bytes), nullptr, *address));
+}
+
+std::int32_t gw_cuda_free(void *const *address) { return answer(release(*address)); }
+std::int32_t gw_cuda_free_host(void *const *address) { return gw_cuda_free(address); }
+
+std::int32_t gw_cuda_mem_get_info(std::size_t *free, std::size_t *total) {
+  return answer(memoryInfo(*free, *total));
+}
+
+} // extern "C"

@@ -1,0 +1,151 @@
+// The routines of include/openacc_lib.h that take descriptors. The others are those of C.
+#include "include/openacc.h"
+#include "runtime/api/Descriptor.h"
+#include "runtime/api/Execution.h"
+
+#include <bit>
+#include <vector>
+
+using namespace gangway::runtime;
+
+namespace {
+
+using Directive = void (*)(gw_construct *, gw_data *, std::int64_t);
+using Argument = const gw_descriptor *;
+
+/// Acts as the directive would on the whole argument, or on `bytes` from its start.
+void apply(Directive directive, gw_action action, int flags, Argument array, Argument bytes,
+           int async, const char *name) {
+  gw_data data{};
+  data.name = name;
+  data.action = action;
+  data.flags = flags | GW_FORTRAN;
+  data.base = array->base;
+  data.element_bytes = integerIn(bytes, array->element_bytes);
+  std::vector<gw_range> ranges;
+  for (const gw_dimension &dimension :
+       bytes ? std::span<const gw_dimension>() : dimensionsOf(*array)) {
+    if (dimension.extent < 0)
+      fatal(nullptr, format("%s is an assumed-size array; pass a section of it", name));
+    ranges.insert(ranges.begin(), {0, dimension.extent, dimension.stride, 0});
+  }
+  data.rank = std::ssize(ranges);
+  data.ranges = ranges.data();
+  Execution execution(async);
+  directive(&execution.construct, &data, 1);
+}
+
+/// The front end passes the address of the pointer's own descriptor as the data of `holder`.
+void applyToPointer(Directive directive, gw_action action, int flags, Argument holder, int async) {
+  constexpr std::int64_t addendumBytes = 16;
+  auto *pointer = std::bit_cast<gw_descriptor *>(holder->base);
+  gw_data data{};
+  data.name = "a pointer";
+  data.action = action;
+  data.flags = flags | GW_FORTRAN;
+  data.base = pointer->base;
+  data.slot = pointer;
+  data.slot_bytes = static_cast<std::int64_t>(offsetof(gw_descriptor, dimensions) +
+                                              dimensionsOf(*pointer).size_bytes()) +
+                    ((pointer->extra & 1U) != 0 ? addendumBytes : 0);
+  Execution execution(async);
+  directive(&execution.construct, &data, 1);
+}
+
+} // namespace
+
+// NOLINTBEGIN(cppcoreguidelines-macro-usage): each routine has the same few forms.
+#define GW_DATA_ROUTINE(routine, directive, action, flags)                                         \
+  void gw_acc_##routine##_n_async(Argument array, Argument bytes, int async) {                     \
+    apply(directive, action, flags, array, bytes, async, "the argument of acc_" #routine);         \
+  }                                                                                                \
+  void gw_acc_##routine##_async(Argument array, int async) {                                       \
+    gw_acc_##routine##_n_async(array, nullptr, async);                                             \
+  }                                                                                                \
+  void gw_acc_##routine(Argument array, Argument bytes) {                                          \
+    gw_acc_##routine##_n_async(array, bytes, acc_async_sync);                                      \
+  }
+
+#define GW_POINTER_ROUTINE(routine, directive, action, flags)                                      \
+  void gw_acc_##routine##_async(Argument pointer, int async) {                                     \
+    applyToPointer(directive, action, flags, pointer, async);                                      \
+  }                                                                                                \
+  void gw_acc_##routine(Argument pointer) { gw_acc_##routine##_async(pointer, acc_async_sync); }
+
+#define GW_COPY_ROUTINE(routine)                                                                   \
+  void gw_acc_##routine##_async(Argument to, Argument from, Argument bytes, int async) {           \
+    acc_##routine##_async(to->base, from->base, integerIn(bytes), async);                          \
+  }                                                                                                \
+  void gw_acc_##routine(Argument to, Argument from, Argument bytes) {                              \
+    gw_acc_##routine##_async(to, from, bytes, acc_async_sync);                                     \
+  }
+// NOLINTEND(cppcoreguidelines-macro-usage)
+
+extern "C" {
+
+GW_DATA_ROUTINE(copyin, gw_enter_data, GW_COPYIN, 0)
+GW_DATA_ROUTINE(create, gw_enter_data, GW_CREATE, 0)
+GW_DATA_ROUTINE(copyout, gw_exit_data, GW_COPYOUT, 0)
+GW_DATA_ROUTINE(copyout_finalize, gw_exit_data, GW_COPYOUT, GW_FINALIZE)
+GW_DATA_ROUTINE(delete, gw_exit_data, GW_DELETE, 0)
+GW_DATA_ROUTINE(delete_finalize, gw_exit_data, GW_DELETE, GW_FINALIZE)
+GW_DATA_ROUTINE(update_device, gw_update, GW_UPDATE_DEVICE, 0)
+GW_DATA_ROUTINE(update_self, gw_update, GW_UPDATE_SELF, 0)
+
+GW_POINTER_ROUTINE(attach, gw_enter_data, GW_ATTACH, 0)
+GW_POINTER_ROUTINE(detach, gw_exit_data, GW_DETACH, 0)
+GW_POINTER_ROUTINE(detach_finalize, gw_exit_data, GW_DETACH, GW_FINALIZE)
+
+GW_COPY_ROUTINE(memcpy_to_device)
+GW_COPY_ROUTINE(memcpy_from_device)
+GW_COPY_ROUTINE(memcpy_device)
+
+void gw_acc_memcpy_d2d_async(Argument to, Argument from, Argument bytes, int toDevice,
+                             int fromDevice, int async) {
+  acc_memcpy_d2d_async(to->base, from->base, integerIn(bytes), toDevice, fromDevice, async);
+}
+
+void gw_acc_memcpy_d2d(Argument to, Argument from, Argument bytes, int toDevice, int fromDevice) {
+  gw_acc_memcpy_d2d_async(to, from, bytes, toDevice, fromDevice, acc_async_sync);
+}
+
+int gw_acc_is_present(Argument array, Argument bytes) {
+  if (bytes || elementsOf(*array) == 0)
+    return acc_is_present(array->base, integerIn(bytes));
+  const char *lowest = array->base;
+  std::int64_t span = array->element_bytes;
+  for (const gw_dimension &dimension : dimensionsOf(*array)) {
+    lowest += (dimension.extent - 1) * std::min<std::int64_t>(dimension.stride, 0);
+    span += (dimension.extent - 1) * std::abs(dimension.stride);
+  }
+  return acc_is_present(lowest, span);
+}
+
+void *gw_acc_malloc(Argument bytes) { return acc_malloc(integerIn(bytes)); }
+void gw_acc_mem_free(Argument device) { acc_free(device->base); }
+void *gw_acc_deviceptr(Argument host) { return acc_deviceptr(host->base); }
+void *gw_acc_mem_hostptr(Argument device) { return acc_hostptr(device->base); }
+void gw_acc_mem_unmap(Argument host) { acc_unmap_data(host->base); }
+void gw_acc_mem_map(Argument host, Argument device, Argument bytes) {
+  acc_map_data(host->base, device->base, integerIn(bytes));
+}
+
+void gw_acc_property_string(int number, acc_device_t type, acc_device_property_t property,
+                            Argument string) {
+  const char *text = acc_get_property_string(number, type, property);
+  assignString(string->base, string->element_bytes, text ? text : "");
+}
+
+// Fortran counts the positions of an array from 1.
+
+int gw_acc_wait_any(int count, int *queues) {
+  const int position = acc_wait_any(count, queues);
+  return position < 0 ? position : position + 1;
+}
+
+int gw_acc_wait_any_device(int count, int *queues, int device) {
+  const int position = acc_wait_any_device(count, queues, device);
+  return position < 0 ? position : position + 1;
+}
+
+} // extern "C"

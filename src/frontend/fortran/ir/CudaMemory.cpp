@@ -1,0 +1,243 @@
+// The storage of device, constant, managed and pinned variables.
+#include "frontend/fortran/ir/Cuda.h"
+#include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Builder/Runtime/Derived.h>
+#include <flang/Optimizer/Dialect/CUF/CUFOps.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+using enum cuf::DataAttribute;
+
+/// FIR has no reference to a reference, so an address in memory has this type.
+Type storedAddressType(OpBuilder &builder) { return fir::PointerType::get(builder.getI8Type()); }
+
+bool holdsDescriptor(hlfir::DeclareOp declaration) {
+  return hlfir::isBoxAddressOrValueType(declaration.getMemref().getType());
+}
+
+Value bytesOfVariable(fir::FirOpBuilder &builder, hlfir::DeclareOp declaration) {
+  const mlir::Location loc = declaration.getLoc();
+  const Type element = hlfir::getFortranElementType(declaration.getMemref().getType());
+  SmallVector<Value> factors;
+  if (declaration.getShape())
+    factors = hlfir::getIndexExtents(loc, builder, declaration.getShape());
+  std::uint64_t fixed = bytesOf(builder.getModule(), element);
+  if (auto string = dyn_cast<fir::CharacterType>(element); string && string.hasDynamicLen()) {
+    fixed = string.getFKind();
+    factors.push_back(declaration.getTypeparams().front());
+  }
+  Value bytes = indexConstant(builder, loc, static_cast<std::int64_t>(fixed));
+  for (const Value factor : factors)
+    bytes = arith::MulIOp::create(builder, loc, bytes,
+                                  builder.createConvert(loc, bytes.getType(), factor));
+  return bytes;
+}
+
+/// The memory lasts until the procedure returns, or until the BLOCK that declares it runs again.
+void allocateLocal(hlfir::DeclareOp declaration, fir::AllocaOp stack) {
+  auto function = declaration->getParentOfType<func::FuncOp>();
+  const mlir::Location loc = declaration.getLoc();
+  fir::FirOpBuilder builder = builderBefore(&function.front().front());
+  CallBuilder calls(builder, loc);
+  const Value slot = fir::AllocaOp::create(builder, loc, storedAddressType(builder));
+  builder.createStoreWithConvert(loc, calls.null(), slot);
+  const auto releaseBefore = [&](Operation *op) {
+    builder.setInsertionPoint(op);
+    calls.call("gw_cuda_release", {}, {fir::LoadOp::create(builder, loc, slot)});
+  };
+  function.walk([&](func::ReturnOp exit) { releaseBefore(exit); });
+  releaseBefore(declaration);
+  const Value memory = calls.call("gw_cuda_allocate", addressType(builder),
+                                  {calls.int32(memoryKindOf(declaration.getDataAttr())),
+                                   calls.int64(bytesOfVariable(builder, declaration)),
+                                   calls.text(plainName(declaration.getUniqName())), calls.site()});
+  builder.createStoreWithConvert(loc, memory, slot);
+  declaration.getMemrefMutable().set(builder.createConvert(loc, stack.getType(), memory));
+  if (stack.use_empty())
+    stack.erase();
+}
+
+/// Each device has its own copy of a static device variable, so each use looks it up.
+void useDeviceCopy(hlfir::DeclareOp declaration, const llvm::DenseSet<Operation *> &onHost) {
+  for (OpOperand &use : llvm::make_early_inc_range(declaration->getUses())) {
+    if (!onHost.contains(use.getOwner()))
+      continue;
+    fir::FirOpBuilder builder = builderBefore(enclosingExpression(use.getOwner()));
+    const mlir::Location loc = use.getOwner()->getLoc();
+    CallBuilder calls(builder, loc);
+    const Value host = declaration.getMemref();
+    const Value device =
+        calls.call("gw_cuda_device_address", addressType(builder),
+                   {host, calls.text(plainName(declaration.getUniqName())), calls.site()});
+    const Value typed = builder.createConvert(loc, host.getType(), device);
+    auto copy = cast<hlfir::DeclareOp>(builder.clone(*declaration));
+    copy.getMemrefMutable().set(typed);
+    use.set(copy->getResult(cast<OpResult>(use.get()).getResultNumber()));
+  }
+}
+
+/// A static managed variable only holds the initial value. A pointer beside it finds the data.
+std::string managedPointerOf(Unit &unit, fir::GlobalOp global) {
+  const std::string pointer = global.getSymName().str() + ".managed";
+  if (!unit.managedPointers.try_emplace(global.getSymName().str(), pointer).second)
+    return pointer;
+  unit.residents[pointer] = Residence::Mirrored;
+  fir::FirOpBuilder builder = builderBefore(global);
+  const mlir::Location loc = global.getLoc();
+  builder.createGlobal(
+      loc, storedAddressType(builder), pointer, false, false,
+      [&](fir::FirOpBuilder &inside) {
+        fir::HasValueOp::create(inside, loc,
+                                inside.createNullConstant(loc, storedAddressType(inside)));
+      },
+      global.getLinkName() == "internal" ? builder.createInternalLinkage()
+                                         : builder.createWeakLinkage());
+  return pointer;
+}
+
+void useManagedCopy(Unit &unit, hlfir::DeclareOp declaration, fir::GlobalOp global, bool onHost) {
+  fir::FirOpBuilder builder = builderBefore(declaration);
+  const mlir::Location loc = declaration.getLoc();
+  CallBuilder calls(builder, loc);
+  const Value pointer =
+      fir::AddrOfOp::create(builder, loc, builder.getRefType(storedAddressType(builder)),
+                            builder.getSymbolRefAttr(managedPointerOf(unit, global)));
+  if (onHost)
+    calls.call("gw_cuda_start_managed", {}, {calls.site()});
+  declaration.getMemrefMutable().set(builder.createConvert(
+      loc, declaration.getMemref().getType(), fir::LoadOp::create(builder, loc, pointer)));
+}
+
+void recordGlobals(Unit &unit) {
+  for (auto global : unit.module.getOps<fir::GlobalOp>()) {
+    const std::optional<cuf::DataAttribute> attribute = global.getDataAttr();
+    const std::string symbol = global.getSymName().str();
+    if (attribute && attribute != Pinned && isa<fir::BaseBoxType>(global.getType()))
+      unit.residents[symbol] = Residence::Mirrored;
+    else if (attribute == Device || attribute == Constant)
+      unit.residents[symbol] = Residence::Resident;
+  }
+}
+
+void placeVariable(Unit &unit, hlfir::DeclareOp declaration,
+                   const llvm::DenseSet<Operation *> &onHost) {
+  const std::optional<cuf::DataAttribute> attribute = declaration.getDataAttr();
+  if (!attribute || holdsDescriptor(declaration) || declaration->use_empty() ||
+      attribute == Pinned || attribute == Shared)
+    return;
+  const bool host = onHost.contains(declaration);
+  Value storage = declaration.getMemref();
+  if (auto stack = storage.getDefiningOp<fir::AllocaOp>(); stack && host) {
+    allocateLocal(declaration, stack);
+  } else if (auto address = storage.getDefiningOp<fir::AddrOfOp>()) {
+    if (attribute == Managed || attribute == Unified)
+      useManagedCopy(unit, declaration,
+                     unit.module.lookupSymbol<fir::GlobalOp>(address.getSymbol()), host);
+    else if (host)
+      useDeviceCopy(declaration, onHost);
+  } else if (declaration.getStorage()) {
+    unit.diagnostics.unsupported(unit.locate(declaration.getLoc()),
+                                 "CUDA data in a common block or an equivalence, as '" +
+                                     plainName(declaration.getUniqName()) + "' is,");
+  }
+}
+
+/// Gives a new allocation its SOURCE, or its type's default values.
+void initialise(fir::FirOpBuilder &builder, cuf::AllocateOp allocation, bool onDevice) {
+  const mlir::Location loc = allocation.getLoc();
+  const hlfir::Entity data(fir::LoadOp::create(builder, loc, allocation.getBox()).getResult());
+  const Type element = data.getFortranElementType();
+  const bool derived = isa<fir::RecordType>(element);
+  if (derived && !onDevice)
+    fir::runtime::genDerivedTypeInitialize(builder, loc, data);
+  Value source = allocation.getSource();
+  if (!source && derived && onDevice) {
+    source = builder.createTemporary(loc, element);
+    fir::runtime::genDerivedTypeInitialize(builder, loc, builder.createBox(loc, source));
+  }
+  if (source)
+    hlfir::AssignOp::create(builder, loc, source, data);
+}
+
+void lowerAllocate(Unit &unit, cuf::AllocateOp allocation) {
+  fir::FirOpBuilder builder = builderBefore(allocation);
+  const mlir::Location loc = allocation.getLoc();
+  CallBuilder calls(builder, loc);
+  const Placement placement{allocation.getDataAttr(), placementOf(unit, allocation.getBox()).name};
+  const Value status = calls.call(
+      "gw_cuda_allocate_array", builder.getI32Type(),
+      {allocation.getBox(), calls.int32(memoryKindOf(placement.attribute)),
+       calls.int32(allocation.getHasStat() ? 1 : 0),
+       allocation.getErrmsg() ? allocation.getErrmsg() : calls.null(),
+       calls.int32(allocation.getPinned() ? 1 : 0), calls.text(placement.name), calls.site()});
+  if (const Value flag = allocation.getPinned()) {
+    const Value pinned =
+        calls.call("gw_cuda_is_pinned", builder.getI32Type(), {allocation.getBox()});
+    builder.createStoreWithConvert(
+        loc, arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne, pinned, calls.int32(0)),
+        flag);
+  }
+  builder
+      .genIfThen(loc, arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, status,
+                                            calls.int32(0)))
+      .genThen([&] { initialise(builder, allocation, placement.onDevice()); })
+      .end();
+  allocation.replaceAllUsesWith(status);
+  allocation.erase();
+}
+
+void lowerDeallocate(Unit &unit, cuf::DeallocateOp release) {
+  fir::FirOpBuilder builder = builderBefore(release);
+  const mlir::Location loc = release.getLoc();
+  CallBuilder calls(builder, loc);
+  const Placement placement{release.getDataAttr(), placementOf(unit, release.getBox()).name};
+  if (isa<fir::RecordType>(hlfir::getFortranElementType(release.getBox().getType())) &&
+      !placement.onDevice()) {
+    calls.call("gw_cuda_wait_for_device", {}, {calls.site()});
+    fir::runtime::genDerivedTypeDestroy(builder, loc,
+                                        fir::LoadOp::create(builder, loc, release.getBox()));
+  }
+  release.replaceAllUsesWith(
+      calls.call("gw_cuda_deallocate_array", builder.getI32Type(),
+                 {release.getBox(), calls.int32(release.getHasStat() ? 1 : 0),
+                  release.getErrmsg() ? release.getErrmsg() : calls.null(),
+                  calls.text(placement.name), calls.site()}));
+  release.erase();
+}
+
+} // namespace
+
+void lowerCudaMemory(Unit &unit) {
+  recordGlobals(unit);
+  // A local variable starts on the stack, where a descriptor stays.
+  unit.module.walk([](cuf::FreeOp release) { release.erase(); });
+  unit.module.walk([](cuf::AllocOp local) {
+    fir::FirOpBuilder builder = builderBefore(local);
+    local.replaceAllUsesWith(fir::AllocaOp::create(builder, local.getLoc(), local.getInType(),
+                                                   local.getTypeparams(), local.getShape())
+                                 .getResult());
+    local.erase();
+  });
+
+  const llvm::DenseSet<Operation *> onHost(llvm::from_range, hostOperations(unit));
+  SmallVector<hlfir::DeclareOp> declarations;
+  unit.module.walk([&](hlfir::DeclareOp declaration) { declarations.push_back(declaration); });
+  for (const hlfir::DeclareOp declaration : declarations)
+    placeVariable(unit, declaration, onHost);
+  for (auto global : llvm::to_vector(unit.module.getOps<fir::GlobalOp>()))
+    if (global.getDataAttr() == Managed && !isa<fir::BaseBoxType>(global.getType()))
+      managedPointerOf(unit, global);
+
+  for (Operation *op : hostOperations(unit)) {
+    if (auto allocation = dyn_cast<cuf::AllocateOp>(op))
+      lowerAllocate(unit, allocation);
+    else if (auto release = dyn_cast<cuf::DeallocateOp>(op))
+      lowerDeallocate(unit, release);
+  }
+}
+
+} // namespace gangway::fortran

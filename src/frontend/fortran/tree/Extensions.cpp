@@ -1,0 +1,223 @@
+#include "frontend/fortran/tree/Extensions.h"
+
+#include <flang/Parser/parse-tree-visitor.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+#include <set>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::parser;
+using Fortran::common::Indirection;
+
+// NOLINTBEGIN(readability-identifier-naming): Flang's walks call Pre and Post.
+struct Visitor {
+  template <typename Node>
+  bool Pre(Node & /*node*/) {
+    return true;
+  }
+  template <typename Node>
+  void Post(Node & /*node*/) {}
+};
+
+struct NameCollector : Visitor {
+  using Visitor::Post;
+  void Post(Name &name) { names.insert(name.source); }
+  std::set<CharBlock> names;
+};
+// NOLINTEND(readability-identifier-naming)
+
+template <typename Node>
+std::set<CharBlock> namesIn(Node &node) {
+  NameCollector collector;
+  Walk(node, collector);
+  return collector.names;
+}
+
+template <typename Wanted>
+Wanted *statementIn(DeclarationConstruct &construct) {
+  auto *specification = std::get_if<SpecificationConstruct>(&construct.u);
+  auto *statement =
+      specification ? std::get_if<Statement<Indirection<Wanted>>>(&specification->u) : nullptr;
+  return statement ? &statement->statement.value() : nullptr;
+}
+
+/// Whether it gives plain scalars an integer type, and says nothing that could use another name.
+bool typesIntegerScalars(const TypeDeclarationStmt &statement) {
+  const auto &[type, attributes, entities] = statement.t;
+  const auto *intrinsic = std::get_if<IntrinsicTypeSpec>(&type.u);
+  return intrinsic && std::holds_alternative<IntegerTypeSpec>(intrinsic->u) &&
+         llvm::all_of(attributes,
+                      [](const AttrSpec &attribute) {
+                        return std::holds_alternative<IntentSpec>(attribute.u) ||
+                               std::holds_alternative<Value>(attribute.u);
+                      }) &&
+         llvm::none_of(entities, [](const EntityDecl &entity) {
+           return std::get<std::optional<ArraySpec>>(entity.t) ||
+                  std::get<std::optional<CoarraySpec>>(entity.t) ||
+                  std::get<std::optional<Initialization>>(entity.t);
+         });
+}
+
+/// Whether a declaration may be what gives one of `names` its meaning.
+bool mayDefine(DeclarationConstruct &construct, const std::set<CharBlock> &names) {
+  auto *statement = statementIn<TypeDeclarationStmt>(construct);
+  if (!statement)
+    return llvm::any_of(namesIn(construct), [&](CharBlock name) { return names.count(name); });
+  return llvm::any_of(std::get<std::list<EntityDecl>>(statement->t), [&](const EntityDecl &entity) {
+    return names.count(std::get<Name>(entity.t).source);
+  });
+}
+
+/// A dummy argument may be used as a bound before the statement that gives its type.
+void hoistIntegers(std::list<DeclarationConstruct> &declarations) {
+  for (auto next = declarations.begin(); next != declarations.end();) {
+    const auto current = next++;
+    auto *statement = statementIn<TypeDeclarationStmt>(*current);
+    if (!statement || !typesIntegerScalars(*statement))
+      continue;
+    const std::set<CharBlock> needed = namesIn(std::get<DeclarationTypeSpec>(statement->t));
+    if (needed.empty()) // Flang looks ahead for these itself.
+      continue;
+    auto place = current;
+    while (place != declarations.begin() && !mayDefine(*std::prev(place), needed))
+      --place;
+    declarations.splice(place, declarations, current);
+  }
+}
+
+/// In `use m, x => x_d` the new name wins over an `x` of the module's own, which gets another.
+void hideRenamedOver(std::list<Rename> &renames) {
+  static std::deque<std::string> hiddenNames;
+  std::set<CharBlock> renamed;
+  for (const Rename &rename : renames)
+    if (const auto *names = std::get_if<Rename::Names>(&rename.u))
+      renamed.insert(std::get<1>(names->t).source);
+  std::list<Rename> added;
+  for (const Rename &rename : renames) {
+    const auto *names = std::get_if<Rename::Names>(&rename.u);
+    const CharBlock local = names ? std::get<0>(names->t).source : CharBlock();
+    if (!names || renamed.count(local))
+      continue;
+    dropMessagesAt(local, "not found in module");
+    const std::string &hidden = hiddenNames.emplace_back("__hidden_" + local.ToString());
+    added.emplace_back(Rename::Names{Name{CharBlock(hidden)}, Name{local}});
+  }
+  renames.splice(renames.end(), added);
+}
+
+AccClauseList *loopClausesOf(ExecutionPartConstruct &part, const DoConstruct *&loop) {
+  auto *executable = std::get_if<ExecutableConstruct>(&part.u);
+  auto *held = executable ? std::get_if<Indirection<OpenACCConstruct>>(&executable->u) : nullptr;
+  const auto clausesOf = [&](auto *construct) -> AccClauseList * {
+    if (!construct || !std::get<1>(construct->t))
+      return nullptr;
+    loop = &*std::get<1>(construct->t);
+    return &std::get<AccClauseList>(std::get<0>(construct->t).t);
+  };
+  if (!held)
+    return nullptr;
+  AccClauseList *clauses = clausesOf(std::get_if<OpenACCLoopConstruct>(&held->value().u));
+  return clauses ? clauses : clausesOf(std::get_if<OpenACCCombinedConstruct>(&held->value().u));
+}
+
+ScalarIntConstantExpr constantOne(CharBlock place) {
+  Expr one{LiteralConstant{IntLiteralConstant{CharBlock("1", 1), std::optional<KindParam>()}}};
+  one.source = place;
+  return IntConstantExpr{ConstantExpr{Indirection<Expr>{std::move(one)}}};
+}
+
+/// Flang aborts unless collapsed loops are tightly nested. It heeds the last clause, so it gets a
+/// further `collapse(1)`. The user's clauses get `force:`, by which Clauses.cpp knows them.
+void hideCollapse(AccClauseList &clauses) {
+  CharBlock place;
+  for (AccClause &clause : clauses.v)
+    if (auto *collapse = std::get_if<AccClause::Collapse>(&clause.u)) {
+      std::get<bool>(collapse->v.t) = true;
+      place = CharBlock(clause.source.begin() + 1, 1);
+    }
+  if (place.empty())
+    return;
+  clauses.v.emplace_back(AccClause::Collapse{AccCollapseArg{false, constantOne(place)}}).source =
+      place;
+  dropMessagesAt(place, "COLLAPSE");
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct Rewriter : Visitor {
+  using Visitor::Post;
+  using Visitor::Pre;
+  bool cuda = false;
+  bool inKernels = false; ///< The latest construct to begin is a `kernels`.
+
+  static bool Pre(ActionStmt & /*statement*/) { return false; }
+
+  static void Post(SpecificationPart &part) {
+    hoistIntegers(std::get<std::list<DeclarationConstruct>>(part.t));
+  }
+
+  void Post(UseStmt &statement) { // NOLINT(readability-make-member-function-const)
+    if (auto *renames = std::get_if<std::list<Rename>>(&statement.u); renames && cuda)
+      hideRenamedOver(*renames);
+  }
+
+  /// The number of blocks for each multiprocessor is optional.
+  static void Post(PrefixSpec::Launch_Bounds &bounds) {
+    if (bounds.v.size() != 1)
+      return;
+    bounds.v.push_back(constantOne(bounds.v.front().thing.thing.thing.value().source));
+  }
+
+  /// `a(:)` in a clause is the whole of an array of any rank.
+  static void Post(AccObject &object) {
+    auto *designator = std::get_if<Designator>(&object.u);
+    auto *data = designator ? std::get_if<DataRef>(&designator->u) : nullptr;
+    auto *element = data ? std::get_if<Indirection<ArrayElement>>(&data->u) : nullptr;
+    if (!element || element->value().subscripts.size() != 1)
+      return;
+    const auto *triplet = std::get_if<SubscriptTriplet>(&element->value().subscripts.front().u);
+    if (triplet && !std::get<0>(triplet->t) && !std::get<1>(triplet->t) &&
+        !std::get<2>(triplet->t)) {
+      DataRef whole = std::move(element->value().base);
+      *data = std::move(whole);
+    }
+  }
+
+  bool Pre(AccBeginBlockDirective &begin) { return enter(std::get<0>(begin.t).v); }
+  bool Pre(AccBeginCombinedDirective &begin) { return enter(std::get<0>(begin.t).v); }
+  bool enter(llvm::acc::Directive directive) {
+    inKernels = directive == llvm::acc::ACCD_kernels || directive == llvm::acc::ACCD_kernels_loop;
+    return true;
+  }
+
+  void Post(AccClauseList &clauses) { // NOLINT(readability-make-member-function-const)
+    // In `kernels`, the same levels on nested loops ask for a grid of several dimensions.
+    for (const AccClause &clause : clauses.v)
+      if (inKernels)
+        dropMessagesAt(clause.source, "not allowed in the region of a");
+    hideCollapse(clauses);
+  }
+
+  /// All the indices of a DO CONCURRENT are collapsed anyway.
+  static void Post(ExecutionPartConstruct &part) {
+    const DoConstruct *loop = nullptr;
+    if (AccClauseList *clauses = loopClausesOf(part, loop); clauses && loop->IsDoConcurrent())
+      clauses->v.remove_if([](const AccClause &clause) {
+        return std::holds_alternative<AccClause::Collapse>(clause.u) ||
+               std::holds_alternative<AccClause::Tile>(clause.u);
+      });
+  }
+};
+// NOLINTEND(readability-identifier-naming)
+
+} // namespace
+
+void acceptExtensions(Program &program, bool cuda) {
+  Rewriter rewriter;
+  rewriter.cuda = cuda;
+  Walk(program, rewriter);
+}
+
+} // namespace gangway::fortran

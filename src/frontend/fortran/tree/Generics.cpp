@@ -1,0 +1,56 @@
+// Lets device code pass constants and expressions to generic device procedures.
+//
+// Their dummy arguments have the device attribute unasked, and Flang would match them only with
+// variables that have it too.
+#include <flang/Semantics/semantics.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::semantics;
+
+const SubprogramDetails *deviceProcedure(const Symbol &symbol) {
+  const Symbol *procedure = &symbol.GetUltimate();
+  if (const auto *binding = procedure->detailsIf<ProcBindingDetails>())
+    procedure = &binding->symbol().GetUltimate();
+  const auto *details = procedure->detailsIf<SubprogramDetails>();
+  const auto attributes = details ? details->cudaSubprogramAttrs() : std::nullopt;
+  return attributes == Fortran::common::CUDASubprogramAttrs::Device ||
+                 attributes == Fortran::common::CUDASubprogramAttrs::HostDevice
+             ? details
+             : nullptr;
+}
+
+void ignoreResidence(const SubprogramDetails &procedure) {
+  for (Symbol *dummy : procedure.dummyArgs())
+    if (auto *object = dummy ? dummy->detailsIf<ObjectEntityDetails>() : nullptr) {
+      auto ignored = object->ignoreTKR();
+      object->set_ignoreTKR(ignored.set(Fortran::common::IgnoreTKR::Device));
+    }
+}
+
+/// A generic that also has host procedures needs the attribute to choose between them.
+void relaxGenerics(const Scope &scope) {
+  for (const auto &[name, symbol] : scope)
+    if (const auto *generic = symbol->detailsIf<GenericDetails>();
+        generic && llvm::all_of(generic->specificProcs(), deviceProcedure))
+      for (const Symbol &specific : generic->specificProcs())
+        ignoreResidence(*deviceProcedure(specific));
+  for (const Scope &child : scope.children())
+    relaxGenerics(child);
+}
+
+} // namespace
+
+// The linker sends Flang's call of CheckDeclarations here; see CMakeLists.txt. Expressions are
+// analysed next.
+void flangCheckDeclarations(SemanticsContext &) asm("__real_" GANGWAY_CHECK_DECLARATIONS);
+void checkDeclarations(SemanticsContext &) asm("__wrap_" GANGWAY_CHECK_DECLARATIONS);
+
+void checkDeclarations(SemanticsContext &context) {
+  flangCheckDeclarations(context);
+  relaxGenerics(context.globalScope());
+}
+
+} // namespace gangway::fortran

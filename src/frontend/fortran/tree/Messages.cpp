@@ -1,0 +1,68 @@
+// Drops or softens the errors that Flang gives for code that Gangway compiles rightly.
+#include "frontend/fortran/tree/Extensions.h"
+
+#include <flang/Parser/message.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::parser;
+
+// Each entry has a program under tests/programs that shows the code to work.
+constexpr std::array dropped{
+    // Host expressions may use any device data.
+    "More than one reference to a CUDA object on the right hand side",
+    "Unsupported CUDA data transfer",
+    "associated with host intrinsic",
+    "device data not allowed in I/O statements",
+    "with CUDA data attributes should be passed via an explicit interface",
+    // Clauses.cpp counts the loops itself.
+    "must be followed by a DO construct with tightly nested outer levels",
+    // The middle end applies this rule, to arrays only.
+    "The DEFAULT(NONE) clause requires that",
+};
+
+/// A message with no text stands for each place.
+std::vector<std::pair<Message, const char *>> &droppedAtPlaces() {
+  static std::vector<std::pair<Message, const char *>> places;
+  return places;
+}
+
+bool says(const Message &message, llvm::StringRef part) {
+  return llvm::StringRef(message.ToString()).contains(part);
+}
+
+bool isDropped(const Message &message) {
+  for (const auto &[place, part] : droppedAtPlaces())
+    if (!message.SortBefore(place) && !place.SortBefore(message) && says(message, part))
+      return true;
+  return llvm::any_of(dropped, [&](const char *part) { return says(message, part); });
+}
+
+bool deservesOnlyWarning(const Message &message) {
+  return says(message, "Name in DEALLOCATE statement is not definable") && message.attachment() &&
+         says(*message.attachment(), "is an INTENT(IN) dummy argument");
+}
+
+} // namespace
+
+void dropMessagesAt(CharBlock place, const char *part) {
+  droppedAtPlaces().emplace_back(Message(place, MessageFixedText("", 0)), part);
+}
+
+} // namespace gangway::fortran
+
+/// Replaces the function in Flang's library, which is asked after each stage of analysis.
+bool Fortran::parser::Messages::AnyFatalError(bool warningsAreErrors) const {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): no list of messages is a constant.
+  auto &messages = const_cast<std::list<Message> &>(messages_);
+  messages.remove_if(gangway::fortran::isDropped);
+  for (Message &message : messages)
+    if (gangway::fortran::deservesOnlyWarning(message))
+      message.set_severity(Severity::Warning);
+  return llvm::any_of(
+      messages, [&](const Message &message) { return warningsAreErrors || message.IsFatal(); });
+}
