@@ -28,7 +28,7 @@ struct Access {
   llvm::Instruction *at = nullptr;
   const Object *object = nullptr;
   const CountedLoop *loop = nullptr;
-  std::optional<Polynomial> offset; ///< In bytes from the root; none if unknown.
+  std::optional<Polynomial> offset{}; ///< In bytes from the root; none if unknown.
   std::uint64_t bytes = 0;
   bool reads = false, writes = false, atomic = false;
 };

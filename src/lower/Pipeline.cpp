@@ -1,5 +1,6 @@
 #include "lower/Pipeline.h"
 
+#include "lower/Directives.h"
 #include "target/Embed.h"
 
 #include "lower/Atomics.h"
@@ -26,6 +27,7 @@ constexpr std::array stages{
     Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
     Stage{"cuda", lowerCudaLaunches},
     Stage{"atomics", lowerAtomics},
+    Stage{"directives", lowerDirectives},
     Stage{"embed", [](Module &module, const LowerOptions &options,
                       Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
 };
