@@ -117,8 +117,8 @@ private:
   static void explain(const Access &write, const Access &other, bool linear, Verdict &verdict) {
     const unsigned line = locationOf(*write.at).line;
     for (const Access *each : {&write, &other})
-      if (auto *call = dyn_cast<CallBase>(each->at); call && !isa<IntrinsicInst>(call) &&
-                                                     !isOperation(call, Operation::ArrayReduction)) {
+      if (auto *call = dyn_cast<CallBase>(each->at);
+          call && !isa<IntrinsicInst>(call) && !isOperation(call, Operation::ArrayReduction)) {
         verdict.reason = "Call with unknown effects prevents parallelization";
         verdict.advice = formatv("The call is at line {0}; if the iterations are independent, say "
                                  "so with 'loop independent'",
@@ -126,8 +126,7 @@ private:
         return;
       }
     const std::string &name = write.object->name;
-    const std::string names =
-        name == other.object->name ? name : name + "," + other.object->name;
+    const std::string names = name == other.object->name ? name : name + "," + other.object->name;
     verdict.reason = formatv("{0} carried dependence of {1} prevents parallelization",
                              linear ? "Loop" : "Complex loop", names);
     verdict.advice =
@@ -194,8 +193,8 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   std::vector<const Access *> accesses = facts.memory.in(loop);
   erase_if(accesses, [&](const Access *access) { return isPrivateTo(*access->object, loop); });
   for (const Access *access : accesses)
-    if (access->writes && hasTag(access->object->root ? access->object->root : access->at,
-                                 tags::reducedScalar)) {
+    if (access->writes &&
+        hasTag(access->object->root ? access->object->root : access->at, tags::reducedScalar)) {
       verdict.reason = "The address of the reduction variable " + access->object->name + " is kept";
       verdict.advice = "Use the variable only in reduction statements";
       return verdict;

@@ -159,7 +159,8 @@ void Memory::add(Instruction &at, Value *pointer, Access access) {
 void Memory::addCall(CallBase &call) {
   const auto sized = [](const Value *bytes, bool reads, bool writes) {
     const auto *constant = dyn_cast<ConstantInt>(bytes);
-    return Access{.bytes = constant ? constant->getZExtValue() : 0, .reads = reads, .writes = writes};
+    return Access{
+        .bytes = constant ? constant->getZExtValue() : 0, .reads = reads, .writes = writes};
   };
   if (auto *fill = dyn_cast<MemIntrinsic>(&call)) {
     add(call, fill->getRawDest(), sized(fill->getLength(), false, true));
@@ -258,8 +259,8 @@ bool Memory::conflict(const Access &first, const Access &second, Assume assume) 
   if ((!first.writes && !second.writes) || first.object->perThread || second.object->perThread ||
       !mayAlias(*first.object, *second.object, assume))
     return false;
-  const bool indirect = first.object->kind == Object::Kind::Indirect ||
-                        second.object->kind == Object::Kind::Indirect;
+  const bool indirect =
+      first.object->kind == Object::Kind::Indirect || second.object->kind == Object::Kind::Indirect;
   return !indirect || !first.bytes || !second.bytes || typesMayAlias(*first.at, *second.at);
 }
 
@@ -331,8 +332,7 @@ bool isPlainlyUnchanged(const Region &region, LoadInst &load, const Loop &loop) 
       if (!isa<StoreInst, AtomicRMWInst, MemIntrinsic>(writer))
         return false;
       const Object target = objectBehind(writer.getOperand(isa<StoreInst>(writer) ? 1 : 0));
-      if (target.root == source.root ||
-          (mayOverlap(source, target) && typesMayAlias(load, writer)))
+      if (target.root == source.root || (mayOverlap(source, target) && typesMayAlias(load, writer)))
         return false;
     }
   return true;

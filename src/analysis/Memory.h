@@ -9,8 +9,8 @@ namespace gangway {
 struct Object {
   enum class Kind : std::uint8_t {
     Captured,
-    Private, ///< An alloca of the region.
-    Global,  ///< One that only an inlined function names.
+    Private,  ///< An alloca of the region.
+    Global,   ///< One that only an inlined function names.
     Indirect, ///< Behind a pointer that the region loads or computes; with no root, behind a call.
   };
   Kind kind = Kind::Indirect;

@@ -24,18 +24,13 @@ std::optional<Fold> foldOfCall(const CallInst &call) {
   switch (call.getIntrinsicID()) {
   case Intrinsic::maxnum:
   case Intrinsic::maximumnum:
-  case Intrinsic::smax:
-    return Fold::Max;
+  case Intrinsic::smax: return Fold::Max;
   case Intrinsic::minnum:
   case Intrinsic::minimumnum:
-  case Intrinsic::smin:
-    return Fold::Min;
-  case Intrinsic::umax:
-    return Fold::UnsignedMax;
-  case Intrinsic::umin:
-    return Fold::UnsignedMin;
-  default:
-    return std::nullopt;
+  case Intrinsic::smin: return Fold::Min;
+  case Intrinsic::umax: return Fold::UnsignedMax;
+  case Intrinsic::umin: return Fold::UnsignedMin;
+  default: return std::nullopt;
   }
 }
 
@@ -50,15 +45,12 @@ std::optional<Fold> foldOfOrder(CmpInst::Predicate predicate) {
   case CmpInst::ICMP_SGT:
   case CmpInst::ICMP_SGE:
   case CmpInst::FCMP_OGT:
-  case CmpInst::FCMP_OGE:
-    return Fold::Max;
+  case CmpInst::FCMP_OGE: return Fold::Max;
   case CmpInst::ICMP_SLT:
   case CmpInst::ICMP_SLE:
   case CmpInst::FCMP_OLT:
-  case CmpInst::FCMP_OLE:
-    return Fold::Min;
-  default:
-    return std::nullopt;
+  case CmpInst::FCMP_OLE: return Fold::Min;
+  default: return std::nullopt;
   }
 }
 
@@ -184,8 +176,7 @@ private:
     };
     switch (instruction.getOpcode()) {
     case Instruction::FPExt:
-    case Instruction::FPTrunc:
-      return true;
+    case Instruction::FPTrunc: return true;
     case Instruction::ZExt:
     case Instruction::SExt:
     case Instruction::Trunc:
@@ -193,22 +184,15 @@ private:
       return isValue(left) && instruction.getType()->getScalarSizeInBits() >=
                                   first->getType()->getScalarSizeInBits();
     case Instruction::Sub:
-    case Instruction::FSub:
-      return isValue(left) && symmetric(Fold::Add);
+    case Instruction::FSub: return isValue(left) && symmetric(Fold::Add);
     case Instruction::Add:
-    case Instruction::FAdd:
-      return symmetric(Fold::Add);
+    case Instruction::FAdd: return symmetric(Fold::Add);
     case Instruction::Mul:
-    case Instruction::FMul:
-      return symmetric(Fold::Multiply);
-    case Instruction::And:
-      return symmetric(Fold::BitAnd);
-    case Instruction::Or:
-      return symmetric(Fold::BitOr);
-    case Instruction::Xor:
-      return symmetric(Fold::BitXor);
-    default:
-      return false;
+    case Instruction::FMul: return symmetric(Fold::Multiply);
+    case Instruction::And: return symmetric(Fold::BitAnd);
+    case Instruction::Or: return symmetric(Fold::BitOr);
+    case Instruction::Xor: return symmetric(Fold::BitXor);
+    default: return false;
     }
   }
 
@@ -250,8 +234,9 @@ public:
 
   const Loop *loopEnteredBy(User *user, Value *value) const {
     auto *phi = dyn_cast<PHINode>(user);
-    const Loop *loop =
-        phi && cycles.isLoopHeader(phi->getParent()) ? cycles.getLoopFor(phi->getParent()) : nullptr;
+    const Loop *loop = phi && cycles.isLoopHeader(phi->getParent())
+                           ? cycles.getLoopFor(phi->getParent())
+                           : nullptr;
     return loop && loop->isLoopSimplifyForm() &&
                    phi->getIncomingValueForBlock(loop->getLoopPreheader()) == value
                ? loop

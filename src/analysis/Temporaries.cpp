@@ -31,7 +31,8 @@ void replaceHeapTemporaries(const Nest &nest) {
     const CountedLoop *scope = nest.loopOf(allocation.getParent());
     if (none_of(releases, [&](const Instruction *release) {
           return release->getParent() == allocation.getParent() ||
-                 (nest.loopOf(release->getParent()) == scope && nest.alwaysRuns(release->getParent())) ||
+                 (nest.loopOf(release->getParent()) == scope &&
+                  nest.alwaysRuns(release->getParent())) ||
                  nest.region.directive().language == Directive::Language::Fortran;
         }))
       continue;

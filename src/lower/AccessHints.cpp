@@ -37,7 +37,8 @@ void AccessHints::apply(const Instruction &original, Instruction &copy) {
 
   // An Indirect address may be that of the thread's own stack.
   const bool isGlobalMemory =
-      access.object->kind == Object::Kind::Captured || access.object->kind == Object::Kind::Global ||
+      access.object->kind == Object::Kind::Captured ||
+      access.object->kind == Object::Kind::Global ||
       (access.object->kind == Object::Kind::Indirect &&
        none_of(memory.objects, [](const Object &each) { return each.escapes; }));
   if (!access.writes && isGlobalMemory && none_of(accesses, [&](const Access *other) {

@@ -32,9 +32,9 @@ const Clause *clauseFor(const Marker &marker, const Capture &capture) {
                               marker.directive.language == Directive::Language::C;
     const bool namesTarget = clause.kind == Clause::Kind::DevicePtr ||
                              clause.kind == Clause::Kind::Present || !namesPointer;
-    if (namesTarget && (clause.kind <= Clause::Kind::NoCreate ||
-                        clause.kind == Clause::Kind::DevicePtr ||
-                        clause.kind == Clause::Kind::FirstPrivate))
+    if (namesTarget &&
+        (clause.kind <= Clause::Kind::NoCreate || clause.kind == Clause::Kind::DevicePtr ||
+         clause.kind == Clause::Kind::FirstPrivate))
       return &clause;
   }
   return nullptr;
@@ -77,7 +77,8 @@ SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataL
     return {{0, type}};
   SmallVector<std::pair<std::uint64_t, Type *>, 2> parts;
   for (const auto [index, part] : enumerate(type->subtypes()))
-    parts.emplace_back(layout.getStructLayout(cast<StructType>(type))->getElementOffset(index), part);
+    parts.emplace_back(layout.getStructLayout(cast<StructType>(type))->getElementOffset(index),
+                       part);
   return parts;
 }
 
@@ -90,7 +91,8 @@ public:
   void bind(CallInst &placeholder, Capture &capture) {
     builder.SetInsertPoint(&placeholder);
     const AddressUses uses(&placeholder);
-    if (capture.sharing == Sharing::Implicit && (uses.atomic || (uses.reducedInMemory && !uses.plain)))
+    if (capture.sharing == Sharing::Implicit &&
+        (uses.atomic || (uses.reducedInMemory && !uses.plain)))
       capture.sharing = Sharing::Shared;
     const auto *bytes = dyn_cast_or_null<ConstantInt>(capture.bytes);
     // A callee may keep or share what it is passed, unless Fortran's rules let it have a copy.
@@ -132,8 +134,9 @@ public:
         continue;
       Type *type = variable->getAllocatedType();
       const AddressUses uses(variable);
-      const bool isComplex = type->isStructTy() && type->getNumContainedTypes() == 2 &&
-                             all_of(type->subtypes(), [](Type *t) { return t->isFloatingPointTy(); });
+      const bool isComplex =
+          type->isStructTy() && type->getNumContainedTypes() == 2 &&
+          all_of(type->subtypes(), [](Type *t) { return t->isFloatingPointTy(); });
       if (!uses.passed || uses.escapes || uses.atomic || uses.reducedInMemory ||
           variable->isArrayAllocation() || !(type->isSingleValueType() || isComplex))
         continue;
@@ -144,7 +147,8 @@ public:
     }
   }
 
-  /// Data that is firstprivate arrives as one copy for all gangs, which is enough unless it changes.
+  /// Data that is firstprivate arrives as one copy for all gangs, which is enough unless it
+  /// changes.
   void copyChangedSections() {
     for (CallInst *data : operationsIn(function, Operation::Input)) {
       const Input input = *region.inputOf(data);
@@ -158,11 +162,13 @@ public:
       };
       Value *offset = bring(input.capture->sectionOffset);
       Value *bytes = bring(input.capture->sectionBytes);
-      AllocaInst *own = builder.CreateAlloca(builder.getInt8Ty(), bytes, input.capture->variable.name);
+      AllocaInst *own =
+          builder.CreateAlloca(builder.getInt8Ty(), bytes, input.capture->variable.name);
       own->setAlignment(Align(16));
       addTag(*own, tags::gangPrivate);
       data->replaceAllUsesWith(builder.CreatePtrAdd(own, builder.CreateNeg(offset)));
-      builder.CreateMemCpy(own, MaybeAlign(), builder.CreatePtrAdd(data, offset), MaybeAlign(), bytes);
+      builder.CreateMemCpy(own, MaybeAlign(), builder.CreatePtrAdd(data, offset), MaybeAlign(),
+                           bytes);
     }
   }
 
@@ -196,8 +202,8 @@ private:
       addTag(*copy, tags::loopVariable);
     if (capture.reduction)
       addTag(*copy, tags::reducedScalar);
-    const bool onDevice = capture.sharing == Sharing::Shared &&
-                          (capture.mayBePresent || capture.isOnDevice());
+    const bool onDevice =
+        capture.sharing == Sharing::Shared && (capture.mayBePresent || capture.isOnDevice());
     for (const auto &[offset, part] : partsOf(type, function.getDataLayout())) {
       CallInst *first = region.read(
           builder, {onDevice ? Input::Kind::Scalar : Input::Kind::Word, part, &capture, offset});
@@ -219,7 +225,8 @@ private:
     IRBuilder<> after(call.getNextNode());
     AllocaInst *copy = allocateOnEntry(builder, variable.getAllocatedType(), variable.getName());
     builder.CreateLifetimeStart(copy);
-    for (const auto &[offset, part] : partsOf(variable.getAllocatedType(), function.getDataLayout())) {
+    for (const auto &[offset, part] :
+         partsOf(variable.getAllocatedType(), function.getDataLayout())) {
       Value *own = offsetBy(builder, &variable, offset);
       Value *passed = offsetBy(builder, copy, offset);
       builder.CreateStore(builder.CreateLoad(part, own), passed);
@@ -282,7 +289,8 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     if (capture.clause && capture.clause->kind == Clause::Kind::FirstPrivate) {
       capture.sharing = Sharing::FirstPrivate;
       IRBuilder<> builder(marker.call);
-      std::tie(capture.sectionOffset, capture.sectionBytes) = spanOf(builder, marker, *capture.clause);
+      std::tie(capture.sectionOffset, capture.sectionBytes) =
+          spanOf(builder, marker, *capture.clause);
     } else if (variable.kind == Variable::Kind::Scalar && !capture.clause && !variable.onDevice &&
                (capture.isIndex || !(capture.enclosing || reduced || declared ||
                                      marker.directive.kind == Directive::Kind::Kernels))) {

@@ -80,7 +80,8 @@ Construct::Construct(IRBuilderBase &builder, const Marker &marker)
   Value *local = builder.CreateOr(builder.CreateIsNotNull(valueOr(directive.self, 0)), declined);
   storeField(builder, record, offsetof(gw_construct, site),
              siteRecord(*marker.call->getModule(), directive.location, directive.function));
-  storeField(builder, record, offsetof(gw_construct, async), valueOr(directive.async, GW_ASYNC_SYNC));
+  storeField(builder, record, offsetof(gw_construct, async),
+             valueOr(directive.async, GW_ASYNC_SYNC));
   storeField(builder, record, offsetof(gw_construct, local),
              builder.CreateZExt(local, builder.getInt32Ty()));
   call("gw_begin");
@@ -107,9 +108,10 @@ void Construct::setData(ArrayRef<DataRecord> records) {
   Module &module = *builder.GetInsertBlock()->getModule();
   Value *null = Constant::getNullValue(builder.getPtrTy());
   for (const auto [index, each] : enumerate(records)) {
-    Value *ranges = each.ranges.empty()
-                        ? null
-                        : allocateBytes(builder, each.ranges.size() * sizeof(gw_range), "gw.ranges");
+    Value *ranges =
+        each.ranges.empty()
+            ? null
+            : allocateBytes(builder, each.ranges.size() * sizeof(gw_range), "gw.ranges");
     for (const auto [position, range] : enumerate(each.ranges)) {
       Value *place = offsetBy(builder, ranges, position * sizeof(gw_range));
       storeField(builder, place, offsetof(gw_range, offset), range.offset);
@@ -125,7 +127,8 @@ void Construct::setData(ArrayRef<DataRecord> records) {
     set(offsetof(gw_data, action), builder.getInt32(each.action));
     set(offsetof(gw_data, flags), builder.getInt32(each.flags));
     set(offsetof(gw_data, base), each.base);
-    set(offsetof(gw_data, element_bytes), each.elementBytes ? each.elementBytes : builder.getInt64(0));
+    set(offsetof(gw_data, element_bytes),
+        each.elementBytes ? each.elementBytes : builder.getInt64(0));
     set(offsetof(gw_data, rank), builder.getInt64(each.ranges.size()));
     set(offsetof(gw_data, ranges), ranges);
     set(offsetof(gw_data, slot), each.slot ? each.slot : null);
@@ -138,7 +141,9 @@ void Construct::callWithData(StringRef name) {
     call(name, nullptr, {data, builder.getInt64(dataCount)});
 }
 
-Value *Construct::dataRecord(size_t index) { return offsetBy(builder, data, index * sizeof(gw_data)); }
+Value *Construct::dataRecord(size_t index) {
+  return offsetBy(builder, data, index * sizeof(gw_data));
+}
 
 Value *Construct::deviceAddress(size_t index) {
   return builder.CreateLoad(builder.getPtrTy(),

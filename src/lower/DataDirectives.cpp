@@ -30,14 +30,15 @@ void closeRegion(IRBuilderBase &builder, const Marker &marker, Construct &constr
 
 void lowerDeviceDirective(IRBuilderBase &builder, const Marker &marker) {
   const Directive &directive = marker.directive;
-  static constexpr std::array<int, 4> targets{0, GW_TARGET_HOST, GW_TARGET_MULTICORE, GW_TARGET_GPU};
+  static constexpr std::array<int, 4> targets{0, GW_TARGET_HOST, GW_TARGET_MULTICORE,
+                                              GW_TARGET_GPU};
   Value *site = siteRecord(*marker.call->getModule(), directive.location, directive.function);
   const std::array<Value *, 4> device{
       site, builder.getInt32(targets.at(static_cast<size_t>(directive.deviceType))),
       builder.getInt32(directive.deviceNumber ? 1 : 0),
       directive.deviceNumber ? marker[directive.deviceNumber] : builder.getInt64(0)};
-  Value *wanted =
-      directive.condition ? builder.CreateIsNotNull(marker[directive.condition]) : builder.getTrue();
+  Value *wanted = directive.condition ? builder.CreateIsNotNull(marker[directive.condition])
+                                      : builder.getTrue();
   emitWhen(builder, wanted, [&] {
     Type *none = builder.getVoidTy();
     if (directive.kind != Kind::Set)
@@ -85,8 +86,9 @@ void lowerHostData(Marker &marker, Diagnostics &diagnostics) {
       builder.CreateMemMove(copy, MaybeAlign(), builder.CreateSelect(given, holder, copy),
                             MaybeAlign(), bytes);
       builder.CreateStore(device, copy);
-      replacements.emplace_back(
-          address, variable && variable->optional ? builder.CreateSelect(given, copy, holder) : copy);
+      replacements.emplace_back(address, variable && variable->optional
+                                             ? builder.CreateSelect(given, copy, holder)
+                                             : copy);
     } else {
       replacements.emplace_back(address, device);
     }

@@ -1,5 +1,6 @@
 #include "lower/Directives.h"
 
+#include "analysis/Temporaries.h"
 #include "lower/Captures.h"
 #include "lower/DataDirectives.h"
 #include "lower/Launch.h"
@@ -7,7 +8,6 @@
 #include "lower/Privatize.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
-#include "analysis/Temporaries.h"
 #include "plan/Report.h"
 
 #include <llvm/IR/Module.h>
@@ -111,7 +111,8 @@ private:
     for (const auto [marker, outer] : zip_equal(markers, around)) {
       const auto compute = find_if(outer, [](Marker *each) { return each->directive.isCompute(); });
       if (compute != outer.end() && !isLoop(marker)) {
-        diagnostics.unsupported(marker.directive.location, "this directive inside a compute construct");
+        diagnostics.unsupported(marker.directive.location,
+                                "this directive inside a compute construct");
         return;
       }
       if (compute != outer.end()) {

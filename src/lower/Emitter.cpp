@@ -7,7 +7,6 @@
 #include "plan/Bands.h"
 #include "simt/TeamReductions.h"
 
-
 using namespace llvm;
 
 namespace gangway {
@@ -37,7 +36,8 @@ using Copies = ArrayRef<Copy *>;
 
 class Emitter {
 public:
-  Emitter(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu, Function &into)
+  Emitter(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu,
+          Function &into)
       : facts(facts), nest(facts.nest), region(nest.region), variant(variant), kernel(kernel),
         schedule(onCpu ? kernel.cpu : kernel.simt), onCpu(onCpu), into(into),
         builder(BasicBlock::Create(into.getContext(), "entry", &into)),
@@ -103,7 +103,8 @@ Value *Emitter::compute(const Polynomial &polynomial) {
   if (const std::optional<std::int64_t> constant = polynomial.asConstant())
     return builder.getInt64(*constant);
   return region.read(
-      builder, {.kind = Input::Kind::Computed, .type = builder.getInt64Ty(), .polynomial = polynomial});
+      builder,
+      {.kind = Input::Kind::Computed, .type = builder.getInt64Ty(), .polynomial = polynomial});
 }
 
 void Emitter::locate(const Instruction &original) {
@@ -117,8 +118,9 @@ void Emitter::allocatePrivates() {
   const std::vector<PrivatePlace> places = placePrivates(facts, variant, kernel, schedule, onCpu);
   const Axes block = threads.axes();
   const Axes rows = block & axisBit(1);
-  const PrivateLayout layout = layOutPrivates(builder, facts, places, threads.count(rows),
-                                              [&](const Polynomial &size) { return compute(size); });
+  const PrivateLayout layout =
+      layOutPrivates(builder, facts, places, threads.count(rows),
+                     [&](const Polynomial &size) { return compute(size); });
   const auto skip = [&](Value *base, Value *count, Value *bytes) {
     return builder.CreatePtrAdd(base, builder.CreateMul(count, bytes));
   };
@@ -137,12 +139,8 @@ void Emitter::allocatePrivates() {
       memory = allocateBytes(builder, bytes, variable->getName());
       cast<AllocaInst>(memory)->setAlignment(variable->getAlign());
       break;
-    case Kind::GrowingStack:
-      stackGrows = true;
-      break;
-    case Kind::Shared:
-      memory = createSharedMemory(builder, bytes);
-      break;
+    case Kind::GrowingStack: stackGrows = true; break;
+    case Kind::Shared: memory = createSharedMemory(builder, bytes); break;
     case Kind::Gang:
     case Kind::Thread:
       memory = builder.CreatePtrAdd(place.kind == Kind::Gang ? gang : thread, slot.first);
@@ -150,9 +148,7 @@ void Emitter::allocatePrivates() {
     case Kind::Row:
       memory = skip(builder.CreatePtrAdd(gang, slot.first), threads.rank(rows), slot.second);
       break;
-    case Kind::Region:
-      memory = read(Input::Kind::Storage, variable);
-      break;
+    case Kind::Region: memory = read(Input::Kind::Storage, variable); break;
     }
   }
 }
@@ -300,7 +296,8 @@ bool Emitter::emitOperation(CallInst &call, Copy &copy, Axes team) {
   } else if (isOperation(&call, Operation::Result)) {
     if (kernel.gangs != Gangs::Redundant) {
       threads.barrier(team);
-      emitWhen(builder, threads.isLeader(team), [&] { storeResult(call, copy[call.getOperand(1)]); });
+      emitWhen(builder, threads.isLeader(team),
+               [&] { storeResult(call, copy[call.getOperand(1)]); });
     }
   } else if (is_contained(nest.arrayReductions, &call)) {
     startArrayReduction(builder, arrayCopies(&call, copy).front());
@@ -314,9 +311,9 @@ Value *Emitter::emitInput(const CallInst &call) {
   Input input = *region.inputOf(&call);
   if (input.kind != Input::Kind::Scalar)
     return region.read(builder, input);
-  Value *onDevice = region.read(
-      builder, {Input::Kind::DeviceCopy, builder.getPtrTy(), input.capture, input.offset, nullptr,
-                Polynomial(), input.type});
+  Value *onDevice =
+      region.read(builder, {Input::Kind::DeviceCopy, builder.getPtrTy(), input.capture,
+                            input.offset, nullptr, Polynomial(), input.type});
   const auto fromDevice = [&] { return Values{builder.CreateLoad(input.type, onDevice)}; };
   input.kind = Input::Kind::Word;
   return emitIf(builder, builder.CreateIsNotNull(onDevice), fromDevice, [&] {
@@ -327,9 +324,9 @@ Value *Emitter::emitInput(const CallInst &call) {
 
 void Emitter::storeResult(const CallInst &result, Value *value) {
   const Input first = region.inputs[numberOf(result)];
-  builder.CreateStore(value, region.read(builder, {Input::Kind::Result, builder.getPtrTy(),
-                                                   first.capture, first.offset, nullptr,
-                                                   Polynomial(), first.type}));
+  builder.CreateStore(value,
+                      region.read(builder, {Input::Kind::Result, builder.getPtrTy(), first.capture,
+                                            first.offset, nullptr, Polynomial(), first.type}));
 }
 
 Instruction *Emitter::clone(Instruction &original, Copy &copy) {
@@ -339,8 +336,8 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
     operand.set(copy[operand]);
   if (address)
     made->setOperand(isa<StoreInst>(made) ? 1 : 0, address);
-  made->dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa, LLVMContext::MD_range,
-                                     LLVMContext::MD_prof, LLVMContext::MD_fpmath});
+  made->dropUnknownNonDebugMetadata(
+      {LLVMContext::MD_tbaa, LLVMContext::MD_range, LLVMContext::MD_prof, LLVMContext::MD_fpmath});
   builder.Insert(made, original.getName());
   made->setDebugLoc(builder.getCurrentDebugLocation());
   hints.apply(original, *made);
@@ -400,7 +397,7 @@ std::vector<ArrayCopy> Emitter::arrayCopies(ArrayRef<CallInst *> reductions,
 Value *Emitter::tripsOf(const CountedLoop &loop, const Copy &copy) {
   const Polynomial trips = facts.host.tripsOf(loop);
   return !onCpu && !schedule.of(loop).spread.empty() && facts.host.has(trips) ? compute(trips)
-                                                                             : copy[loop.trips];
+                                                                              : copy[loop.trips];
 }
 
 void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
@@ -448,7 +445,8 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
     Value *gang = threads.index(placed.spread);
     Value *gangs = threads.size(placed.spread);
     steps.first = builder.CreateUDiv(builder.CreateMul(all, gang), gangs);
-    steps.end = builder.CreateUDiv(builder.CreateMul(all, builder.CreateAdd(gang, steps.step)), gangs);
+    steps.end =
+        builder.CreateUDiv(builder.CreateMul(all, builder.CreateAdd(gang, steps.step)), gangs);
   } else if (!placed.spread.empty()) {
     steps.first = threads.index(placed.spread);
     steps.step = threads.size(placed.spread);
@@ -482,10 +480,13 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copy &copy, Axes tea
   Value *first = builder.CreateNSWMul(threads.index(placed.spread), count);
   if (!consecutive)
     first = builder.CreateNSWAdd(
-        builder.CreateNSWMul(builder.CreateNSWMul(threads.index(placed.spread.front()), apart), count),
+        builder.CreateNSWMul(builder.CreateNSWMul(threads.index(placed.spread.front()), apart),
+                             count),
         threads.index(placed.spread.back()));
   Value *trips = tripsOf(loop, copy);
-  const Steps steps{first, trips, builder.CreateNSWMul(threads.size(placed.spread), count),
+  const Steps steps{first,
+                    trips,
+                    builder.CreateNSWMul(threads.size(placed.spread), count),
                     {neverUnroll(into.getContext())}};
 
   return emitFor(builder, steps, carried, [&](Value *index, const Values &values) {
@@ -586,9 +587,9 @@ void Emitter::finishRedundantKernel(const Copy &top) {
   std::vector<Partial> partials;
   for (const GangResult &each : variant.gangResults) {
     const Reducer reducer(each.fold, firstValues[each.first]);
-    partials.push_back({reducer, builder.CreateSelect(threads.isLeader(threads.axes()),
-                                                      top[each.result->getOperand(1)],
-                                                      reducer.identity())});
+    partials.push_back(
+        {reducer, builder.CreateSelect(threads.isLeader(threads.axes()),
+                                       top[each.result->getOperand(1)], reducer.identity())});
   }
   const Values totals =
       finishAcrossGangs(builder, threads, partials, arrayCopies(nest.arrayReductions, top),
@@ -609,7 +610,8 @@ void emitKernel(Facts &facts, const Variant &variant, const KernelPlan &kernel, 
   Emitter(facts, variant, kernel, onCpu, into).run();
 }
 
-GangReductions gangReductionsOf(const Nest &nest, const Variant &variant, const KernelPlan &kernel) {
+GangReductions gangReductionsOf(const Nest &nest, const Variant &variant,
+                                const KernelPlan &kernel) {
   GangReductions reductions;
   if (kernel.gangs == Gangs::Redundant) {
     for (const GangResult &each : variant.gangResults)

@@ -42,7 +42,8 @@ Value *HostEvaluator::of(const Input &input) {
   Value *place = storageOf(*input.capture, input.offset);
   if (input.kind == Input::Kind::Scalar) {
     Value *current = allocateOnEntry(builder, input.type);
-    const std::uint64_t bytes = builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(input.type);
+    const std::uint64_t bytes =
+        builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(input.type);
     construct.call("gw_scalar_value", nullptr, {place, builder.getInt64(bytes), current});
     place = current;
   }

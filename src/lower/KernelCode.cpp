@@ -16,10 +16,12 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-Function *createLike(Function &host, ArrayRef<Type *> parameters, const Twine &name, unsigned line) {
+Function *createLike(Function &host, ArrayRef<Type *> parameters, const Twine &name,
+                     unsigned line) {
   LLVMContext &context = host.getContext();
-  Function *function = Function::Create(FunctionType::get(Type::getVoidTy(context), parameters, false),
-                                        GlobalValue::InternalLinkage, name, host.getParent());
+  Function *function =
+      Function::Create(FunctionType::get(Type::getVoidTy(context), parameters, false),
+                       GlobalValue::InternalLinkage, name, host.getParent());
   function->setDoesNotThrow();
   for (const Attribute &attribute : host.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute() && !attribute.getKindAsString().contains("gangway"))
@@ -111,8 +113,9 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
   code.parameterBytes = layout.getSizeInBytes();
   for (size_t index = headerFields; index < inputs.size(); ++index)
     code.parameters.emplace_back(inputs[index], layout.getElementOffset(index));
-  code.record = kernelRecord(module, siteRecord(module, kernel.location, region.directive().function),
-                             id, code.parameterBytes, cpu, nullptr);
+  code.record =
+      kernelRecord(module, siteRecord(module, kernel.location, region.directive().function), id,
+                   code.parameterBytes, cpu, nullptr);
   return code;
 }
 

@@ -59,27 +59,23 @@ private:
 
   Value *compute(const Input &input) {
     switch (input.kind) {
-    case Input::Kind::Data:
-      return mappings.deviceAddress(*input.capture);
+    case Input::Kind::Data: return mappings.deviceAddress(*input.capture);
     case Input::Kind::DeviceCopy:
     case Input::Kind::Result: {
       Value *place = host.storageOf(*input.capture, input.offset);
       if (input.capture->isOnDevice())
         return place;
       const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
-      return construct.call(input.kind == Input::Kind::Result ? "gw_scalar_result"
-                                                              : "gw_scalar_address",
-                            input.type, {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
+      return construct.call(
+          input.kind == Input::Kind::Result ? "gw_scalar_result" : "gw_scalar_address", input.type,
+          {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
     }
-    case Input::Kind::Computed:
-      return host.of(input.polynomial);
-    case Input::Kind::Frame:
-      return scratch(builder.getInt64(variant.frameBytes));
+    case Input::Kind::Computed: return host.of(input.polynomial);
+    case Input::Kind::Frame: return scratch(builder.getInt64(variant.frameBytes));
     case Input::Kind::Storage:
       return scratch(
           host.max(host.of(bytesOf(facts, *cast<AllocaInst>(input.value))), builder.getInt64(0)));
-    default:
-      return host.of(input);
+    default: return host.of(input);
     }
   }
 

@@ -21,7 +21,8 @@ struct Uses {
   bool mapped = false;
 };
 
-void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> markers, Uses &uses) {
+void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> markers,
+             Uses &uses) {
   for (const Use &use : address->uses()) {
     const auto *user = cast<Instruction>(use.getUser());
     const auto *store = dyn_cast<StoreInst>(user);

@@ -72,8 +72,8 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   static constexpr std::array actions{GW_COPY,      GW_COPYIN, GW_COPYOUT, GW_PRESENT,
                                       GW_NO_CREATE, GW_LOOKUP, GW_LOOKUP,  GW_DEVICEPTR};
   const Capture &capture = *data.capture;
-  DataRecord record{capture.variable.name, actions.at(static_cast<size_t>(data.action)), GW_IMPLICIT,
-                    host.baseOf(capture)};
+  DataRecord record{capture.variable.name, actions.at(static_cast<size_t>(data.action)),
+                    GW_IMPLICIT, host.baseOf(capture)};
   if (data.action == ImplicitData::Action::LookUpIfPresent)
     record.flags |= GW_IF_PRESENT;
   if (facts.nest.region.directive().language == Directive::Language::Fortran)
@@ -92,12 +92,14 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
     const auto element = static_cast<std::int64_t>(capture.variable.element.bytes);
     const bool whole = element && all_of(data.footprint.accesses, [&](const Access *access) {
                          return access->bytes % element == 0 &&
-                                all_of(access->offset->terms(),
-                                       [&](const auto &term) { return term.second % element == 0; });
+                                all_of(access->offset->terms(), [&](const auto &term) {
+                                  return term.second % element == 0;
+                                });
                        });
     record.elementBytes = builder.getInt64(whole ? element : 1);
     record.ranges.push_back(
-        {span.begin, builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
+        {span.begin,
+         builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
          record.elementBytes});
   } else if (data.extent == ImplicitData::Extent::Whole && capture.isHandle()) {
     addDescriptorRanges(capture, record);
@@ -133,9 +135,12 @@ Mappings::Span Mappings::offsetsOf(const Footprint &footprint) {
     for (const CountedLoop *loop = group.loop; loop; loop = loop->parent)
       if (Value *trips = host.mostTrips(*loop))
         runs = builder.CreateAnd(builder.CreateIsNotNull(trips), runs);
-    Value *begin = host.min(span.begin, host.least(group.offset + Polynomial(group.first), group.loop));
-    Value *end = host.max(span.end, host.greatest(group.offset + Polynomial(group.end), group.loop));
-    span = {builder.CreateSelect(runs, begin, span.begin), builder.CreateSelect(runs, end, span.end)};
+    Value *begin =
+        host.min(span.begin, host.least(group.offset + Polynomial(group.first), group.loop));
+    Value *end =
+        host.max(span.end, host.greatest(group.offset + Polynomial(group.end), group.loop));
+    span = {builder.CreateSelect(runs, begin, span.begin),
+            builder.CreateSelect(runs, end, span.end)};
   }
   Value *empty = builder.CreateICmpSGE(span.begin, span.end);
   return {builder.CreateSelect(empty, builder.getInt64(0), span.begin),
@@ -198,8 +203,9 @@ Value *Mappings::mayHappen(const Meeting &meeting) {
   }
   Value *low = host.of(Polynomial(meeting.low) - meeting.distance);
   Value *high = host.of(Polynomial(meeting.high) - meeting.distance);
-  return builder.CreateIsNotNull(callRuntime(builder, "gw_may_overlap", builder.getInt32Ty(),
-                                             {terms, builder.getInt64(meeting.terms.size()), low, high}));
+  return builder.CreateIsNotNull(
+      callRuntime(builder, "gw_may_overlap", builder.getInt32Ty(),
+                  {terms, builder.getInt64(meeting.terms.size()), low, high}));
 }
 
 Value *Mappings::assumptionsHold(const Plan &plan) {

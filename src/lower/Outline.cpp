@@ -93,8 +93,7 @@ public:
     for (size_t next = 0; next < pending.size(); ++next) {
       auto [call, callers] = pending[next];
       Function *callee = call->getCalledFunction();
-      Function *source =
-          callee && !is_contained(callers, callee) ? inlineSource(*callee) : nullptr;
+      Function *source = callee && !is_contained(callers, callee) ? inlineSource(*callee) : nullptr;
       if (!source || (size > largestRegion && source == callee))
         continue;
       if (auto *invoke = dyn_cast<InvokeInst>(call))

@@ -84,7 +84,8 @@ PrivateLayout layOutPrivates(IRBuilderBase &builder, Facts &facts, ArrayRef<Priv
                               ~(alignment - 1));
     Value *&total = place.kind == Kind::Thread ? layout.threadBytes : layout.gangBytes;
     layout.slots.emplace_back(total, bytes);
-    total = builder.CreateAdd(place.kind == Kind::Row ? builder.CreateMul(bytes, rows) : bytes, total);
+    total =
+        builder.CreateAdd(place.kind == Kind::Row ? builder.CreateMul(bytes, rows) : bytes, total);
   }
   return layout;
 }

@@ -85,7 +85,8 @@ public:
     const Variable *variable = marker.variableOf(clause);
     Value *address = variable ? marker[variable->address] : marker[clause.base];
     if (!inConstruct && !isa<AllocaInst>(address) && variable) {
-      AllocaInst *own = allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name);
+      AllocaInst *own =
+          allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name);
       replaceAddress(body, address, own);
       address = own;
     }
@@ -132,7 +133,8 @@ public:
       return;
     ArrayReduction reduction{clause.text, constantOr0(marker[clause.elementBytes]), {}};
     for (const Clause::Field &field : clause.fields)
-      reduction.parts.push_back({field.offset, scalarType(builder.getContext(), field.type, nullptr),
+      reduction.parts.push_back({field.offset,
+                                 scalarType(builder.getContext(), field.type, nullptr),
                                  foldOf(clause.reduction, field.type.category)});
     const std::optional<Copy> copy = redirect(clause);
     if (!copy)
@@ -239,8 +241,11 @@ private:
 
 LoopDirective describeLoop(const Marker &marker, const Function *orphan) {
   const Directive &directive = marker.directive;
-  LoopDirective loop{directive.location, directive.loop, constantOr0(marker[directive.numWorkers]),
-                     constantOr0(marker[directive.vectorLength]), {}};
+  LoopDirective loop{directive.location,
+                     directive.loop,
+                     constantOr0(marker[directive.numWorkers]),
+                     constantOr0(marker[directive.vectorLength]),
+                     {}};
   for (const Clause &clause : directive.clauses)
     if (clause.kind == Clause::Kind::Reduction)
       loop.reduced.push_back(clause.text);
@@ -287,7 +292,8 @@ void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables
       privatizer.makeIndexPrivate(clause, !orphan);
     else if (clause.kind == Clause::Kind::Private)
       privatizer.makePrivate(clause);
-    else if (clause.kind == Clause::Kind::Reduction && !inOrder && isScalarReduction(marker, clause))
+    else if (clause.kind == Clause::Kind::Reduction && !inOrder &&
+             isScalarReduction(marker, clause))
       privatizer.reduceScalar(clause);
     else if (clause.kind == Clause::Kind::Reduction && !inOrder)
       privatizer.reduceInMemory(clause);

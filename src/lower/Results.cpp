@@ -22,7 +22,8 @@ const Loop *loopEndingIn(const Value *value, const LoopInfo &cycles) {
 /// Whether a scalar in no clause is reduced, as the vendor would find.
 bool isFoundReduction(CallInst *first, Value *last, const LoopInfo &cycles) {
   if (const std::optional<Web> web = first ? findWeb(first, last, nullptr) : std::nullopt)
-    return any_of(web->operations, [&](auto *each) { return cycles.getLoopFor(each->getParent()); });
+    return any_of(web->operations,
+                  [&](auto *each) { return cycles.getLoopFor(each->getParent()); });
   const Loop *loop = loopEndingIn(last, cycles);
   auto *phi = dyn_cast<PHINode>(last);
   return loop && findWeb(phi, phi->getIncomingValueForBlock(loop->getLoopLatch()), loop);
@@ -43,7 +44,8 @@ void settleResults(Region &region, bool legacy, Diagnostics &diagnostics) {
   const LoopInfo cycles(dominators);
   for (CallInst *result : operationsIn(function, Operation::Result)) {
     Input &input = region.inputs[numberOf(*result)];
-    Capture &capture = *find_if(region.captures, [&](auto &each) { return &each == input.capture; });
+    Capture &capture =
+        *find_if(region.captures, [&](auto &each) { return &each == input.capture; });
     CallInst *first = firstValueOf(*result, inputs);
     if (capture.reduction && result->getArgOperand(1) != first) {
       IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());

@@ -78,8 +78,8 @@ private:
     return host.min(host.max(value, least), most);
   }
   Value *powerOfTwoAtLeast(Value *positive) {
-    Value *zeros = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, builder.CreateSub(positive, number(1)),
-                                                 builder.getFalse());
+    Value *zeros = builder.CreateBinaryIntrinsic(
+        Intrinsic::ctlz, builder.CreateSub(positive, number(1)), builder.getFalse());
     return builder.CreateShl(number(1), builder.CreateSub(number(64), zeros));
   }
 
@@ -103,9 +103,9 @@ private:
       if (axes & axisBit(0))
         lanes = host.max(lanes, count ? divideUp(count, number(2)) : number(lanesForUnknownTrips));
       else if (axes)
-        widest = builder.CreateSelect(
-            count ? builder.CreateICmpSLT(count, number(fewTeams)) : builder.getFalse(), widest,
-            number(GW_WARP_SIZE));
+        widest = builder.CreateSelect(count ? builder.CreateICmpSLT(count, number(fewTeams))
+                                            : builder.getFalse(),
+                                      widest, number(GW_WARP_SIZE));
     }
     return host.min(lanes, widest);
   }
@@ -116,7 +116,8 @@ private:
     Value *lanes = askedFor(region, schedule, true);
     Value *workers = askedFor(region, schedule, false);
     if (!schedule.hasRows) {
-      const std::int64_t usual = kernel.gangs == KernelPlan::Gangs::One ? usualBlock : usualTeamBlock;
+      const std::int64_t usual =
+          kernel.gangs == KernelPlan::Gangs::One ? usualBlock : usualTeamBlock;
       threads[0] = powerOfTwoAtLeast(clamp(lanes ? lanes : number(usual), warp, most));
       threads[1] = number(1);
       return;

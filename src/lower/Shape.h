@@ -10,7 +10,7 @@ namespace gangway {
 unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel);
 
 /// Fills `shape` for the SIMT targets, or for the CPU.
-void emitShape(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator host, const Variant &variant,
-               const KernelPlan &kernel, bool onCpu, llvm::Value *shape);
+void emitShape(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator host,
+               const Variant &variant, const KernelPlan &kernel, bool onCpu, llvm::Value *shape);
 
 } // namespace gangway

@@ -144,9 +144,10 @@ std::optional<Test> Counter::findTest() const {
         (predicate == CmpInst::ICMP_NE ? !constant : constant && rising != (step > 0)))
       return std::nullopt;
     // Unless it is promised, a narrow variable must be unable to wrap round and miss its bound.
-    const bool wide = induction->phi->getType()->isPointerTy() ||
-                      induction->phi->getType()->isIntegerTy(64);
-    const bool stopsInTime = !widened && std::abs(step) == 1 && CmpInst::isStrictPredicate(predicate);
+    const bool wide =
+        induction->phi->getType()->isPointerTy() || induction->phi->getType()->isIntegerTy(64);
+    const bool stopsInTime =
+        !widened && std::abs(step) == 1 && CmpInst::isStrictPredicate(predicate);
     const bool sameSign = !CmpInst::isUnsigned(predicate) || step > 0;
     if (!boundsAreFixed && !stopsInTime && !(induction->signedExact && sameSign) &&
         !(wide && step > 0))
@@ -210,11 +211,11 @@ Value *Counter::emitTrips(const Test &test) {
 /// loop. Returns the body's entry.
 BasicBlock *Counter::moveHeaderIntoBody(LoopInfo &loops) {
   FoldSingleEntryPHINodes(exit);
-  BasicBlock *body = SplitBlock(header, header->getFirstNonPHIIt(),
-                                static_cast<DominatorTree *>(nullptr), &loops);
+  BasicBlock *body =
+      SplitBlock(header, header->getFirstNonPHIIt(), static_cast<DominatorTree *>(nullptr), &loops);
   auto *branch = cast<BranchInst>(body->getTerminator());
-  ReplaceInstWithInst(branch, BranchInst::Create(branch->getSuccessor(
-                                  branch->getSuccessor(0) == exit ? 1 : 0)));
+  ReplaceInstWithInst(
+      branch, BranchInst::Create(branch->getSuccessor(branch->getSuccessor(0) == exit ? 1 : 0)));
   const BasicBlock::iterator position = exit->begin();
   ValueToValueMapTy copies;
   for (Instruction &instruction : *body) {
@@ -245,8 +246,8 @@ void Counter::replace(const Induction &induction, const LoopCount &count, BasicB
   if (auto *sum = dyn_cast<BinaryOperator>(last);
       sum && sum->getParent() == exit && sum->getOperand(0) == start && isa<PHINode>(start))
     sum->setHasNoSignedWrap(induction.signedExact);
-  phi->replaceUsesWithIf(last,
-                         [&](Use &use) { return !loop.contains(cast<Instruction>(use.getUser())); });
+  phi->replaceUsesWithIf(
+      last, [&](Use &use) { return !loop.contains(cast<Instruction>(use.getUser())); });
 
   builder.SetInsertPoint(body->begin());
   travel = builder.CreateMul(count.counter, step);

@@ -21,7 +21,8 @@ Value *combineLogical(IRBuilderBase &builder, Fold fold, Value *left, Value *rig
   else if (fold == Fold::Or)
     truth = builder.CreateOr(left, right);
   else
-    truth = builder.CreateICmp(fold == Fold::Eqv ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, left, right);
+    truth =
+        builder.CreateICmp(fold == Fold::Eqv ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, left, right);
   return type->isFloatingPointTy() ? builder.CreateUIToFP(truth, type)
                                    : builder.CreateZExt(truth, type);
 }
@@ -53,10 +54,12 @@ Value *differs(IRBuilderBase &builder, Value *left, Value *right) {
   Type *type = left->getType();
   if (type->isAggregateType()) {
     Value *any = builder.getFalse();
-    const auto count = type->isArrayTy() ? type->getArrayNumElements() : type->getNumContainedTypes();
+    const auto count =
+        type->isArrayTy() ? type->getArrayNumElements() : type->getNumContainedTypes();
     for (unsigned part = 0; part < count; ++part) {
       Value *leftPart = builder.CreateExtractValue(left, part);
-      any = builder.CreateOr(differs(builder, leftPart, builder.CreateExtractValue(right, part)), any);
+      any = builder.CreateOr(differs(builder, leftPart, builder.CreateExtractValue(right, part)),
+                             any);
     }
     return any;
   }
@@ -104,8 +107,7 @@ Value *Reducer::identity() const {
     return real ? ConstantFP::getNegativeZero(type()) : Constant::getNullValue(type());
   case Fold::Multiply:
   case Fold::And:
-  case Fold::Eqv:
-    return real ? ConstantFP::get(type(), 1) : ConstantInt::get(type(), 1);
+  case Fold::Eqv: return real ? ConstantFP::get(type(), 1) : ConstantInt::get(type(), 1);
   case Fold::Max:
     return real ? ConstantFP::getInfinity(type(), true)
                 : ConstantInt::get(type(), APInt::getSignedMinValue(bits));
@@ -113,10 +115,8 @@ Value *Reducer::identity() const {
     return real ? ConstantFP::getInfinity(type())
                 : ConstantInt::get(type(), APInt::getSignedMaxValue(bits));
   case Fold::BitAnd:
-  case Fold::UnsignedMin:
-    return Constant::getAllOnesValue(type());
-  default:
-    return Constant::getNullValue(type());
+  case Fold::UnsignedMin: return Constant::getAllOnesValue(type());
+  default: return Constant::getNullValue(type());
   }
 }
 
@@ -127,26 +127,19 @@ Value *Reducer::combine(IRBuilderBase &builder, Value *left, Value *right) const
     return combineComplex(builder, fold, left, right);
   const bool real = type()->isFloatingPointTy();
   switch (fold) {
-  case Fold::Add:
-    return real ? builder.CreateFAdd(left, right) : builder.CreateAdd(left, right);
+  case Fold::Add: return real ? builder.CreateFAdd(left, right) : builder.CreateAdd(left, right);
   case Fold::Multiply:
     return real ? builder.CreateFMul(left, right) : builder.CreateMul(left, right);
   case Fold::Max:
     return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, left, right);
   case Fold::Min:
     return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, left, right);
-  case Fold::UnsignedMax:
-    return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
-  case Fold::UnsignedMin:
-    return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
-  case Fold::BitAnd:
-    return builder.CreateAnd(left, right);
-  case Fold::BitOr:
-    return builder.CreateOr(left, right);
-  case Fold::BitXor:
-    return builder.CreateXor(left, right);
-  default:
-    return combineLogical(builder, fold, left, right);
+  case Fold::UnsignedMax: return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
+  case Fold::UnsignedMin: return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
+  case Fold::BitAnd: return builder.CreateAnd(left, right);
+  case Fold::BitOr: return builder.CreateOr(left, right);
+  case Fold::BitXor: return builder.CreateXor(left, right);
+  default: return combineLogical(builder, fold, left, right);
   }
 }
 
@@ -164,14 +157,10 @@ Type *scalarType(LLVMContext &context, ElementType element, Value *address) {
           alignTo(getLoadStoreType(user)->getScalarSizeInBits(), 8 * bytes) == 8 * bytes)
         return getLoadStoreType(user);
   switch (bytes) {
-  case 2:
-    return Type::getHalfTy(context);
-  case 4:
-    return Type::getFloatTy(context);
-  case 8:
-    return Type::getDoubleTy(context);
-  default:
-    return Type::getX86_FP80Ty(context);
+  case 2: return Type::getHalfTy(context);
+  case 4: return Type::getFloatTy(context);
+  case 8: return Type::getDoubleTy(context);
+  default: return Type::getX86_FP80Ty(context);
   }
 }
 

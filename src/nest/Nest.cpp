@@ -97,8 +97,7 @@ bool isStackMark(const Instruction &instruction) {
 
 bool hasEffect(const Instruction &instruction) {
   return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd() &&
-         !isStackMark(instruction) &&
-         !isOperation(&instruction, Operation::LoopTag) &&
+         !isStackMark(instruction) && !isOperation(&instruction, Operation::LoopTag) &&
          !isOperation(&instruction, Operation::ArrayReduction);
 }
 
@@ -129,8 +128,9 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
   for (Loop *cycle : to_vector(cycles))
     simplifyLoop(cycle, &dominators, &cycles, nullptr, nullptr, nullptr, false);
 
+  const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
   DenseMap<const Loop *, LoopCount> counts;
-  for (Loop *cycle : reverse(cycles.getLoopsInPreorder())) {
+  for (Loop *cycle : reverse(outerFirst)) {
     const CallInst *tag = tagIn(cycle->getHeader());
     const LoopDirective *directive = tag ? &region.tables.loops[numberOf(*tag)] : nullptr;
     // A loop that is to run in order keeps its serial meaning even if it changes its bound.
@@ -141,7 +141,7 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
       uncounted.push_back(directive);
   }
   order = inDominanceOrder(function);
-  for (const Loop *cycle : reverse(cycles.getLoopsInPreorder()))
+  for (const Loop *cycle : reverse(outerFirst))
     hoistArithmetic(*cycle, order);
   gatherInputs(function, order);
   eraseDeadInstructions(function);

@@ -106,8 +106,8 @@ Value *Polynomial::emit(IRBuilderBase &builder, function_ref<Value *(Value *)> v
   for (const auto &[monomial, factor] : factors) {
     Value *product = builder.getInt64(factor);
     for (const Atom &atom : monomial)
-      product = builder.CreateMul(builder.CreateSExt(valueOf(atom.value), builder.getInt64Ty()),
-                                  product);
+      product =
+          builder.CreateMul(builder.CreateSExt(valueOf(atom.value), builder.getInt64Ty()), product);
     sum = sum ? builder.CreateAdd(product, sum) : product;
   }
   return sum ? sum : builder.getInt64(0);
@@ -124,8 +124,7 @@ std::optional<Polynomial> Polynomials::expand(Value *value) {
     return std::nullopt;
 
   switch (instruction->getOpcode()) {
-  case Instruction::SExt:
-    return of(first);
+  case Instruction::SExt: return of(first);
   case Instruction::ZExt:
     if (auto *narrowed = dyn_cast<TruncInst>(first);
         narrowed && narrowed->hasNoUnsignedWrap() && narrowed->getSrcTy()->isIntegerTy(64))
@@ -136,10 +135,8 @@ std::optional<Polynomial> Polynomials::expand(Value *value) {
   case Instruction::Add:
   case Instruction::Sub:
   case Instruction::Mul:
-  case Instruction::Shl:
-    break;
-  default:
-    return std::nullopt;
+  case Instruction::Shl: break;
+  default: return std::nullopt;
   }
   // At 64 bits the arithmetic wraps just as addresses do.
   if (!instruction->hasNoSignedWrap() && !value->getType()->isIntegerTy(64))
@@ -147,12 +144,9 @@ std::optional<Polynomial> Polynomials::expand(Value *value) {
   const Polynomial left = of(first);
   const Polynomial right = of(instruction->getOperand(1));
   switch (instruction->getOpcode()) {
-  case Instruction::Add:
-    return left + right;
-  case Instruction::Sub:
-    return left - right;
-  case Instruction::Mul:
-    return left * right;
+  case Instruction::Add: return left + right;
+  case Instruction::Sub: return left - right;
+  case Instruction::Mul: return left * right;
   default:
     if (const std::optional<std::int64_t> bits = right.asConstant(); bits >= 0 && bits < 63)
       return left * Polynomial(std::int64_t{1} << right.constantTerm());

@@ -31,7 +31,7 @@ struct Capture {
   bool mayBePresent = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
   bool isIndex = false;
-  bool isReduced = false; ///< By a clause of the construct or of an outermost loop.
+  bool isReduced = false;   ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false; ///< A scalar that travels by value, as inputs and results.
 
   /// Of a section in a firstprivate clause: where it starts in the data, and its size.

@@ -48,9 +48,8 @@ bool isPureLibraryCall(const Function &callee, const TargetLibraryInfo &library)
   LibFunc known{};
   return library.getLibFunc(callee, known) &&
          (known == LibFunc_abs || known == LibFunc_labs || known == LibFunc_llabs ||
-          any_of(callee.args(), [](const Argument &each) {
-            return each.getType()->isFPOrFPVectorTy();
-          }));
+          any_of(callee.args(),
+                 [](const Argument &each) { return each.getType()->isFPOrFPVectorTy(); }));
 }
 
 /// Removes hints that would count as effects, or that would not hold once code is duplicated.

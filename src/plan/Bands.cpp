@@ -16,10 +16,14 @@ bool defersReductions(const Variant &variant, const CountedLoop &outer, const Co
            count_if(second.phi->users(), [&](User *user) { return !inner.defines(user); }) == 1;
   };
   const std::vector<Carried> &inside = variant.of(inner).carried;
-  return inner.arrayReductions.empty() && all_of(inside, [&](const Carried &second) {
-           return !second.fold ||
-                  any_of(outside, [&](const Carried &first) { return continues(first, second); });
-         }) && all_of(outside, [&](const Carried &first) {
+  return inner.arrayReductions.empty() &&
+         all_of(inside,
+                [&](const Carried &second) {
+                  return !second.fold || any_of(outside, [&](const Carried &first) {
+                    return continues(first, second);
+                  });
+                }) &&
+         all_of(outside, [&](const Carried &first) {
            return any_of(inside, [&](const Carried &second) {
              return first.fold ? continues(first, second) : outer.next(first.phi) == second.phi;
            });
@@ -62,8 +66,7 @@ size_t rectangularDepth(ArrayRef<const CountedLoop *> band) {
   return depth;
 }
 
-double scatterOf(Facts &facts, const CountedLoop &loop,
-                 const CountedLoop &within) {
+double scatterOf(Facts &facts, const CountedLoop &loop, const CountedLoop &within) {
   constexpr double widest = 8;
   constexpr double irregular = 4;
   constexpr double writeWeight = 1.5;

@@ -17,8 +17,7 @@ size_t rectangularDepth(llvm::ArrayRef<const CountedLoop *> band);
 /// How badly the accesses inside `within` would use memory if neighbouring threads took
 /// neighbouring iterations of `loop`: 0 for each that stays put, 1 for each that moves to the next
 /// element, and up to 8 for wider steps.
-double scatterOf(Facts &facts, const CountedLoop &loop,
-                 const CountedLoop &within);
+double scatterOf(Facts &facts, const CountedLoop &loop, const CountedLoop &within);
 
 /// Whether each iteration of `loop`, or of a loop inside it, has memory of its own.
 bool hasPrivateMemory(const Facts &facts, const CountedLoop &loop);

@@ -20,7 +20,8 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
 
     LoopSchedule &gang = schedule.loops[&loop];
     const bool redundant = kernel.gangs == KernelPlan::Gangs::Redundant;
-    gang.spread = {{Dimension::Of::Block, redundant ? loop.directive->clauses.gangDimension - 1 : 0}};
+    gang.spread = {
+        {Dimension::Of::Block, redundant ? loop.directive->clauses.gangDimension - 1 : 0}};
     gang.leadsBand = gang.acrossGangs = true;
     if (redundant)
       continue;

@@ -21,7 +21,8 @@ ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default by
   const bool noCreate = enclosing && enclosing->kind == Clause::Kind::NoCreate;
 
   ImplicitData data{&capture, object->written ? Action::Copy : Action::CopyIn};
-  if (capture.variable.kind == Variable::Kind::Descriptor || (!capture.isHandle() && capture.bytes)) {
+  if (capture.variable.kind == Variable::Kind::Descriptor ||
+      (!capture.isHandle() && capture.bytes)) {
     data.extent = Extent::Whole;
   } else if (!enclosing || !capture.enclosingIsCertain) {
     data.footprint = footprintOf(facts, *object);
@@ -62,7 +63,8 @@ std::vector<ImplicitData> planData(Facts &facts, Directive::Default byDefault,
         !capture.enclosing && !capture.variable.onDevice &&
         capture.variable.kind != Variable::Kind::Scalar &&
         !(global && residenceOf(*global) != Residence::Undeclared) &&
-        none_of(directive.clauses, [&](const Clause &each) { return each.variable == index; }) &&
+        none_of(
+            directive.clauses, [&](const Clause &each) { return each.variable == index; }) &&
         !capture.isReduced && capture.variable.name != "this")
       diagnostics.error(directive.location,
                         "'" + capture.variable.name +

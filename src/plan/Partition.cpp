@@ -90,10 +90,13 @@ private:
   bool canCountGangs() const {
     if (directive.numGangs.empty())
       return false;
-    return directive.numGangs.size() > 1 || any_of(facts.memory.accesses, [&](const Access &each) {
-             return each.writes && each.object->kind != Object::Kind::Private &&
-                    !isInGangLoop(each.at);
-           }) || any_of(reducedResults(), [&](const auto &each) {
+    return directive.numGangs.size() > 1 ||
+           any_of(facts.memory.accesses,
+                  [&](const Access &each) {
+                    return each.writes && each.object->kind != Object::Kind::Private &&
+                           !isInGangLoop(each.at);
+                  }) ||
+           any_of(reducedResults(), [&](const auto &each) {
              return isDeclaredOnConstruct(each.first) &&
                     !all_of(each.second.operations, [&](auto *at) { return isInGangLoop(at); });
            });

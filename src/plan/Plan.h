@@ -44,7 +44,7 @@ struct Schedule {
   /// The threads of a block work in teams of a size that the host fixes: axis 0 holds the lanes of
   /// a team, and axis 1 the teams. Otherwise the runtime shapes the block to fit the loops.
   bool teams = false;
-  bool hasRows = false; ///< Some loop is spread over teams, with loops for their lanes inside.
+  bool hasRows = false;    ///< Some loop is spread over teams, with loops for their lanes inside.
   bool hasWorkers = false; ///< And that loop is not spread over blocks.
   /// Loops and guarded instructions that must be ordered against what other threads of the team do.
   std::set<const void *> fenced;
@@ -91,7 +91,8 @@ struct Variant {
 };
 
 struct Plan {
-  /// The host takes this if the pairs `apart` do not overlap and the meetings `tests` cannot happen.
+  /// The host takes this if the pairs `apart` do not overlap and the meetings `tests` cannot
+  /// happen.
   Variant best;
   std::vector<std::pair<const Object *, const Object *>> apart;
   std::vector<Meeting> tests;

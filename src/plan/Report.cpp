@@ -17,9 +17,9 @@ constexpr const char *ifAbsent = " [if not already present]";
 
 std::string clauseText(const Directive &directive, const Clause &clause) {
   using Kind = Clause::Kind;
-  static constexpr std::array names{"copy",   "copyin", "copyout", "create",      "present",
-                                    "no_create", "delete", "attach",  "detach", "update self",
-                                    "update device"};
+  static constexpr std::array names{"copy",    "copyin",      "copyout",      "create",
+                                    "present", "no_create",   "delete",       "attach",
+                                    "detach",  "update self", "update device"};
   if (clause.kind > Kind::UpdateDevice)
     return "";
   const bool structured = directive.hasBody();
@@ -125,7 +125,8 @@ void Report::addKernel(Facts &facts, const Variant &variant, const KernelPlan &k
     for (const CallInst *call : loop.arrayReductions) {
       const ArrayReduction &array = region.tables.arrayReductions[numberOf(*call)];
       reductions.insert(formatv("    Generating reduction({0}:{1})",
-                                spellingOf(array.parts.front().fold, directive.language), array.name));
+                                spellingOf(array.parts.front().fold, directive.language),
+                                array.name));
     }
     for (const std::string &text : reductions)
       add(directive, line, text);
@@ -150,18 +151,21 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
       add(directive, line, "Generating implicit copy(" + capture->variable.name + ")" + ifAbsent);
   for (const auto &[first, second] : plan.apart)
     add(directive, line,
-        formatv("Generating run-time test that {0} and {1} do not overlap", first->name, second->name));
+        formatv("Generating run-time test that {0} and {1} do not overlap", first->name,
+                second->name));
 
   for (const CountedLoop &loop : facts.nest.loops) {
     const Verdict &verdict = plan.best.of(loop);
-    if (verdict.parallel && !(loop.directive && directive.kind == Directive::Kind::Parallel && !loop.parent))
+    if (verdict.parallel &&
+        !(loop.directive && directive.kind == Directive::Kind::Parallel && !loop.parent))
       add(directive, loop.location.line, "Loop is parallelizable");
     add(directive, loop.location.line, verdict.reason);
     add(directive, loop.location.line, verdict.advice);
   }
   for (const KernelPlan &kernel : plan.best.kernels) {
     if (targets & (GW_TARGET_GPU | GW_TARGET_EMU))
-      addKernel(facts, plan.best, kernel, false, targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
+      addKernel(facts, plan.best, kernel, false,
+                targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
     if (targets & GW_TARGET_MULTICORE)
       addKernel(facts, plan.best, kernel, true, "Multicore");
   }
@@ -198,11 +202,12 @@ void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics) {
     } else if (const auto race = findRace(facts, loop)) {
       diagnostics.warning(
           loop.location,
-          formatv("this loop is declared parallel, but what one iteration writes to '{0}' at line {1} "
-                  "another reads at line {2}; use 'reduction', 'atomic', 'private' or a second array, "
-                  "or mark the loop 'seq'",
-                  race->first->object->name, locationOf(*race->first->at).line,
-                  locationOf(*race->second->at).line));
+          formatv(
+              "this loop is declared parallel, but what one iteration writes to '{0}' at line {1} "
+              "another reads at line {2}; use 'reduction', 'atomic', 'private' or a second array, "
+              "or mark the loop 'seq'",
+              race->first->object->name, locationOf(*race->first->at).line,
+              locationOf(*race->second->at).line));
     }
   }
 }

@@ -26,7 +26,8 @@ std::optional<std::string> nameOf(const Region &region, const Value *atom) {
 }
 
 /// Of `bytes` divided by `unit`.
-std::optional<std::string> textOf(const Region &region, const Polynomial &bytes, std::int64_t unit) {
+std::optional<std::string> textOf(const Region &region, const Polynomial &bytes,
+                                  std::int64_t unit) {
   std::string added;
   std::string subtracted;
   for (const auto &[monomial, factor] : reverse(bytes.terms())) {

@@ -60,8 +60,8 @@ private:
   bool hasSizeClause(const Band &band) const {
     const Directive &directive = facts.nest.region.directive();
     return !directive.numGangs.empty() || directive.numWorkers ||
-           (band.size() == 1 && (directive.vectorLength ||
-                                 (band[0]->directive && band[0]->directive->lanes)));
+           (band.size() == 1 &&
+            (directive.vectorLength || (band[0]->directive && band[0]->directive->lanes)));
   }
 
   /// Whether a team could share the memory that an iteration of `loop` allocates.
@@ -184,9 +184,8 @@ private:
     Band band = bandFrom(facts, variant, loop);
     size_t depth = 1;
     while (depth < rectangularDepth(band) &&
-           (band[depth]->place > 0 ||
-            (kernel.gangs == KernelPlan::Gangs::Sharing && !saysThreads(*band[depth]) &&
-             depth + 1 < band.size())))
+           (band[depth]->place > 0 || (kernel.gangs == KernelPlan::Gangs::Sharing &&
+                                       !saysThreads(*band[depth]) && depth + 1 < band.size())))
       fuse(loop, *band[depth++]);
     band.resize(depth);
     const CountedLoop &innermost = *band.back();
@@ -200,9 +199,13 @@ private:
         !canShareMemory(loop))
       taken = 0;
     else if (idle != lanes && wantsThreadsInside(innermost, band))
-      taken = gang && !clausesOf(loop).worker && anyInside(innermost, [&](const CountedLoop &each) {
-                return clausesOf(each).worker && !clausesOf(each).vector;
-              }) ? 0 : rows;
+      taken = gang && !clausesOf(loop).worker &&
+                      anyInside(innermost,
+                                [&](const CountedLoop &each) {
+                                  return clausesOf(each).worker && !clausesOf(each).vector;
+                                })
+                  ? 0
+                  : rows;
     for (const unsigned axis : {1U, 0U})
       if (taken & axisBit(axis))
         placed.spread.push_back({Of::Thread, axis});

@@ -15,7 +15,8 @@ void forEachPart(IRBuilderBase &builder, const ArrayCopy &array, Value *first, V
                     builder.CreateMul(step, elementBytes)};
   emitFor(builder, steps, {}, [&](Value *offset, const Values &) {
     for (const ArrayReduction::Part &part : array.reduction->parts)
-      visit(Reducer(part.fold, part.type), builder.CreateAdd(offset, builder.getInt64(part.offset)));
+      visit(Reducer(part.fold, part.type),
+            builder.CreateAdd(offset, builder.getInt64(part.offset)));
     return Values();
   });
 }
@@ -57,9 +58,9 @@ Values layOut(IRBuilderBase &builder, ArrayRef<Type *> scalars, ArrayRef<Value *
   }
   offsets.push_back(builder.getInt64(alignTo(fixed, alignment)));
   for (Value *bytes : arrayBytes)
-    offsets.push_back(builder.CreateAnd(
-        builder.CreateAdd(builder.CreateAdd(bytes, offsets.back()), builder.getInt64(alignment - 1)),
-        ~(alignment - 1)));
+    offsets.push_back(builder.CreateAnd(builder.CreateAdd(builder.CreateAdd(bytes, offsets.back()),
+                                                          builder.getInt64(alignment - 1)),
+                                        ~(alignment - 1)));
   return offsets;
 }
 
@@ -73,22 +74,25 @@ void startArrayReduction(IRBuilderBase &builder, const ArrayCopy &array) {
 
 void finishInTeam(IRBuilderBase &builder, Threads &threads, Axes team, const ArrayCopy &array) {
   threads.barrier(team);
-  reduceParts(builder, threads, team, array, [&](const Reducer &reducer, Value *offset, Value *total) {
-    foldInto(builder, reducer, builder.CreatePtrAdd(array.target, offset), total);
-  });
+  reduceParts(builder, threads, team, array,
+              [&](const Reducer &reducer, Value *offset, Value *total) {
+                foldInto(builder, reducer, builder.CreatePtrAdd(array.target, offset), total);
+              });
   threads.barrier(team);
 }
 
-Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars, ArrayRef<Value *> arrayBytes) {
+Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars,
+                    ArrayRef<Value *> arrayBytes) {
   return layOut(builder, scalars, arrayBytes).back();
 }
 
 Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Partial> scalars,
                          ArrayRef<ArrayCopy> arrays, Value *partials, Value *ticket) {
   const Axes block = threads.axes();
-  const Values offsets = layOut(
-      builder, to_vector(map_range(scalars, [](const Partial &each) { return each.reducer.type(); })),
-      to_vector(map_range(arrays, [](const ArrayCopy &each) { return each.bytes; })));
+  const Values offsets =
+      layOut(builder,
+             to_vector(map_range(scalars, [](const Partial &each) { return each.reducer.type(); })),
+             to_vector(map_range(arrays, [](const ArrayCopy &each) { return each.bytes; })));
   const auto partialsOf = [&](Value *gang) {
     return builder.CreatePtrAdd(partials, builder.CreateMul(gang, offsets.back()));
   };
@@ -144,12 +148,13 @@ Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Part
           return next;
         }));
   };
-  const Values totals = emitIf(
-      builder, arrays.empty() ? builder.CreateICmpNE(gangs, builder.getInt64(1)) : builder.getTrue(),
-      meet, [&] {
-        threads.barrier(block);
-        return Values(ofBlock);
-      });
+  const Values totals =
+      emitIf(builder,
+             arrays.empty() ? builder.CreateICmpNE(gangs, builder.getInt64(1)) : builder.getTrue(),
+             meet, [&] {
+               threads.barrier(block);
+               return Values(ofBlock);
+             });
   if (block)
     emitReturnUnless(builder, threads.isLeader(block));
   return totals;

@@ -25,7 +25,8 @@ struct Partial {
 void startArrayReduction(llvm::IRBuilderBase &builder, const ArrayCopy &array);
 
 /// Folds the copies of the team's threads into the target.
-void finishInTeam(llvm::IRBuilderBase &builder, Threads &threads, Axes team, const ArrayCopy &array);
+void finishInTeam(llvm::IRBuilderBase &builder, Threads &threads, Axes team,
+                  const ArrayCopy &array);
 
 /// The size of one gang's partial results.
 llvm::Value *partialBytes(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Type *> scalars,

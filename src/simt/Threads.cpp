@@ -10,7 +10,8 @@ namespace gangway {
 namespace {
 
 using Of = Dimension::Of;
-constexpr std::array<Dimension, 3> blockDimensions{{{Of::Block, 2}, {Of::Block, 1}, {Of::Block, 0}}};
+constexpr std::array<Dimension, 3> blockDimensions{
+    {{Of::Block, 2}, {Of::Block, 1}, {Of::Block, 0}}};
 
 CallInst *call(IRBuilderBase &builder, const char *name, Type *result, ArrayRef<Value *> with) {
   const SmallVector<Type *> types(map_range(with, [](Value *each) { return each->getType(); }));
@@ -25,9 +26,10 @@ CallInst *call(IRBuilderBase &builder, const char *name, Type *result, ArrayRef<
 
 Value *createSharedMemory(IRBuilderBase &builder, std::uint64_t bytes) {
   Type *type = ArrayType::get(builder.getInt8Ty(), bytes);
-  auto *memory = new GlobalVariable(*builder.GetInsertBlock()->getModule(), type, false,
-                                    GlobalValue::InternalLinkage, UndefValue::get(type), "gw_shared",
-                                    nullptr, GlobalValue::NotThreadLocal, GW_SHARED_ADDRESS_SPACE);
+  auto *memory =
+      new GlobalVariable(*builder.GetInsertBlock()->getModule(), type, false,
+                         GlobalValue::InternalLinkage, UndefValue::get(type), "gw_shared", nullptr,
+                         GlobalValue::NotThreadLocal, GW_SHARED_ADDRESS_SPACE);
   memory->setAlignment(Align(16));
   return builder.CreateAddrSpaceCast(memory, builder.getPtrTy());
 }
@@ -57,8 +59,9 @@ Value *Threads::synchronise(const char *name, Type *result, ArrayRef<Value *> wi
 
 Value *Threads::index(Dimension dimension) {
   if (gang)
-    return builder.CreateLoad(builder.getInt64Ty(),
-                              builder.CreateConstGEP1_32(builder.getInt64Ty(), gang, dimension.axis));
+    return builder.CreateLoad(
+        builder.getInt64Ty(),
+        builder.CreateConstGEP1_32(builder.getInt64Ty(), gang, dimension.axis));
   return query(dimension.of == Of::Block ? "gw_simt_block_index" : "gw_simt_thread_index",
                dimension.axis);
 }
@@ -66,7 +69,8 @@ Value *Threads::index(Dimension dimension) {
 Value *Threads::size(Dimension dimension) {
   if (gangs)
     return builder.CreateLoad(
-        builder.getInt64Ty(), builder.CreateConstGEP1_32(builder.getInt64Ty(), gangs, dimension.axis));
+        builder.getInt64Ty(),
+        builder.CreateConstGEP1_32(builder.getInt64Ty(), gangs, dimension.axis));
   return query(dimension.of == Of::Block ? "gw_simt_grid_size" : "gw_simt_block_size",
                dimension.axis);
 }
@@ -101,9 +105,10 @@ Value *Threads::laneMask(Axes team) {
     return builder.getInt32(~0U);
   Value *width =
       builder.CreateBinaryIntrinsic(Intrinsic::smin, count(team), builder.getInt64(GW_WARP_SIZE));
-  Value *firstLane = builder.CreateAnd(builder.CreateAnd(rank(all), GW_WARP_SIZE - 1),
-                                       builder.CreateNeg(width));
-  Value *ones = builder.CreateSub(builder.CreateShl(builder.getInt64(1), width), builder.getInt64(1));
+  Value *firstLane =
+      builder.CreateAnd(builder.CreateAnd(rank(all), GW_WARP_SIZE - 1), builder.CreateNeg(width));
+  Value *ones =
+      builder.CreateSub(builder.CreateShl(builder.getInt64(1), width), builder.getInt64(1));
   return builder.CreateTrunc(builder.CreateShl(ones, firstLane), builder.getInt32Ty());
 }
 
@@ -142,9 +147,10 @@ Value *Threads::shuffle(Axes team, int mode, Value *value, Value *operand) {
   builder.CreateStore(builder.CreateFreeze(value), words);
   for (std::uint64_t offset = 0; offset < bytes; offset += 4) {
     Value *place = offsetBy(builder, words, offset);
-    Value *moved = synchronise("gw_simt_shuffle", word,
-                               {builder.getInt32(mode), mask, builder.CreateLoad(word, place),
-                                builder.CreateTrunc(operand, word), builder.CreateTrunc(width, word)});
+    Value *moved =
+        synchronise("gw_simt_shuffle", word,
+                    {builder.getInt32(mode), mask, builder.CreateLoad(word, place),
+                     builder.CreateTrunc(operand, word), builder.CreateTrunc(width, word)});
     builder.CreateStore(moved, place);
   }
   return builder.CreateLoad(value->getType(), words);
@@ -181,7 +187,8 @@ Value *Threads::reduce(Axes team, const Reducer &reducer, Value *value) {
       sum = emitIf(
           builder, wholeWarp ? builder.getTrue() : builder.CreateICmpSLT(apart, count(team)),
           [&] {
-            return Values{reducer.combine(builder, sum, shuffle(team, GW_SHUFFLE_DOWN, sum, apart))};
+            return Values{
+                reducer.combine(builder, sum, shuffle(team, GW_SHUFFLE_DOWN, sum, apart))};
           },
           [&] { return Values{sum}; })[0];
     }
@@ -196,8 +203,8 @@ Value *Threads::reduce(Axes team, const Reducer &reducer, Value *value) {
         Value *warpSize = builder.getInt64(GW_WARP_SIZE);
         Value *lane = builder.CreateURem(rank(team), warpSize);
         emitWhen(builder, builder.CreateIsNull(lane), [&] {
-          builder.CreateStore(value,
-                              builder.CreateGEP(type, slots, builder.CreateUDiv(rank(team), warpSize)));
+          builder.CreateStore(
+              value, builder.CreateGEP(type, slots, builder.CreateUDiv(rank(team), warpSize)));
         });
         barrier(all);
         Value *warps = builder.CreateUDiv(count(team), warpSize);
@@ -229,7 +236,8 @@ Value *Threads::isLastGang(Value *ticket) {
         Value *earlier = builder.CreateAtomicRMW(AtomicRMWInst::Add, ticket, builder.getInt32(1),
                                                  Align(4), AtomicOrdering::Monotonic);
         Value *others = builder.CreateSub(gangCount(), builder.getInt64(1));
-        Value *isLast = builder.CreateICmpEQ(builder.CreateZExt(earlier, others->getType()), others);
+        Value *isLast =
+            builder.CreateICmpEQ(builder.CreateZExt(earlier, others->getType()), others);
         emitWhen(builder, isLast, [&] {
           builder.CreateStore(builder.getInt32(0), ticket, true);
           fence();

@@ -1,8 +1,8 @@
 // How the threads of a kernel find their places and work together.
 //
 // A team is the threads that differ only along some axes: a whole block, or one row of it. A team's
-// size is a power of two, or else whole warps. A row wider than a warp is the only row of its block.
-// On the CPU a block is one thread, and every team operation does nothing.
+// size is a power of two, or else whole warps. A row wider than a warp is the only row of its
+// block. On the CPU a block is one thread, and every team operation does nothing.
 #pragma once
 
 #include "nest/Fold.h"
@@ -43,7 +43,8 @@ public:
 private:
   static llvm::SmallVector<Dimension, 3> dimensionsOf(Axes team);
   llvm::Value *query(const char *name, unsigned axis);
-  llvm::Value *synchronise(const char *name, llvm::Type *result, llvm::ArrayRef<llvm::Value *> with);
+  llvm::Value *synchronise(const char *name, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> with);
   llvm::Value *spansWarps(Axes team);
   llvm::Value *laneMask(Axes team);
   llvm::Value *shuffle(Axes team, int mode, llvm::Value *value, llvm::Value *operand);
