@@ -103,184 +103,197 @@ void *acc_malloc(std::size_t bytes) {
   return done ? address : std::malloc(bytes);
 }
 
-void acc_free(void *address) {
+void acc_free(void *data_dev) {
   const auto release = [&](const Operation &operation) {
-    const Pool::Block *block = operation.context.pool.find(address);
-    if (!block || block->address != address)
+    const Pool::Block *block = operation.context.pool.find(data_dev);
+    if (!block || block->address != data_dev)
       fatal(nullptr, format("acc_free was given %p, which acc_malloc did not return on this device "
                             "or which is free already",
-                            address));
+                            data_dev));
     operation.context.release(block->address, nullptr);
   };
-  if (address && !onAccelerator(acc_async_sync, release))
-    std::free(address);
+  if (data_dev && !onAccelerator(acc_async_sync, release))
+    std::free(data_dev);
 }
 
-void *acc_copyin(const void *host, std::size_t bytes) {
-  return enter(GW_COPYIN, host, bytes, acc_async_sync);
+void *acc_copyin(const void *data_arg, std::size_t bytes) {
+  return enter(GW_COPYIN, data_arg, bytes, acc_async_sync);
 }
-void acc_copyin_async(const void *host, std::size_t bytes, int async) {
-  enter(GW_COPYIN, host, bytes, async);
+void acc_copyin_async(const void *data_arg, std::size_t bytes, int async_arg) {
+  enter(GW_COPYIN, data_arg, bytes, async_arg);
 }
-void *acc_pcopyin(const void *host, std::size_t bytes) { return acc_copyin(host, bytes); }
-void *acc_present_or_copyin(const void *host, std::size_t bytes) { return acc_copyin(host, bytes); }
-
-void *acc_create(const void *host, std::size_t bytes) {
-  return enter(GW_CREATE, host, bytes, acc_async_sync);
-}
-void acc_create_async(const void *host, std::size_t bytes, int async) {
-  enter(GW_CREATE, host, bytes, async);
-}
-void *acc_pcreate(const void *host, std::size_t bytes) { return acc_create(host, bytes); }
-void *acc_present_or_create(const void *host, std::size_t bytes) { return acc_create(host, bytes); }
-
-void acc_copyout(void *host, std::size_t bytes) { acc_copyout_async(host, bytes, acc_async_sync); }
-void acc_copyout_async(void *host, std::size_t bytes, int async) {
-  leave(GW_COPYOUT, 0, host, bytes, async);
-}
-void acc_copyout_finalize(void *host, std::size_t bytes) {
-  acc_copyout_finalize_async(host, bytes, acc_async_sync);
-}
-void acc_copyout_finalize_async(void *host, std::size_t bytes, int async) {
-  leave(GW_COPYOUT, GW_FINALIZE, host, bytes, async);
+void *acc_pcopyin(const void *data_arg, std::size_t bytes) { return acc_copyin(data_arg, bytes); }
+void *acc_present_or_copyin(const void *data_arg, std::size_t bytes) {
+  return acc_copyin(data_arg, bytes);
 }
 
-void acc_delete(const void *host, std::size_t bytes) {
-  acc_delete_async(host, bytes, acc_async_sync);
+void *acc_create(const void *data_arg, std::size_t bytes) {
+  return enter(GW_CREATE, data_arg, bytes, acc_async_sync);
 }
-void acc_delete_async(const void *host, std::size_t bytes, int async) {
-  leave(GW_DELETE, 0, host, bytes, async);
+void acc_create_async(const void *data_arg, std::size_t bytes, int async_arg) {
+  enter(GW_CREATE, data_arg, bytes, async_arg);
 }
-void acc_delete_finalize(const void *host, std::size_t bytes) {
-  acc_delete_finalize_async(host, bytes, acc_async_sync);
-}
-void acc_delete_finalize_async(const void *host, std::size_t bytes, int async) {
-  leave(GW_DELETE, GW_FINALIZE, host, bytes, async);
+void *acc_pcreate(const void *data_arg, std::size_t bytes) { return acc_create(data_arg, bytes); }
+void *acc_present_or_create(const void *data_arg, std::size_t bytes) {
+  return acc_create(data_arg, bytes);
 }
 
-void acc_update_device(const void *host, std::size_t bytes) {
-  acc_update_device_async(host, bytes, acc_async_sync);
+void acc_copyout(void *data_arg, std::size_t bytes) {
+  acc_copyout_async(data_arg, bytes, acc_async_sync);
 }
-void acc_update_device_async(const void *host, std::size_t bytes, int async) {
-  apply(gw_update, GW_UPDATE_DEVICE, 0, host, bytes, async, "the data of acc_update_device");
+void acc_copyout_async(void *data_arg, std::size_t bytes, int async_arg) {
+  leave(GW_COPYOUT, 0, data_arg, bytes, async_arg);
 }
-void acc_update_self(void *host, std::size_t bytes) {
-  acc_update_self_async(host, bytes, acc_async_sync);
+void acc_copyout_finalize(void *data_arg, std::size_t bytes) {
+  acc_copyout_finalize_async(data_arg, bytes, acc_async_sync);
 }
-void acc_update_self_async(void *host, std::size_t bytes, int async) {
-  apply(gw_update, GW_UPDATE_SELF, 0, host, bytes, async, "the data of acc_update_self");
-}
-
-void acc_attach(void *slot) { acc_attach_async(slot, acc_async_sync); }
-void acc_attach_async(void *slot, int async) {
-  applyToPointer(gw_enter_data, GW_ATTACH, 0, slot, async);
-}
-void acc_detach(void *slot) { acc_detach_async(slot, acc_async_sync); }
-void acc_detach_async(void *slot, int async) {
-  applyToPointer(gw_exit_data, GW_DETACH, 0, slot, async);
-}
-void acc_detach_finalize(void *slot) { acc_detach_finalize_async(slot, acc_async_sync); }
-void acc_detach_finalize_async(void *slot, int async) {
-  applyToPointer(gw_exit_data, GW_DETACH, GW_FINALIZE, slot, async);
+void acc_copyout_finalize_async(void *data_arg, std::size_t bytes, int async_arg) {
+  leave(GW_COPYOUT, GW_FINALIZE, data_arg, bytes, async_arg);
 }
 
-void acc_map_data(void *host, void *device, std::size_t bytes) {
+void acc_delete(const void *data_arg, std::size_t bytes) {
+  acc_delete_async(data_arg, bytes, acc_async_sync);
+}
+void acc_delete_async(const void *data_arg, std::size_t bytes, int async_arg) {
+  leave(GW_DELETE, 0, data_arg, bytes, async_arg);
+}
+void acc_delete_finalize(const void *data_arg, std::size_t bytes) {
+  acc_delete_finalize_async(data_arg, bytes, acc_async_sync);
+}
+void acc_delete_finalize_async(const void *data_arg, std::size_t bytes, int async_arg) {
+  leave(GW_DELETE, GW_FINALIZE, data_arg, bytes, async_arg);
+}
+
+void acc_update_device(const void *data_arg, std::size_t bytes) {
+  acc_update_device_async(data_arg, bytes, acc_async_sync);
+}
+void acc_update_device_async(const void *data_arg, std::size_t bytes, int async_arg) {
+  apply(gw_update, GW_UPDATE_DEVICE, 0, data_arg, bytes, async_arg,
+        "the data of acc_update_device");
+}
+void acc_update_self(void *data_arg, std::size_t bytes) {
+  acc_update_self_async(data_arg, bytes, acc_async_sync);
+}
+void acc_update_self_async(void *data_arg, std::size_t bytes, int async_arg) {
+  apply(gw_update, GW_UPDATE_SELF, 0, data_arg, bytes, async_arg, "the data of acc_update_self");
+}
+
+void acc_attach(void *ptr_addr) { acc_attach_async(ptr_addr, acc_async_sync); }
+void acc_attach_async(void *ptr_addr, int async_arg) {
+  applyToPointer(gw_enter_data, GW_ATTACH, 0, ptr_addr, async_arg);
+}
+void acc_detach(void *ptr_addr) { acc_detach_async(ptr_addr, acc_async_sync); }
+void acc_detach_async(void *ptr_addr, int async_arg) {
+  applyToPointer(gw_exit_data, GW_DETACH, 0, ptr_addr, async_arg);
+}
+void acc_detach_finalize(void *ptr_addr) { acc_detach_finalize_async(ptr_addr, acc_async_sync); }
+void acc_detach_finalize_async(void *ptr_addr, int async_arg) {
+  applyToPointer(gw_exit_data, GW_DETACH, GW_FINALIZE, ptr_addr, async_arg);
+}
+
+void acc_map_data(void *data_arg, void *data_dev, std::size_t bytes) {
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    const Span span = spanOf(host, bytes);
-    if (!host || !device || bytes == 0)
+    const Span span = spanOf(data_arg, bytes);
+    if (!data_arg || !data_dev || bytes == 0)
       fatal(nullptr, "acc_map_data was given a null address or a size of 0");
     for (const Mapping &other : operation.context.table.overlapping(span))
       fatal(nullptr,
             format("acc_map_data was given %zu bytes at %p, which are present already; remove "
                    "them from the device first",
-                   bytes, host),
+                   bytes, data_arg),
             note(other.site, format("they are in '%s'", other.name)));
-    operation.context.table.insert({span, static_cast<char *>(device), nullptr, span.begin,
+    operation.context.table.insert({span, static_cast<char *>(data_dev), nullptr, span.begin,
                                     "the data of acc_map_data", nullptr, Origin::MapData});
   });
 }
 
-void acc_unmap_data(void *host) {
+void acc_unmap_data(void *data_arg) {
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    Mapping *mapping = operation.context.table.find(host);
-    if (!mapping || mapping->origin != Origin::MapData || mapping->host.begin != host)
-      fatal(nullptr, format("acc_unmap_data was given %p, which acc_map_data did not map", host));
+    Mapping *mapping = operation.context.table.find(data_arg);
+    if (!mapping || mapping->origin != Origin::MapData || mapping->host.begin != data_arg)
+      fatal(nullptr,
+            format("acc_unmap_data was given %p, which acc_map_data did not map", data_arg));
     if (mapping->structured > 0)
       fatal(nullptr, format("acc_unmap_data was given %p, which a data region is still using; call "
                             "it after the region ends",
-                            host));
+                            data_arg));
     removeMapping(operation, *mapping);
   });
 }
 
-void *acc_deviceptr(const void *host) {
-  void *address = const_cast<void *>(host);
+void *acc_deviceptr(const void *data_arg) {
+  void *address = const_cast<void *>(data_arg);
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    if (const Mapping *mapping = operation.context.table.find(host))
-      address = mapping->translate(host);
-    else if (operation.context.kindOf(host) != Memory::Managed)
+    if (const Mapping *mapping = operation.context.table.find(data_arg))
+      address = mapping->translate(data_arg);
+    else if (operation.context.kindOf(data_arg) != Memory::Managed)
       address = nullptr;
   });
   return address;
 }
 
-void *acc_hostptr(const void *device) {
-  void *address = const_cast<void *>(device);
+void *acc_hostptr(const void *data_dev) {
+  void *address = const_cast<void *>(data_dev);
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    if (const Mapping *mapping = operation.context.table.findByDevice(device))
-      address = mapping->host.begin + (static_cast<const char *>(device) - mapping->device);
-    else if (operation.context.kindOf(device) != Memory::Managed)
+    if (const Mapping *mapping = operation.context.table.findByDevice(data_dev))
+      address = mapping->host.begin + (static_cast<const char *>(data_dev) - mapping->device);
+    else if (operation.context.kindOf(data_dev) != Memory::Managed)
       address = nullptr;
   });
   return address;
 }
 
-int acc_is_present(const void *host, std::size_t bytes) {
+int acc_is_present(const void *data_arg, std::size_t bytes) {
   bool isPresent = true;
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    const Mapping *mapping = operation.context.table.find(host);
-    isPresent = mapping ? mapping->host.contains(spanOf(host, bytes))
-                        : operation.context.kindOf(host) == Memory::Managed;
+    const Mapping *mapping = operation.context.table.find(data_arg);
+    isPresent = mapping ? mapping->host.contains(spanOf(data_arg, bytes))
+                        : operation.context.kindOf(data_arg) == Memory::Managed;
   });
   return isPresent;
 }
 
-void acc_memcpy_to_device(void *to, const void *from, std::size_t bytes) {
-  acc_memcpy_to_device_async(to, from, bytes, acc_async_sync);
+void acc_memcpy_to_device(void *data_dev_dest, const void *data_host_src, std::size_t bytes) {
+  acc_memcpy_to_device_async(data_dev_dest, data_host_src, bytes, acc_async_sync);
 }
-void acc_memcpy_to_device_async(void *to, const void *from, std::size_t bytes, int async) {
-  copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_to_device");
+void acc_memcpy_to_device_async(void *data_dev_dest, const void *data_host_src, std::size_t bytes,
+                                int async_arg) {
+  copyMemory(copyToDevice, data_dev_dest, data_host_src, bytes, async_arg, "acc_memcpy_to_device");
 }
-void acc_memcpy_from_device(void *to, const void *from, std::size_t bytes) {
-  acc_memcpy_from_device_async(to, from, bytes, acc_async_sync);
+void acc_memcpy_from_device(void *data_host_dest, const void *data_dev_src, std::size_t bytes) {
+  acc_memcpy_from_device_async(data_host_dest, data_dev_src, bytes, acc_async_sync);
 }
-void acc_memcpy_from_device_async(void *to, const void *from, std::size_t bytes, int async) {
-  copyMemory(copyToHost, to, from, bytes, async, "acc_memcpy_from_device");
+void acc_memcpy_from_device_async(void *data_host_dest, const void *data_dev_src, std::size_t bytes,
+                                  int async_arg) {
+  copyMemory(copyToHost, data_host_dest, data_dev_src, bytes, async_arg, "acc_memcpy_from_device");
 }
-void acc_memcpy_device(void *to, const void *from, std::size_t bytes) {
-  acc_memcpy_device_async(to, from, bytes, acc_async_sync);
+void acc_memcpy_device(void *data_dev_dest, const void *data_dev_src, std::size_t bytes) {
+  acc_memcpy_device_async(data_dev_dest, data_dev_src, bytes, acc_async_sync);
 }
-void acc_memcpy_device_async(void *to, const void *from, std::size_t bytes, int async) {
-  copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_device");
+void acc_memcpy_device_async(void *data_dev_dest, const void *data_dev_src, std::size_t bytes,
+                             int async_arg) {
+  copyMemory(copyToDevice, data_dev_dest, data_dev_src, bytes, async_arg, "acc_memcpy_device");
 }
 
-void acc_memcpy_d2d(void *to, const void *from, std::size_t bytes, int toDevice, int fromDevice) {
-  acc_memcpy_d2d_async(to, from, bytes, toDevice, fromDevice, acc_async_sync);
+void acc_memcpy_d2d(void *data_arg_dest, const void *data_arg_src, std::size_t bytes,
+                    int dev_num_dest, int dev_num_src) {
+  acc_memcpy_d2d_async(data_arg_dest, data_arg_src, bytes, dev_num_dest, dev_num_src,
+                       acc_async_sync);
 }
 
-void acc_memcpy_d2d_async(void *to, const void *from, std::size_t bytes, int toDevice,
-                          int fromDevice, int async) {
+void acc_memcpy_d2d_async(void *data_arg_dest, const void *data_arg_src, std::size_t bytes,
+                          int dev_num_dest, int dev_num_src, int async_arg_src) {
   if (isCpu(currentTarget()) || bytes == 0) {
-    copyMemory(copyToDevice, to, from, bytes, async, "acc_memcpy_d2d");
+    copyMemory(copyToDevice, data_arg_dest, data_arg_src, bytes, async_arg_src, "acc_memcpy_d2d");
     return;
   }
-  Context &source = contextOf(fromDevice, nullptr);
-  char *target = presentOn(contextOf(toDevice, nullptr), to, bytes);
-  gw_construct construct{nullptr, async, 0, source.device.target, {&source}};
+  Context &source = contextOf(dev_num_src, nullptr);
+  char *target = presentOn(contextOf(dev_num_dest, nullptr), data_arg_dest, bytes);
+  gw_construct construct{nullptr, async_arg_src, 0, source.device.target, {&source}};
   gw_resume(&construct);
   {
     const std::scoped_lock lock(source.mutex);
-    copyToDevice(operationOf(&construct), target, presentOn(source, from, bytes), bytes,
+    copyToDevice(operationOf(&construct), target, presentOn(source, data_arg_src, bytes), bytes,
                  "acc_memcpy_d2d");
   }
   gw_end(&construct);

@@ -59,45 +59,46 @@ std::size_t hostProperty(acc_device_property_t property) {
 
 } // namespace
 
-int acc_get_num_devices(acc_device_t type) {
-  const std::int32_t kind = type == acc_device_none ? 0 : kindOf(type);
+int acc_get_num_devices(acc_device_t dev_type) {
+  const std::int32_t kind = dev_type == acc_device_none ? 0 : kindOf(dev_type);
   if (kind == GW_TARGET_GPU && isBuiltForAccelerators())
     return static_cast<int>(accelerators().devices.size());
   return kind == GW_TARGET_HOST;
 }
 
-void acc_set_device_type(acc_device_t type) {
-  gw_set_device(nullptr, requiredKind(type, "acc_set_device_type"), 0, 0);
+void acc_set_device_type(acc_device_t dev_type) {
+  gw_set_device(nullptr, requiredKind(dev_type, "acc_set_device_type"), 0, 0);
 }
 
 acc_device_t acc_get_device_type() {
   return isCpu(currentTarget()) ? acc_device_host : acc_device_nvidia;
 }
 
-void acc_set_device_num(int number, acc_device_t type) {
-  gw_set_device(nullptr, requiredKind(type, "acc_set_device_num"), 1, number);
+void acc_set_device_num(int dev_num, acc_device_t dev_type) {
+  gw_set_device(nullptr, requiredKind(dev_type, "acc_set_device_num"), 1, dev_num);
 }
 
-int acc_get_device_num(acc_device_t type) {
-  if (acc_get_num_devices(type == acc_device_none ? acc_device_current : type) == 0)
+int acc_get_device_num(acc_device_t dev_type) {
+  if (acc_get_num_devices(dev_type == acc_device_none ? acc_device_current : dev_type) == 0)
     return -1;
-  return kindOf(type) == GW_TARGET_GPU ? currentAcceleratorNumber() : 0;
+  return kindOf(dev_type) == GW_TARGET_GPU ? currentAcceleratorNumber() : 0;
 }
 
-std::size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
-  if (kindOf(type) == GW_TARGET_HOST)
+std::size_t acc_get_property(int dev_num, acc_device_t dev_type, acc_device_property_t property) {
+  if (kindOf(dev_type) == GW_TARGET_HOST)
     return hostProperty(property);
-  const Device *device =
-      acceleratorAt(type == acc_device_current ? currentAcceleratorNumber() : number, type);
+  const Device *device = acceleratorAt(
+      dev_type == acc_device_current ? currentAcceleratorNumber() : dev_num, dev_type);
   if (device && property == acc_property_memory)
     return device->properties().memoryBytes;
   return device && property == acc_property_free_memory ? freeMemoryOf(device->number) : 0;
 }
 
-const char *acc_get_property_string(int number, acc_device_t type, acc_device_property_t property) {
-  const bool isHost = kindOf(type) == GW_TARGET_HOST;
+const char *acc_get_property_string(int dev_num, acc_device_t dev_type,
+                                    acc_device_property_t property) {
+  const bool isHost = kindOf(dev_type) == GW_TARGET_HOST;
   const Device *device = acceleratorAt(
-      type == acc_device_current && !isHost ? currentAcceleratorNumber() : number, type);
+      dev_type == acc_device_current && !isHost ? currentAcceleratorNumber() : dev_num, dev_type);
   if (!isHost && !device)
     return nullptr;
   const bool isCard = device && device->target == GW_TARGET_GPU;
@@ -113,23 +114,23 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
   return version.c_str();
 }
 
-void acc_init(acc_device_t type) { gw_init(nullptr, requiredKind(type, "acc_init"), 0, 0); }
+void acc_init(acc_device_t dev_type) { gw_init(nullptr, requiredKind(dev_type, "acc_init"), 0, 0); }
 
-void acc_init_device(int number, acc_device_t type) {
-  gw_init(nullptr, requiredKind(type, "acc_init_device"), 1, number);
+void acc_init_device(int dev_num, acc_device_t dev_type) {
+  gw_init(nullptr, requiredKind(dev_type, "acc_init_device"), 1, dev_num);
 }
 
-void acc_shutdown(acc_device_t type) {
-  gw_shutdown(nullptr, requiredKind(type, "acc_shutdown"), 0, 0);
+void acc_shutdown(acc_device_t dev_type) {
+  gw_shutdown(nullptr, requiredKind(dev_type, "acc_shutdown"), 0, 0);
 }
 
-void acc_shutdown_device(int number, acc_device_t type) {
-  gw_shutdown(nullptr, requiredKind(type, "acc_shutdown_device"), 1, number);
+void acc_shutdown_device(int dev_num, acc_device_t dev_type) {
+  gw_shutdown(nullptr, requiredKind(dev_type, "acc_shutdown_device"), 1, dev_num);
 }
 
-int acc_on_device(acc_device_t type) { return type == acc_device_host; }
+int acc_on_device(acc_device_t dev_type) { return dev_type == acc_device_host; }
 
-void acc_set_device(acc_device_t type) { acc_set_device_type(type); }
+void acc_set_device(acc_device_t dev_type) { acc_set_device_type(dev_type); }
 
 acc_device_t acc_get_device() { return acc_get_device_type(); }
 

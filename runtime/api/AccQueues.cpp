@@ -30,19 +30,19 @@ void waitIn(int device, int async, const std::int64_t *queues, std::int64_t coun
 
 } // namespace
 
-int acc_async_test_device(int queue, int device) {
-  Context *context = contextAt(device);
+int acc_async_test_device(int wait_arg, int dev_num) {
+  Context *context = contextAt(dev_num);
   if (!context)
     return 1;
   const std::scoped_lock lock(context->mutex);
-  Queue *existing = context->existingQueue(resolveQueue(queue, nullptr));
+  Queue *existing = context->existingQueue(resolveQueue(wait_arg, nullptr));
   return !existing || context->isIdle(*existing, nullptr);
 }
 
-int acc_async_test(int queue) { return acc_async_test_device(queue, currentDevice); }
+int acc_async_test(int wait_arg) { return acc_async_test_device(wait_arg, currentDevice); }
 
-int acc_async_test_all_device(int device) {
-  Context *context = contextAt(device);
+int acc_async_test_all_device(int dev_num) {
+  Context *context = contextAt(dev_num);
   if (!context)
     return 1;
   const std::scoped_lock lock(context->mutex);
@@ -51,34 +51,38 @@ int acc_async_test_all_device(int device) {
 
 int acc_async_test_all() { return acc_async_test_all_device(currentDevice); }
 
-void acc_wait_device_async(int queue, int async, int device) {
-  const std::int64_t number = queue;
-  waitIn(device, async, &number, 1);
+void acc_wait_device_async(int wait_arg, int async_arg, int dev_num) {
+  const std::int64_t number = wait_arg;
+  waitIn(dev_num, async_arg, &number, 1);
 }
 
-void acc_wait_async(int queue, int async) { acc_wait_device_async(queue, async, currentDevice); }
-
-void acc_wait_device(int queue, int device) {
-  acc_wait_device_async(queue, acc_async_sync, device);
+void acc_wait_async(int wait_arg, int async_arg) {
+  acc_wait_device_async(wait_arg, async_arg, currentDevice);
 }
 
-void acc_wait(int queue) { acc_wait_device(queue, currentDevice); }
+void acc_wait_device(int wait_arg, int dev_num) {
+  acc_wait_device_async(wait_arg, acc_async_sync, dev_num);
+}
 
-void acc_wait_all_device_async(int async, int device) { waitIn(device, async, nullptr, 0); }
+void acc_wait(int wait_arg) { acc_wait_device(wait_arg, currentDevice); }
 
-void acc_wait_all_async(int async) { acc_wait_all_device_async(async, currentDevice); }
+void acc_wait_all_device_async(int async_arg, int dev_num) {
+  waitIn(dev_num, async_arg, nullptr, 0);
+}
 
-void acc_wait_all_device(int device) { acc_wait_all_device_async(acc_async_sync, device); }
+void acc_wait_all_async(int async_arg) { acc_wait_all_device_async(async_arg, currentDevice); }
+
+void acc_wait_all_device(int dev_num) { acc_wait_all_device_async(acc_async_sync, dev_num); }
 
 void acc_wait_all() { acc_wait_all_device(currentDevice); }
 
-int acc_wait_any_device(int count, int queues[], int device) {
+int acc_wait_any_device(int count, int wait_arg[], int dev_num) {
   while (true) {
     bool anyQueue = false;
     for (int i = 0; i < count; ++i) {
-      if (queues[i] == acc_async_sync)
+      if (wait_arg[i] == acc_async_sync)
         continue;
-      if (acc_async_test_device(queues[i], device))
+      if (acc_async_test_device(wait_arg[i], dev_num))
         return i;
       anyQueue = true;
     }
@@ -88,28 +92,28 @@ int acc_wait_any_device(int count, int queues[], int device) {
   }
 }
 
-int acc_wait_any(int count, int queues[]) {
-  return acc_wait_any_device(count, queues, currentDevice);
+int acc_wait_any(int count, int wait_arg[]) {
+  return acc_wait_any_device(count, wait_arg, currentDevice);
 }
 
-void acc_async_wait(int queue) { acc_wait(queue); }
+void acc_async_wait(int wait_arg) { acc_wait(wait_arg); }
 
 void acc_async_wait_all() { acc_wait_all(); }
 
 int acc_get_default_async() { return static_cast<int>(defaultQueue()); }
 
-void acc_set_default_async(int async) { setDefaultQueue(async, nullptr); }
+void acc_set_default_async(int async_arg) { setDefaultQueue(async_arg, nullptr); }
 
-void *acc_get_cuda_stream(int async) {
-  const Execution execution(async);
+void *acc_get_cuda_stream(int async_arg) {
+  const Execution execution(async_arg);
   return contextOf(&execution.construct) ? operationOf(&execution.construct).queue.stream : nullptr;
 }
 
-int acc_set_cuda_stream(int async, void *stream) {
+int acc_set_cuda_stream(int async_arg, void *stream) {
   Context *context = currentContext(nullptr);
   if (!context)
     return 0;
   const std::scoped_lock lock(context->mutex);
-  context->adoptStream(resolveQueue(async, nullptr), stream);
+  context->adoptStream(resolveQueue(async_arg, nullptr), stream);
   return 1;
 }

@@ -28,28 +28,28 @@ int deviceNumber(std::int64_t number) {
 
 } // namespace
 
-void gw_set_device(const gw_site *site, std::int32_t type, std::int32_t hasNumber,
+void gw_set_device(const gw_site *site, std::int32_t type, std::int32_t has_number,
                    std::int64_t number) {
   const gw_target target = targetFor(type);
   setTarget(target);
   if (isCpu(target))
     return;
-  if (hasNumber)
+  if (has_number)
     setAcceleratorNumber(deviceNumber(number));
   contextOf(currentAcceleratorNumber(), site);
 }
 
-void gw_init(const gw_site *site, std::int32_t type, std::int32_t hasNumber, std::int64_t number) {
-  gw_set_device(site, type, hasNumber, number);
+void gw_init(const gw_site *site, std::int32_t type, std::int32_t has_number, std::int64_t number) {
+  gw_set_device(site, type, has_number, number);
 }
 
-void gw_shutdown(const gw_site *site, std::int32_t type, std::int32_t hasNumber,
+void gw_shutdown(const gw_site *site, std::int32_t type, std::int32_t has_number,
                  std::int64_t number) {
   if (isCpu(targetFor(type)))
     return;
   for (const Device *device : accelerators().devices) {
     Context *context = startedContext(device->number);
-    if (!context || (hasNumber && number != device->number))
+    if (!context || (has_number && number != device->number))
       continue;
     debug(format("closing device %d", device->number));
     const std::scoped_lock lock(context->mutex);

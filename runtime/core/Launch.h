@@ -6,7 +6,7 @@
 namespace gangway::runtime {
 
 /// Launches the kernel of a compute construct, choosing its grid and filling in its header.
-void launchShaped(const Operation &operation, gw_kernel &kernel, const gw_shape &shape,
+void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
                   void *parameters);
 
 /// Launches a kernel as given. A grid beyond the limits is InvalidConfiguration.

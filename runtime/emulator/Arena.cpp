@@ -80,10 +80,11 @@ std::size_t Arena::release(char *address) {
 
   if (const auto next = holes.extract(offset + size))
     size += next.mapped();
-  if (auto before = holes.lower_bound(offset);
-      before != holes.begin() && (--before, before->first + before->second == offset)) {
-    offset = before->first;
-    size += before->second;
+  if (const auto after = holes.lower_bound(offset); after != holes.begin()) {
+    if (const auto [start, length] = *std::prev(after); start + length == offset) {
+      offset = start;
+      size += length;
+    }
   }
   holes[offset] = size;
   return bytes;

@@ -251,7 +251,8 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host, boo
     emulated.entry = createEntry(kernel);
     kernel.function->setLinkage(GlobalValue::InternalLinkage);
   }
-  if ((code.slots = module.getNamedGlobal(GW_SLOTS_SYMBOL)))
+  code.slots = module.getNamedGlobal(GW_SLOTS_SYMBOL);
+  if (code.slots)
     code.slots->setLinkage(GlobalValue::InternalLinkage);
   for (GlobalVariable &variable : module.globals())
     if (variable.isConstant() && !rewriter.isSite(variable))

@@ -196,7 +196,8 @@ private:
         noteCall(place->getScope()->getSubprogram()->getName(),
                  {place->getInlinedAt()->getFilename().str(), place->getInlinedAt()->getLine()});
       auto *function = const_cast<Function *>(step->getFunction());
-      if ((step = reached.lookup(function)))
+      step = reached.lookup(function);
+      if (step)
         noteCall(routineName(function->getName()), locationOf(*step));
     }
     diagnostics.note(kernel->source.location,

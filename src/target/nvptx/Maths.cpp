@@ -95,7 +95,7 @@ private:
   Value *lowerIntrinsic(IntrinsicInst &call) {
     const Intrinsic::ID id = call.getIntrinsicID();
     // The code generator turns a constant power into multiplications.
-    if (needsLibrary(id) && !(id == Intrinsic::powi && isa<ConstantInt>(call.getArgOperand(1))))
+    if (needsLibrary(id) && (id != Intrinsic::powi || !isa<ConstantInt>(call.getArgOperand(1))))
       return callReal(Intrinsic::getBaseName(id).drop_front(strlen("llvm.")),
                       SmallVector<Value *>(call.args()));
     const auto rounded = [&](Intrinsic::ID rounding) {

@@ -75,6 +75,7 @@ void incrementAndCheck(std::size_t count = 100) {
   std::exit(0);
 }
 
+// NOLINTNEXTLINE(readability-function-size): it counts the expansion of the macro.
 void expectExit(int status, const char *pattern, const std::function<void()> &body) {
   EXPECT_EXIT(runAndExit(body), testing::ExitedWithCode(status), pattern);
 }

@@ -57,10 +57,11 @@ int add(Stream stream, const std::function<void()> &work) {
 
 Memory kindOf(const void *address) {
   const auto *byte = static_cast<const char *>(address);
-  auto found = allocations.upper_bound(byte);
-  if (found == allocations.begin() || (--found, byte >= found->first + found->second.bytes))
+  const auto after = allocations.upper_bound(byte);
+  if (after == allocations.begin())
     return Memory::Host;
-  return found->second.kind;
+  const auto &[start, allocation] = *std::prev(after);
+  return byte < start + allocation.bytes ? allocation.kind : Memory::Host;
 }
 
 /// `work` returns a status, or nothing for success.
