@@ -13,6 +13,8 @@ extern "C" {
 /* Checks an access by the running thread, and returns the address at which to make it. */
 void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
 void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);
+/* The same for an atomic or volatile access, before which other threads may run. */
+void *gw_emu_atomic(const struct gw_site *site, void *address, int64_t bytes, int32_t writes);
 /* The same for a string that ends with a zero. */
 const char *gw_emu_string(const struct gw_site *site, const char *text);
 /* Lets the other threads of the block run. */
@@ -28,6 +30,7 @@ uint32_t gw_emu_shuffle(const struct gw_site *site, int32_t mode, uint32_t mask,
                         int32_t operand, int32_t width);
 uint32_t gw_emu_ballot(const struct gw_site *site, uint32_t mask, int32_t predicate);
 uint32_t gw_emu_active_mask(const struct gw_site *site);
+void gw_emu_fence(void);
 void *gw_emu_dynamic_shared(void);
 
 /* `arguments` holds the promoted values, each at its natural alignment, as CUDA's vprintf takes. */

@@ -37,6 +37,7 @@ enum gw_kernel_flag {
   GW_KERNEL_PRINTS = 1 << 1,
   GW_KERNEL_ALLOCATES = 1 << 2,
   GW_KERNEL_GROWS_STACK = 1 << 3, /* by recursion, or by arrays of variable size */
+  GW_KERNEL_CHECKED = 1 << 4,     /* the emulator looks for races in it */
 };
 
 struct gw_image_kernel {

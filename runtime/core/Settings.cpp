@@ -93,6 +93,7 @@ void readDevices(Reader &reader, Settings &result) {
     result.emulatedDevices = reader.number(1, 64);
   if (reader.hasPrefixed("EMU_ORDER"))
     result.emulateInReverse = reader.choice({"forward", "reverse"}) == "reverse";
+  result.checkEmulated = reader.hasPrefixed("EMU_CHECK") && reader.flag();
   result.synchronous = reader.hasPrefixed("SYNCHRONOUS") && reader.flag();
   if (reader.hasPrefixed("MANAGED"))
     result.pinnedManaged = reader.choice({"driver", "pinned"}) == "pinned";

@@ -22,6 +22,7 @@ struct Settings {
   int cores = 1;
   int emulatedDevices = 1;
   bool emulateInReverse = false;
+  bool checkEmulated = false;
   bool synchronous = false;
   bool pinnedManaged = false;
   std::optional<std::size_t> heapBytes;

@@ -10,10 +10,7 @@ using namespace gangway::runtime::emulator;
 
 namespace {
 
-Span spanOf(const gw_image_span &span) {
-  auto *begin = static_cast<char *>(span.begin);
-  return {begin, begin + span.bytes};
-}
+constexpr const char *kernelHeapName = "memory allocated by a kernel";
 
 bool anyContains(const gw_image_span *spans, std::int64_t count, Span access) {
   return std::ranges::any_of(std::span(spans, count), [&](const gw_image_span &span) {
@@ -84,14 +81,45 @@ void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite
   return Arena::storageOf(begin);
 }
 
+/// Leaves out constants, the thread's stack, and the heap, whose addresses pass between threads.
+[[gnu::noinline]] void tellChecker(const gw_site *site, void *address, Span bytes, bool isWrite) {
+  const gw_image_kernel &kernel = *running.launch->kernel;
+  const char *name = nullptr;
+  if (machine().arena.holds(address))
+    name = machine().arena.useAt(address).name;
+  else if (running.dynamicShared.contains(bytes) ||
+           anyContains(kernel.shared, kernel.shared_count, bytes))
+    name = sharedMemoryName;
+  else if (machine().hostBlockAt(address))
+    name = "managed or pinned memory";
+  if (name && name != kernelHeapName && !bytes.empty())
+    running.checker->onAccess(site, bytes, isWrite, name);
+}
+
+void *plainAccess(const gw_site *site, void *address, std::int64_t bytes, bool isWrite) {
+  auto *storage = static_cast<char *>(check(site, address, bytes, isWrite));
+  if (running.checker)
+    tellChecker(site, address, {storage, storage + bytes}, isWrite);
+  return storage;
+}
+
 } // namespace
 
+void *gw_emu_atomic(const gw_site *site, void *address, std::int64_t bytes, std::int32_t writes) {
+  gw_emu_yield();
+  if (running.checker) {
+    running.checker->settle();
+    running.checker->onAtomic();
+  }
+  return check(site, address, bytes, writes != 0);
+}
+
 void *gw_emu_read(const gw_site *site, void *address, std::int64_t bytes) {
-  return check(site, address, bytes, false);
+  return plainAccess(site, address, bytes, false);
 }
 
 void *gw_emu_write(const gw_site *site, void *address, std::int64_t bytes) {
-  return check(site, address, bytes, true);
+  return plainAccess(site, address, bytes, true);
 }
 
 const char *gw_emu_string(const gw_site *site, const char *text) {
@@ -105,7 +133,7 @@ void *gw_emu_malloc(std::uint64_t bytes) {
   Arena &arena = machine().arena;
   char *address = arena.allocate(bytes);
   if (address)
-    arena.describeUse(address, address, bytes, "memory allocated by a kernel");
+    arena.describeUse(address, address, bytes, kernelHeapName);
   return address;
 }
 

@@ -11,8 +11,8 @@ namespace {
 /// On each side of an allocation, so that a near miss is blamed on the right variable.
 constexpr std::size_t margin = 1024;
 constexpr std::size_t pageBytes = 4096;
-/// All ones is a NaN as a real, and -1 as an integer.
-constexpr int poison = 0xff;
+/// A NaN in single and in double precision, and far out of range as a subscript.
+constexpr std::uint64_t poisonWord = 0xfff7a5c3fff7a5c3;
 constexpr std::size_t mostPoisonedBytes = std::size_t{256} << 20;
 
 std::size_t roundUp(std::size_t value, std::size_t step) {
@@ -30,6 +30,25 @@ char *reserve(std::size_t bytes, bool accessible) {
                           bytes >> 30, std::strerror(errno)));
   madvise(memory, bytes, MADV_DONTDUMP);
   return static_cast<char *>(memory);
+}
+
+void poison(Span bytes) {
+  char *next = bytes.begin;
+  const auto phase = [&] { return std::bit_cast<std::uintptr_t>(next) % sizeof poisonWord; };
+  while (next < bytes.end) {
+    if (phase() == 0 && next + sizeof poisonWord <= bytes.end) {
+      std::memcpy(next, &poisonWord, sizeof poisonWord);
+      next += sizeof poisonWord;
+    } else {
+      *next = static_cast<char>(poisonWord >> (8 * phase()));
+      ++next;
+    }
+  }
+}
+
+bool isPoison(Span value) {
+  return (value.bytes() == 4 || value.bytes() == 8) &&
+         std::memcmp(value.begin, &poisonWord, value.bytes()) == 0;
 }
 
 Arena::Arena()
@@ -94,7 +113,7 @@ void Arena::describeUse(char *block, char *begin, std::size_t bytes, const char 
   Use &use = uses[owners[offsetOf(block) / granule]];
   use = {{begin, begin + bytes}, name, use.allocation, begin == nullptr};
   if (begin)
-    std::memset(storageOf(begin), poison, std::min(bytes, mostPoisonedBytes));
+    poison({storageOf(begin), storageOf(begin) + std::min(bytes, mostPoisonedBytes)});
 }
 
 } // namespace gangway::runtime::emulator

@@ -53,6 +53,10 @@ private:
   std::map<std::size_t, std::size_t> holes; ///< Offset to size.
 };
 
+/// Marks memory as never written, and tests a value of 4 or 8 bytes for that mark.
+void poison(Span bytes);
+bool isPoison(Span value);
+
 /// Reserves address space that costs nothing until it is touched.
 char *reserve(std::size_t bytes, bool accessible);
 

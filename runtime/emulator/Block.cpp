@@ -24,7 +24,6 @@ using boost::context::fiber;
 /// A GPU's thread has at most 512 KB.
 constexpr std::size_t stackBytes = std::size_t{2} << 20;
 constexpr std::size_t guardBytes = std::size_t{64} << 10;
-constexpr int sharedPoison = 0xff;
 
 enum class State : std::uint8_t { Ready, AtBarrier, AtWarp, AtActiveMask, Done };
 
@@ -86,14 +85,11 @@ Scheduler &theScheduler() {
   return scheduler;
 }
 
-std::array<std::int32_t, 3> coordinates(std::size_t index,
-                                        const std::array<std::int64_t, 3> &extent) {
-  return {static_cast<std::int32_t>(index % extent[0]),
-          static_cast<std::int32_t>(index / extent[0] % extent[1]),
-          static_cast<std::int32_t>(index / extent[0] / extent[1])};
+void runThread() {
+  running.launch->kernel->emulated(running.launch->parameters.data());
+  if (running.checker)
+    running.checker->settle();
 }
-
-void runThread() { running.launch->kernel->emulated(running.launch->parameters.data()); }
 
 void Scheduler::createFiber(std::size_t number) {
   char *memory = reserve(stackBytes, true);
@@ -123,6 +119,8 @@ void Scheduler::resume(Thread &thread) {
 }
 
 std::uint32_t Scheduler::suspend(State state, const gw_site *site) {
+  if (running.checker)
+    running.checker->settle();
   active->state = state;
   active->site = site;
   scheduler = std::move(scheduler).resume();
@@ -183,8 +181,8 @@ bool Scheduler::runWarp(std::span<Thread> warp) {
       resume(thread);
   bool isReady = false;
   for (const Thread &thread : warp) {
-    if (thread.state == State::AtWarp)
-      completeWarpOperation(warp, thread);
+    if (thread.state == State::AtWarp && completeWarpOperation(warp, thread) && running.checker)
+      running.checker->onWarpOperation((warp.data() - block.data()) / GW_WARP_SIZE);
     else if (thread.state == State::AtActiveMask)
       completeActiveMask(warp, thread.site);
     isReady |= thread.state == State::Ready;
@@ -217,6 +215,8 @@ void Scheduler::releaseBarrier() {
                             "barrier, since the others have ended; CUDA leaves that undefined, so "
                             "let every thread reach it",
                             arrived, block.size(), running.launch->kernel->name));
+  if (running.checker)
+    running.checker->onBarrier();
   for (Thread &thread : block) {
     if (thread.state == State::AtBarrier) {
       thread.state = State::Ready;
@@ -228,8 +228,10 @@ void Scheduler::releaseBarrier() {
 void Scheduler::runBlock() {
   const gw_image_kernel &kernel = *running.launch->kernel;
   for (const gw_image_span &shared : std::span(kernel.shared, kernel.shared_count))
-    std::memset(shared.begin, sharedPoison, shared.bytes);
-  std::fill(running.dynamicShared.begin, running.dynamicShared.end, sharedPoison);
+    poison(spanOf(shared));
+  poison(running.dynamicShared);
+  if (running.checker)
+    running.checker->startBlock();
   if (!isCooperative) {
     resume(block[0]);
     return;
@@ -253,6 +255,9 @@ void Scheduler::runBlock() {
 
 void Scheduler::run(const Launch &launch) {
   std::vector<char> dynamicShared(launch.grid.sharedBytes);
+  std::optional<Checker> checker;
+  if (settings().checkEmulated || (launch.kernel->flags & GW_KERNEL_CHECKED))
+    running.checker = &checker.emplace();
   running.launch = &launch;
   running.dynamicShared = {dynamicShared.data(), dynamicShared.data() + dynamicShared.size()};
   isCooperative = launch.kernel->flags & GW_KERNEL_COOPERATES;
@@ -295,6 +300,13 @@ std::uint32_t meetInWarp(const gw_site *site, std::uint32_t mask, std::uint32_t 
 
 } // namespace
 
+std::array<std::int32_t, 3> coordinates(std::size_t index,
+                                        const std::array<std::int64_t, 3> &extent) {
+  return {static_cast<std::int32_t>(index % extent[0]),
+          static_cast<std::int32_t>(index / extent[0] % extent[1]),
+          static_cast<std::int32_t>(index / extent[0] / extent[1])};
+}
+
 void runKernel(const Launch &launch) { theScheduler().run(launch); }
 
 void fault(const gw_site *site, const std::string &text, const std::string &notes) {
@@ -329,6 +341,12 @@ void *gw_emu_dynamic_shared() { return running.dynamicShared.begin; }
 void gw_emu_yield() {
   if (theScheduler().cooperates())
     theScheduler().suspend(State::Ready, nullptr);
+}
+
+void gw_emu_fence() {
+  if (running.checker)
+    running.checker->onFence();
+  gw_emu_yield();
 }
 
 std::int32_t gw_emu_barrier(const gw_site *site, std::int32_t predicate) {

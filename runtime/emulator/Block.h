@@ -4,6 +4,7 @@
 // threads never wait for each other uses one fiber for all of them.
 #pragma once
 
+#include "runtime/emulator/Checker.h"
 #include "runtime/emulator/Machine.h"
 
 namespace gangway::runtime::emulator {
@@ -18,8 +19,13 @@ struct Running {
   std::array<std::int32_t, 3> thread{};
   Span stack;
   Span dynamicShared;
+  Checker *checker = nullptr; ///< Null unless the kernel is being checked for races.
 };
 extern Running running;
+
+/// The index on each axis of the `index`th thread or block.
+std::array<std::int32_t, 3> coordinates(std::size_t index,
+                                        const std::array<std::int64_t, 3> &extent);
 
 /// Ends the program with "kernel NAME `text`", and says which thread it was.
 [[noreturn]] void fault(const gw_site *site, const std::string &text,

@@ -15,6 +15,11 @@ struct Launch {
   std::vector<char> parameters;
 };
 
+inline Span spanOf(const gw_image_span &span) {
+  auto *begin = static_cast<char *>(span.begin);
+  return {begin, begin + span.bytes};
+}
+
 struct HostBlock {
   Span bytes;
   Memory kind;

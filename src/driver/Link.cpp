@@ -65,6 +65,7 @@ GpuOptions gpuOptions(const Options &options) {
                  .contract = options.deviceFma,
                  .flushToZero = options.deviceFlushToZero,
                  .lineInfo = options.deviceLineInfo,
+                 .check = options.deviceCheck,
                  .ptxInfo = options.devicePtxInfo,
                  .maxRegisters = options.maxRegisters,
                  .keepStem = options.keepDeviceFiles ? outputOf(options) : ""};

@@ -45,6 +45,7 @@ struct Options {
   bool legacy = false, safePointers = false, info = false;
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
+  bool deviceCheck = false;
   unsigned maxRegisters = 0;
   std::string printAfter;
 

@@ -36,6 +36,7 @@ constexpr std::array deviceSwitches{
     Switch{"debug", &Options::deviceLineInfo},
     Switch{"nodebug", &Options::deviceLineInfo, false},
     Switch{"ptxinfo", &Options::devicePtxInfo},
+    Switch{"check", &Options::deviceCheck},
     Switch{"keep", &Options::keepDeviceFiles},
     Switch{"keepgpu", &Options::keepDeviceFiles},
     Switch{"keepptx", &Options::keepDeviceFiles},

@@ -111,6 +111,11 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   if (!targets)
     return false;
 
+  if (options.gpu.check && !(*targets & GW_TARGET_EMU)) {
+    diagnostics.error({}, "-gpu=check works only on the emulator; add -acc=emu or -Mcuda=emu");
+    return false;
+  }
+
   LLVMContext context;
   context.setDiagnosticHandlerCallBack(reportFromLlvm, &diagnostics);
   TargetOptions settings;
@@ -144,7 +149,7 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
     return false;
   EmulatedCode emulated;
   if (*targets & GW_TARGET_EMU)
-    emulated = compileForEmulator(program, *host, options.debug);
+    emulated = compileForEmulator(program, *host, options);
   else
     program.module = createModule();
   writeImage(*program.module, program, *targets, gpuCode, emulated);

@@ -21,6 +21,7 @@ struct GpuOptions {
   bool contract = true; ///< Fuse multiplications with additions.
   bool flushToZero = false;
   bool lineInfo = false;
+  bool check = false;        ///< The emulator looks for races and for reads of unwritten memory.
   bool ptxInfo = false;      ///< Print each kernel's registers and memory.
   unsigned maxRegisters = 0; ///< 0 for no limit.
   std::string keepStem;      ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.

@@ -45,7 +45,7 @@ public:
                                    {"gw_simt_active_mask", "gw_emu_active_mask"}})
       replace(from,
               [&](CallInst &call) { return meet(call, to, SmallVector<Value *>(call.args())); });
-    replace("gw_simt_fence", [&](CallInst &) { return yield(); });
+    replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }
 
   /// After optimisation, which knows the C library's functions and may remove or add calls.
@@ -71,8 +71,6 @@ public:
     const SmallVector<Instruction *> all(make_pointer_range(instructions(function)));
     for (Instruction *instruction : all) {
       builder.SetInsertPoint(instruction);
-      if (instruction->isVolatile() || instruction->isAtomic())
-        yield();
       if (auto *load = dyn_cast<LoadInst>(instruction))
         hook(load->getOperandUse(0), sizeOf(load->getType()), false);
       else if (auto *store = dyn_cast<StoreInst>(instruction))
@@ -81,6 +79,8 @@ public:
         hook(instruction->getOperandUse(0), sizeOf(instruction->getOperand(1)->getType()), true);
       else if (auto *call = dyn_cast<CallInst>(instruction))
         hookArguments(*call);
+      else if (isa<FenceInst>(instruction))
+        fence();
     }
   }
 
@@ -126,41 +126,40 @@ private:
     return meeting;
   }
 
-  CallInst *yield() { return callExternal(builder, "gw_emu_yield", builder.getVoidTy(), {}); }
+  CallInst *fence() { return callExternal(builder, "gw_emu_fence", builder.getVoidTy(), {}); }
 
   Value *sizeOf(Type *type) {
     return builder.getInt64(module.getDataLayout().getTypeStoreSize(type));
   }
 
-  [[nodiscard]] bool isPlainlyValid(const Value *pointer, const Value *bytes, bool isWrite) const {
+  /// Only the thread's own variables, and the table of slots, need no check.
+  static bool isPrivate(const Value *pointer) {
     const Value *object = getUnderlyingObject(pointer);
-    if (isa<AllocaInst>(object) || object->getName() == GW_SLOTS_SYMBOL)
-      return true;
-    std::int64_t offset = 0;
-    const DataLayout &layout = module.getDataLayout();
-    const auto *variable =
-        dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(pointer, offset, layout));
-    const auto *size = dyn_cast<ConstantInt>(bytes);
-    return variable && size && offset >= 0 && !(isWrite && variable->isConstant()) &&
-           offset + size->getZExtValue() <= layout.getTypeAllocSize(variable->getValueType());
+    return isa<AllocaInst>(object) || object->getName() == GW_SLOTS_SYMBOL;
   }
 
   void hook(Use &pointer, Value *bytes, bool isWrite) {
-    if (isPlainlyValid(pointer, bytes, isWrite))
+    if (isPrivate(pointer))
       return;
-    Value *checked =
-        callExternal(builder, isWrite ? "gw_emu_write" : "gw_emu_read", builder.getPtrTy(),
-                     {sharedSite(*cast<Instruction>(pointer.getUser())),
-                      builder.CreateAddrSpaceCast(pointer, builder.getPtrTy()),
-                      builder.CreateZExt(bytes, builder.getInt64Ty())});
-    pointer.set(builder.CreateAddrSpaceCast(checked, pointer->getType()));
+    const auto &access = *cast<Instruction>(pointer.getUser());
+    SmallVector<Value *> arguments{sharedSite(access),
+                                   builder.CreateAddrSpaceCast(pointer, builder.getPtrTy()),
+                                   builder.CreateZExt(bytes, builder.getInt64Ty())};
+    StringRef name = isWrite ? "gw_emu_write" : "gw_emu_read";
+    if (access.isAtomic() || access.isVolatile()) {
+      name = "gw_emu_atomic";
+      arguments.push_back(builder.getInt32(isWrite));
+    }
+    pointer.set(builder.CreateAddrSpaceCast(
+        callExternal(builder, name, builder.getPtrTy(), arguments), pointer->getType()));
   }
 
   void hookArguments(CallInst &call) {
     if (auto *block = dyn_cast<MemIntrinsic>(&call)) {
-      hook(call.getArgOperandUse(0), block->getLength(), true);
+      // The store comes last, so that the next hook finds it made.
       if (isa<MemTransferInst>(block))
         hook(call.getArgOperandUse(1), block->getLength(), false);
+      hook(call.getArgOperandUse(0), block->getLength(), true);
       return;
     }
     const bool storesResult = isMaths(call.getCalledOperand()->getName());
@@ -211,7 +210,8 @@ Function *createEntry(const DeviceKernel &kernel) {
 
 } // namespace
 
-EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host, bool debug) {
+EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
+                                const DeviceLinkOptions &options) {
   Module &module = *program.module;
   EmulatedCode code;
   SmallVector<GlobalValue *> kept;
@@ -233,7 +233,11 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host, boo
     if (!function.isDeclaration())
       function.addFnAttr("no-builtins");
   appendToCompilerUsed(module, kept);
-  runPipeline(module, debug ? "function(instsimplify,simplifycfg)" : "default<O2>", &host);
+  // The optimiser may add loads, which a check would take for the program's.
+  runPipeline(module,
+              options.debug || options.gpu.check ? "function(instsimplify,simplifycfg)"
+                                                 : "default<O2>",
+              &host);
   rewriter.lowerLibrary();
   for (Function &function : module) {
     rewriter.hookAccesses(function);
@@ -244,12 +248,13 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host, boo
     // A large frame must not step over its fiber's guard page.
     function.addFnAttr("probe-stack", "inline-asm");
   }
-  if (!debug)
+  if (!options.debug)
     StripDebugInfo(module);
 
   for (const auto [kernel, emulated] : zip(program.kernels, code.kernels)) {
     emulated.entry = createEntry(kernel);
     kernel.function->setLinkage(GlobalValue::InternalLinkage);
+    kernel.flags |= options.gpu.check ? GW_KERNEL_CHECKED : 0;
   }
   code.slots = module.getNamedGlobal(GW_SLOTS_SYMBOL);
   if (code.slots)

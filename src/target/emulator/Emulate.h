@@ -1,6 +1,7 @@
 // Turns device code into host code that runs in the emulator. See abi/gangway_emulator.h.
 #pragma once
 
+#include "target/DeviceLink.h"
 #include "target/Image.h"
 
 namespace llvm {
@@ -10,6 +11,7 @@ class TargetMachine;
 namespace gangway {
 
 /// Rewrites `program.module` in place.
-EmulatedCode compileForEmulator(DeviceProgram &program, llvm::TargetMachine &host, bool debug);
+EmulatedCode compileForEmulator(DeviceProgram &program, llvm::TargetMachine &host,
+                                const DeviceLinkOptions &options);
 
 } // namespace gangway
