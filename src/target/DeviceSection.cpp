@@ -120,8 +120,7 @@ Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
 }
 
 std::string fingerprintSymbol(const DeviceUnit &unit) {
-  return "gangway_" + utohexstr(xxh3_64bits(unit.bitcode)) +
-         "__device_code_in_a_library_changed__link_the_program_again";
+  return "gangway_" + utohexstr(xxh3_64bits(unit.bitcode)) + relinkAdvice.str();
 }
 
 } // namespace gangway

@@ -47,6 +47,11 @@ std::string encodeUnit(const DeviceUnit &unit);
 /// The units refer to `section`'s bytes. The error is a message for the user.
 llvm::Expected<std::vector<DeviceUnit>> decodeUnits(llvm::StringRef section);
 
+/// Ends the name of each symbol that changes with a unit's code, so that the loader's complaint
+/// about a missing one gives the remedy.
+constexpr llvm::StringLiteral relinkAdvice =
+    "__device_code_in_a_library_changed__link_the_program_again";
+
 /// A symbol that the unit's object defines. A program that copied device code from a shared library
 /// refers to it, and so is refused at load once that code has changed.
 std::string fingerprintSymbol(const DeviceUnit &unit);

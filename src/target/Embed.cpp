@@ -110,9 +110,9 @@ private:
       return;
     GlobalValue *symbol = &variable;
     if (variable.hasLocalLinkage())
-      symbol =
-          GlobalAlias::create(GlobalValue::ExternalLinkage,
-                              "gangway." + utohexstr(unitId) + "." + variable.getName(), &variable);
+      symbol = GlobalAlias::create(
+          GlobalValue::ExternalLinkage,
+          "gangway." + utohexstr(unitId) + "." + variable.getName() + relinkAdvice, &variable);
     else if (variable.isDiscardableIfUnused() && !variable.isDeclarationForLinker())
       kept.push_back(&variable);
     if (livesOnHost(variable))

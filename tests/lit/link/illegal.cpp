@@ -1,0 +1,46 @@
+// What no device can do is an error at its own line, with the calls that lead to it.
+// RUN: rm -f %t; not gwc++ -acc=emu %s -o %t 2>&1 | FileCheck %s
+// RUN: not test -e %t
+// RUN: gwc++ -acc=multicore %s -o %t
+#include <cstdarg>
+#include <cstdlib>
+
+thread_local int perThread;
+int (*chosen)(int);
+
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: 'rand' has no device code
+int inner() { return std::rand(); }
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: 'inner' is called here
+int outer(int n) { return n > 1 ? outer(n - 1) * outer(n - 2) : inner(); }
+
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: long double
+int wide(int n) { return static_cast<int>(n * 1.1L); }
+
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: a call through a pointer
+int indirect(int n) { return chosen(n); }
+
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: 'perThread' is thread-local
+int local() { return perThread; }
+
+int thrower(int n) {
+  if (n < 0)
+    throw n; // CHECK-DAG: illegal.cpp:[[@LINE]]: error: an exception cannot be thrown
+  asm("pause"); // CHECK-DAG: illegal.cpp:[[@LINE]]: error: inline assembly
+  return n;
+}
+
+int variadic(int n, ...) {
+  std::va_list rest;
+  va_start(rest, n); // CHECK-DAG: illegal.cpp:[[@LINE]]: error: a function with a variable number
+  return va_arg(rest, int);
+}
+
+int main(int count, char **) {
+  int a[9];
+  // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: in kernel 'main_[[@LINE+1]]_gpu'
+#pragma acc parallel loop copyout(a)
+  for (int i = 0; i < 9; i++)
+    // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: 'outer' is called here
+    a[i] = outer(i) + wide(i) + indirect(i) + local() + thrower(i - count) + variadic(1, i);
+  return a[0];
+}
