@@ -62,6 +62,8 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
   T gw_cuda_##name##_##T(T value, i4 lane) {                                                       \
     return shuffle<mode>(value, lane - first, GW_WARP_SIZE);                                       \
   }
+#define LOAD(T, name, qualifier)                                                                   \
+  T gw_cuda_##name##_##T(const qualifier T *address) { return *address; }
 // A predicate is an integer or a logical.
 #define VOTE(name, result)                                                                         \
   i4 gw_cuda_##name##_i4(i4 predicate) { return static_cast<i4>(result); }                         \
@@ -82,6 +84,22 @@ void gw_cuda_threadfence_block() { gw_simt_fence(GW_FENCE_BLOCK); }
 void gw_cuda_threadfence_system() { gw_simt_fence(GW_FENCE_SYSTEM); }
 void gw_cuda_syncwarp() { gw_simt_warp_barrier(allLanes); }
 void gw_cuda_syncwarp_mask(u4 mask) { gw_simt_warp_barrier(mask); }
+
+// The type of modules/cooperative_groups.cuf.
+struct ThreadGroup {
+  i4 size, rank;
+};
+ThreadGroup gw_cuda_this_thread_block() {
+  ThreadGroup block{1, 1};
+  block.rank += gw_simt_thread_index(0);
+  block.size *= gw_simt_block_size(0);
+  block.rank += gw_simt_thread_index(1) * block.size;
+  block.size *= gw_simt_block_size(1);
+  block.rank += gw_simt_thread_index(2) * block.size;
+  block.size *= gw_simt_block_size(2);
+  return block;
+}
+void gw_cuda_sync_block(const ThreadGroup * /*block*/) { gw_simt_barrier(); }
 
 NUMBERS(ATOMIC, add)
 NUMBERS(ATOMIC, max)
@@ -110,6 +128,13 @@ i4 gw_cuda_anythread(i4 predicate) { return gw_cuda_ballot_i4(predicate) != 0; }
 MASKED_VOTE(ballot_sync, gw_simt_ballot(mask, predicate))
 MASKED_VOTE(all_sync, gw_simt_ballot(mask, predicate == 0) == 0)
 MASKED_VOTE(any_sync, gw_simt_ballot(mask, predicate) != 0)
+
+// Those that must not be served by the nearest cache are volatile.
+NUMBERS(LOAD, ldca, )
+NUMBERS(LOAD, ldcs, )
+NUMBERS(LOAD, ldlu, )
+NUMBERS(LOAD, ldcg, volatile)
+NUMBERS(LOAD, ldcv, volatile)
 
 i4 gw_cuda_popc_i4(u4 x) { return std::popcount(x); }
 i4 gw_cuda_popc_i8(u8 x) { return std::popcount(x); }

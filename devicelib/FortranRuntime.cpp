@@ -175,6 +175,28 @@ void _FortranAAssignTemporary(gw_descriptor *to, const gw_descriptor *from, cons
   _FortranAAssign(to, from, file, line);
 }
 
+void _FortranATransferSize(gw_descriptor *result, const gw_descriptor *source,
+                           const gw_descriptor *mold, const char *file, int line,
+                           std::int64_t size) {
+  gw_descriptor shape{};
+  shape.element_bytes = mold->element_bytes;
+  shape.rank = result->rank;
+  shape.dimensions[0] = {1, size, 0};
+  allocateLike(*result, shape, file, line);
+  const std::int64_t each = source->element_bytes;
+  const std::int64_t bytes = std::min(size * mold->element_bytes, elementsOf(*source) * each);
+  for (std::int64_t i = 0; i < bytes; ++i)
+    result->base[i] = elementAt(*source, i / each)[i % each];
+}
+
+void _FortranATransfer(gw_descriptor *result, const gw_descriptor *source,
+                       const gw_descriptor *mold, const char *file, int line) {
+  const std::int64_t each = std::max<std::int64_t>(mold->element_bytes, 1);
+  const std::int64_t bytes = elementsOf(*source) * source->element_bytes;
+  _FortranATransferSize(result, source, mold, file, line,
+                        mold->rank == 0 ? 1 : (bytes + each - 1) / each);
+}
+
 float _FortranANorm2_4(const gw_descriptor *array, const char * /*file*/, int /*line*/,
                        int /*dimension*/) {
   return norm<float>(*array);

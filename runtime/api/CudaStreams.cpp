@@ -1,6 +1,10 @@
 // Streams and events.
 #include "runtime/api/CudaState.h"
 
+#include <map>
+#include <mutex>
+#include <set>
+
 using namespace gangway::runtime;
 using namespace gangway::runtime::cuda;
 
@@ -11,6 +15,19 @@ constexpr std::int32_t nonBlockingFlag = 1;
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
 thread_local std::int64_t defaultStream = 0;
 
+/// Work on an array stays in the thread's default stream, whatever stream the array is given.
+/// That is as good only for a blocking stream, which the default stream is ordered with.
+struct ArrayStreams {
+  std::mutex mutex;
+  std::map<const void *, std::int64_t> byAddress;
+  std::set<Stream> nonBlocking;
+};
+
+ArrayStreams &arrayStreams() {
+  static ArrayStreams streams;
+  return streams;
+}
+
 } // namespace
 
 extern "C" {
@@ -20,6 +37,23 @@ std::int64_t gw_cuda_default_stream() { return defaultStream; }
 std::int32_t gw_cuda_set_default_stream(const gw_descriptor *stream) {
   defaultStream = integerIn(stream);
   return 0;
+}
+
+std::int32_t gw_cuda_set_array_stream(const gw_descriptor *array, std::int64_t stream) {
+  ArrayStreams &streams = arrayStreams();
+  const std::scoped_lock lock(streams.mutex);
+  if (streams.nonBlocking.contains(streamOf(stream)))
+    fatal(nullptr, "a non-blocking stream as the default stream of an array is not supported yet; "
+                   "create the stream with cudaStreamCreate");
+  streams.byAddress[array->base] = stream;
+  return 0;
+}
+
+std::int64_t gw_cuda_array_stream(const gw_descriptor *array) {
+  ArrayStreams &streams = arrayStreams();
+  const std::scoped_lock lock(streams.mutex);
+  const auto found = streams.byAddress.find(array->base);
+  return found == streams.byAddress.end() ? defaultStream : found->second;
 }
 
 std::int64_t gw_cuda_queue(std::int64_t stream, const gw_site *site) {
@@ -33,8 +67,16 @@ void gw_cuda_wait_for_device(const gw_site *site) {
 }
 
 std::int32_t gw_cuda_stream_create_with_flags(Stream *stream, std::int32_t flags) {
-  return onDevice(
-      [&](Device &device) { return device.createStream(flags != nonBlockingFlag, *stream); });
+  const bool blocking = flags != nonBlockingFlag;
+  const std::int32_t code =
+      onDevice([&](Device &device) { return device.createStream(blocking, *stream); });
+  ArrayStreams &streams = arrayStreams();
+  const std::scoped_lock lock(streams.mutex);
+  if (blocking || code != 0)
+    streams.nonBlocking.erase(*stream);
+  else
+    streams.nonBlocking.insert(*stream);
+  return code;
 }
 
 std::int32_t gw_cuda_stream_create(Stream *stream) {

@@ -34,6 +34,11 @@ void appendCommonFlags(Arguments &command, const Options &options) {
   else if (options.contracts())
     command.emplace_back("-ffp-contract=fast");
   append(command, {"-D__GANGWAY__=1"});
+  if (options.openAcc && options.legacy)
+    command.emplace_back("-fopenacc-legacy");
+  if (options.openAcc && !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
+    command.emplace_back(options.targets & GW_TARGET_MULTICORE ? "-fopenacc-device=multicore"
+                                                               : "-fopenacc-device=host");
 }
 
 /// Clang would name the dependency file and its target after our temporary file.
@@ -56,11 +61,6 @@ Arguments clangCommand(const Input &input, const Options &options) {
   else // Old programs call functions that they never declared.
     append(command, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"});
   appendCommonFlags(command, options);
-  if (options.openAcc && options.legacy)
-    command.emplace_back("-fopenacc-legacy");
-  if (options.openAcc && !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
-    command.emplace_back(options.targets & GW_TARGET_MULTICORE ? "-fopenacc-device=multicore"
-                                                               : "-fopenacc-device=host");
   if (options.fast) // Setting errno would keep `sqrt` out of vector code.
     command.emplace_back("-fno-math-errno");
   const Processor processor = hostProcessor(options);

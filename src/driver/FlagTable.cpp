@@ -85,6 +85,10 @@ void warnOfNoChecks(const Use &use) {
                                   "' adds no checks yet; -acc=emu checks the addresses in kernels");
 }
 
+void checkSubscripts(const Use &use) {
+  use.options.fortranFlags.emplace_back("-fcheck-subscripts");
+}
+
 void setOptimisation(const Use &use) {
   unsigned level = 2;
   if (use.value == "g") {
@@ -413,7 +417,8 @@ std::vector<Flag> makeTable() {
        OptionalList,
        accept},
       // Checks that a correct program passes.
-      {{"-Mbounds", "-C", "-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
+      {{"-Mbounds", "-C"}, Alone, checkSubscripts},
+      {{"-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
       // These change behaviour, so they cannot be ignored.
       {{"-Ktrap", "-stdpar", "-cudalib", "-Mcudalib", "-fsanitize", "-flto", "-static", "-m32",
         "-pg"},

@@ -56,6 +56,7 @@ void lowerCuda(Unit &unit) {
     if (auto launch = dyn_cast<cuf::KernelLaunchOp>(op))
       lowerLaunch(launch);
   lowerCudaMemory(unit);
+  lowerDeviceReductions(unit);
   lowerTransfers(unit);
   unit.module.walk([&](Operation *op) {
     if (isa<cuf::KernelLaunchOp>(op))

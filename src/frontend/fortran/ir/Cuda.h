@@ -19,6 +19,8 @@ void lowerCuda(Unit &unit);
 void lowerDeviceProcedures(Unit &unit);
 /// Lowers the storage of variables, ALLOCATE and DEALLOCATE.
 void lowerCudaMemory(Unit &unit);
+/// Makes a compute construct of each reduction of a whole device array in host code.
+void lowerDeviceReductions(Unit &unit);
 /// Lowers assignments to device data in host code, and its use in expressions.
 void lowerTransfers(Unit &unit);
 /// Completes in LLVM IR what MLIR cannot express.

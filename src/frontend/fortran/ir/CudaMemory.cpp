@@ -82,7 +82,7 @@ void useDeviceCopy(hlfir::DeclareOp declaration, const llvm::DenseSet<Operation 
 
 /// A static managed variable only holds the initial value. A pointer beside it finds the data.
 std::string managedPointerOf(Unit &unit, fir::GlobalOp global) {
-  const std::string pointer = global.getSymName().str() + ".managed";
+  const std::string pointer = global.getSymName().str() + "Xmanaged";
   if (!unit.managedPointers.try_emplace(global.getSymName().str(), pointer).second)
     return pointer;
   unit.residents[pointer] = Residence::Mirrored;

@@ -81,6 +81,7 @@ void annotate(const Unit &unit, Module &module) {
 void finishModule(Unit &unit, Module &module) {
   writeMarkers(unit, module);
   annotate(unit, module);
+  defineSubscriptError(module);
   if (unit.cuda)
     finishCuda(unit, module);
 }

@@ -63,11 +63,14 @@ void prepareOpenMp(Unit &unit) {
 bool lowerToFir(Unit &unit, bool dump) {
   if (dump)
     unit.module.dump();
+  checkBranches(unit);
+  if (unit.diagnostics.errorCount())
+    return false;
   adaptLibraryCalls(unit);
+  checkSubscripts(unit);
   if (unit.findMarkers().empty() && unit.routines.empty() && !unit.cuda)
     return unit.diagnostics.errorCount() == 0;
-  for (const auto step :
-       {checkBranches, markAtomics, lowerCuda, prepareDeviceCode, isolateRegions}) {
+  for (const auto step : {markAtomics, lowerCuda, prepareDeviceCode, isolateRegions}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;

@@ -20,6 +20,9 @@ bool lowerToFir(Unit &unit, bool dump);
 void finishModule(Unit &unit, llvm::Module &module);
 
 void adaptLibraryCalls(Unit &unit);
+/// Adds the checks of -Mbounds, outside compute constructs.
+void checkSubscripts(Unit &unit);
+void defineSubscriptError(llvm::Module &module);
 /// Reports branches into or out of a construct.
 void checkBranches(Unit &unit);
 /// Replaces each pair of markers around an atomic statement by markers on its accesses.

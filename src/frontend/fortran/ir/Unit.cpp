@@ -50,8 +50,8 @@ Body bodyOf(const Marker &marker) {
   return body;
 }
 
-Unit::Unit(std::string inputName, Diagnostics &diagnostics)
-    : diagnostics(diagnostics), inputName(std::move(inputName)) {
+Unit::Unit(std::string inputName, const Options &options, Diagnostics &diagnostics)
+    : options(options), diagnostics(diagnostics), inputName(std::move(inputName)) {
   llvm::SmallString<256> path(this->inputName);
   if (!llvm::sys::fs::make_absolute(path))
     llvm::sys::path::remove_dots(path);
@@ -68,10 +68,7 @@ Marker &Unit::emit(fir::FirOpBuilder &builder, mlir::Location loc, Directive::Ki
   marker.directive.id = id;
   marker.directive.language = Directive::Language::Fortran;
   marker.directive.location = locate(loc);
-  auto function = marker.call->getParentOfType<func::FuncOp>();
-  const auto programName = function->getAttrOfType<StringAttr>(fir::getSymbolAttrName());
-  marker.directive.function =
-      programName ? programName.getValue().lower() : plainName(function.getName());
+  marker.directive.function = routineNameOf(marker.call);
   return marker;
 }
 
@@ -120,6 +117,12 @@ std::string Unit::linkName(StringRef symbol) const {
   if (!fir::NameUniquer::isExternalFacingUniquedName(parts))
     return symbol.str();
   return parts.second.name + (underscoring ? "_" : "");
+}
+
+std::string routineNameOf(Operation *operation) {
+  auto function = operation->getParentOfType<func::FuncOp>();
+  const auto programName = function->getAttrOfType<StringAttr>(fir::getSymbolAttrName());
+  return programName ? programName.getValue().lower() : plainName(function.getName());
 }
 
 std::string plainName(StringRef symbol) {

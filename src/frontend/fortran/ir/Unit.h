@@ -41,9 +41,19 @@ struct Body {
 };
 Body bodyOf(const Marker &marker);
 
+/// The flags that are ours, and not Flang's.
+struct Options {
+  bool legacy = false; ///< Take the vendor's reading of `a(n)` in a data clause.
+  /// The type of device whose `device_type` clauses apply.
+  Directive::DeviceType device = Directive::DeviceType::Nvidia;
+  bool checksSubscripts = false;
+};
+
 class Unit {
 public:
-  Unit(std::string inputName, Diagnostics &diagnostics);
+  Unit(std::string inputName, const Options &options, Diagnostics &diagnostics);
+
+  Options options;
 
   Diagnostics &diagnostics;
   mlir::ModuleOp module;
@@ -82,5 +92,7 @@ private:
 
 /// The user's name for a symbol or a variable's unique name.
 std::string plainName(llvm::StringRef symbol);
+/// The user's name for the procedure or program that holds `operation`.
+std::string routineNameOf(mlir::Operation *operation);
 
 } // namespace gangway::fortran

@@ -52,15 +52,15 @@ bool namesType(const Acc &clause, OpenACCDeviceType type) {
   return types && llvm::any_of(types->v.v, [&](const auto &named) { return named.v == type; });
 }
 
-/// The clauses that hold for NVIDIA devices, each default before what overrides it.
-std::vector<const Acc *> applicableClauses(const std::list<Acc> &clauses) {
-  const bool specific = llvm::any_of(
-      clauses, [](const Acc &clause) { return namesType(clause, OpenACCDeviceType::Nvidia); });
+/// The clauses that hold for one type of device, each default before what overrides it.
+std::vector<const Acc *> applicableClauses(const std::list<Acc> &clauses, OpenACCDeviceType type) {
+  const bool specific =
+      llvm::any_of(clauses, [&](const Acc &clause) { return namesType(clause, type); });
   std::vector<const Acc *> applicable;
   bool applies = true;
   for (const Acc &clause : clauses) {
     if (std::holds_alternative<Acc::DeviceType>(clause.u))
-      applies = namesType(clause, specific ? OpenACCDeviceType::Nvidia : OpenACCDeviceType::Star);
+      applies = namesType(clause, specific ? type : OpenACCDeviceType::Star);
     else if (applies)
       applicable.push_back(&clause);
   }
@@ -94,7 +94,7 @@ public:
     if (flat.kind >= Directive::Kind::Init && flat.kind <= Directive::Kind::Set)
       llvm::for_each(flat.clauses->v, visit);
     else if (flat.kind != Directive::Kind::Atomic)
-      for (const Acc *clause : applicableClauses(flat.clauses->v))
+      for (const Acc *clause : applicableClauses(flat.clauses->v, deviceTypeOf(unit)))
         if (!flat.combined || belongsToLoop(*clause) == (flat.kind == Directive::Kind::Loop))
           visit(*clause);
     if (flat.cufKernel)
@@ -189,6 +189,24 @@ private:
     return {index, index, {}};
   }
 
+  /// To the standard `a(n)` is one element, and to the vendor it is `a(:n)`.
+  void chooseReading(const Clause &clause, std::vector<Subscript> &subscripts) {
+    const bool movesData = clause.kind <= Kind::Delete || clause.kind == Kind::UpdateSelf ||
+                           clause.kind == Kind::UpdateDevice;
+    if (!movesData || !llvm::all_of(subscripts, [](const Subscript &subscript) {
+          return subscript.lower && subscript.lower == subscript.upper;
+        }))
+      return;
+    const bool legacy = unit.options.legacy;
+    unit.diagnostics.warning(directive.location,
+                             "in '" + clause.text + "', a subscript with no colon is read as " +
+                                 (legacy ? "an upper bound" : "one element") +
+                                 ", but the standard and the vendor's compilers differ; write "
+                                 "(n:n) for one element, or (:n) for all up to it");
+    for (Subscript &subscript : subscripts)
+      subscript.lower = legacy ? mlir::Value() : subscript.lower;
+  }
+
   void addDesignator(const parser::Designator &designator, Clause clause) {
     const semantics::Symbol *first = parser::GetFirstName(designator).symbol;
     clause.text = designator.source.ToString();
@@ -204,6 +222,7 @@ private:
       data = &element->value().base;
       for (const parser::SectionSubscript &written : element->value().subscripts)
         item.subscripts.push_back(subscriptOf(written));
+      chooseReading(clause, item.subscripts);
     }
     if (item.root && data && std::holds_alternative<parser::Name>(data->u))
       item.entity = item.root.getBase();
@@ -479,6 +498,14 @@ Marker &emitDirective(Unit &unit, lower::AbstractConverter &converter,
   marker.reads = directive.reads;
   ClauseReader(unit, converter, context, marker, directive).readAll();
   return marker;
+}
+
+OpenACCDeviceType deviceTypeOf(const Unit &unit) {
+  switch (unit.options.device) {
+  case Directive::DeviceType::Host: return OpenACCDeviceType::Host;
+  case Directive::DeviceType::Multicore: return OpenACCDeviceType::Multicore;
+  default: return OpenACCDeviceType::Nvidia;
+  }
 }
 
 bool isDeclaredForWholeRun(const semantics::Symbol &symbol) {

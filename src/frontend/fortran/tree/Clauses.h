@@ -14,6 +14,8 @@ namespace semantics = Fortran::semantics;
 Marker &emitDirective(Unit &unit, Fortran::lower::AbstractConverter &converter,
                       semantics::SemanticsContext &context, const FlatDirective &directive);
 
+Fortran::common::OpenACCDeviceType deviceTypeOf(const Unit &unit);
+
 /// Whether a `declare` directive gives the variable a device copy for the whole run, rather than
 /// for one call of a procedure.
 bool isDeclaredForWholeRun(const semantics::Symbol &symbol);

@@ -163,6 +163,12 @@ void genOpenACCDeclarativeConstruct(AbstractConverter &converter,
   directive.clauses = &std::get<parser::AccClauseList>(declare->t);
   directive.declares = true;
   Marker &marker = emitDirective(lowering->unit, converter, context, directive);
+  // A routine holds no compute construct that could use the data.
+  const llvm::StringRef function = converter.getFirOpBuilder().getFunction().getName();
+  if (marker.directive.clauses.empty() || lowering->unit.routines.count(function.str()) != 0) {
+    marker.call.erase();
+    return;
+  }
   marker.lastsToReturn = true;
   atExit.attachCleanup([&converter, &marker] {
     lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.getCurrentLocation(), marker);
@@ -177,7 +183,7 @@ void genOpenACCRoutineConstruct(AbstractConverter &converter, mlir::ModuleOp /*m
     Routine &routine = lowering->unit.routines[function.getName().str()];
     routine.noHost |= info.isNohost();
     readRoutine(converter, info, routine);
-    for (const auto type : {OpenACCDeviceType::Star, OpenACCDeviceType::Nvidia})
+    for (const auto type : {OpenACCDeviceType::Star, deviceTypeOf(lowering->unit)})
       for (const semantics::OpenACCRoutineDeviceTypeInfo &specific : info.deviceTypeInfos())
         if (specific.dType() == type)
           readRoutine(converter, specific, routine);

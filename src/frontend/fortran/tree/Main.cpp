@@ -1,6 +1,11 @@
 // gangway-fortran: takes the flags of `flang -fc1`. With -emit-llvm-bc or -emit-llvm it writes
 // unoptimised IR in which directives are markers; any other action is Flang's own.
 //
+// Its own flags:
+//     -fopenacc-legacy        take the vendor's reading of `a(n)` in a data clause
+//     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
+//     -fcheck-subscripts      check subscripts against their bounds
+//
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/tree/Extensions.h"
@@ -23,7 +28,8 @@ using namespace Fortran::frontend;
 
 class EmitMarkers : public CodeGenAction {
 public:
-  EmitMarkers() : CodeGenAction(BackendActionTy::Backend_EmitBC) {}
+  explicit EmitMarkers(const Options &options)
+      : CodeGenAction(BackendActionTy::Backend_EmitBC), options(options) {}
   [[nodiscard]] bool succeeded() const { return written; }
 
 private:
@@ -34,7 +40,7 @@ private:
     moveRoutineDirectives(parsing.cooked().AsCharBlock());
     if (!runParse(false))
       return false;
-    acceptExtensions(parsing.parseTree().value(), getCurrentInput().getIsCUDAFortran());
+    acceptExtensions(parsing.parseTree().value(), isCuda());
     return runSemanticChecks() && generateRtTypeTables();
   }
 
@@ -46,9 +52,11 @@ private:
       return;
     }
     Diagnostics diagnostics(llvm::errs(), "gwfortran");
-    Unit unit(getCurrentFile().str(), diagnostics);
+    if (invocation.getDisableWarnings())
+      diagnostics.hideWarnings();
+    Unit unit(getCurrentFile().str(), options, diagnostics);
     unit.underscoring = invocation.getCodeGenOpts().Underscoring;
-    unit.cuda = getCurrentInput().getIsCUDAFortran();
+    unit.cuda = isCuda();
     llvmCtx = std::make_unique<llvm::LLVMContext>();
     mlirCtx = createContext();
 
@@ -107,6 +115,12 @@ private:
     written = true;
   }
 
+  [[nodiscard]] bool isCuda() const {
+    return getInstance().getInvocation().getFortranOpts().features.IsEnabled(
+        Fortran::common::LanguageFeature::CUDA);
+  }
+
+  Options options;
   bool written = false;
 };
 
@@ -120,10 +134,28 @@ void applyOurDefaults(CompilerInvocation &invocation) {
   }
 }
 
-bool run(llvm::ArrayRef<const char *> arguments) {
-  const char *program = arguments.consume_front();
-  if (!arguments.empty() && llvm::StringRef(arguments.front()) == "-fc1")
-    arguments.consume_front();
+/// Returns false if the flag is not one of ours.
+bool takeFlag(llvm::StringRef flag, Options &options) {
+  if (flag == "-fopenacc-legacy")
+    options.legacy = true;
+  else if (flag == "-fopenacc-device=host")
+    options.device = Directive::DeviceType::Host;
+  else if (flag == "-fopenacc-device=multicore")
+    options.device = Directive::DeviceType::Multicore;
+  else if (flag == "-fcheck-subscripts")
+    options.checksSubscripts = true;
+  else
+    return flag == "-fopenacc-device=nvidia";
+  return true;
+}
+
+bool run(llvm::ArrayRef<const char *> words) {
+  const char *program = words.consume_front();
+  Options options;
+  std::vector<const char *> arguments;
+  for (const char *word : words)
+    if (!takeFlag(word, options))
+      arguments.push_back(word);
 
   // Flang's tables are left for the system to free, which is much faster.
   static auto &compiler = *new CompilerInstance;
@@ -137,7 +169,7 @@ bool run(llvm::ArrayRef<const char *> arguments) {
   bool succeeded = false;
   if (action == ActionKind::EmitLLVM || action == ActionKind::EmitLLVMBitcode ||
       action == ActionKind::ParseSyntaxOnly) {
-    EmitMarkers emit;
+    EmitMarkers emit(options);
     succeeded = compiler.executeAction(emit) && emit.succeeded();
   } else {
     succeeded = executeCompilerInvocation(&compiler);

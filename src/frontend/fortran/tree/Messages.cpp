@@ -19,6 +19,8 @@ constexpr std::array dropped{
     "associated with host intrinsic",
     "device data not allowed in I/O statements",
     "with CUDA data attributes should be passed via an explicit interface",
+    // Kernels get whole descriptors, with their strides.
+    "contiguous on its first dimension",
     // Clauses.cpp counts the loops itself.
     "must be followed by a DO construct with tightly nested outer levels",
     // The middle end applies this rule, to arrays only.
