@@ -10,6 +10,18 @@
 extern "C" {
 #endif
 
+/* Lets a kernel skip the call for most accesses. One of at most GW_EMU_QUICK_BYTES, whose `offset`
+ * from `base` is below `bytes`, is valid if `whole[offset / GW_EMU_GRANULE]` is set, and is made at
+ * its address plus `bytes`. `whole[0]` is never set. When `bytes` is 0, every access must make the
+ * call. */
+enum { GW_EMU_GRANULE = 256, GW_EMU_QUICK_BYTES = 16 };
+struct gw_emu_map {
+  uint64_t base;
+  uint64_t bytes;
+  const char *whole;
+};
+extern struct gw_emu_map gw_emu_quick;
+
 /* Checks an access by the running thread, and returns the address at which to make it. */
 void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
 void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);

@@ -78,7 +78,7 @@ void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite
     return checkOutsideArena(site, access, isWrite);
   if (!arena.useAt(address).bytes.contains(access) && bytes != 0)
     reportDeviceAccess(site, access, isWrite ? "writes" : "reads");
-  return Arena::storageOf(begin);
+  return arena.storageOf(begin);
 }
 
 /// Leaves out constants, the thread's stack, and the heap, whose addresses pass between threads.

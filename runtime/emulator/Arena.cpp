@@ -10,6 +10,7 @@ namespace {
 
 /// On each side of an allocation, so that a near miss is blamed on the right variable.
 constexpr std::size_t margin = 1024;
+constexpr std::size_t leastCapacity = std::size_t{64} << 20;
 constexpr std::size_t pageBytes = 4096;
 /// A NaN in single and in double precision, and far out of range as a subscript.
 constexpr std::uint64_t poisonWord = 0xfff7a5c3fff7a5c3;
@@ -19,17 +20,24 @@ std::size_t roundUp(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
 }
 
-} // namespace
-
-char *reserve(std::size_t bytes, bool accessible) {
-  void *memory = mmap(nullptr, bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE,
+char *tryReserve(std::size_t bytes) {
+  void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
-    fatal(nullptr, format("the emulator cannot reserve %zu GB of address space: %s; raise "
-                          "'ulimit -v', or build with -acc=multicore",
-                          bytes >> 30, std::strerror(errno)));
+    return nullptr;
   madvise(memory, bytes, MADV_DONTDUMP);
   return static_cast<char *>(memory);
+}
+
+} // namespace
+
+char *reserve(std::size_t bytes) {
+  char *memory = tryReserve(bytes);
+  if (!memory)
+    fatal(nullptr, format("the emulator cannot reserve %zu MB of address space: %s; raise "
+                          "'ulimit -v', or build with -acc=multicore",
+                          bytes >> 20, std::strerror(errno)));
+  return memory;
 }
 
 void poison(Span bytes) {
@@ -51,11 +59,24 @@ bool isPoison(Span value) {
          std::memcmp(value.begin, &poisonWord, value.bytes()) == 0;
 }
 
-Arena::Arena()
-    : base(reserve(2 * capacity, true)), owners(reinterpret_cast<std::uint32_t *>(reserve(
-                                             capacity / granule * sizeof(std::uint32_t), true))),
-      holes{{0, capacity}} {
+Arena::Arena() {
+  // Clusters and valgrind limit the address space.
+  for (base = tryReserve(2 * capacity); !base;) {
+    capacity /= 2;
+    base = capacity > leastCapacity ? tryReserve(2 * capacity) : reserve(2 * capacity);
+  }
   mprotect(base, capacity, PROT_NONE);
+  whole = reserve(capacity / granule);
+  owners = reinterpret_cast<std::uint32_t *>(reserve(capacity / granule * sizeof(std::uint32_t)));
+  holes[0] = capacity;
+}
+
+void Arena::markWhole(Span bytes, bool value) {
+  if (bytes.empty())
+    return;
+  const std::size_t first = roundUp(offsetOf(bytes.begin), granule) / granule;
+  const std::size_t last = (offsetOf(bytes.end) - GW_EMU_QUICK_BYTES) / granule;
+  std::fill(whole + first, whole + std::max(first, last), value);
 }
 
 char *Arena::allocate(std::size_t bytes) {
@@ -87,6 +108,7 @@ std::size_t Arena::release(char *address) {
   if (!holds(address) || useAt(address).allocation.begin != address)
     return 0;
   const std::uint32_t index = owners[offsetOf(address) / granule];
+  markWhole(uses[index].bytes, false);
   const std::size_t bytes = std::exchange(uses[index], {}).allocation.bytes();
   spareUses.push_back(index);
   std::size_t offset = offsetOf(address) - margin;
@@ -111,7 +133,9 @@ std::size_t Arena::release(char *address) {
 
 void Arena::describeUse(char *block, char *begin, std::size_t bytes, const char *name) {
   Use &use = uses[owners[offsetOf(block) / granule]];
+  markWhole(use.bytes, false);
   use = {{begin, begin + bytes}, name, use.allocation, begin == nullptr};
+  markWhole(use.bytes, true);
   if (begin)
     poison({storageOf(begin), storageOf(begin) + std::min(bytes, mostPoisonedBytes)});
 }

@@ -4,6 +4,7 @@
 // at a fixed distance from it. The caller holds the emulator's lock.
 #pragma once
 
+#include "abi/gangway_emulator.h"
 #include "runtime/core/Device.h"
 #include "runtime/core/PresentTable.h"
 
@@ -21,9 +22,11 @@ public:
     bool isFreed = true;
   };
 
-  static constexpr std::size_t capacity = std::size_t{64} << 30;
-
   Arena();
+
+  [[nodiscard]] gw_emu_map map() const {
+    return {std::bit_cast<std::uint64_t>(base), capacity, whole};
+  }
 
   /// Null when the arena is full.
   char *allocate(std::size_t bytes);
@@ -37,16 +40,20 @@ public:
   [[nodiscard]] const Use &useAt(const void *address) const {
     return uses[owners[offsetOf(address) / granule]];
   }
-  [[nodiscard]] static char *storageOf(char *address) { return address + capacity; }
+  [[nodiscard]] char *storageOf(char *address) const { return address + capacity; }
 
 private:
-  static constexpr std::size_t granule = 256;
+  static constexpr std::size_t granule = GW_EMU_GRANULE;
 
   [[nodiscard]] std::size_t offsetOf(const void *address) const {
     return std::bit_cast<std::size_t>(address) - std::bit_cast<std::size_t>(base);
   }
 
-  char *base;
+  void markWhole(Span bytes, bool value);
+
+  std::size_t capacity = std::size_t{64} << 30;
+  char *base = nullptr;
+  char *whole;
   std::uint32_t *owners; ///< For each granule, an index into `uses`.
   std::vector<Use> uses{Use{}};
   std::vector<std::uint32_t> spareUses;
@@ -58,6 +65,6 @@ void poison(Span bytes);
 bool isPoison(Span value);
 
 /// Reserves address space that costs nothing until it is touched.
-char *reserve(std::size_t bytes, bool accessible);
+char *reserve(std::size_t bytes);
 
 } // namespace gangway::runtime::emulator

@@ -92,7 +92,7 @@ void runThread() {
 }
 
 void Scheduler::createFiber(std::size_t number) {
-  char *memory = reserve(stackBytes, true);
+  char *memory = reserve(stackBytes);
   mprotect(memory, guardBytes, PROT_NONE);
   // Stacks that all began at the same offset would compete for a few cache sets.
   const std::size_t stagger = number % 64 * 768;
@@ -258,6 +258,9 @@ void Scheduler::run(const Launch &launch) {
   std::optional<Checker> checker;
   if (settings().checkEmulated || (launch.kernel->flags & GW_KERNEL_CHECKED))
     running.checker = &checker.emplace();
+  gw_emu_quick = machine().arena.map();
+  if (running.checker)
+    gw_emu_quick.bytes = 0;
   running.launch = &launch;
   running.dynamicShared = {dynamicShared.data(), dynamicShared.data() + dynamicShared.size()};
   isCooperative = launch.kernel->flags & GW_KERNEL_COOPERATES;
@@ -323,6 +326,8 @@ void fault(const gw_site *site, const std::string &text, const std::string &note
 
 using namespace gangway::runtime;
 using namespace gangway::runtime::emulator;
+
+gw_emu_map gw_emu_quick;
 
 std::int32_t gw_emu_thread_index(std::int32_t axis) { return running.thread[axis]; }
 

@@ -80,7 +80,7 @@ char *reachable(const void *address, std::size_t bytes) {
   const Arena &arena = machine().arena;
   if (!arena.holds(address))
     return begin;
-  return arena.useAt(address).bytes.contains({begin, begin + bytes}) ? Arena::storageOf(begin)
+  return arena.useAt(address).bytes.contains({begin, begin + bytes}) ? arena.storageOf(begin)
                                                                      : nullptr;
 }
 
@@ -324,7 +324,8 @@ Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, 
       stream, [launch = Launch{&image, &kernel, grid, {bytes, bytes + kernel.parameter_bytes}},
                slots = loaded.module.slots] {
         if (slots)
-          std::memcpy(static_cast<void *>(launch.image->emulator_slots), Arena::storageOf(slots),
+          std::memcpy(static_cast<void *>(launch.image->emulator_slots),
+                      machine().arena.storageOf(slots),
                       launch.image->global_count * sizeof(void *));
         runKernel(launch);
       });
@@ -337,7 +338,8 @@ const DeviceList &emulatedDevices() {
   const int count = settings().emulatedDevices;
   static const DeviceList &list = *[&] {
     const std::size_t hostBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    const std::size_t memoryBytes = std::min(hostBytes, emulator::Arena::capacity / 2) / count;
+    const std::size_t memoryBytes =
+        std::min(hostBytes, emulator::machine().arena.map().bytes / 2) / count;
     auto *created = new DeviceList;
     for (int number = 0; number < count; ++number)
       created->devices.push_back(new emulator::EmulatedDevice(number, memoryBytes));

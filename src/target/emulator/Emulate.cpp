@@ -1,5 +1,6 @@
 #include "target/emulator/Emulate.h"
 
+#include "abi/gangway_emulator.h"
 #include "abi/gangway_simt.h"
 #include "target/Library.h"
 #include "target/Passes.h"
@@ -10,6 +11,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <map>
@@ -150,8 +153,58 @@ private:
       name = "gw_emu_atomic";
       arguments.push_back(builder.getInt32(isWrite));
     }
-    pointer.set(builder.CreateAddrSpaceCast(
-        callExternal(builder, name, builder.getPtrTy(), arguments), pointer->getType()));
+    const auto *size = dyn_cast<ConstantInt>(bytes);
+    Value *checked = nullptr;
+    if (name != "gw_emu_atomic" && size && size->getZExtValue() <= GW_EMU_QUICK_BYTES)
+      checked = callUnlessValid(name, arguments, size->getZExtValue());
+    else
+      checked = callExternal(builder, name, builder.getPtrTy(), arguments);
+    pointer.set(builder.CreateAddrSpaceCast(checked, pointer->getType()));
+  }
+
+  Value *mapField(std::size_t offset, Type *type) {
+    Constant *map = module.getOrInsertGlobal("gw_emu_quick", builder.getInt8Ty());
+    return builder.CreateLoad(type, builder.CreateConstGEP1_64(builder.getInt8Ty(), map, offset));
+  }
+
+  /// The test that gw_emu_map describes, or for a variable of this module a test of its bounds.
+  Value *callUnlessValid(StringRef name, ArrayRef<Value *> arguments, std::uint64_t bytes) {
+    Type *word = builder.getInt64Ty();
+    Value *pointer = arguments[1];
+    Value *limit = mapField(offsetof(gw_emu_map, bytes), word);
+    Value *quick = pointer;
+    Value *isValid = nullptr;
+    const auto offsetFrom = [&](Value *base) {
+      return builder.CreateSub(builder.CreatePtrToInt(pointer, word), base);
+    };
+    auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
+    if (variable && (name == "gw_emu_read" || !variable->isConstant())) {
+      const std::uint64_t size = module.getDataLayout().getTypeAllocSize(variable->getValueType());
+      isValid = builder.CreateAnd(
+          builder.CreateIsNotNull(limit),
+          builder.CreateICmpULT(offsetFrom(builder.CreatePtrToInt(variable, word)),
+                                builder.getInt64(size < bytes ? 0 : size - bytes + 1)));
+    } else {
+      // An address outside the map looks at the first granule, which is never whole.
+      Value *offset = offsetFrom(mapField(offsetof(gw_emu_map, base), word));
+      offset =
+          builder.CreateSelect(builder.CreateICmpULT(offset, limit), offset, builder.getInt64(0));
+      isValid = builder.CreateIsNotNull(builder.CreateLoad(
+          builder.getInt8Ty(),
+          builder.CreatePtrAdd(mapField(offsetof(gw_emu_map, whole), builder.getPtrTy()),
+                               builder.CreateLShr(offset, Log2_32(GW_EMU_GRANULE)))));
+      quick = builder.CreatePtrAdd(pointer, limit);
+    }
+    BasicBlock *test = builder.GetInsertBlock();
+    Instruction *access = &*builder.GetInsertPoint();
+    builder.SetInsertPoint(SplitBlockAndInsertIfElse(
+        isValid, access, false, MDBuilder(module.getContext()).createLikelyBranchWeights()));
+    CallInst *slow = callExternal(builder, name, builder.getPtrTy(), arguments);
+    builder.SetInsertPoint(access);
+    PHINode *checked = builder.CreatePHI(builder.getPtrTy(), 2);
+    checked->addIncoming(quick, test);
+    checked->addIncoming(slow, slow->getParent());
+    return checked;
   }
 
   void hookArguments(CallInst &call) {
