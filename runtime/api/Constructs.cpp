@@ -69,16 +69,25 @@ void applyToData(gw_construct *construct, gw_data *data, std::int64_t count,
     record.device = record.base;
 }
 
-/// The caller holds the lock.
+/// If there is none, the host's value is up to date. The caller holds the lock.
 char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
   const Mapping *mapping = context.table.find(host);
   if (mapping && static_cast<const char *>(host) + bytes <= mapping->host.end)
     return mapping->translate(host);
+  auto *begin = const_cast<char *>(static_cast<const char *>(host));
+  context.awaitArrivals({begin, begin + bytes}, nullptr);
   // A CUDA Fortran device scalar, or a part of a device or managed array.
   const Pool::Block *block = context.pool.find(host);
-  return block && block->kind != Memory::Pinned
-             ? const_cast<char *>(static_cast<const char *>(host))
-             : nullptr;
+  return block && block->kind != Memory::Pinned ? begin : nullptr;
+}
+
+/// For work that the host does in a queue's place, and that may read what the queue copies out.
+void awaitAllArrivals(const gw_site *site) {
+  Context *context = isCpu(currentTarget()) ? nullptr : startedContext(currentAcceleratorNumber());
+  if (!context)
+    return;
+  const std::scoped_lock lock(context->mutex);
+  context->awaitArrivals({nullptr, std::bit_cast<char *>(INT64_MAX)}, site);
 }
 
 void finishOnCpu(const gw_construct *construct) {
@@ -96,6 +105,8 @@ void gw_begin(gw_construct *construct) {
   construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
   construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
   chooseQueue(construct);
+  if (construct->local && construct->async != GW_ASYNC_SYNC)
+    awaitAllArrivals(construct->site);
 }
 
 void gw_resume(gw_construct *construct) { chooseQueue(construct); }

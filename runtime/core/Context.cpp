@@ -10,6 +10,7 @@ namespace {
 
 /// Higher queue numbers share streams, which only orders more than was asked for.
 constexpr std::int64_t distinctQueues = 256;
+constexpr std::size_t mostArrivals = 256;
 constexpr std::size_t resultCellBytes = 64;
 constexpr std::size_t resultPageBytes = 4096;
 constexpr unsigned untimedEvent = 2;
@@ -47,8 +48,8 @@ void Context::fail(Status status, const gw_site *site, const char *what) {
       format("%s (CUDA error %d)", describe(status), static_cast<int>(status));
   std::vector<const gw_image_kernel *> kernels;
   for (const Suspect &suspect : suspects)
-    if (suspect.kernel && suspect.queue->firstPending &&
-        suspect.time >= suspect.queue->firstPending && !std::ranges::count(kernels, suspect.kernel))
+    if (suspect.kernel && suspect.queue->mayHold(suspect.time) &&
+        !std::ranges::count(kernels, suspect.kernel))
       kernels.push_back(suspect.kernel);
   if (!isKernelFault(status) || kernels.empty())
     fatal(site, format("%s failed on device %d: %s", what, device.number, cause.c_str()));
@@ -106,6 +107,19 @@ void Context::markLaunch(Queue &queue, const gw_image_kernel &kernel) {
   markBusy(queue);
   std::shift_right(suspects.begin(), suspects.end(), 1);
   suspects[0] = {&kernel, &queue, clock};
+}
+
+void Context::markArriving(Queue &queue, Span host) {
+  if (arrivals.size() >= mostArrivals)
+    wait(*arrivals.front().queue, nullptr);
+  std::erase_if(arrivals, [](const Arrival &each) { return !each.queue->mayHold(each.time); });
+  arrivals.push_back({host, &queue, queue.lastQueued});
+}
+
+void Context::awaitArrivals(Span host, const gw_site *site) {
+  for (const Arrival &arrival : arrivals)
+    if (arrival.host.overlaps(host) && arrival.queue->mayHold(arrival.time))
+      wait(*arrival.queue, site);
 }
 
 void Context::markDone(Queue &queue, Time time) {

@@ -27,6 +27,8 @@ struct Queue {
   Workspace ticket;
   Workspace partials;
   Workspace privates;
+
+  [[nodiscard]] bool mayHold(Time time) const { return firstPending && time >= firstPending; }
 };
 
 class Context {
@@ -58,6 +60,10 @@ public:
   void markBusy(Queue &queue);
   /// The same for a kernel, which is remembered as a suspect for a fault.
   void markLaunch(Queue &queue, const gw_image_kernel &kernel);
+  /// Records that the operation last marked in `queue` stores to `host` when its turn comes.
+  void markArriving(Queue &queue, Span host);
+  /// Waits for the queues that are still to store to `host`, which the runtime is about to use.
+  void awaitArrivals(Span host, const gw_site *site);
   /// Takes the lock itself, and does not hold it while it waits.
   void wait(Queue &queue, const gw_site *site);
   /// The same, for every queue.
@@ -92,6 +98,12 @@ private:
     Time time = 0;
   };
 
+  struct Arrival {
+    Span host;
+    Queue *queue;
+    Time time;
+  };
+
   void fail(Status status, const gw_site *site, const char *what);
   [[nodiscard]] Time horizon(const Queue *user) const;
   static void markDone(Queue &queue, Time time);
@@ -100,6 +112,7 @@ private:
   Queue synchronous;
   std::map<std::int64_t, Queue> queues;
   std::array<Suspect, 4> suspects; ///< The latest first.
+  std::vector<Arrival> arrivals;
   std::vector<char *> resultCells;
 };
 

@@ -137,6 +137,7 @@ void copyIn(const Operation &operation, const Piece &piece) {
   const char *name = piece.record->name;
   if (piece.isFresh && piece.has(GW_UPPER_BOUND) && copiesOut(piece.action())) {
     const Span span = piece.section.span();
+    operation.context.awaitArrivals(span, operation.site);
     const Snapshot &snapshot = piece.mapping->snapshots.emplace_back(
         Snapshot{span.begin, std::vector<char>(span.begin, span.end)});
     copyToDevice(operation, piece.mapping->translate(span.begin), snapshot.bytes.data(),
@@ -185,7 +186,9 @@ void leave(const Operation &operation, std::vector<Piece> &pieces) {
   for (const Piece &piece : pieces)
     if (liesWithin(piece) && !piece.isTable && !piece.has(GW_UPPER_BOUND) &&
         copiesOut(piece.action()) && (piece.mapping->isUnused() || piece.has(GW_ALWAYS_OUT)))
-      download(operation, *piece.mapping, piece.section, piece.record->name);
+      // The program does not know of an implicit copy, so it may not wait for one.
+      (piece.has(GW_IMPLICIT) ? download : downloadLater)(operation, *piece.mapping, piece.section,
+                                                          piece.record->name);
   // After the copies, which skip attached pointers, and only for parents that stay.
   PresentTable &table = operation.context.table;
   for (const Piece &piece : pieces) {
@@ -289,8 +292,8 @@ void updateData(const Operation &operation, std::span<gw_data> records) {
     if (piece.isTable || piece.section.span().empty())
       continue;
     if (const Mapping *mapping = findWhole(operation, piece))
-      (piece.action() == GW_UPDATE_SELF ? download : upload)(operation, *mapping, piece.section,
-                                                             piece.record->name);
+      (piece.action() == GW_UPDATE_SELF ? downloadLater : upload)(
+          operation, *mapping, piece.section, piece.record->name);
     else if (!piece.has(GW_IF_PRESENT) && !needsNoMapping(operation, piece))
       reportAbsent(operation, piece);
   }

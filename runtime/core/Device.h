@@ -126,6 +126,9 @@ public:
   /// may be reused once the call returns; a destination is valid once the stream is waited for.
   virtual Status copy(void *to, const void *from, std::size_t bytes, Stream stream) = 0;
   virtual Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) = 0;
+  /// From device memory to the host. Where `copy` to pageable memory makes the host wait, as in
+  /// CUDA, this need not.
+  virtual Status downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) = 0;
   /// Stores `count` copies of a pattern, of any size, in memory that the device reaches.
   virtual Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
                       Stream stream) = 0;

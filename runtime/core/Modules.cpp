@@ -148,6 +148,7 @@ char *Modules::shadowCopy(const Operation &operation, const gw_image_global &glo
                  "the device; name it in a data clause",
                  global.name));
   const Span host = spanOf(global);
+  context.awaitArrivals(host, operation.site);
   Shadow &shadow = shadows[global.host];
   const bool isNew = !shadow.device;
   if (isNew) {

@@ -99,6 +99,16 @@ void Section::forEachRuns(const std::function<void(const Runs &)> &visit) const 
                [&](char *start) { visit({start, width, rows.count, rows.stride}); });
 }
 
+bool Section::isContiguous() const {
+  auto width = static_cast<std::size_t>(elementBytes);
+  for (const Dimension dimension : dimensionsOf(ranges)) {
+    if (dimension.stride > width)
+      return false;
+    width += (dimension.count - 1) * dimension.stride;
+  }
+  return true;
+}
+
 void Section::forEachElement(const std::function<void(char *)> &visit) const {
   if (!hull.empty())
     forEachStart(hull.begin, dimensionsOf(ranges), visit);

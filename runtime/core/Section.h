@@ -28,6 +28,7 @@ public:
   /// From the lowest byte to the highest, gaps included, and clipped to the address space.
   [[nodiscard]] Span span() const { return hull; }
 
+  [[nodiscard]] bool isContiguous() const;
   /// Covers exactly the selected bytes, with as few calls as it can.
   void forEachRuns(const std::function<void(const Runs &)> &visit) const;
   void forEachElement(const std::function<void(char *)> &visit) const;

@@ -12,6 +12,9 @@ namespace {
 /// Device code may rely on whatever alignment the host's data has, up to the widest access.
 constexpr std::size_t keptAlignment = 16;
 
+/// Scalars, descriptors and small structures arrive at once, since compiled code reads them.
+constexpr std::size_t leastLaterBytes = std::size_t{32} << 10;
+
 Activity activityOf(const Operation &operation, Act act, const char *name, std::size_t bytes,
                     const void *address) {
   Device &device = operation.context.device;
@@ -22,6 +25,8 @@ Activity activityOf(const Operation &operation, Act act, const char *name, std::
 void copy(const Operation &operation, Act act, void *to, const void *from, const Rows &rows,
           const char *name) {
   Context &context = operation.context;
+  auto *host = static_cast<char *>(act == Act::Upload ? const_cast<void *>(from) : to);
+  context.awaitArrivals(Runs{host, rows.width, rows.rows, rows.toPitch}.span(), operation.site);
   context.markBusy(operation.queue);
   const Traced traced(
       activityOf(operation, act, name, rows.width * rows.rows, act == Act::Upload ? to : from));
@@ -86,6 +91,7 @@ void transfer(const Operation &operation, Act act, const Mapping &mapping, const
            name);
       return;
     }
+    operation.context.awaitArrivals(runs.span(), operation.site);
     for (std::size_t row = 0; row < runs.rows; ++row) {
       char *begin = runs.begin + (row * runs.pitch);
       (act == Act::Upload ? uploadAround : downloadAround)(operation, mapping,
@@ -143,9 +149,28 @@ void download(const Operation &operation, const Mapping &mapping, const Section 
   transfer(operation, Act::Download, mapping, section, name);
 }
 
+void downloadLater(const Operation &operation, const Mapping &mapping, const Section &section,
+                   const char *name) {
+  Context &context = operation.context;
+  const Span host = section.span();
+  if (!operation.queue.stream || host.bytes() < leastLaterBytes || !section.isContiguous() ||
+      hasAttached(context.table, host)) {
+    download(operation, mapping, section, name);
+    return;
+  }
+  const char *device = mapping.translate(host.begin);
+  context.markBusy(operation.queue);
+  const Traced traced(activityOf(operation, Act::Download, name, host.bytes(), device));
+  context.check(
+      context.device.downloadLater(host.begin, device, host.bytes(), operation.queue.stream),
+      operation.site, "copying from the device");
+  context.markArriving(operation.queue, host);
+}
+
 void downloadChanges(const Operation &operation, char *host, const char *device,
                      std::vector<char> &known, const char *name) {
   std::vector<char> now(known.size());
+  operation.context.awaitArrivals({host, host + now.size()}, operation.site);
   copyToHost(operation, now.data(), device, now.size(), name);
   operation.context.wait(operation.queue, operation.site);
   forEachAttached(operation.context.table, {host, host + now.size()}, [&](Span part, const char *) {

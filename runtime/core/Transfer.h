@@ -27,6 +27,9 @@ void upload(const Operation &operation, const Mapping &mapping, const Section &s
             const char *name);
 void download(const Operation &operation, const Mapping &mapping, const Section &section,
               const char *name);
+/// The same as `download`, but in an asynchronous queue the host need not wait for it.
+void downloadLater(const Operation &operation, const Mapping &mapping, const Section &section,
+                   const char *name);
 /// Waits, and stores to `host` only those bytes at `device` that differ from `known`, which it
 /// then brings up to date.
 void downloadChanges(const Operation &operation, char *host, const char *device,

@@ -71,6 +71,7 @@ enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnifi
   X(cuFuncGetAttribute, int *, FunctionAttribute, Function)                                        \
   X(cuFuncSetAttribute, Function, FunctionAttribute, int)                                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Function, int, std::size_t)                \
+  X(cuLaunchHostFunc, Stream, void (*)(void *), void *)                                            \
   X(cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
     unsigned, Stream, const void **, void **)
 // clang-format on

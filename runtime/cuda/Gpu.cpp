@@ -1,6 +1,7 @@
 #include "runtime/cuda/Gpu.h"
 
 #include "runtime/core/Trace.h"
+#include "runtime/cuda/Downloads.h"
 #include "runtime/cuda/Staging.h"
 
 #include <algorithm>
@@ -61,6 +62,7 @@ public:
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override;
   Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
+  Status downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) override;
   Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
               Stream stream) override;
 
@@ -126,6 +128,7 @@ private:
   void *context = nullptr;
   std::once_flag staged;
   Staging *stage = nullptr;
+  Downloads downloads{driver};
   std::atomic<unsigned> chosenLimits = 0; ///< Those that are no longer the driver's defaults.
 };
 
@@ -186,6 +189,15 @@ Status Gpu::copy(void *to, const void *from, std::size_t bytes, Stream stream) {
     }
   }
   return bytes ? call(driver.cuMemcpyAsync, to, from, bytes, stream) : Status::Success;
+}
+
+Status Gpu::downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) {
+  if (bytes > Downloads::ringBytes / 2 || kindOf(to) != Memory::Host)
+    return copy(to, from, bytes, stream);
+  Status status = enter();
+  if (!failed(status))
+    status = downloads.add(to, from, bytes, stream);
+  return status == Status::OutOfMemory ? copy(to, from, bytes, stream) : status;
 }
 
 RowCopy::Side Gpu::sideOf(const void *address, std::size_t pitch) {

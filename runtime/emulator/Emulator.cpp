@@ -114,6 +114,13 @@ public:
     return copyRows(to, from, {bytes, 1, bytes, bytes}, stream);
   }
   Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
+  Status downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) override {
+    return locked([&] {
+      const char *source = reachable(from, bytes);
+      return source ? streams.add(stream, [=] { std::memcpy(to, source, bytes); })
+                    : Status::InvalidValue;
+    });
+  }
   Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,
               Stream stream) override;
 

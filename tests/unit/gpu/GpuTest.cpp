@@ -206,6 +206,21 @@ TEST(Gpu, QueuesWaitForEachOtherWithoutTheHost) {
   });
 }
 
+TEST(Gpu, AsynchronousCopiesOutLeaveTheHostFreeAndKeepTheirOrder) {
+  expectSuccess([] {
+    // Together they go round the ring of pinned memory more than once.
+    std::vector<std::vector<int>> arrays;
+    arrays.reserve(30);
+    for (int i = 0; i < 30; ++i)
+      increment(arrays.emplace_back(1500001 + (i * 1000), i), i % 3);
+    REQUIRE(arrays.back()[0] == 29);
+    increment(arrays.back(), 29 % 3);
+    acc_wait_all();
+    for (int i = 0; i < 30; ++i)
+      REQUIRE(arrays[i] == std::vector<int>(arrays[i].size(), i == 29 ? 31 : i + 1));
+  });
+}
+
 TEST(Gpu, FillsAndStridedCopiesTakeAnyShape) {
   expectSuccess([] {
     constexpr std::size_t count = 5001;

@@ -252,6 +252,9 @@ int cuModuleGetFunction(Function *function, Module module, const char * /*name*/
 int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
   return inContext([&] { *value = 1024; });
 }
+int cuLaunchHostFunc(Stream stream, void (*function)(void *), void *argument) {
+  return inContext([&] { add(stream, [=] { function(argument); }); });
+}
 int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsigned /*z*/,
                    unsigned /*threadsX*/, unsigned /*threadsY*/, unsigned /*threadsZ*/,
                    unsigned /*sharedBytes*/, Stream stream, void **parameters, void ** /*extra*/) {
