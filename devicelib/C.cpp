@@ -23,6 +23,15 @@ int abs(int value) { return value < 0 ? -value : value; }
 long labs(long value) { return value < 0 ? -value : value; }
 long long llabs(long long value) { return value < 0 ? -value : value; }
 
+struct Division {
+  int quotient;
+  int remainder;
+};
+Division div(int value, int divisor) { return {value / divisor, value % divisor}; }
+
+double nan(const char * /*payload*/) { return __builtin_nan(""); }
+float nanf(const char * /*payload*/) { return __builtin_nanf(""); }
+
 void *memcpy(void *to, const void *from, std::size_t bytes) {
   return __builtin_memcpy(to, from, bytes);
 }

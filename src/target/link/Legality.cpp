@@ -122,6 +122,11 @@ private:
         any_of(instruction.operands(), [](const Value *v) { return isTooWide(v->getType()); }))
       return "long double, and reals of kind 10 or 16, do not exist on a device; use double "
              "precision";
+    if (isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction) &&
+        (instruction.getType()->isIntegerTy(128) ||
+         instruction.getOperand(0)->getType()->isIntegerTy(128)))
+      return "conversion between a real and a 128-bit integer is not supported yet in device code; "
+             "go through a 64-bit integer";
     if (isa<IndirectBrInst>(instruction))
       return "a computed goto cannot run on a device; use a switch";
     const auto *call = dyn_cast<CallBase>(&instruction);
@@ -145,7 +150,11 @@ private:
     std::string problem;
     if (variable.hasInitializer())
       forEachGlobalIn(variable.getInitializer(), [&](GlobalValue &target) {
-        if (target.isDeclaration())
+        if (isa<GlobalVariable>(target) && reachedFrom(&target).contains(&variable))
+          problem = "the constant " + name +
+                    " leads back to itself through pointers, which is not supported yet in device "
+                    "code; link its parts by indices";
+        else if (target.isDeclaration())
           problem = "the constant " + name + " holds the host's address of '" +
                     routineName(target.getName()) +
                     "', which is not supported yet in device code; use that directly";

@@ -21,6 +21,9 @@ constexpr StringLiteral simplification =
     "function(sroa,instsimplify,simplifycfg),always-inline,globaldce,"
     "function(sroa,sccp,instsimplify,simplifycfg,sroa,adce),ipsccp,globaldce";
 
+/// In instructions, before any are optimised away.
+constexpr std::uint64_t largestCopiedRoutine = 10000;
+
 void resolveAliases(Module &module) {
   for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
@@ -130,12 +133,12 @@ void markSynchronising(Function &function, bool isKernel) {
 }
 
 /// Nothing on a device calls through a pointer or asks for a type, so tables of methods and of type
-/// information need not bring in what they name.
-Constant *withoutHostNames(Constant *value) {
+/// information need not bring in what they name. Nor may they form a cycle, which PTX forbids.
+Constant *withoutHostNames(Constant *value, GlobalVariable &owner) {
   if (isa<ConstantAggregate>(value)) {
     SmallVector<Constant *> parts;
     for (Value *part : value->operands())
-      parts.push_back(withoutHostNames(cast<Constant>(part)));
+      parts.push_back(withoutHostNames(cast<Constant>(part), owner));
     if (auto *type = dyn_cast<StructType>(value->getType()))
       return ConstantStruct::get(type, parts);
     auto *type = dyn_cast<ArrayType>(value->getType());
@@ -143,7 +146,8 @@ Constant *withoutHostNames(Constant *value) {
   }
   bool isDropped = false;
   forEachGlobalIn(value, [&](GlobalValue &global) {
-    isDropped |= isa<Function>(global) || global.isDeclaration();
+    isDropped |=
+        isa<Function>(global) || global.isDeclaration() || reachedFrom(&global).contains(&owner);
   });
   return isDropped ? Constant::getNullValue(value->getType()) : value;
 }
@@ -155,8 +159,26 @@ void trimTypeInformation(Module &module) {
         name.starts_with("_ZT") ||
         (name.starts_with("_Q") && (name.contains("E.") || name.contains("EX")));
     if (variable.hasInitializer() && isTypeInformation)
-      variable.setInitializer(withoutHostNames(variable.getInitializer()));
+      variable.setInitializer(withoutHostNames(variable.getInitializer(), variable));
   }
+}
+
+/// Marks for inlining all that `function` calls, except large routines with several callers, whose
+/// copies would multiply at each level. Returns its size once that is done.
+std::uint64_t chooseInlining(Function &function, DenseMap<const Function *, std::uint64_t> &sizes) {
+  if (const auto [known, isNew] = sizes.try_emplace(&function, 0); !isNew)
+    return known->second;
+  std::uint64_t size = function.getInstructionCount();
+  for (Instruction &instruction : instructions(function))
+    for (Value *operand : instruction.operands())
+      if (auto *callee = dyn_cast<Function>(operand))
+        size += chooseInlining(*callee, sizes);
+  if (!function.hasLocalLinkage() || function.hasFnAttribute(Attribute::NoInline) ||
+      (size > largestCopiedRoutine && function.hasNUsesOrMore(2)))
+    return 0;
+  function.addFnAttr(Attribute::AlwaysInline);
+  sizes[&function] = size;
+  return size;
 }
 
 void internalise(DeviceProgram &program) {
@@ -198,9 +220,9 @@ void normalise(DeviceProgram &program) {
   internalise(program);
   for (Function *function : synchronisers(module))
     markSynchronising(*function, !function->hasLocalLinkage());
+  DenseMap<const Function *, std::uint64_t> sizes;
   for (Function &function : module)
-    if (function.hasLocalLinkage() && !function.hasFnAttribute(Attribute::NoInline))
-      function.addFnAttr(Attribute::AlwaysInline);
+    chooseInlining(function, sizes);
 
   runPipeline(module, simplification, nullptr);
   // Calls through constants, such as those of virtual functions on local objects, are now direct.

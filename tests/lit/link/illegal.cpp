@@ -22,6 +22,13 @@ int indirect(int n) { return chosen(n); }
 // CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: 'perThread' is thread-local
 int local() { return perThread; }
 
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: conversion between a real and a 128-bit integer
+int huge(int n) { return static_cast<double>(static_cast<__int128>(n) << 70) > 1e22; }
+
+const struct Link { const Link *next; } ring[2] = {{ring + 1}, {ring}};
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: the constant 'ring' leads back to itself
+int circular(int n) { return ring[n % 2].next == ring; }
+
 int thrower(int n) {
   if (n < 0)
     throw n; // CHECK-DAG: illegal.cpp:[[@LINE]]: error: an exception cannot be thrown
@@ -41,6 +48,7 @@ int main(int count, char **) {
 #pragma acc parallel loop copyout(a)
   for (int i = 0; i < 9; i++)
     // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: 'outer' is called here
-    a[i] = outer(i) + wide(i) + indirect(i) + local() + thrower(i - count) + variadic(1, i);
+    a[i] = outer(i) + wide(i) + indirect(i) + local() + thrower(i - count) + variadic(1, i) +
+           huge(i) + circular(i);
   return a[0];
 }
