@@ -46,6 +46,15 @@ void assignByValue(hlfir::AssignOp assignment) {
   hlfir::DestroyOp::create(builder, loc, value);
 }
 
+/// A structure constructor sets every component, so only descriptors need their initial values.
+void dropInitialisation(fir::CallOp call) {
+  hlfir::DeclareOp variable =
+      calleeOf(call) == "_FortranAInitialize" ? declarationOf(call.getArgs().front()) : nullptr;
+  if (variable && variable.getUniqName() == "ctor.temp" &&
+      !fir::isRecordWithDescriptorMember(fir::unwrapRefType(variable.getMemref().getType())))
+    call.erase();
+}
+
 /// A DO variable cannot change inside its loop. Calls get a copy, so that this is plain to see.
 void passCopies(Value variable, llvm::function_ref<bool(Operation *)> inLoop) {
   for (OpOperand &use : llvm::make_early_inc_range(variable.getUses())) {
@@ -161,6 +170,7 @@ void dropReallocation(hlfir::AssignOp assignment) {
 }
 
 void prepareDeviceCode(Unit &unit) {
+  unit.module.walk(dropInitialisation);
   // Only an allocatable that device code declares itself can be allocated there.
   for (Marker *marker : unit.findMarkers()) {
     if (marker->directive.kind == Directive::Kind::Loop)

@@ -11,6 +11,8 @@ using namespace mlir;
 namespace gangway::fortran {
 namespace {
 
+constexpr std::size_t mostElementsOnStack = std::size_t{1} << 17U;
+
 void addCleanUp(OpPassManager &passes) {
   GreedyRewriteConfig config;
   config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
@@ -46,6 +48,8 @@ void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
 } // namespace
 
 std::unique_ptr<MLIRContext> createContext() {
+  // Programs count on the vendor's static storage for big local arrays; the heap serves as well.
+  arrayStackAllocationThreshold = mostElementsOnStack;
   auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
   fir::support::loadDialects(*context);
   fir::support::registerLLVMTranslation(*context);

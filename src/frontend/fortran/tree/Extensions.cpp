@@ -103,6 +103,8 @@ void hideRenamedOver(std::list<Rename> &renames) {
       continue;
     dropMessagesAt(local, "not found in module");
     const std::string &hidden = hiddenNames.emplace_back("__hidden_" + local.ToString());
+    dropMessagesAt(local, "no symbol found");
+    dropMessagesAt(CharBlock(hidden), "no symbol found");
     added.emplace_back(Rename::Names{Name{CharBlock(hidden)}, Name{local}});
   }
   renames.splice(renames.end(), added);
