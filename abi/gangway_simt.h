@@ -37,6 +37,9 @@ uint32_t gw_simt_shuffle(int32_t mode, uint32_t mask, uint32_t value, int32_t op
 uint32_t gw_simt_ballot(uint32_t mask, int32_t predicate);
 uint32_t gw_simt_active_mask(void);
 
+/* Returns `value`. The optimiser cannot see that, and so keeps what follows from it in its loop. */
+int64_t gw_simt_opaque(int64_t value);
+
 /* The shared memory whose size the launch gave. */
 void *gw_simt_dynamic_shared(void);
 

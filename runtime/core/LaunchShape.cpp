@@ -12,7 +12,8 @@ constexpr std::int64_t defaultBlockThreads = 128;
 /// The most threads on axis 0 when other axes have work too.
 constexpr std::int64_t sharedRowThreads = 128;
 /// For each multiprocessor, when every block needs memory of its own or the work is unknown.
-constexpr std::int64_t residentBlocks = 16;
+/// On an H100, fewer leave the last wave of a Jacobi sweep ragged, and more slow a dot product.
+constexpr std::int64_t residentBlocks = 32;
 /// The grid shrinks to keep all private arrays within this.
 constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
 

@@ -31,11 +31,15 @@ private:
     const KernelCode code =
         makeKernelCode(facts, variant, kernel, maxThreadsOf(facts.nest.region, kernel), options);
     Value *parameters = allocateBytes(builder, code.parameterBytes, "gw.parameters");
+    Value *interleaves = emitInterleaves(builder, facts, host, kernel.simt);
     for (const auto &[input, offset] : code.parameters)
-      storeField(builder, parameters, offset, valueOf(input));
+      storeField(builder, parameters, offset,
+                 input.kind == Input::Kind::Interleaves
+                     ? builder.CreateZExt(interleaves, input.type)
+                     : valueOf(input));
     Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
     const auto shapeFor = [&](bool onCpu) {
-      emitShape(builder, facts, host, variant, kernel, onCpu, shape);
+      emitShape(builder, facts, host, variant, kernel, onCpu, interleaves, shape);
       return Values();
     };
     const bool hasSimt = options.targets & (GW_TARGET_GPU | GW_TARGET_EMU);
@@ -70,7 +74,10 @@ private:
           input.kind == Input::Kind::Result ? "gw_scalar_result" : "gw_scalar_address", input.type,
           {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
     }
-    case Input::Kind::Computed: return host.of(input.polynomial);
+    case Input::Kind::Computed:
+      return input.capture ? builder.CreatePtrAdd(mappings.deviceAddress(*input.capture),
+                                                  host.of(input.polynomial))
+                           : host.of(input.polynomial);
     case Input::Kind::Frame: return scratch(builder.getInt64(variant.frameBytes));
     case Input::Kind::Storage:
       return scratch(

@@ -18,6 +18,9 @@ constexpr std::int64_t usualBlock = 256;
 constexpr std::int64_t usualTeamBlock = 128;
 /// For a loop whose length only the device knows, such as a row of a sparse matrix.
 constexpr std::int64_t lanesForUnknownTrips = 8;
+/// About 250 for each multiprocessor of a large GPU, which is enough when each has several
+/// iterations in flight.
+constexpr std::int64_t threadsToFill = 32768;
 /// With fewer teams than this, a warp for each would leave the GPU partly idle.
 constexpr std::int64_t fewTeams = 8192;
 
@@ -36,13 +39,15 @@ Value *askedFor(const Region &region, const Schedule &schedule, bool lanes) {
 class ShapeBuilder {
 public:
   ShapeBuilder(IRBuilderBase &builder, Facts &facts, HostEvaluator &host, const KernelPlan &kernel,
-               bool onCpu)
-      : builder(builder), facts(facts), region(facts.nest.region), host(host), kernel(kernel),
-        schedule(onCpu ? kernel.cpu : kernel.simt) {
+               bool onCpu, Value *interleaves)
+      : interleaves(interleaves), builder(builder), facts(facts), region(facts.nest.region),
+        host(host), kernel(kernel), schedule(onCpu ? kernel.cpu : kernel.simt) {
     for (unsigned axis = 0; axis < 3; ++axis)
       threads.at(axis) = number(schedule.threadAxes & axisBit(axis) ? 0 : 1);
     if (schedule.teams && schedule.threadAxes)
       chooseTeams();
+    else if (schedule.mostLanes)
+      threads[0] = chooseLanes();
   }
 
   /// 0 where the runtime chooses.
@@ -58,7 +63,7 @@ public:
       Value *count = iterations(loop);
       if (!count)
         return number(-1);
-      count = divideUp(count, number(placed.copies));
+      count = builder.CreateSelect(interleaves, divideUp(count, number(placed.copies)), count);
       if (schedule.teams) {
         for (const Dimension &each : drop_begin(placed.spread))
           count = divideUp(count, threads.at(each.axis));
@@ -101,13 +106,22 @@ private:
       const Axes axes = schedule.of(loop).threadAxes();
       Value *count = axes ? iterations(loop) : nullptr;
       if (axes & axisBit(0))
-        lanes = host.max(lanes, count ? divideUp(count, number(2)) : number(lanesForUnknownTrips));
+        lanes =
+            host.max(lanes, count ? divideUp(count, number(std::max(2U, schedule.of(loop).copies)))
+                                  : number(lanesForUnknownTrips));
       else if (axes)
         widest = builder.CreateSelect(count ? builder.CreateICmpSLT(count, number(fewTeams))
                                             : builder.getFalse(),
                                       widest, number(GW_WARP_SIZE));
     }
     return host.min(lanes, widest);
+  }
+
+  Value *chooseLanes() {
+    Value *wanted = work(0);
+    Value *most = number(schedule.mostLanes);
+    return builder.CreateSelect(builder.CreateICmpULT(wanted, most),
+                                powerOfTwoAtLeast(host.max(wanted, number(1))), most);
   }
 
   void chooseTeams() {
@@ -131,6 +145,7 @@ private:
     threads[1] = builder.CreateSelect(builder.CreateICmpSGT(lanes, warp), number(1), rows);
   }
 
+  Value *interleaves;
   IRBuilderBase &builder;
   Facts &facts;
   const Region &region;
@@ -152,11 +167,28 @@ unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel) {
                            : usualBlock;
 }
 
+Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host,
+                       const Schedule &schedule) {
+  Value *iterations = builder.getInt64(1);
+  std::int64_t copies = 1;
+  for (const CountedLoop &loop : facts.nest.loops) {
+    const LoopSchedule &placed = schedule.of(loop);
+    if (placed.spread.empty() && !placed.isFused)
+      continue;
+    Value *trips = schedule.teams ? nullptr : host.mostTrips(loop);
+    if (!trips)
+      return builder.getTrue();
+    iterations = builder.CreateMul(trips, iterations);
+    copies *= placed.copies;
+  }
+  return builder.CreateICmpSGE(iterations, builder.getInt64(copies * threadsToFill));
+}
+
 void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const Variant &variant,
-               const KernelPlan &kernel, bool onCpu, Value *shape) {
+               const KernelPlan &kernel, bool onCpu, Value *interleaves, Value *shape) {
   const Region &region = facts.nest.region;
   const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
-  ShapeBuilder sizes(builder, facts, host, kernel, onCpu);
+  ShapeBuilder sizes(builder, facts, host, kernel, onCpu, interleaves);
   // Where the number of gangs cannot be observed, the CPU uses one for each core.
   const bool exact = kernel.gangs == KernelPlan::Gangs::Redundant ||
                      (kernel.gangs == KernelPlan::Gangs::Sharing && !onCpu);

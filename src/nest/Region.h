@@ -60,10 +60,13 @@ struct Input {
     Variable,   ///< The capture itself, until it is bound to one of the above.
     DeviceCopy, ///< The address of a Scalar on the device, or null.
     Result,     ///< Where the last value of a Scalar goes.
-    Computed,   ///< `polynomial`, over values of the region that the host can compute.
-    Frame,      ///< Memory for the values that pass from one kernel to another.
-    Storage,    ///< Memory for the alloca `value`, which all the region's kernels share.
-    Partials,   ///< These three are the fields of gw_launch_header.
+    /// `polynomial`, over values that the host can compute; with a capture, added to its Data.
+    Computed,
+    Interleaves, ///< 1 if the launch is large enough for threads to take several iterations at
+                 ///< once.
+    Frame,       ///< Memory for the values that pass from one kernel to another.
+    Storage,     ///< Memory for the alloca `value`, which all the region's kernels share.
+    Partials,    ///< These three are the fields of gw_launch_header.
     Ticket,
     Privates,
   };

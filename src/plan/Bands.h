@@ -5,6 +5,9 @@
 
 namespace gangway {
 
+/// A loop with fewer trips than this would leave most lanes idle.
+inline constexpr std::int64_t fewestVectorTrips = 16;
+
 /// Parallel loops, outermost first, with nothing between them that threads could not all repeat.
 using Band = std::vector<const CountedLoop *>;
 

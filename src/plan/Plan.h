@@ -28,6 +28,8 @@ struct LoopSchedule {
   bool isFused = false;
   /// How many iterations a thread takes at once, with their instructions interleaved.
   unsigned copies = 1;
+  /// It has no effects, so a thread that has fewer iterations left can repeat one and ignore it.
+  bool repeatsAtEnd = false;
   /// Set on the outermost of the tightly nested loops that run in parallel together. Reductions
   /// are finished after it, over the thread axes `bandAxes` and, if `acrossGangs`, the blocks.
   bool leadsBand = false;
@@ -44,6 +46,7 @@ struct Schedule {
   /// The threads of a block work in teams of a size that the host fixes: axis 0 holds the lanes of
   /// a team, and axis 1 the teams. Otherwise the runtime shapes the block to fit the loops.
   bool teams = false;
+  unsigned mostLanes = 0;  ///< If not 0, a limit on axis 0 of a block that is not in teams.
   bool hasRows = false;    ///< Some loop is spread over teams, with loops for their lanes inside.
   bool hasWorkers = false; ///< And that loop is not spread over blocks.
   /// Loops and guarded instructions that must be ordered against what other threads of the team do.

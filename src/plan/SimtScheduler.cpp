@@ -1,4 +1,5 @@
 #include "plan/Bands.h"
+#include "plan/Interleave.h"
 #include "plan/Partition.h"
 #include "plan/Scheduler.h"
 
@@ -10,14 +11,6 @@ namespace {
 using Of = Dimension::Of;
 constexpr Axes lanes = axisBit(0);
 constexpr Axes rows = axisBit(1);
-
-/// A loop with fewer trips than this would leave most lanes idle.
-constexpr std::int64_t fewestVectorTrips = 16;
-/// Several iterations at once keep enough loads in flight to fill the memory system, and let a
-/// stencil reuse them. Larger bodies have loads enough, and no registers to spare.
-constexpr unsigned copiesOfSmallBody = 4;
-constexpr size_t smallBodyAccesses = 12;
-constexpr size_t smallBodyInstructions = 150;
 
 class SimtScheduler {
 public:
@@ -133,31 +126,7 @@ private:
     leader.leadsBand = leader.acrossGangs = true;
     leader.bandAxes = used;
     if (tuned)
-      interleave(band, others);
-  }
-
-  void interleave(const Band &band, const Band &spread) {
-    const CountedLoop &innermost = *band.back();
-    size_t instructions = 0;
-    for (const Item &item : innermost.body)
-      instructions += item.instructions().size();
-    const std::vector<const Access *> accesses = facts.memory.in(innermost);
-    if (!innermost.children.empty() || !innermost.cycle->isInnermost() ||
-        hasPrivateMemory(facts, *band.front()) || instructions > smallBodyInstructions ||
-        accesses.size() > smallBodyAccesses ||
-        any_of(accesses, [](const Access *access) { return !access->bytes; }))
-      return;
-    for (const CountedLoop *loop : spread) {
-      const bool rectangular = none_of(band, [&](const CountedLoop *each) {
-        return loop->encloses(each) && loop->defines(each->trips);
-      });
-      const bool longEnough =
-          facts.host.tripsOf(*loop).asConstant().value_or(fewestVectorTrips) >= fewestVectorTrips;
-      if (rectangular && longEnough && schedule.loops[loop].fused.empty()) {
-        schedule.loops[loop].copies = copiesOfSmallBody;
-        return;
-      }
-    }
+      interleaveOnGrid(facts, variant, band, others, schedule);
   }
 
   /// The classic mapping: gangs are blocks, workers are rows of a block, and the vector is a row.
@@ -212,6 +181,8 @@ private:
     placed.leadsBand = true;
     placed.bandAxes = taken;
     placed.acrossGangs = gang;
+    if (tuned && taken == lanes && band.size() == 1)
+      interleaveInTeam(facts, loop, placed);
     schedule.hasRows |= taken == rows;
     schedule.hasWorkers |= taken == rows && !gang;
     for (const CountedLoop *child : innermost.children)

@@ -49,6 +49,13 @@ Value *Threads::query(const char *name, unsigned axis) {
   return builder.CreateZExt(number, builder.getInt64Ty());
 }
 
+Value *Threads::opaque(Value *number) {
+  CallInst *hidden = call(builder, "gw_simt_opaque", number->getType(), number);
+  hidden->setDoesNotAccessMemory();
+  hidden->addFnAttr(Attribute::WillReturn);
+  return hidden;
+}
+
 Value *Threads::synchronise(const char *name, Type *result, ArrayRef<Value *> with) {
   CallInst *made = call(builder, name, result, with);
   made->setConvergent();

@@ -31,6 +31,9 @@ public:
   llvm::Value *gangRank();
   llvm::Value *gangCount();
 
+  /// Hides how a number was made, so that LLVM does not spend registers on hoisting its uses.
+  llvm::Value *opaque(llvm::Value *number);
+
   llvm::Value *isLeader(Axes team);
   void barrier(Axes team);
   /// Gives every thread of the team the leader's `value`.

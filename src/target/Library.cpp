@@ -132,8 +132,8 @@ bool isSynchronising(StringRef name) {
 bool isProvided(StringRef name) {
   return isMaths(name) || isSynchronising(name) || name == packedPrintName ||
          is_contained({"gw_simt_thread_index", "gw_simt_block_index", "gw_simt_block_size",
-                       "gw_simt_grid_size", "gw_simt_dynamic_shared", "malloc", "free",
-                       "__assert_fail"},
+                       "gw_simt_grid_size", "gw_simt_dynamic_shared", "gw_simt_opaque", "malloc",
+                       "free", "__assert_fail"},
                       name);
 }
 

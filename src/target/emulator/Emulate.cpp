@@ -48,6 +48,7 @@ public:
                                    {"gw_simt_active_mask", "gw_emu_active_mask"}})
       replace(from,
               [&](CallInst &call) { return meet(call, to, SmallVector<Value *>(call.args())); });
+    replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
     replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }
 

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
@@ -85,6 +86,13 @@ void lowerSimt(Module &module) {
   });
   replace(module, "gw_simt_active_mask", [](IRBuilder<> &builder, CallInst &) {
     return builder.CreateIntrinsic(nvvm_activemask, {});
+  });
+  replace(module, "gw_simt_opaque", [](IRBuilder<> &builder, CallInst &call) {
+    CallInst *move =
+        builder.CreateCall(InlineAsm::get(call.getFunctionType(), "mov.b64 $0, $1;", "=l,l", false),
+                           call.getArgOperand(0));
+    move->setAttributes(call.getAttributes());
+    return move;
   });
   replace(module, "gw_simt_dynamic_shared", [&](IRBuilder<> &builder, CallInst &) {
     constexpr StringLiteral name = "gangway_dynamic_shared";

@@ -1,0 +1,322 @@
+#include "lower/KernelEmitter.h"
+#include "lower/Privates.h"
+#include "nest/Operations.h"
+#include "nest/Simplify.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Gangs = KernelPlan::Gangs;
+
+/// Each distinct address may become a parameter, and parameters are limited.
+constexpr size_t mostComputedAddresses = 64;
+
+} // namespace
+
+Value *Emitter::read(Input::Kind kind, Value *value) {
+  return region.read(builder, {.kind = kind, .type = builder.getPtrTy(), .value = value});
+}
+
+Value *Emitter::compute(const Polynomial &polynomial) {
+  if (const std::optional<std::int64_t> constant = polynomial.asConstant())
+    return builder.getInt64(*constant);
+  return region.read(
+      builder,
+      {.kind = Input::Kind::Computed, .type = builder.getInt64Ty(), .polynomial = polynomial});
+}
+
+void Emitter::locate(const Instruction &original) {
+  if (DISubprogram *scope = into.getSubprogram(); scope && original.getDebugLoc())
+    builder.SetCurrentDebugLocation(DebugLoc::replaceInlinedAtSubprogram(
+        original.getDebugLoc(), *scope, into.getContext(), locations));
+}
+
+void Emitter::allocatePrivates() {
+  using Kind = PrivatePlace::Kind;
+  const std::vector<PrivatePlace> places = placePrivates(facts, variant, kernel, schedule, onCpu);
+  const Axes block = threads.axes();
+  const Axes rows = block & axisBit(1);
+  const PrivateLayout layout =
+      layOutPrivates(builder, facts, places, threads.count(rows),
+                     [&](const Polynomial &size) { return compute(size); });
+  const auto skip = [&](Value *base, Value *count, Value *bytes) {
+    return builder.CreatePtrAdd(base, builder.CreateMul(count, bytes));
+  };
+  Value *allThreads = builder.CreateMul(threads.count(block), layout.threadBytes);
+  Value *gang = skip(read(Input::Kind::Privates), threads.gangRank(),
+                     builder.CreateAdd(layout.gangBytes, allThreads));
+  Value *thread =
+      skip(builder.CreatePtrAdd(gang, layout.gangBytes), threads.rank(block), layout.threadBytes);
+
+  for (const auto [place, slot] : zip_equal(places, layout.slots)) {
+    AllocaInst *variable = place.variable;
+    const std::uint64_t bytes = bytesOf(facts, *variable).constantTerm();
+    Value *&memory = privates[variable];
+    switch (place.kind) {
+    case Kind::Stack:
+      memory = allocateBytes(builder, bytes, variable->getName());
+      cast<AllocaInst>(memory)->setAlignment(variable->getAlign());
+      break;
+    case Kind::GrowingStack: stackGrows = true; break;
+    case Kind::Shared: memory = createSharedMemory(builder, bytes); break;
+    case Kind::Gang:
+    case Kind::Thread:
+      memory = builder.CreatePtrAdd(place.kind == Kind::Gang ? gang : thread, slot.first);
+      break;
+    case Kind::Row:
+      memory = skip(builder.CreatePtrAdd(gang, slot.first), threads.rank(rows), slot.second);
+      break;
+    case Kind::Region: memory = read(Input::Kind::Storage, variable); break;
+    }
+  }
+}
+
+void Emitter::run() {
+  if (DISubprogram *scope = into.getSubprogram())
+    builder.SetCurrentDebugLocation(DILocation::get(into.getContext(), scope->getLine(), 0, scope));
+  for (const auto &[loop, verdict] : variant.verdicts)
+    for (const Carried &carried : verdict.carried)
+      if (verdict.parallel)
+        reorderable.insert_range(carried.operations);
+  allocatePrivates();
+
+  Copy top;
+  const auto inFrame = [&](const Value *value) {
+    return offsetBy(builder, read(Input::Kind::Frame), variant.frameOffsets.at(value));
+  };
+  for (const Instruction *value : kernel.imports)
+    top.values[value] = builder.CreateLoad(value->getType(), inFrame(value));
+  Axes team = threads.axes();
+  for (const Item *item : kernel.items) {
+    emitItem(*item, &top, team);
+    if (item->loop && kernel.gangs == Gangs::Sharing)
+      team = 0;
+  }
+  if (kernel.gangs == Gangs::Redundant)
+    finishRedundantKernel(top);
+  else
+    for (const ArrayCopy &array : arrayCopies(nest.arrayReductions, top))
+      finishInTeam(builder, threads, team, array);
+  emitWhen(builder, threads.isLeader(team), [&] {
+    for (Instruction *value : kernel.exports)
+      builder.CreateStore(top[value], inFrame(value));
+  });
+  builder.CreateRetVoid();
+  removeDeadCode(into);
+}
+
+void Emitter::emitItems(ArrayRef<Item> items, Copies copies, Axes team) {
+  for (const Item &item : items)
+    emitItem(item, copies, team);
+}
+
+void Emitter::emitItem(const Item &item, Copies copies, Axes team) {
+  BasicBlock *first = item.blocks.front();
+  if (item.loop) {
+    emitLoop(*item.loop, copies, team);
+  } else if (item.blocks.size() == 1 && first->getTerminator()->getNumSuccessors() <= 1) {
+    for (Instruction &instruction : drop_end(*first))
+      for (Copy *copy : copies)
+        emitInstruction(instruction, *copy, team);
+  } else {
+    for (Copy *copy : copies)
+      emitFlow(item, *copy, team);
+  }
+}
+
+/// Copies control flow as it is. Every thread of the team takes the same path through it.
+void Emitter::emitFlow(const Item &item, Copy &copy, Axes team) {
+  const CountedLoop *scope = nest.loopOf(item.blocks.front());
+  DenseMap<const BasicBlock *, BasicBlock *> starts;
+  DenseMap<const BasicBlock *, BasicBlock *> ends;
+  std::vector<BasicBlock *> blocks;
+  for (BasicBlock *block : item.blocks)
+    if (const CountedLoop *loop = nest.loopAt(block);
+        loop ? loop->parent == scope : nest.loopOf(block) == scope) {
+      blocks.push_back(block);
+      starts[block] = BasicBlock::Create(into.getContext(), block->getName(), &into);
+    }
+  BasicBlock *after = BasicBlock::Create(into.getContext(), "after", &into);
+  const auto target = [&](const BasicBlock *block) { return starts.lookup_or(block, after); };
+  builder.CreateBr(starts[blocks.front()]);
+
+  std::vector<PHINode *> phis;
+  for (BasicBlock *block : blocks) {
+    builder.SetInsertPoint(starts[block]);
+    Instruction *end = block->getTerminator();
+    if (const CountedLoop *loop = nest.loopAt(block)) {
+      emitLoop(*loop, &copy, team);
+      builder.CreateBr(target(end->getSuccessor(1)));
+    } else {
+      for (PHINode &phi : block->phis()) {
+        phis.push_back(&phi);
+        copy.values[&phi] = builder.CreatePHI(phi.getType(), phi.getNumIncomingValues());
+      }
+      for (Instruction &instruction : make_range(block->getFirstNonPHIIt(), end->getIterator()))
+        emitInstruction(instruction, copy, team);
+      if (isa<ReturnInst>(end))
+        builder.CreateBr(after);
+      else
+        for (Use &operand : clone(*end, copy)->operands())
+          if (auto *successor = dyn_cast<BasicBlock>(operand))
+            operand.set(target(successor));
+    }
+    ends[block] = builder.GetInsertBlock();
+  }
+  for (PHINode *phi : phis)
+    for (const auto [value, source] : zip(phi->incoming_values(), phi->blocks()))
+      cast<PHINode>(copy[phi])->addIncoming(copy[value], ends[source]);
+  builder.SetInsertPoint(after);
+}
+
+void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
+  locate(original);
+  if (auto *call = dyn_cast<CallInst>(&original); call && emitOperation(*call, copy, team))
+    return;
+  Value *made = nullptr;
+  if (isa<AllocaInst>(original)) {
+    const auto found = privates.find(&original);
+    made = found == privates.end() ? allocateBytes(builder, 1) : found->second;
+  } else if (original.isLifetimeStartOrEnd() || (isStackMark(original) && !stackGrows)) {
+    made = PoisonValue::get(builder.getPtrTy());
+  } else if (team && hasEffect(original)) {
+    // One thread acts for its team, and tells the others what came of it.
+    const Axes fenced = schedule.fenced.contains(&original) ? team : 0;
+    const bool used = !original.use_empty();
+    threads.barrier(fenced);
+    const Values result = emitIf(
+        builder, threads.isLeader(team), [&] { return Values(used, clone(original, copy)); },
+        [&] { return used ? Values{Constant::getNullValue(original.getType())} : Values(); });
+    threads.barrier(fenced);
+    if (used)
+      copy.values[&original] = threads.broadcast(team, result[0]);
+    return;
+  }
+  made = made ? made : clone(original, copy);
+  copy.values[&original] = made;
+}
+
+bool Emitter::emitOperation(CallInst &call, Copy &copy, Axes team) {
+  if (isOperation(&call, Operation::Input)) {
+    Value *value = emitInput(call);
+    for (const GangResult &reduced : variant.gangResults)
+      if (reduced.first == &call) {
+        firstValues[&call] = value;
+        value = Reducer(reduced.fold, value).identity();
+      }
+    copy.values[&call] = value;
+  } else if (isOperation(&call, Operation::Fold)) {
+    Value *folded = Reducer(static_cast<Fold>(numberOf(call)), call.getType())
+                        .combine(builder, copy[call.getOperand(1)], copy[call.getOperand(2)]);
+    if (onCpu && isa<FPMathOperator>(folded))
+      cast<Instruction>(folded)->setHasAllowReassoc(true);
+    copy.values[&call] = folded;
+  } else if (isOperation(&call, Operation::Result)) {
+    if (kernel.gangs != Gangs::Redundant) {
+      threads.barrier(team);
+      emitWhen(builder, threads.isLeader(team),
+               [&] { storeResult(call, copy[call.getOperand(1)]); });
+    }
+  } else if (is_contained(nest.arrayReductions, &call)) {
+    startArrayReduction(builder, arrayCopies(&call, copy).front());
+  } else {
+    return isOperation(&call, Operation::LoopTag) || isOperation(&call, Operation::ArrayReduction);
+  }
+  return true;
+}
+
+Value *Emitter::emitInput(const CallInst &call) {
+  Input input = *region.inputOf(&call);
+  if (input.kind != Input::Kind::Scalar)
+    return region.read(builder, input);
+  Value *onDevice =
+      region.read(builder, {Input::Kind::DeviceCopy, builder.getPtrTy(), input.capture,
+                            input.offset, nullptr, Polynomial(), input.type});
+  const auto fromDevice = [&] { return Values{builder.CreateLoad(input.type, onDevice)}; };
+  input.kind = Input::Kind::Word;
+  return emitIf(builder, builder.CreateIsNotNull(onDevice), fromDevice, [&] {
+    return Values{input.capture->isOnDevice() ? Constant::getNullValue(input.type)
+                                              : static_cast<Value *>(region.read(builder, input))};
+  })[0];
+}
+
+void Emitter::storeResult(const CallInst &result, Value *value) {
+  const Input first = region.inputs[numberOf(result)];
+  builder.CreateStore(value,
+                      region.read(builder, {Input::Kind::Result, builder.getPtrTy(), first.capture,
+                                            first.offset, nullptr, Polynomial(), first.type}));
+}
+
+Instruction *Emitter::clone(Instruction &original, Copy &copy) {
+  Value *address = computedAddress(original, copy);
+  Instruction *made = original.clone();
+  for (Use &operand : made->operands())
+    operand.set(copy[operand]);
+  if (address)
+    made->setOperand(isa<StoreInst>(made) ? 1 : 0, address);
+  made->dropUnknownNonDebugMetadata(
+      {LLVMContext::MD_tbaa, LLVMContext::MD_range, LLVMContext::MD_prof, LLVMContext::MD_fpmath});
+  builder.Insert(made, original.getName());
+  made->setDebugLoc(builder.getCurrentDebugLocation());
+  hints.apply(original, *made);
+  if (accessGroup && isa<LoadInst, StoreInst>(made))
+    made->setMetadata(LLVMContext::MD_access_group, accessGroup);
+  if (reorderable.contains(&original)) {
+    made->dropPoisonGeneratingFlags();
+    if (onCpu && isa<FPMathOperator>(made)) {
+      made->setHasAllowReassoc(true);
+      made->setHasNoSignedZeros(true);
+    }
+  }
+  return made;
+}
+
+/// A GPU thread runs few iterations, so it cannot hoist the arithmetic of an address that does not
+/// vary. The host does it instead. Interleaved iterations also come to share their addresses.
+Value *Emitter::computedAddress(const Instruction &original, const Copy &copy) {
+  if (onCpu || kernel.gangs == Gangs::One || !isa<LoadInst, StoreInst>(original) ||
+      hints.accessCount() > mostComputedAddresses)
+    return nullptr;
+  const std::vector<const Access *> accesses = facts.memory.of(&original);
+  const Access *access = accesses.size() == 1 ? accesses.front() : nullptr;
+  if (!access || !access->offset || !access->object->capture)
+    return nullptr;
+  Polynomial rest = *access->offset;
+  SmallVector<std::tuple<const CountedLoop *, Value *, Polynomial>> terms;
+  for (const CountedLoop *loop = access->loop; loop; loop = loop->parent) {
+    const Polynomial step = rest.coefficient(loop->counter);
+    if (step.isZero())
+      continue;
+    const auto [counter, shift] =
+        copy.shifted.lookup_or(loop->counter, std::pair(copy[loop->counter], std::int64_t{0}));
+    if (!facts.host.has(step))
+      return nullptr;
+    rest = rest.without(loop->counter) + step * Polynomial(shift);
+    terms.emplace_back(loop, counter, step);
+  }
+  if (!facts.host.has(rest))
+    return nullptr;
+
+  Value *ofThread = nullptr;
+  Value *ofIteration = nullptr;
+  for (const auto &[loop, counter, step] : reverse(terms)) {
+    const LoopSchedule &placed = schedule.of(*loop);
+    Value *&sum = placed.spread.empty() && !placed.isFused ? ofIteration : ofThread;
+    Value *term = builder.CreateMul(counter, compute(step));
+    sum = sum ? builder.CreateAdd(sum, term) : term;
+  }
+  const std::int64_t constant = rest.constantTerm();
+  Value *address = region.read(builder, {.kind = Input::Kind::Computed,
+                                         .type = builder.getPtrTy(),
+                                         .capture = access->object->capture,
+                                         .polynomial = rest - Polynomial(constant)});
+  if (ofThread)
+    address = builder.CreatePtrAdd(address, threads.opaque(ofThread));
+  if (ofIteration)
+    address = builder.CreatePtrAdd(address, ofIteration);
+  return offsetBy(builder, address, constant);
+}
+
+} // namespace gangway

@@ -1,0 +1,255 @@
+#include "lower/KernelEmitter.h"
+#include "nest/Operations.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+using Gangs = KernelPlan::Gangs;
+
+std::vector<ArrayCopy> Emitter::arrayCopies(ArrayRef<CallInst *> reductions,
+                                            const Copy &copy) const {
+  std::vector<ArrayCopy> arrays;
+  for (const CallInst *call : reductions)
+    arrays.push_back({&region.tables.arrayReductions[numberOf(*call)], copy[call->getOperand(1)],
+                      copy[call->getOperand(2)], copy[call->getOperand(3)]});
+  return arrays;
+}
+
+Value *Emitter::tripsOf(const CountedLoop &loop, const Copy &copy) {
+  const Polynomial trips = facts.host.tripsOf(loop);
+  return !onCpu && !schedule.of(loop).spread.empty() && facts.host.has(trips) ? compute(trips)
+                                                                              : copy[loop.trips];
+}
+
+void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
+  const LoopSchedule &placed = schedule.of(loop);
+  const std::vector<Carried> &carried = variant.of(loop).carried;
+  const Axes fenced = schedule.fenced.contains(&loop) ? team : 0;
+  locate(*loop.cycle->getHeader()->getTerminator());
+  Values before;
+  for (const Copy *copy : copies)
+    for (const Carried &each : carried)
+      before.push_back((*copy)[loop.before(each.phi)]);
+  Values start = before;
+  for (size_t index = 0; placed.leadsBand && index < carried.size(); ++index)
+    if (const std::optional<Fold> fold = carried[index].fold) {
+      before[index] = builder.CreateFreeze(before[index]);
+      start[index] = Reducer(*fold, before[index]).identity();
+    }
+  for (const ArrayCopy &array : arrayCopies(loop.arrayReductions, *copies.front()))
+    startArrayReduction(builder, array);
+
+  threads.barrier(fenced);
+  Values after = placed.isFused ? emitBody(loop, copies, team, start)
+                                : iterate(loop, copies, team & ~placed.threadAxes(), start);
+  threads.barrier(fenced);
+  if (placed.leadsBand || !loop.arrayReductions.empty())
+    after = finishLoop(loop, *copies.front(), team, before, after);
+  const auto *value = after.begin();
+  for (Copy *copy : copies)
+    for (const Carried &each : carried)
+      copy->values[each.phi] = *value++;
+}
+
+Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried) {
+  const LoopSchedule &placed = schedule.of(loop);
+  if (placed.copies > 1)
+    return iterateInterleaved(loop, copies, team, carried);
+  Steps steps{builder.getInt64(0), tripsOf(loop, *copies.front()), builder.getInt64(1)};
+  const auto atLeastZero = [&](Value *trips) {
+    return builder.CreateBinaryIntrinsic(Intrinsic::smax, trips, builder.getInt64(0));
+  };
+  for (const CountedLoop *inner : placed.fused)
+    steps.end = builder.CreateMul(steps.end, atLeastZero((*copies.front())[inner->trips]));
+  if (!placed.spread.empty() && onCpu) {
+    Value *all = atLeastZero(steps.end);
+    Value *gang = threads.index(placed.spread);
+    Value *gangs = threads.size(placed.spread);
+    steps.first = builder.CreateUDiv(builder.CreateMul(all, gang), gangs);
+    steps.end =
+        builder.CreateUDiv(builder.CreateMul(all, builder.CreateAdd(gang, steps.step)), gangs);
+  } else if (!placed.spread.empty()) {
+    steps.first = threads.index(placed.spread);
+    steps.step = threads.size(placed.spread);
+    steps.properties.push_back(neverUnroll(into.getContext()));
+  }
+  const bool writesPrivate = any_of(facts.memory.in(loop), [](const Access *access) {
+    return access->writes && access->object->kind == Object::Kind::Private;
+  });
+  if (placed.simd && !writesPrivate) {
+    LLVMContext &context = into.getContext();
+    accessGroup = MDNode::getDistinct(context, {});
+    steps.properties.push_back(
+        MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), accessGroup}));
+  }
+  const Values after = emitFor(builder, steps, carried, [&](Value *index, const Values &values) {
+    return emitIteration(loop, copies, team, index, values);
+  });
+  accessGroup = nullptr;
+  return after;
+}
+
+/// Along axis 0 a thread's iterations are a block apart, so that neighbours still read neighbours.
+/// Along the others they are consecutive, so that they share what they read.
+Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
+                                   const Values &carried) {
+  const LoopSchedule &placed = schedule.of(loop);
+  const size_t apartBy = placed.spread.back().axis == 0 ? 1 : 0;
+  const ArrayRef slow = ArrayRef(placed.spread).drop_back(apartBy);
+  const ArrayRef fast = ArrayRef(placed.spread).take_back(apartBy);
+  Value *enabled = schedule.teams ? builder.getTrue()
+                                  : builder.CreateIsNotNull(region.read(
+                                        builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
+  Value *apart = threads.size(fast);
+  Value *reach = builder.CreateSelect(
+      enabled, builder.CreateNSWMul(apart, builder.getInt64(placed.copies)), apart);
+  Value *trips = tripsOf(loop, *copies.front());
+  const Steps steps{
+      builder.CreateNSWAdd(builder.CreateNSWMul(threads.index(slow), reach), threads.index(fast)),
+      trips,
+      builder.CreateNSWMul(threads.size(slow), reach),
+      {neverUnroll(into.getContext())}};
+
+  return emitFor(builder, steps, carried, [&](Value *index, const Values &values) {
+    Values indices{index};
+    for (unsigned number = 1; number < placed.copies; ++number)
+      indices.push_back(
+          builder.CreateNSWAdd(index, builder.CreateNSWMul(apart, builder.getInt64(number))));
+    if (placed.repeatsAtEnd)
+      return emitTogether(loop, copies, team, indices, trips, values);
+    return emitIf(
+        builder, builder.CreateAnd(enabled, builder.CreateICmpSLT(indices.back(), trips)),
+        [&] { return emitTogether(loop, copies, team, indices, nullptr, values); },
+        [&] {
+          Value *end = builder.CreateBinaryIntrinsic(Intrinsic::smin, trips,
+                                                     builder.CreateNSWAdd(index, reach));
+          return emitFor(builder, {index, end, apart, steps.properties}, values,
+                         [&](Value *one, const Values &sums) {
+                           return emitIteration(loop, copies, team, one, sums);
+                         });
+        });
+  });
+}
+
+/// Runs the iterations `indices` at once. Any at or past `end`, if that is given, repeats the first
+/// and is not counted.
+Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes team,
+                             const Values &indices, Value *end, const Values &carried) {
+  const std::vector<Carried> &kinds = variant.of(loop).carried;
+  const auto foldAt = [&](size_t place) { return kinds[place % kinds.size()].fold; };
+  std::deque<Copy> all;
+  Values starts;
+  Values counted;
+  for (const auto [number, index] : enumerate(indices)) {
+    counted.push_back(end && number ? builder.CreateICmpSLT(index, end) : builder.getTrue());
+    Value *counter =
+        end && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
+    for (const Copy *copy : copies) {
+      Copy &own = all.emplace_back(*copy);
+      own.values[loop.counter] = counter;
+      if (!end && schedule.of(loop).spread.back().axis != 0)
+        own.shifted[loop.counter] = {indices[0], number};
+    }
+    for (const auto [place, value] : enumerate(carried)) {
+      const std::optional<Fold> fold = foldAt(place);
+      starts.push_back(number && fold ? Reducer(*fold, value).identity() : value);
+    }
+  }
+  Values ends = emitBody(loop, to_vector(make_pointer_range(all)), team, starts);
+  for (size_t place = carried.size(); place < ends.size(); ++place) {
+    const size_t first = place % carried.size();
+    if (const std::optional<Fold> fold = foldAt(first))
+      ends[first] = builder.CreateSelect(
+          counted[place / carried.size()],
+          Reducer(*fold, carried[first]).combine(builder, ends[first], ends[place]), ends[first]);
+  }
+  ends.resize(carried.size());
+  return ends;
+}
+
+Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team, Value *index,
+                              const Values &carried) {
+  for (const CountedLoop *inner : reverse(schedule.of(loop).fused)) {
+    Value *trips = (*copies.front())[inner->trips];
+    Value *counter = builder.CreateURem(index, trips);
+    index = builder.CreateUDiv(index, trips);
+    for (Copy *copy : copies)
+      copy->values[inner->counter] = counter;
+  }
+  for (Copy *copy : copies)
+    copy->values[loop.counter] = index;
+  return emitBody(loop, copies, team, carried);
+}
+
+Values Emitter::emitBody(const CountedLoop &loop, Copies copies, Axes team, const Values &carried) {
+  const std::vector<PHINode *> phis = loop.carried();
+  const auto *value = carried.begin();
+  for (Copy *copy : copies)
+    for (const PHINode *phi : phis)
+      copy->values[phi] = *value++;
+  emitItems(loop.body, copies, team);
+  Values next;
+  for (const Copy *copy : copies)
+    for (const PHINode *phi : phis)
+      next.push_back((*copy)[loop.next(phi)]);
+  return next;
+}
+
+/// Turns each thread's partial results into the values that the loop leaves.
+Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
+                           const Values &before, Values after) {
+  const LoopSchedule &placed = schedule.of(loop);
+  const bool endsKernel = placed.acrossGangs && kernel.gangs == Gangs::Sharing;
+  const Axes merged = endsKernel || placed.bandAxes ? team : 0;
+  std::vector<Partial> partials;
+  std::vector<size_t> places;
+  for (const auto [index, each] : enumerate(variant.of(loop).carried))
+    if (placed.leadsBand && each.fold) {
+      const Reducer reducer(*each.fold, before[index]);
+      // Threads that the band did not spread over hold copies, which count once.
+      partials.push_back({reducer, builder.CreateSelect(threads.isLeader(merged & ~placed.bandAxes),
+                                                        after[index], reducer.identity())});
+      places.push_back(index);
+    }
+  const std::vector<ArrayCopy> arrays = arrayCopies(loop.arrayReductions, copy);
+  Values totals;
+  if (!endsKernel) {
+    for (const Partial &partial : partials)
+      totals.push_back(
+          threads.broadcast(merged, threads.reduce(merged, partial.reducer, partial.value)));
+    for (const ArrayCopy &array : arrays)
+      finishInTeam(builder, threads, team, array);
+  } else if (!partials.empty() || !arrays.empty()) {
+    totals = finishAcrossGangs(builder, threads, partials, arrays, read(Input::Kind::Partials),
+                               read(Input::Kind::Ticket));
+  }
+  for (const auto [partial, place, total] : zip_equal(partials, places, totals))
+    after[place] = partial.reducer.combine(builder, before[place], total);
+  return after;
+}
+
+void Emitter::finishRedundantKernel(const Copy &top) {
+  const std::vector<CallInst *> results = operationsIn(*region.function, Operation::Result);
+  if (results.empty() && nest.arrayReductions.empty())
+    return;
+  std::vector<Partial> partials;
+  for (const GangResult &each : variant.gangResults) {
+    const Reducer reducer(each.fold, firstValues[each.first]);
+    partials.push_back(
+        {reducer, builder.CreateSelect(threads.isLeader(threads.axes()),
+                                       top[each.result->getOperand(1)], reducer.identity())});
+  }
+  const Values totals =
+      finishAcrossGangs(builder, threads, partials, arrayCopies(nest.arrayReductions, top),
+                        read(Input::Kind::Partials), read(Input::Kind::Ticket));
+  for (const CallInst *result : results) {
+    Value *value = top[result->getOperand(1)];
+    for (const auto [each, partial, total] : zip_equal(variant.gangResults, partials, totals))
+      if (each.result == result)
+        value = partial.reducer.combine(builder, firstValues[each.first], total);
+    storeResult(*result, value);
+  }
+}
+
+} // namespace gangway

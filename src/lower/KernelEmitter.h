@@ -1,0 +1,93 @@
+// The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
+// carries out the schedule.
+#pragma once
+
+#include "lower/AccessHints.h"
+#include "simt/TeamReductions.h"
+
+namespace gangway {
+
+/// What the region's values have become, in one of the iterations that a thread runs at once.
+struct Copy {
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> values;
+  /// Counters that are a constant past another value.
+  llvm::DenseMap<const llvm::Value *, std::pair<llvm::Value *, std::int64_t>> shifted;
+
+  llvm::Value *operator[](llvm::Value *value) const {
+    if (!llvm::isa<llvm::Instruction>(value))
+      return value;
+    llvm::Value *made = values.lookup(value);
+    if (!made)
+      internalError("'" + value->getName() + "' is used in a kernel that does not compute it");
+    return made;
+  }
+};
+using Copies = llvm::ArrayRef<Copy *>;
+
+class Emitter {
+public:
+  Emitter(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu,
+          llvm::Function &into)
+      : facts(facts), nest(facts.nest), region(nest.region), variant(variant), kernel(kernel),
+        schedule(onCpu ? kernel.cpu : kernel.simt), onCpu(onCpu), into(into),
+        builder(llvm::BasicBlock::Create(into.getContext(), "entry", &into)),
+        threads(onCpu ? Threads(builder, into.getArg(1), into.getArg(2))
+                      : Threads(builder, schedule.threadAxes)),
+        hints(facts, variant, kernel) {}
+
+  void run();
+
+private:
+  llvm::Value *read(Input::Kind kind, llvm::Value *value = nullptr);
+  llvm::Value *compute(const Polynomial &polynomial);
+  void locate(const llvm::Instruction &original);
+  void allocatePrivates();
+
+  void emitItems(llvm::ArrayRef<Item> items, Copies copies, Axes team);
+  void emitItem(const Item &item, Copies copies, Axes team);
+  void emitFlow(const Item &item, Copy &copy, Axes team);
+  void emitInstruction(llvm::Instruction &original, Copy &copy, Axes team);
+  bool emitOperation(llvm::CallInst &call, Copy &copy, Axes team);
+  llvm::Value *emitInput(const llvm::CallInst &call);
+  void storeResult(const llvm::CallInst &result, llvm::Value *value);
+  llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
+  llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);
+
+  void emitLoop(const CountedLoop &loop, Copies copies, Axes team);
+  llvm::Value *tripsOf(const CountedLoop &loop, const Copy &copy);
+  Values iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  Values iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
+                            const Values &carried);
+  Values emitTogether(const CountedLoop &loop, Copies copies, Axes team, const Values &indices,
+                      llvm::Value *end, const Values &carried);
+  Values emitIteration(const CountedLoop &loop, Copies copies, Axes team, llvm::Value *index,
+                       const Values &carried);
+  Values emitBody(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  Values finishLoop(const CountedLoop &loop, const Copy &copy, Axes team, const Values &before,
+                    Values after);
+  void finishRedundantKernel(const Copy &top);
+  std::vector<ArrayCopy> arrayCopies(llvm::ArrayRef<llvm::CallInst *> reductions,
+                                     const Copy &copy) const;
+
+  Facts &facts;
+  const Nest &nest;
+  Region &region;
+  const Variant &variant;
+  const KernelPlan &kernel;
+  const Schedule &schedule;
+  bool onCpu;
+  llvm::Function &into;
+  llvm::IRBuilder<> builder;
+  Threads threads;
+  AccessHints hints;
+
+  llvm::DenseMap<const llvm::Value *, llvm::Value *>
+      privates; ///< Null for those on a growing stack.
+  bool stackGrows = false;
+  llvm::SmallPtrSet<const llvm::Instruction *, 16> reorderable;
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.
+  llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> locations;
+  llvm::MDNode *accessGroup = nullptr; ///< Of the SIMD loop being emitted.
+};
+
+} // namespace gangway

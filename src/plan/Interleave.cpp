@@ -1,0 +1,114 @@
+#include "plan/Interleave.h"
+
+#include "abi/gangway_simt.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// Larger bodies have loads enough in flight, and no registers to spare.
+constexpr size_t smallBodyAccesses = 12;
+constexpr size_t smallBodyInstructions = 150;
+/// On an H100, 2 slows a Jacobi sweep by 3% and 8 slows a 3-D stencil by 8%.
+constexpr unsigned copiesOfSmallBody = 4;
+/// A contraction keeps this many bytes of sums in registers.
+constexpr std::uint64_t sumBytes = 128;
+
+std::vector<Instruction *> instructionsOf(const CountedLoop &loop) {
+  std::vector<Instruction *> all;
+  for (const Item &item : loop.body)
+    append_range(all, item.instructions());
+  return all;
+}
+
+bool isSmall(const Facts &facts, const CountedLoop &loop) {
+  const std::vector<const Access *> accesses = facts.memory.in(loop);
+  return instructionsOf(loop).size() <= smallBodyInstructions &&
+         accesses.size() <= smallBodyAccesses &&
+         all_of(accesses, [](const Access *access) { return access->bytes; });
+}
+
+bool canInterleave(Facts &facts, const Schedule &schedule, const CountedLoop &loop) {
+  return schedule.of(loop).fused.empty() &&
+         facts.host.tripsOf(loop).asConstant().value_or(fewestVectorTrips) >= fewestVectorTrips &&
+         none_of(facts.nest.loops, [&](const CountedLoop &each) {
+           return loop.encloses(&each) && loop.defines(each.trips);
+         });
+}
+
+/// Whether neighbouring iterations of `loop` read the same elements as they go through `inner`.
+bool sharesLoads(const Facts &facts, const CountedLoop &loop, const CountedLoop &inner) {
+  return any_of(facts.memory.in(inner), [&](const Access *access) {
+    const std::optional<Polynomial> &offset = access->offset;
+    return !access->writes && offset && !offset->coefficient(inner.counter).isZero() &&
+           offset->allAtoms([&](Value *atom) {
+             return atom != loop.counter && (!loop.defines(atom) || isa<PHINode>(atom));
+           });
+  });
+}
+
+/// Tiles in registers: each load of the inner loop serves several of the thread's sums.
+void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop &inner,
+                        const Band &spread, Schedule &schedule) {
+  std::uint64_t bytes = 0;
+  for (const Carried &each : variant.of(inner).carried)
+    bytes += each.phi->getDataLayout().getTypeAllocSize(each.phi->getType());
+  Band sharing;
+  for (const CountedLoop *loop : spread)
+    if (canInterleave(facts, schedule, *loop) && sharesLoads(facts, *loop, inner))
+      sharing.push_back(loop);
+  const auto room = static_cast<unsigned>(bit_floor(sumBytes / std::max<std::uint64_t>(bytes, 8)));
+  if (sharing.empty() || room < 2 ||
+      facts.host.tripsOf(inner).asConstant().value_or(fewestVectorTrips) < fewestVectorTrips)
+    return;
+  const unsigned fast = std::min(room, copiesOfSmallBody);
+  schedule.loops[sharing.back()].copies = fast;
+  if (sharing.size() > 1) {
+    schedule.loops[sharing[sharing.size() - 2]].copies = room / fast;
+    schedule.mostLanes = GW_WARP_SIZE;
+  }
+}
+
+/// Whether some access runs along `slow` while `fast` takes it across, as in a transposition.
+bool crosses(Facts &facts, const CountedLoop &slow, const CountedLoop &fast,
+             const CountedLoop &innermost) {
+  return any_of(facts.memory.in(innermost), [&](const Access *access) {
+    const auto stepOf = [&](const CountedLoop &loop) {
+      return access->offset ? std::abs(facts.host.sample(access->offset->coefficient(loop.counter)))
+                            : 0;
+    };
+    return stepOf(slow) == static_cast<std::int64_t>(access->bytes) && stepOf(fast) > stepOf(slow);
+  });
+}
+
+} // namespace
+
+void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, const Band &spread,
+                      Schedule &schedule) {
+  const CountedLoop &innermost = *band.back();
+  if (hasPrivateMemory(facts, *band.front()) || !isSmall(facts, innermost))
+    return;
+  if (innermost.children.size() == 1 && innermost.children.front()->unconditional &&
+      innermost.children.front()->cycle->isInnermost())
+    interleaveForReuse(facts, variant, *innermost.children.front(), spread, schedule);
+  if (!innermost.cycle->isInnermost())
+    return;
+  const auto chosen = find_if(
+      spread, [&](const CountedLoop *loop) { return canInterleave(facts, schedule, *loop); });
+  if (chosen == spread.end())
+    return;
+  schedule.loops[*chosen].copies = copiesOfSmallBody;
+  if (crosses(facts, **chosen, *spread.back(), innermost))
+    schedule.mostLanes = GW_WARP_SIZE;
+}
+
+void interleaveInTeam(Facts &facts, const CountedLoop &loop, LoopSchedule &placed) {
+  if (loop.cycle->isInnermost() && isSmall(facts, loop) && !hasPrivateMemory(facts, loop) &&
+      none_of(instructionsOf(loop), [](const Instruction *each) { return hasEffect(*each); })) {
+    placed.copies = copiesOfSmallBody;
+    placed.repeatsAtEnd = true;
+  }
+}
+
+} // namespace gangway
