@@ -12,11 +12,25 @@ using namespace llvm;
 
 namespace gangway {
 
+namespace {
+
+/// Clang cuts from an absolute path whatever it shares with the working folder.
+std::string pathOf(const DILocalScope &scope) {
+  const StringRef name = scope.getFilename();
+  const DICompileUnit *unit = scope.getSubprogram()->getUnit();
+  if (name.starts_with("/") || scope.getDirectory().empty() || !unit ||
+      scope.getDirectory() == unit->getDirectory())
+    return name.str();
+  return (scope.getDirectory() + "/" + name).str();
+}
+
+} // namespace
+
 Location locationOf(const Instruction &instruction) {
   if (const DILocation *place = instruction.getDebugLoc(); place && place->getLine())
-    return {place->getFilename().str(), place->getLine()};
+    return {pathOf(*place->getScope()), place->getLine()};
   if (const DISubprogram *routine = instruction.getFunction()->getSubprogram())
-    return {routine->getFilename().str(), routine->getLine()};
+    return {pathOf(*routine), routine->getLine()};
   return {};
 }
 

@@ -82,7 +82,8 @@ class Program:
     def build(self, commands: Path, flags: list[str], executable: Path) -> Outcome:
         compiler = commands / COMMANDS[self.source.suffix.lower()]
         command = [str(compiler), *flags, str(self.source), "-o", str(executable)]
-        return execute(command + self.words("test-flags"), executable.parent, BUILD_SECONDS)
+        command += self.words("test-flags") + (["-Mbounds"] if self.faulty else [])
+        return execute(command, executable.parent, BUILD_SECONDS)
 
     def complaint(self, outcome: Outcome) -> str | None:
         """Why a run, or a build that failed, is not what this program should give."""
