@@ -55,6 +55,7 @@ struct gw_image_kernel {
   void (*emulated)(const void *parameters);
   int64_t shared_count;
   const struct gw_image_span *shared;
+  int64_t part; /* which of the GPU codes hold it */
 };
 
 struct gw_image_span {
@@ -69,6 +70,7 @@ struct gw_image_code {
   int64_t capability; /* 90 for 9.0 */
   const void *bytes;  /* PTX ends with a zero */
   int64_t size;
+  int64_t part; /* each part has some kernels, its own slots, and the same kinds and capabilities */
 };
 
 struct gw_image {
@@ -87,7 +89,7 @@ struct gw_image {
 };
 
 /* For tools, which cannot follow an image's pointers without loading it: a section of int64_t with
- * the image's `targets`, and then the `kind` and `capability` of each of its codes. */
+ * the image's `targets`, and then the `kind` and `capability` of each code of a part. */
 #define GW_SUMMARY_SECTION ".gangway.summary"
 
 /* Called as the executable or library is loaded and unloaded. They touch no device. */

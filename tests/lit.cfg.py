@@ -22,6 +22,7 @@ folders = [build / "bin", build / "compat/bin", build / "libexec"]
 config.environment["PATH"] = os.pathsep.join(
     [*map(str, folders), os.environ["PATH"], "/usr/lib/llvm-22/bin"]
 )
+config.environment["GANGWAY_CACHE"] = str(build / "tests/cache")
 if "CUDA_HOME" in os.environ:
     config.environment["CUDA_HOME"] = os.environ["CUDA_HOME"]
 

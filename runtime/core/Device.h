@@ -151,8 +151,9 @@ public:
   virtual Status orderAfter(Stream stream, Event event) = 0;
   virtual Status elapsed(Event start, Event end, float &milliseconds) = 0;
 
-  /// `slots` becomes the device address of the image's table of slots, or null if it has none.
-  virtual Status load(const gw_image &image, Module &module, void *&slots) = 0;
+  /// Loads a part of an image. `slots` becomes the device address of its table of slots, or null if
+  /// it has none.
+  virtual Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) = 0;
   virtual Status find(Module module, const gw_image_kernel &kernel, Function &function) = 0;
   virtual Status functionAttribute(Function function, FunctionAttribute which, int &value) = 0;
   virtual Status setFunctionAttribute(Function function, FunctionAttribute which, int value) = 0;

@@ -19,8 +19,9 @@ Span spanOf(const gw_image_global &global) {
 std::string codeList(const gw_image &image) {
   std::string list;
   for (const gw_image_code &code : std::span(image.codes, image.code_count))
-    list += format("%s%s for cc%ld", list.empty() ? "" : ", ",
-                   code.kind == GW_CODE_PTX ? "PTX" : "a cubin", code.capability);
+    if (code.part == 0)
+      list += format("%s%s for cc%ld", list.empty() ? "" : ", ",
+                     code.kind == GW_CODE_PTX ? "PTX" : "a cubin", code.capability);
   return list.empty() ? "no GPU code" : list;
 }
 
@@ -82,47 +83,46 @@ void Modules::unmapResidents(Image &image) {
   image.residents.clear();
 }
 
-void Modules::load(Image &image, const gw_site *site) {
+Modules::Part Modules::load(const gw_image &image, std::int64_t part, const gw_site *site) {
+  Module module = nullptr;
   Device &device = context.device;
   void *slots = nullptr;
-  const Status status = device.load(*image.record, image.module, slots);
+  const Status status = device.load(image, part, module, slots);
   const int code = static_cast<int>(status);
   if (status == Status::NoBinaryForGpu && device.target == GW_TARGET_EMU)
     fatal(site, "this kernel has no code for the emulator; link it with -acc=emu");
   if (status == Status::NoBinaryForGpu || code == 200 || (code >= 218 && code <= 222))
-    fatal(site,
-          format("device %d (%s, cc%d, CUDA %d.%d driver) cannot run this program, which "
-                 "holds %s: %s (CUDA error %d); rebuild it with -gpu=cc%d, or update the "
-                 "driver",
-                 device.number, device.properties().name.c_str(), device.properties().capability,
-                 device.properties().driverVersion / 1000,
-                 device.properties().driverVersion % 1000 / 10, codeList(*image.record).c_str(),
-                 describe(status), code, device.properties().capability));
+    fatal(site, format("device %d (%s, cc%d, CUDA %d.%d driver) cannot run this program, which "
+                       "holds %s: %s (CUDA error %d); rebuild it with -gpu=cc%d, or update the "
+                       "driver",
+                       device.number, device.properties().name.c_str(),
+                       device.properties().capability, device.properties().driverVersion / 1000,
+                       device.properties().driverVersion % 1000 / 10, codeList(image).c_str(),
+                       describe(status), code, device.properties().capability));
   context.check(status, site, "loading the device code");
-  debug(format("loaded a module of %ld kernels on device %d", image.record->kernel_count,
-               device.number));
-  image.deviceSlots = static_cast<void **>(slots);
-  image.slots.resize(image.record->global_count);
-  image.kernels.resize(image.record->kernel_count);
+  debug(format("loaded module %ld on device %d", part, device.number));
+  return {module, static_cast<void **>(slots), std::vector<void *>(image.global_count)};
 }
 
 const Modules::Kernel &Modules::find(gw_kernel &kernel, const gw_site *site) {
   const KernelIndex index = indexOf(kernel);
   refresh(site);
   Image &image = loaded[index.image];
-  if (image.kernels.empty())
-    load(image, site);
+  image.kernels.resize(image.record->kernel_count);
   Kernel &found = image.kernels[index.kernel];
-  if (!found.function) {
-    found.image = &image;
-    found.record = &image.record->kernels[index.kernel];
-    debug(format("looking up kernel %s", found.record->name));
-    context.check(context.device.find(image.module, *found.record, found.function), site,
-                  "finding the kernel");
-    context.check(context.device.functionAttribute(found.function, FunctionAttribute::MaxThreads,
-                                                   found.maxThreads),
-                  site, "reading the kernel's limits");
-  }
+  if (found.function)
+    return found;
+  const gw_image_kernel &record = image.record->kernels[index.kernel];
+  Part &part = image.parts[record.part];
+  if (!part.module)
+    part = load(*image.record, record.part, site);
+  found = {image.record, &part, &record};
+  debug(format("looking up kernel %s", record.name));
+  context.check(context.device.find(part.module, record, found.function), site,
+                "finding the kernel");
+  context.check(context.device.functionAttribute(found.function, FunctionAttribute::MaxThreads,
+                                                 found.maxThreads),
+                site, "reading the kernel's limits");
   return found;
 }
 
@@ -174,25 +174,25 @@ char *Modules::shadowCopy(const Operation &operation, const gw_image_global &glo
 }
 
 void Modules::bindGlobals(const Operation &operation, const Kernel &kernel) {
-  Image &image = *kernel.image;
+  Part &part = *kernel.part;
   bool changed = false;
   for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
-    const gw_image_global &global = image.record->globals[index];
+    const gw_image_global &global = kernel.image->globals[index];
     char *address = presentCopy(global);
     if (!address)
       address = shadowCopy(operation, global);
-    changed |= image.slots[index] != address;
-    image.slots[index] = address;
+    changed |= part.slots[index] != address;
+    part.slots[index] = address;
   }
-  if (changed && image.deviceSlots)
-    storeForAll(operation, static_cast<void *>(image.deviceSlots),
-                static_cast<const void *>(image.slots.data()), image.slots.size() * sizeof(void *),
+  if (changed && part.deviceSlots)
+    storeForAll(operation, static_cast<void *>(part.deviceSlots),
+                static_cast<const void *>(part.slots.data()), part.slots.size() * sizeof(void *),
                 "addresses of globals");
 }
 
 void Modules::collectGlobals(const Operation &operation, const Kernel &kernel) {
   for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
-    const gw_image_global &global = kernel.image->record->globals[index];
+    const gw_image_global &global = kernel.image->globals[index];
     if (global.residence != GW_UNDECLARED || !(global.flags & GW_GLOBAL_WRITTEN) ||
         (global.flags & GW_GLOBAL_POINTER) || presentCopy(global))
       continue;
@@ -206,7 +206,8 @@ void Modules::forgetData() {
   shadows.clear();
   for (Image &image : loaded) {
     image.residents.clear();
-    std::ranges::fill(image.slots, nullptr);
+    for (auto &[number, part] : image.parts)
+      std::ranges::fill(part.slots, nullptr);
   }
 }
 

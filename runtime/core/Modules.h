@@ -16,27 +16,24 @@ struct Operation;
 
 class Modules {
 public:
-  struct Image;
+  struct Part {
+    Module module = nullptr;
+    void **deviceSlots = nullptr;
+    std::vector<void *> slots; ///< What `deviceSlots` holds.
+  };
   struct Kernel {
-    Image *image = nullptr;
+    const gw_image *image = nullptr;
+    Part *part = nullptr;
     const gw_image_kernel *record = nullptr;
     Function function = nullptr;
     int maxThreads = 0;
-  };
-  struct Image {
-    const gw_image *record = nullptr;
-    Module module = nullptr;
-    void **deviceSlots = nullptr;
-    std::vector<void *> slots;     ///< What `deviceSlots` holds.
-    std::vector<Kernel> kernels;   ///< Empty until the image is loaded.
-    std::vector<char *> residents; ///< The host addresses of those that this image mapped.
   };
 
   explicit Modules(Context &context) : context(context) {}
 
   /// Maps the resident globals of images that are new, and unmaps those of images that are gone.
   void refresh(const gw_site *site);
-  /// Loads the kernel's image at first use.
+  /// Loads the kernel's part at first use.
   const Kernel &find(gw_kernel &kernel, const gw_site *site);
 
   /// Makes the kernel's slots point at current copies of its globals.
@@ -48,6 +45,12 @@ public:
   void forgetData();
 
 private:
+  struct Image {
+    const gw_image *record = nullptr;
+    std::map<std::int64_t, Part> parts; ///< Those that are loaded.
+    std::vector<Kernel> kernels;
+    std::vector<char *> residents; ///< The host addresses of those that this image mapped.
+  };
   /// The device's copy of a global that is not present.
   struct Shadow {
     char *device = nullptr;
@@ -56,7 +59,7 @@ private:
 
   void mapResidents(Image &image, const gw_site *site);
   void unmapResidents(Image &image);
-  void load(Image &image, const gw_site *site);
+  Part load(const gw_image &image, std::int64_t part, const gw_site *site);
   char *presentCopy(const gw_image_global &global);
   char *shadowCopy(const Operation &operation, const gw_image_global &global);
   void storeForAll(const Operation &operation, void *to, const void *from, std::size_t bytes,

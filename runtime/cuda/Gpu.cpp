@@ -90,7 +90,7 @@ public:
     return call(driver.cuEventElapsedTime, &milliseconds, start, end);
   }
 
-  Status load(const gw_image &image, Module &module, void *&slots) override;
+  Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) override;
   Status find(Module module, const gw_image_kernel &kernel, Function &function) override {
     return call(driver.cuModuleGetFunction, &function, module, kernel.name);
   }
@@ -262,11 +262,13 @@ void Gpu::raiseLimits(const gw_image &image) {
       setLimit(need.limit, std::min(need.bytes, facts.memoryBytes / 16));
 }
 
-Status Gpu::load(const gw_image &image, Module &module, void *&slots) {
+Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void *&slots) {
   raiseLimits(image);
   const std::span codes(image.codes, image.code_count);
   Status status = Status::NoBinaryForGpu;
   for (const gw_image_code &code : codesFor(codes, facts.capability)) {
+    if (code.part != part)
+      continue;
     status = call(driver.cuModuleLoadData, &module, code.bytes);
     debug(format("loading the %s for cc%ld: %s", code.kind == GW_CODE_PTX ? "PTX" : "cubin",
                  code.capability, describe(status)));

@@ -157,7 +157,7 @@ public:
     return locked([&] { return streams.elapsed(start, end, milliseconds); });
   }
 
-  Status load(const gw_image &image, Module &module, void *&slots) override;
+  Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) override;
   Status find(Module module, const gw_image_kernel &kernel, Function &function) override;
   Status functionAttribute(Function function, FunctionAttribute which, int &value) override;
   Status setFunctionAttribute(Function function, FunctionAttribute which, int value) override;
@@ -264,7 +264,8 @@ Status EmulatedDevice::fill(void *to, const void *pattern, std::size_t patternBy
                      });
 }
 
-Status EmulatedDevice::load(const gw_image &image, Module &module, void *&slots) {
+Status EmulatedDevice::load(const gw_image &image, std::int64_t /*part*/, Module &module,
+                            void *&slots) {
   if (!std::ranges::all_of(std::span(image.kernels, image.kernel_count),
                            &gw_image_kernel::emulated))
     return Status::NoBinaryForGpu;

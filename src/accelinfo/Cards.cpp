@@ -118,8 +118,9 @@ std::string checkCard(Device &card) {
                                .globals = nullptr,
                                .emulated = nullptr,
                                .shared_count = 0,
-                               .shared = nullptr};
-  const gw_image_code code{GW_CODE_PTX, 35, checkPtx, 0};
+                               .shared = nullptr,
+                               .part = 0};
+  const gw_image_code code{GW_CODE_PTX, 35, checkPtx, 0, 0};
   const gw_image image{GW_IMAGE_VERSION, 0, 1, &kernel, 0, nullptr, 1, &code, nullptr, 0, nullptr};
 
   std::string problem;
@@ -136,7 +137,7 @@ std::string checkCard(Device &card) {
   const bool ran =
       step("allocating memory", card.allocate(Memory::Device, sizeof words, memory)) &&
       step("copying to the card", card.copy(memory, words.data(), sizeof words, nullptr)) &&
-      step("loading a kernel", card.load(image, module, slots)) &&
+      step("loading a kernel", card.load(image, 0, module, slots)) &&
       step("finding the kernel", card.find(module, kernel, function)) &&
       step("launching the kernel",
            card.launch(function, kernel, {.threads = {words.size(), 1, 1}}, &memory, nullptr)) &&

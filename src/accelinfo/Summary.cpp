@@ -23,7 +23,7 @@ Summary readSection(std::ifstream &file, const Elf64_Shdr &section) {
   for (std::uint64_t at = 8; file && at + 16 <= section.sh_size; at += 16) {
     const auto [kind, capability] =
         readAt<std::array<std::int64_t, 2>>(file, section.sh_offset + at);
-    summary.codes.push_back({kind, capability, nullptr, 0});
+    summary.codes.push_back({kind, capability, nullptr, 0, 0});
   }
   return summary;
 }

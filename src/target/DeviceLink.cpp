@@ -5,11 +5,8 @@
 #include "target/link/Steps.h"
 #include "target/nvptx/Gpu.h"
 
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -78,16 +75,6 @@ std::optional<unsigned> chooseTargets(unsigned requested, ArrayRef<DeviceUnit> u
   return std::nullopt;
 }
 
-void reportFromLlvm(const DiagnosticInfo *info, void *context) {
-  if (info->getSeverity() != DS_Error)
-    return;
-  std::string text;
-  raw_string_ostream out(text);
-  DiagnosticPrinterRawOStream printer(out);
-  info->print(printer);
-  static_cast<Diagnostics *>(context)->error({}, "the device code cannot be compiled: " + text);
-}
-
 bool writeObject(Module &module, TargetMachine &machine, StringRef path, Diagnostics &diagnostics) {
   const SmallString<0> bytes = generateCode(module, machine, CodeGenFileType::ObjectFile);
   Error error = writeToOutput(path, [&](raw_ostream &out) {
@@ -117,7 +104,7 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   }
 
   LLVMContext context;
-  context.setDiagnosticHandlerCallBack(reportFromLlvm, &diagnostics);
+  reportErrorsTo(diagnostics, context);
   TargetOptions settings;
   settings.UseInitArray = true;
   const std::unique_ptr<TargetMachine> host =

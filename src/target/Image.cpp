@@ -58,7 +58,7 @@ public:
          number(kernel.source.maxThreads), number(kernel.parameterBytes),
          number(kernel.parameterOffsets.size()), numbers(kernel.parameterOffsets),
          number(kernel.globals.size()), numbers(kernel.globals), orNull(emulated.entry),
-         number(emulated.shared.size()), spans(emulated.shared)});
+         number(emulated.shared.size()), spans(emulated.shared), number(kernel.part)});
   }
 
   Constant *global(const DeviceGlobal &global) {
@@ -74,7 +74,8 @@ public:
     auto *bytes = cast<GlobalVariable>(textConstant(module, code.bytes));
     bytes->setAlignment(Align(16));
     return ConstantStruct::getAnon({number(code.kind), number(code.capability), bytes,
-                                    number(code.bytes.size() + (code.kind == GW_CODE_PTX))});
+                                    number(code.bytes.size() + (code.kind == GW_CODE_PTX)),
+                                    number(code.part)});
   }
 
   /// A function that passes the image to `callee`.
@@ -120,7 +121,8 @@ void writeImage(Module &module, const DeviceProgram &program, unsigned targets,
 
   SmallVector<std::uint64_t> facts{targets};
   for (const GpuCode &code : gpuCode)
-    facts.append({code.kind, code.capability});
+    if (code.part == 0)
+      facts.append({code.kind, code.capability});
   auto *summary = cast<GlobalVariable>(writer.numbers(facts));
   summary->setSection(GW_SUMMARY_SECTION);
   summary->setUnnamedAddr(GlobalValue::UnnamedAddr::None);

@@ -10,6 +10,7 @@ struct GpuCode {
   gw_code_kind kind;
   unsigned capability;
   std::string bytes;
+  unsigned part = 0;
 };
 
 /// The emulator's code. It is in the module that the image is written to.

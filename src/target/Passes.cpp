@@ -3,6 +3,8 @@
 #include "support/Diagnostics.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -12,6 +14,19 @@
 using namespace llvm;
 
 namespace gangway {
+
+void reportErrorsTo(Diagnostics &diagnostics, LLVMContext &context) {
+  const auto report = [](const DiagnosticInfo *info, void *erased) {
+    if (info->getSeverity() != DS_Error)
+      return;
+    std::string text;
+    raw_string_ostream out(text);
+    DiagnosticPrinterRawOStream printer(out);
+    info->print(printer);
+    static_cast<Diagnostics *>(erased)->error({}, "the device code cannot be compiled: " + text);
+  };
+  context.setDiagnosticHandlerCallBack(report, &diagnostics);
+}
 
 std::unique_ptr<TargetMachine> createMachine(StringRef triple, StringRef processor,
                                              StringRef features, const TargetOptions &options,

@@ -7,12 +7,18 @@
 #include <memory>
 
 namespace llvm {
+class LLVMContext;
 class Module;
 class TargetMachine;
 class TargetOptions;
 } // namespace llvm
 
 namespace gangway {
+
+class Diagnostics;
+
+/// LLVM's warnings and remarks about device code are dropped.
+void reportErrorsTo(Diagnostics &diagnostics, llvm::LLVMContext &context);
 
 std::unique_ptr<llvm::TargetMachine>
 createMachine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features,

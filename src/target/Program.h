@@ -16,6 +16,7 @@ struct DeviceKernel {
   std::uint64_t flags = 0; ///< gw_kernel_flag bits.
   std::vector<std::uint64_t> parameterOffsets;
   std::uint64_t parameterBytes = 0;
+  unsigned part = 0;                  ///< Kernels are compiled for the GPU in parts.
   std::vector<std::uint64_t> globals; ///< Indices into DeviceProgram::globals.
 };
 

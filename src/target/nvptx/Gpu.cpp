@@ -1,10 +1,16 @@
 #include "target/nvptx/Gpu.h"
 
 #include "target/Passes.h"
+#include "target/Reach.h"
+#include "target/nvptx/Cache.h"
 #include "target/nvptx/Steps.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/ThreadPool.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -28,15 +34,14 @@ constexpr std::array<unsigned, 5> ptxLevels{35, 52, 60, 70, 80};
 /// The newest PTX that driver 470 reads.
 constexpr StringLiteral ptxVersion = "+ptx74";
 
+/// Few enough to spread one large file over the cores, and enough to repay starting ptxas.
+constexpr std::size_t kernelsInPart = 8;
+
 /// Run while the maths is still made of intrinsics, which LLVM can fold, share and hoist.
 constexpr StringLiteral beforeMaths =
     "function(instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm))";
 
 std::unique_ptr<TargetMachine> machineFor(unsigned level, const GpuOptions &options) {
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
   TargetOptions settings;
   settings.AllowFPOpFusion = options.contract ? FPOpFusion::Fast : FPOpFusion::Strict;
   return createMachine("nvptx64-nvidia-cuda", "sm_" + utostr(level), ptxVersion, settings,
@@ -80,34 +85,83 @@ void keep(const GpuOptions &options, const Twine &suffix, const Content &content
     diagnostics.error({}, "cannot write " + toString(std::move(error)));
 }
 
-std::unique_ptr<Module> optimised(const DeviceProgram &program, const GpuOptions &options,
-                                  Diagnostics &diagnostics) {
-  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back(), options);
-  std::unique_ptr<Module> module = CloneModule(*program.module);
-  module->setTargetTriple(machine->getTargetTriple());
-  module->setDataLayout(machine->createDataLayout());
-  nvptx::retarget(*module, program, options);
-  runPipeline(*module, beforeMaths, machine.get());
-  if (!nvptx::linkMaths(*module, options, diagnostics))
-    return nullptr;
-  runPipeline(*module, "default<O3>", machine.get());
-  nvptx::markGlobalPointers(*module);
-  keep(options, ".gpu.ll", *module, diagnostics);
-  return module;
+/// What all the parts are compiled for.
+struct Request {
+  const GpuOptions &options;
+  std::vector<unsigned> capabilities;
+  unsigned oldestLevel;
+};
+
+/// Whether the user wants to see the compilation, which then has one part and no cache.
+bool isWatched(const GpuOptions &options) { return options.ptxInfo || !options.keepStem.empty(); }
+
+/// A part holds kernels of one file, so that an edit leaves the other files' parts as they were.
+std::vector<SmallVector<GlobalValue *>> divide(DeviceProgram &program, Module &module,
+                                               const GpuOptions &options) {
+  SmallVector<DeviceKernel *> kernels(make_pointer_range(program.kernels));
+  sort(kernels, [](const DeviceKernel *a, const DeviceKernel *b) {
+    return std::tie(a->source.location.file, a->source.location.line, a->name) <
+           std::tie(b->source.location.file, b->source.location.line, b->name);
+  });
+  std::vector<SmallVector<GlobalValue *>> parts(1);
+  StringRef file = kernels[0]->source.location.file;
+  for (DeviceKernel *kernel : kernels) {
+    if (!isWatched(options) &&
+        (kernel->source.location.file != file || parts.back().size() == kernelsInPart))
+      parts.emplace_back();
+    file = kernel->source.location.file;
+    kernel->part = parts.size() - 1;
+    parts.back().push_back(module.getFunction(kernel->name));
+  }
+  return parts;
 }
 
-} // namespace
+/// The bitcode of `kernels` and what they reach, with no trace of the rest of the program.
+SmallString<0> extract(const Module &module, ArrayRef<GlobalValue *> kernels) {
+  const Reached reached = reachedFrom(kernels);
+  ValueToValueMapTy copies;
+  const std::unique_ptr<Module> part = CloneModule(module, copies, [&](const GlobalValue *global) {
+    return reached.contains(const_cast<GlobalValue *>(global));
+  });
+  for (GlobalValue &global : make_early_inc_range(part->global_values()))
+    if (global.isDeclaration() && global.use_empty())
+      global.eraseFromParent();
+  // The linker numbered these names across the whole program.
+  for (GlobalVariable &variable : part->globals())
+    if (variable.hasLocalLinkage())
+      variable.setName("");
+  for (const auto [index, variable] : enumerate(part->globals()))
+    if (!variable.hasName())
+      variable.setName("gw_data" + Twine(index));
+  if (NamedMDNode *producers = part->getNamedMetadata("llvm.ident"))
+    producers->eraseFromParent();
+  SmallString<0> bitcode;
+  raw_svector_ostream out(bitcode);
+  WriteBitcodeToFile(*part, out);
+  return bitcode;
+}
 
-bool compileForGpu(const DeviceProgram &program, const GpuOptions &options,
-                   std::vector<GpuCode> &code, Diagnostics &diagnostics) {
-  if (!options.toolkit) {
-    diagnostics.error({}, "GPU code needs ptxas and libdevice from NVIDIA's CUDA toolkit, and none "
-                          "was found; set CUDA_HOME, or build with -acc=multicore or -acc=emu");
+bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostics) {
+  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back(), options);
+  runPipeline(module, beforeMaths, machine.get());
+  if (!nvptx::linkMaths(module, options, diagnostics))
     return false;
-  }
-  const std::unique_ptr<Module> module = optimised(program, options, diagnostics);
-  if (!module)
-    return false;
+  runPipeline(module, "default<O3>", machine.get());
+  nvptx::markGlobalPointers(module);
+  keep(options, ".gpu.ll", module, diagnostics);
+  return true;
+}
+
+/// It shares nothing with other parts, so any thread may run it.
+std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
+                                 Diagnostics &diagnostics) {
+  const GpuOptions &options = request.options;
+  LLVMContext context;
+  reportErrorsTo(diagnostics, context);
+  const std::unique_ptr<Module> module =
+      cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "gangway"), context));
+  if (!optimise(*module, options, diagnostics))
+    return {};
 
   std::map<unsigned, SmallString<0>> ptx;
   const auto ptxFor = [&](unsigned level) -> StringRef {
@@ -116,16 +170,16 @@ bool compileForGpu(const DeviceProgram &program, const GpuOptions &options,
                                 CodeGenFileType::AssemblyFile);
     return ptx[level];
   };
-  const unsigned oldest = oldestLevel(*module);
-  ptxFor(oldest);
+  ptxFor(request.oldestLevel);
   keep(options, ".ptx", ptxFor(ptxLevels.back()), diagnostics);
   std::vector<nvptx::Assembly> assemblies;
-  for (const unsigned capability : chosenCapabilities(options))
-    if (capability >= oldest)
+  for (const unsigned capability : request.capabilities)
+    if (capability >= request.oldestLevel)
       assemblies.push_back({capability, ptxFor(levelFor(capability)), {}});
   if (diagnostics.errorCount() || !nvptx::assemble(assemblies, options, diagnostics))
-    return false;
+    return {};
 
+  std::vector<GpuCode> code;
   for (const nvptx::Assembly &assembly : assemblies) {
     if (assembly.cubin.empty())
       continue;
@@ -134,7 +188,75 @@ bool compileForGpu(const DeviceProgram &program, const GpuOptions &options,
   }
   for (const auto &[level, text] : ptx)
     code.push_back({GW_CODE_PTX, level, text.str().str()});
-  return diagnostics.errorCount() == 0;
+  return code;
+}
+
+struct Part {
+  SmallString<0> bitcode;
+  std::vector<GpuCode> code;
+  std::string errors;
+};
+
+void compileParts(MutableArrayRef<Part> parts, const Request &request) {
+  const GpuOptions &options = request.options;
+  const nvptx::Cache cache(
+      *options.toolkit,
+      formatv("{0} {1} {2} {3} {4} {5}",
+              make_range(request.capabilities.begin(), request.capabilities.end()),
+              request.oldestLevel, options.fastMath, options.contract, options.flushToZero,
+              options.lineInfo)
+          .str());
+  DefaultThreadPool threads;
+  for (Part &part : parts) {
+    threads.async([&] {
+      if (auto cached = isWatched(options) ? std::nullopt : cache.find(part.bitcode)) {
+        part.code = std::move(*cached);
+        return;
+      }
+      raw_string_ostream errors(part.errors);
+      Diagnostics diagnostics(errors, "device link");
+      part.code = compilePart(part.bitcode, request, diagnostics);
+      if (part.errors.empty())
+        cache.store(part.bitcode, part.code);
+    });
+  }
+  threads.wait();
+}
+
+} // namespace
+
+bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vector<GpuCode> &code,
+                   Diagnostics &diagnostics) {
+  if (!options.toolkit) {
+    diagnostics.error({}, "GPU code needs ptxas and libdevice from NVIDIA's CUDA toolkit, and none "
+                          "was found; set CUDA_HOME, or build with -acc=multicore or -acc=emu");
+    return false;
+  }
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back(), options);
+  const std::unique_ptr<Module> module = CloneModule(*program.module);
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  nvptx::retarget(*module, program, options);
+
+  std::vector<Part> parts;
+  for (const SmallVector<GlobalValue *> &kernels : divide(program, *module, options))
+    parts.push_back({extract(*module, kernels), {}, {}});
+  compileParts(parts, {options, chosenCapabilities(options), oldestLevel(*module)});
+  for (const auto [index, part] : enumerate(parts)) {
+    if (!part.errors.empty()) {
+      diagnostics.error({}, "the kernels could not be compiled for the GPU\n" +
+                                StringRef(part.errors).rtrim());
+      return false;
+    }
+    for (GpuCode &each : part.code)
+      code.push_back(
+          {each.kind, each.capability, std::move(each.bytes), static_cast<unsigned>(index)});
+  }
+  return true;
 }
 
 } // namespace gangway

@@ -7,8 +7,9 @@
 namespace gangway {
 
 /// Appends a cubin for each capability that the toolkit can assemble, and PTX for all other cards
-/// from the oldest that the source allows. Returns false after an error.
-bool compileForGpu(const DeviceProgram &program, const GpuOptions &options,
-                   std::vector<GpuCode> &code, Diagnostics &diagnostics);
+/// from the oldest that the source allows. It divides the kernels into parts, which are compiled
+/// side by side and cached. Returns false after an error.
+bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vector<GpuCode> &code,
+                   Diagnostics &diagnostics);
 
 } // namespace gangway

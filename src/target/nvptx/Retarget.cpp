@@ -235,9 +235,6 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
   for (Function &function : module)
     if (!function.isDeclaration())
       retargetFunction(function, options);
-  for (GlobalVariable &variable : module.globals())
-    if (variable.hasLocalLinkage())
-      variable.setName("gw_" + variable.getName());
   for (const DeviceKernel &kernel : program.kernels) {
     Function &function = *module.getFunction(kernel.name);
     function.setCallingConv(CallingConv::PTX_Kernel);

@@ -23,14 +23,15 @@ struct Parameters {
 
 constexpr gw_site site{"solver.c", "step", 12};
 constexpr std::array<std::int64_t, 5> offsets{0, 8, 16, 24, 32};
-const gw_image_kernel record{1,      "step_12_gpu",  site, 0,       0,       sizeof(Parameters),
-                             5,      offsets.data(), 0,    nullptr, nullptr, 0,
-                             nullptr};
-const std::array<gw_image_code, 4> codes{{{GW_CODE_PTX, 35, "ptx 35", 0},
-                                          {GW_CODE_CUBIN, 80, "cubin 80", 0},
-                                          {GW_CODE_CUBIN, 90, "cubin 90", 0},
-                                          {GW_CODE_PTX, 80, "ptx 80", 0}}};
-gw_image image{GW_IMAGE_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 4,
+const gw_image_kernel record{
+    1,       "step_12_gpu", site, 0,       0, sizeof(Parameters), 5, offsets.data(), 0,
+    nullptr, nullptr,       0,    nullptr, 1};
+const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0, 0},
+                                          {GW_CODE_PTX, 35, "ptx 35", 0, 1},
+                                          {GW_CODE_CUBIN, 80, "cubin 80", 0, 1},
+                                          {GW_CODE_CUBIN, 90, "cubin 90", 0, 1},
+                                          {GW_CODE_PTX, 80, "ptx 80", 0, 1}}};
+gw_image image{GW_IMAGE_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 5,
                codes.data(),     nullptr,       0, nullptr};
 gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr, nullptr};
 
