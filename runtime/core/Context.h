@@ -48,7 +48,7 @@ public:
       fail(status, site, what);
   }
 
-  /// `number` is a queue number, GW_ASYNC_SYNC, or GW_ASYNC_NOVAL for the initial default queue.
+  /// `number` is a queue number or GW_ASYNC_SYNC.
   Queue &queue(std::int64_t number, const gw_site *site);
   /// Null if it was never used.
   Queue *existingQueue(std::int64_t number);

@@ -15,6 +15,8 @@ namespace {
 
 constexpr int oldestCapability = 35;
 constexpr int mostDevices = 64;
+/// What `async` with no number means, until the program chooses another.
+constexpr std::int64_t initialQueue = 0;
 
 struct Choice {
   int target = 0;  ///< 0 for the default.
@@ -24,18 +26,19 @@ struct Choice {
 struct ThreadState {
   bool isStarted = false;
   Choice choice;
-  std::int64_t defaultQueue = GW_ASYNC_NOVAL;
+  std::int64_t defaultQueue = initialQueue;
 };
 
 /// A thread starts with what the main thread has chosen by then.
 std::atomic<Choice> mainChoice;
 std::array<std::atomic<Context *>, mostDevices> contexts;
 std::recursive_mutex starting;
+std::atomic<bool> finishing = false;
 
 ThreadState &thread() {
   thread_local ThreadState state;
   if (!state.isStarted)
-    state = {true, mainChoice.load(), GW_ASYNC_NOVAL};
+    state = {true, mainChoice.load(), initialQueue};
   return state;
 }
 
@@ -110,9 +113,11 @@ Device &usableDevice(int number, const gw_site *site) {
 
 /// Reports the faults of kernels that the program never waited for, and lets their output appear.
 void finishAtExit() {
+  finishing = true;
   for (const auto &slot : contexts)
     if (Context *context = slot.load(); context && !isEnding() && !isForkedChild())
       context->waitForAll(nullptr);
+  finishing = false;
 }
 
 Context &start(int number, const gw_site *site) {
@@ -215,20 +220,21 @@ Context *currentContext(const gw_site *site) {
   return isCpu(currentTarget()) ? nullptr : &contextOf(currentAcceleratorNumber(), site);
 }
 
+bool isLastWait() { return finishing; }
+
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site) {
   if (async < GW_ASYNC_DEFAULT)
     fatal(site, format("%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync",
                        async));
   if (async == GW_ASYNC_DEFAULT)
-    return GW_ASYNC_NOVAL;
+    return initialQueue;
   return async == GW_ASYNC_NOVAL ? defaultQueue() : async;
 }
 
 std::int64_t defaultQueue() { return thread().defaultQueue; }
 
 void setDefaultQueue(std::int64_t async, const gw_site *site) {
-  // acc_async_noval is also what the initial default is reported as, so it restores that.
-  thread().defaultQueue = async == GW_ASYNC_NOVAL ? async : resolveQueue(async, site);
+  thread().defaultQueue = resolveQueue(async, site);
 }
 
 } // namespace gangway::runtime

@@ -44,6 +44,10 @@ Context *startedContext(int number);
 /// The calling thread's context; null on the CPU targets.
 Context *currentContext(const gw_site *site);
 
+/// True during the last wait, at exit, when the variables that queued copies would store to may be
+/// gone.
+bool isLastWait();
+
 /// Turns the operand of `async` into what Context::queue takes.
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site);
 std::int64_t defaultQueue();

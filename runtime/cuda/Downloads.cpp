@@ -1,5 +1,7 @@
 #include "runtime/cuda/Downloads.h"
 
+#include "runtime/core/Devices.h"
+
 #include <cstring>
 
 namespace gangway::runtime {
@@ -48,7 +50,8 @@ Status Downloads::add(void *host, const void *device, std::size_t bytes, Stream 
 
   const auto deliver = [](void *erased) {
     const Parcel &arrived = *static_cast<Parcel *>(erased);
-    std::memcpy(arrived.host, arrived.staged, arrived.bytes);
+    if (!isLastWait())
+      std::memcpy(arrived.host, arrived.staged, arrived.bytes);
   };
   status = driver.cuMemcpyAsync(parcel.staged, device, bytes, stream);
   if (!failed(status))

@@ -117,8 +117,11 @@ public:
   Status downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) override {
     return locked([&] {
       const char *source = reachable(from, bytes);
-      return source ? streams.add(stream, [=] { std::memcpy(to, source, bytes); })
-                    : Status::InvalidValue;
+      const auto deliver = [=] {
+        if (!isLastWait())
+          std::memcpy(to, source, bytes);
+      };
+      return source ? streams.add(stream, deliver) : Status::InvalidValue;
     });
   }
   Status fill(void *to, const void *pattern, std::size_t patternBytes, std::size_t count,

@@ -148,6 +148,7 @@ bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostic
     return false;
   runPipeline(module, "default<O3>", machine.get());
   nvptx::markGlobalPointers(module);
+  nvptx::alignDynamicStack(module);
   keep(options, ".gpu.ll", module, diagnostics);
   return true;
 }

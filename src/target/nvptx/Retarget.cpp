@@ -264,4 +264,24 @@ void markGlobalPointers(Module &module) {
       assumeGlobal(*pointer);
 }
 
+void alignDynamicStack(Module &module) {
+  constexpr std::uint64_t alignment = 16;
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *array = dyn_cast<AllocaInst>(&instruction);
+      if (!array || array->isStaticAlloca())
+        continue;
+      IRBuilder<> builder(array);
+      Value *bytes = builder.CreateMul(
+          builder.CreateZExtOrTrunc(array->getArraySize(), builder.getInt64Ty()),
+          builder.getInt64(module.getDataLayout().getTypeAllocSize(array->getAllocatedType())));
+      array->setOperand(
+          0,
+          builder.CreateAnd(builder.CreateAdd(bytes, builder.getInt64(alignment - 1)), -alignment));
+      array->setAllocatedType(builder.getInt8Ty());
+      array->setAlignment(std::max(array->getAlign(), Align(alignment)));
+    }
+  }
+}
+
 } // namespace gangway::nvptx

@@ -15,6 +15,9 @@ bool linkMaths(llvm::Module &module, const GpuOptions &options, Diagnostics &dia
 /// After optimisation: tells the code generator which pointers are to global memory.
 void markGlobalPointers(llvm::Module &module);
 
+/// After optimisation: keeps the stack aligned under arrays of variable size, as ptxas assumes.
+void alignDynamicStack(llvm::Module &module);
+
 struct Assembly {
   unsigned capability;
   llvm::StringRef ptx;

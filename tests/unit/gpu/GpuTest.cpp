@@ -222,6 +222,14 @@ TEST(Gpu, AsynchronousCopiesOutLeaveTheHostFreeAndKeepTheirOrder) {
   });
 }
 
+TEST(Gpu, ACopyThatNobodyWaitsForIsDroppedAtExit) {
+  expectSuccess([] {
+    static auto &values = *new std::vector<int>(100000);
+    std::atexit([] { REQUIRE(values[0] == 0); });
+    increment(values, 1);
+  });
+}
+
 TEST(Gpu, FillsAndStridedCopiesTakeAnyShape) {
   expectSuccess([] {
     constexpr std::size_t count = 5001;

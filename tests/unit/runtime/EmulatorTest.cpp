@@ -140,6 +140,14 @@ TEST_F(Emulator, ThreadsKeepTheirOwnDeviceAndData) {
     });
 }
 
+TEST_F(Emulator, TheDefaultQueueIsANumberThatCanBeRestored) {
+  EXPECT_EQ(acc_get_default_async(), 0);
+  acc_set_default_async(4);
+  EXPECT_EQ(acc_get_cuda_stream(acc_async_noval), acc_get_cuda_stream(4));
+  acc_set_default_async(acc_async_default);
+  EXPECT_EQ(acc_get_default_async(), 0);
+}
+
 TEST_F(Emulator, BadNumbersAreExplained) {
   EXPECT_FATAL(acc_set_device_num(2, acc_device_nvidia), "device number 2 is out of range");
   EXPECT_FATAL(acc_wait(-9), "-9 is not a queue");
