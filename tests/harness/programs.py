@@ -89,11 +89,12 @@ class Program:
         """Why a run, or a build that failed, is not what this program should give."""
         lines = outcome.output.splitlines()
         messages = "\n".join(line for line in lines if not line.startswith("launch "))
+        launched = any(re.match("launch .* kernel ", line) for line in lines)
         if self.faulty:
             problem = self.complaint_of_fault(outcome.status, messages)
         elif outcome.status != 0:
             problem = f"ended with status {outcome.status}"
-        elif "launch " not in outcome.output and "test-no-kernels" not in self.text:
+        elif not launched and "test-no-kernels" not in self.text:
             problem = "no kernel was launched"
         else:
             problem = None

@@ -81,6 +81,14 @@ Expr *Builder::objectAt(Expr *address, QualType type) const {
                                UO_Deref, type, VK_LValue, OK_Ordinary, location, false, {});
 }
 
+Expr *Builder::partOf(Expr *whole, std::int64_t offset, QualType type) const {
+  const QualType bytes = context.getPointerType(context.CharTy);
+  return objectAt(BinaryOperator::Create(context, convert(addressOf(whole), bytes, CK_BitCast),
+                                         integer(offset), BO_Add, bytes, VK_PRValue, OK_Ordinary,
+                                         location, {}),
+                  type);
+}
+
 Expr *Builder::marker(const Directive &directive, ArrayRef<Expr *> operands) const {
   const std::string text = encode(directive);
   Expr *literal = StringLiteral::Create(

@@ -31,6 +31,8 @@ public:
   clang::Expr *valueOf(clang::Expr *placeOrValue) const;
   /// The object of type `type` at an untyped address.
   clang::Expr *objectAt(clang::Expr *address, clang::QualType type) const;
+  /// The object of type `type` that starts `offset` bytes into `whole`.
+  clang::Expr *partOf(clang::Expr *whole, std::int64_t offset, clang::QualType type) const;
 
   clang::Expr *marker(const Directive &directive, llvm::ArrayRef<clang::Expr *> operands) const;
   /// Lets `value` stand as a statement, by destroying any temporaries after it.

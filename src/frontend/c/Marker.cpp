@@ -147,6 +147,7 @@ unsigned Marker::list(Expr *place) {
     report.error(place->getExprLoc(), "'" + variable->getName() +
                                           "' is thread-local, so a device has no copy of it; use a "
                                           "local variable that holds its value");
+  names.push_back(place);
   directive.variables.push_back(describe(place));
   return entry->second;
 }

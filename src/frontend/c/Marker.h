@@ -29,6 +29,8 @@ public:
   /// Lists every variable that `body` uses and does not declare, constants apart.
   void listUsesOf(clang::Stmt *body);
 
+  /// For each variable listed, an expression that names it.
+  [[nodiscard]] llvm::ArrayRef<clang::Expr *> places() const { return names; }
   [[nodiscard]] clang::Expr *call() const;
 
   Directive directive;
@@ -38,7 +40,7 @@ private:
 
   const Builder &build;
   const Reporter &report;
-  std::vector<clang::Expr *> operands;
+  std::vector<clang::Expr *> operands, names;
   llvm::DenseMap<const clang::Decl *, unsigned> listed; ///< Null stands for `this`.
 };
 

@@ -2,6 +2,7 @@
 
 #include "frontend/c/AtomicForms.h"
 #include "frontend/c/Clauses.h"
+#include "frontend/c/Closures.h"
 #include "frontend/c/Sections.h"
 #include "frontend/c/Structure.h"
 
@@ -250,6 +251,7 @@ private:
     compute = nullptr;
     build.location = pragma.location;
     marker.listUsesOf(body);
+    addCaptureClauses(marker, build);
     return enclose(marker, pragma, body);
   }
 
