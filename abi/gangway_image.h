@@ -18,6 +18,7 @@ enum gw_residence { GW_UNDECLARED = 0, GW_RESIDENT = 1, GW_LINK = 2, GW_MIRRORED
 enum gw_global_flag {
   GW_GLOBAL_WRITTEN = 1 << 0, /* device code may store to it */
   GW_GLOBAL_POINTER = 1 << 1, /* it is a pointer or a Fortran descriptor */
+  GW_GLOBAL_MEMBERS = 1 << 2, /* it is a structure or a common block */
 };
 
 /* Device code finds the global with index i through entry i of the table of slots. */

@@ -134,11 +134,22 @@ void Modules::storeForAll(const Operation &operation, void *to, const void *from
   context.wait(operation.queue, operation.site);
 }
 
-char *Modules::presentCopy(const gw_image_global &global) {
+char *Modules::presentCopy(const gw_image_global &global, const gw_site *site) {
   if (global.residence == GW_MIRRORED || global.bytes == 0)
     return nullptr;
   auto mappings = context.table.overlapping(spanOf(global));
-  return mappings.empty() ? nullptr : mappings.front().translate(global.host);
+  if (mappings.empty())
+    return nullptr;
+  // One section of an array serves for it. One member would leave the others pointing nowhere.
+  const Mapping &first = mappings.front();
+  if (!first.host.contains(spanOf(global)) &&
+      ((global.flags & GW_GLOBAL_MEMBERS) || std::next(mappings.begin()) != mappings.end()))
+    fatal(site,
+          format("this region calls a routine that uses the global '%s', which is partly present; "
+                 "put all of it on the device as one piece",
+                 global.name),
+          note(first.site, format("'%s' is the part that is present", first.name)));
+  return first.translate(global.host);
 }
 
 char *Modules::shadowCopy(const Operation &operation, const gw_image_global &global) {
@@ -178,7 +189,7 @@ void Modules::bindGlobals(const Operation &operation, const Kernel &kernel) {
   bool changed = false;
   for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
     const gw_image_global &global = kernel.image->globals[index];
-    char *address = presentCopy(global);
+    char *address = presentCopy(global, operation.site);
     if (!address)
       address = shadowCopy(operation, global);
     changed |= part.slots[index] != address;
@@ -194,10 +205,22 @@ void Modules::collectGlobals(const Operation &operation, const Kernel &kernel) {
   for (const std::int64_t index : std::span(kernel.record->globals, kernel.record->global_count)) {
     const gw_image_global &global = kernel.image->globals[index];
     if (global.residence != GW_UNDECLARED || !(global.flags & GW_GLOBAL_WRITTEN) ||
-        (global.flags & GW_GLOBAL_POINTER) || presentCopy(global))
+        presentCopy(global, operation.site))
       continue;
     Shadow &shadow = shadows[global.host];
-    downloadChanges(operation, spanOf(global).begin, shadow.device, shadow.bytes, global.name);
+    if (!(global.flags & GW_GLOBAL_POINTER)) {
+      downloadChanges(operation, spanOf(global).begin, shadow.device, shadow.bytes, global.name);
+      continue;
+    }
+    std::vector<char> before = shadow.bytes;
+    std::vector<char> after = before;
+    downloadChanges(operation, after.data(), shadow.device, shadow.bytes, global.name);
+    if (after != before)
+      fatal(operation.site,
+            format("a routine that this region calls changed the global pointer '%s', whose new "
+                   "value means nothing to the host; name it in 'declare create' to keep it on "
+                   "the device",
+                   global.name));
   }
 }
 

@@ -60,7 +60,7 @@ private:
   void mapResidents(Image &image, const gw_site *site);
   void unmapResidents(Image &image);
   Part load(const gw_image &image, std::int64_t part, const gw_site *site);
-  char *presentCopy(const gw_image_global &global);
+  char *presentCopy(const gw_image_global &global, const gw_site *site);
   char *shadowCopy(const Operation &operation, const gw_image_global &global);
   void storeForAll(const Operation &operation, void *to, const void *from, std::size_t bytes,
                    const char *name);

@@ -14,20 +14,19 @@ namespace gangway {
 // LLVM's JSON library finds these by their arguments' namespace.
 
 static json::Value toJSON(const IndexedVariable &variable) {
-  return json::Object{{"symbol", variable.symbol},
-                      {"name", variable.name},
-                      {"bytes", variable.bytes},
-                      {"residence", static_cast<int>(variable.residence)},
-                      {"pointer", variable.isPointer}};
+  return json::Object{
+      {"symbol", variable.symbol},     {"name", variable.name},
+      {"bytes", variable.bytes},       {"residence", static_cast<int>(variable.residence)},
+      {"pointer", variable.isPointer}, {"members", variable.hasMembers}};
 }
 
 static bool fromJSON(const json::Value &value, IndexedVariable &variable, json::Path path) {
   json::ObjectMapper fields(value, path);
   int residence = 0;
-  const bool isRead = fields && fields.map("symbol", variable.symbol) &&
-                      fields.map("name", variable.name) && fields.map("bytes", variable.bytes) &&
-                      fields.map("residence", residence) &&
-                      fields.map("pointer", variable.isPointer);
+  const bool isRead =
+      fields && fields.map("symbol", variable.symbol) && fields.map("name", variable.name) &&
+      fields.map("bytes", variable.bytes) && fields.map("residence", residence) &&
+      fields.map("pointer", variable.isPointer) && fields.map("members", variable.hasMembers);
   variable.residence = static_cast<Residence>(residence);
   return isRead;
 }

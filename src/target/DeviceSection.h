@@ -23,7 +23,8 @@ struct IndexedVariable {
   std::string name; ///< The user's.
   std::uint64_t bytes = 0;
   Residence residence = Residence::Undeclared;
-  bool isPointer = false; ///< A pointer or a Fortran descriptor.
+  bool isPointer = false;  ///< A pointer or a Fortran descriptor.
+  bool hasMembers = false; ///< A structure or a common block.
 };
 
 /// What the device link can know of a unit without reading its bitcode.

@@ -34,6 +34,13 @@ bool isDescriptor(const Type *type) {
          fields->getElementType(3)->isIntegerTy(8);
 }
 
+bool hasMembers(const GlobalVariable &variable) {
+  // Clang also uses a structure with no name for an array whose initialiser ends with zeros.
+  const auto *fields = dyn_cast<StructType>(variable.getValueType());
+  const bool isFortranBlock = variable.getName().ends_with("_");
+  return variable.hasCommonLinkage() || (fields && (isFortranBlock || !fields->isPacked()));
+}
+
 class Embedder {
 public:
   Embedder(Module &module, std::uint64_t unitId) : module(module), unitId(unitId) {}
@@ -121,7 +128,7 @@ private:
     index.variables.push_back(
         {symbol->getName().str(), sourceNameOf(variable),
          type->isSized() ? module.getDataLayout().getTypeAllocSize(type).getFixedValue() : 0,
-         residenceOf(variable), type->isPointerTy() || isDescriptor(type)});
+         residenceOf(variable), type->isPointerTy() || isDescriptor(type), hasMembers(variable)});
   }
 
   static void applyBindings(Module &stored) {

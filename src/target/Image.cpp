@@ -67,7 +67,8 @@ public:
                                     number(variable.bytes),
                                     number(static_cast<std::uint64_t>(variable.residence)),
                                     number((global.isWritten ? GW_GLOBAL_WRITTEN : 0) |
-                                           (variable.isPointer ? GW_GLOBAL_POINTER : 0))});
+                                           (variable.isPointer ? GW_GLOBAL_POINTER : 0) |
+                                           (variable.hasMembers ? GW_GLOBAL_MEMBERS : 0))});
   }
 
   Constant *code(const GpuCode &code) {

@@ -35,6 +35,7 @@ void mergeVariable(IndexedVariable &known, const IndexedVariable &next) {
   // A common block may be longer in one file than in another.
   known.bytes = std::max(known.bytes, next.bytes);
   known.isPointer |= next.isPointer;
+  known.hasMembers |= next.hasMembers;
 }
 
 /// Profilers show these names, and PTX allows only some characters in them.
