@@ -42,7 +42,7 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
 
 } // namespace
 
-// NOLINTBEGIN(cppcoreguidelines-macro-usage,bugprone-macro-parentheses): one line for each generic.
+// NOLINTBEGIN(bugprone-macro-parentheses): one line for each generic.
 #define INTEGERS(form, ...) form(i4, __VA_ARGS__) form(i8, __VA_ARGS__)
 #define NUMBERS(form, ...) INTEGERS(form, __VA_ARGS__) form(r4, __VA_ARGS__) form(r8, __VA_ARGS__)
 #define ATOMIC(T, name)                                                                            \
@@ -71,7 +71,7 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
 #define MASKED_VOTE(name, result)                                                                  \
   i4 gw_cuda_##name##_i4(u4 mask, i4 predicate) { return static_cast<i4>(result); }                \
   i4 gw_cuda_##name##_l4(u4 mask, i4 predicate) { return static_cast<i4>(result); }
-// NOLINTEND(cppcoreguidelines-macro-usage,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 

@@ -210,7 +210,6 @@ bool outputElement(Line *line, const gw_descriptor &array, const char *at) {
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): Flang's names.
 extern "C" {
 
 Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int number) {
@@ -275,4 +274,3 @@ bool _FortranAioOutputDescriptor(Line *line, const gw_descriptor *array) {
 }
 
 } // extern "C"
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

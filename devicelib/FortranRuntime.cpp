@@ -110,7 +110,6 @@ using Complex8Value = _Complex double;
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): Flang's names.
 extern "C" {
 
 // ---- Arrays ----
@@ -271,4 +270,3 @@ Complex8Value _FortranAzpowi(Complex8Value z, std::int32_t exponent) { return po
 Complex8Value _FortranAzpowk(Complex8Value z, std::int64_t exponent) { return power(z, exponent); }
 
 } // extern "C"
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -3,9 +3,10 @@
 set(folder ${PROJECT_BINARY_DIR}/include/flang)
 foreach(name __cuda_builtins __fortran_builtins __fortran_ieee_exceptions __fortran_type_info
         ieee_arithmetic ieee_exceptions ieee_features iso_c_binding iso_fortran_env
-        iso_fortran_env_impl)
+        iso_fortran_env_impl omp_lib omp_lib_kinds)
   configure_file(${GANGWAY_LLVM_ROOT}/include/flang/${name}.mod ${folder}/${name}.mod COPYONLY)
 endforeach()
+configure_file(${GANGWAY_LLVM_ROOT}/include/flang/omp_lib.h ${PROJECT_BINARY_DIR}/include COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/include/openacc_lib.h ${PROJECT_BINARY_DIR}/include COPYONLY)
 
 function(gangway_module source)

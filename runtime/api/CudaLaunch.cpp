@@ -18,10 +18,8 @@ struct Launch {
   const gw_site *site = nullptr;
 };
 
-// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 thread_local Launch next;
 thread_local Status lastError = Status::Success;
-// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 /// A launch that did not run is reported at exit, unless the program has asked for its error.
 class LostLaunch {

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::int32_t nonBlockingFlag = 1;
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
 thread_local std::int64_t defaultStream = 0;
 
 /// Work on an array stays in the thread's default stream, whatever stream the array is given.

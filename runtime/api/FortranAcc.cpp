@@ -54,7 +54,6 @@ void applyToPointer(Directive directive, gw_action action, int flags, Argument h
 
 } // namespace
 
-// NOLINTBEGIN(cppcoreguidelines-macro-usage): each routine has the same few forms.
 #define GW_DATA_ROUTINE(routine, directive, action, flags)                                         \
   void gw_acc_##routine##_n_async(Argument array, Argument bytes, int async) {                     \
     apply(directive, action, flags, array, bytes, async, "the argument of acc_" #routine);         \
@@ -79,7 +78,6 @@ void applyToPointer(Directive directive, gw_action action, int flags, Argument h
   void gw_acc_##routine(Argument to, Argument from, Argument bytes) {                              \
     gw_acc_##routine##_async(to, from, bytes, acc_async_sync);                                     \
   }
-// NOLINTEND(cppcoreguidelines-macro-usage)
 
 extern "C" {
 

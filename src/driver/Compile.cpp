@@ -95,8 +95,6 @@ Arguments flangCommand(const Input &input, const Options &options) {
     command.emplace_back("-cpp");
   append(command, options.fortranFlags);
   append(command, {"-I", installed("include")});
-  if (options.openMp)
-    append(command, {"-I", llvmFile("include/flang")});
   if (options.goal > Goal::CheckSyntax)
     command.emplace_back("-emit-llvm-bc");
   if (options.cuda || input.language == Language::CudaFortran)

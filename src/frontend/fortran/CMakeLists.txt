@@ -35,7 +35,7 @@ IcESaIcEEERN4llvm11raw_ostreamEOSt8optionalIS7_E")
 set(check_declarations _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
 set_source_files_properties(tree/SourceText.cpp PROPERTIES
                             COMPILE_DEFINITIONS GANGWAY_OPEN_SOURCE="${open_source}")
-set_source_files_properties(tree/Generics.cpp PROPERTIES
+set_source_files_properties(tree/Symbols.cpp PROPERTIES
                             COMPILE_DEFINITIONS GANGWAY_CHECK_DECLARATIONS="${check_declarations}")
 target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
                     LINKER:--wrap=${check_declarations})

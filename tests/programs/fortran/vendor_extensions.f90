@@ -1,4 +1,4 @@
-! Directives that the vendor's compiler accepts and Flang alone does not.
+! Code that the vendor's compiler accepts and Flang alone does not.
 module rows
   implicit none
 contains
@@ -48,4 +48,14 @@ program vendor_extensions
       if (a(i, j) /= merge(2, -2, i == j)*(103*j + i)) error stop 1
     end do
   end do
+  !$acc parallel loop
+  columns: do j = 1, m
+    !$acc loop seq
+    do i = 1, n
+      if (i > j) cycle columns
+      a(i, j) = 0
+    end do
+  end do columns
+  if (count(a == 0) /= m*(m + 1)/2) error stop 2
+  if (any([0.5, -1, 2] /= [0.5, -1.0, 2.0]) .or. kind([0.1d0, 1]) /= 8) error stop 3
 end program

@@ -29,23 +29,6 @@ void lowerLaunch(cuf::KernelLaunchOp launch) {
   launch.erase();
 }
 
-/// Flang's code generation would otherwise call its own CUDA runtime for what has them.
-void dropCudaAttributes(Unit &unit) {
-  unit.module.walk([](Operation *op) {
-    if (auto function = dyn_cast<func::FuncOp>(op)) {
-      for (unsigned i = 0; i < function.getNumArguments(); ++i)
-        function.removeArgAttr(i, cuf::getDataAttrName());
-      function->removeAttr(cuf::getProcAttrName());
-      function->removeAttr(cuf::getLaunchBoundsAttrName());
-    } else if (isa<fir::GlobalOp, hlfir::DeclareOp>(op)) {
-      op->removeAttr("data_attr");
-    } else if (isa<fir::CallOp, fir::AllocaOp>(op)) {
-      op->removeAttr(cuf::getProcAttrName());
-      op->removeAttr(cuf::getDataAttrName());
-    }
-  });
-}
-
 } // namespace
 
 void lowerCuda(Unit &unit) {
@@ -68,7 +51,22 @@ void lowerCuda(Unit &unit) {
     else if (isa<cuf::CUFDialect>(op->getDialect()))
       unit.diagnostics.unsupported(unit.locate(op->getLoc()), "this use of CUDA data");
   });
-  dropCudaAttributes(unit);
+}
+
+void dropCudaAttributes(Unit &unit) {
+  unit.module.walk([](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op)) {
+      for (unsigned i = 0; i < function.getNumArguments(); ++i)
+        function.removeArgAttr(i, cuf::getDataAttrName());
+      function->removeAttr(cuf::getProcAttrName());
+      function->removeAttr(cuf::getLaunchBoundsAttrName());
+    } else if (isa<fir::GlobalOp, hlfir::DeclareOp>(op)) {
+      op->removeAttr("data_attr");
+    } else if (isa<fir::CallOp, fir::AllocaOp>(op)) {
+      op->removeAttr(cuf::getProcAttrName());
+      op->removeAttr(cuf::getDataAttrName());
+    }
+  });
 }
 
 std::vector<Operation *> hostOperations(Unit &unit) {

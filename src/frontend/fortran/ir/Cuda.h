@@ -15,6 +15,10 @@ namespace gangway::fortran {
 /// Runs the steps below. Afterwards nothing of Flang's cuf dialect is left.
 void lowerCuda(Unit &unit);
 
+/// Once regions have listed their variables. Flang's code generation would otherwise call its own
+/// CUDA runtime for what has these attributes.
+void dropCudaAttributes(Unit &unit);
+
 /// Records kernels and device procedures, and gives them thread indices and shared memory.
 void lowerDeviceProcedures(Unit &unit);
 /// Lowers the storage of variables, ALLOCATE and DEALLOCATE.

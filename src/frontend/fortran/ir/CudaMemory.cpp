@@ -12,8 +12,9 @@ namespace {
 
 using enum cuf::DataAttribute;
 
-/// FIR has no reference to a reference, so an address in memory has this type.
-Type storedAddressType(OpBuilder &builder) { return fir::PointerType::get(builder.getI8Type()); }
+/// The type of an address in memory. FIR has no reference to a reference, and Flang takes a global
+/// of pointer type for a procedure pointer.
+Type storedAddressType(OpBuilder &builder) { return fir::HeapType::get(builder.getI8Type()); }
 
 bool holdsDescriptor(hlfir::DeclareOp declaration) {
   return hlfir::isBoxAddressOrValueType(declaration.getMemref().getType());

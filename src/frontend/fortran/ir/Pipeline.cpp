@@ -39,7 +39,7 @@ void addInlining(PassManager &passes) {
 }
 
 void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
-  PassManager passes(unit.module.getContext());
+  auto passes = PassManager::on<ModuleOp>(unit.module.getContext(), PassManager::Nesting::Implicit);
   add(passes);
   if (failed(passes.run(unit.module)))
     internalError("a pass of Flang failed");
@@ -74,7 +74,8 @@ bool lowerToFir(Unit &unit, bool dump) {
   checkSubscripts(unit);
   if (unit.findMarkers().empty() && unit.routines.empty() && !unit.cuda)
     return unit.diagnostics.errorCount() == 0;
-  for (const auto step : {markAtomics, lowerCuda, prepareDeviceCode, isolateRegions}) {
+  for (const auto step :
+       {markAtomics, lowerCuda, prepareDeviceCode, isolateRegions, dropCudaAttributes}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;

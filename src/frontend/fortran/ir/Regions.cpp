@@ -111,6 +111,13 @@ void listUsedVariables(Unit &unit, Marker &marker, const Body &body) {
         if (!body.members.contains(declaration) && !isConstant(declaration))
           listVariable(unit, marker, declaration);
   }
+  // A device scalar that a call gets, as atomicAdd does, must stay in memory for all threads.
+  for (auto [declaration, variable] : llvm::zip(marker.declarations, marker.directive.variables))
+    if (variable.kind == Variable::Kind::Scalar && declaration.getDataAttr() &&
+        llvm::any_of(declaration->getUsers(), [&](Operation *user) {
+          return isa<fir::CallOp>(user) && body.members.contains(user);
+        }))
+      variable.kind = Variable::Kind::Aggregate;
   // An associate name is another way to its selector's data.
   for (hlfir::DeclareOp declaration : marker.declarations)
     while ((declaration = declarationOf(declaration.getMemref())))
@@ -176,6 +183,13 @@ void isolate(Unit &unit, Marker &marker, llvm::DenseSet<Operation *> &offloaded)
     offloaded.insert_range(body.operations);
 }
 
+bool saysOnlySeq(const Directive &directive) {
+  return directive.kind == Directive::Kind::Loop && !directive.combined &&
+         directive.loop.order == LoopClauses::Order::Seq &&
+         llvm::all_of(directive.clauses,
+                      [](const Clause &clause) { return clause.kind == Clause::Kind::Index; });
+}
+
 Value loadDescriptor(fir::FirOpBuilder &builder, fir::DeclareOp declaration, Value address) {
   const mlir::Location loc = declaration.getLoc();
   const Type type = declaration.getType();
@@ -206,7 +220,12 @@ void checkBranches(Unit &unit) {
     else if (!dominance.dominates(marker->call, marker->end->call))
       unit.diagnostics.error(where, "a branch enters this construct; put its label on a CONTINUE "
                                     "statement before the directive");
-    else if (bodyOf(*marker).leftEarly)
+    else if (!bodyOf(*marker).leftEarly)
+      continue;
+    else if (saysOnlySeq(marker->directive)) // A loop that can be left runs in order anyway.
+      for (Operation *call : {marker->call.getOperation(), marker->end->call.getOperation()})
+        call->erase();
+    else
       unit.diagnostics.error(where, "a branch leaves this construct; make it go to a statement "
                                     "inside, or remove the directive");
   }

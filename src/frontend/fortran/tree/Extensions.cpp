@@ -12,7 +12,6 @@ namespace {
 using namespace Fortran::parser;
 using Fortran::common::Indirection;
 
-// NOLINTBEGIN(readability-identifier-naming): Flang's walks call Pre and Post.
 struct Visitor {
   template <typename Node>
   bool Pre(Node & /*node*/) {
@@ -27,7 +26,6 @@ struct NameCollector : Visitor {
   void Post(Name &name) { names.insert(name.source); }
   std::set<CharBlock> names;
 };
-// NOLINTEND(readability-identifier-naming)
 
 template <typename Node>
 std::set<CharBlock> namesIn(Node &node) {
@@ -125,6 +123,17 @@ AccClauseList *loopClausesOf(ExecutionPartConstruct &part, const DoConstruct *&l
   return clauses ? clauses : clausesOf(std::get_if<OpenACCCombinedConstruct>(&held->value().u));
 }
 
+/// The literal that `value` is, with or without a minus sign.
+template <typename Literal>
+const Literal *literalIn(const AcValue &value) {
+  const auto *held = std::get_if<Indirection<Expr>>(&value.u);
+  const Expr *expression = held ? &held->value() : nullptr;
+  if (const auto *negation = expression ? std::get_if<Expr::Negate>(&expression->u) : nullptr)
+    expression = &negation->v.value();
+  const auto *literal = expression ? std::get_if<LiteralConstant>(&expression->u) : nullptr;
+  return literal ? std::get_if<Literal>(&literal->u) : nullptr;
+}
+
 ScalarIntConstantExpr constantOne(CharBlock place) {
   Expr one{LiteralConstant{IntLiteralConstant{CharBlock("1", 1), std::optional<KindParam>()}}};
   one.source = place;
@@ -147,20 +156,31 @@ void hideCollapse(AccClauseList &clauses) {
   dropMessagesAt(place, "COLLAPSE");
 }
 
-// NOLINTBEGIN(readability-identifier-naming)
 struct Rewriter : Visitor {
   using Visitor::Post;
   using Visitor::Pre;
   bool cuda = false;
   bool inKernels = false; ///< The latest construct to begin is a `kernels`.
 
-  static bool Pre(ActionStmt & /*statement*/) { return false; }
+  /// Integer literals may follow a real one, whose type they then get.
+  static void Post(AcSpec &constructor) {
+    auto &[type, values] = constructor.t;
+    const auto *first = values.empty() ? nullptr : literalIn<RealLiteralConstant>(values.front());
+    if (type || !first || first->kind || llvm::none_of(values, literalIn<IntLiteralConstant>))
+      return;
+    const CharBlock source = first->real.source;
+    const llvm::StringRef digits(source.begin(), source.size());
+    if (digits.contains('d'))
+      type.emplace(IntrinsicTypeSpec{IntrinsicTypeSpec::DoublePrecision{}});
+    else if (!digits.contains('q'))
+      type.emplace(IntrinsicTypeSpec{IntrinsicTypeSpec::Real{std::optional<KindSelector>()}});
+  }
 
   static void Post(SpecificationPart &part) {
     hoistIntegers(std::get<std::list<DeclarationConstruct>>(part.t));
   }
 
-  void Post(UseStmt &statement) { // NOLINT(readability-make-member-function-const)
+  void Post(UseStmt &statement) {
     if (auto *renames = std::get_if<std::list<Rename>>(&statement.u); renames && cuda)
       hideRenamedOver(*renames);
   }
@@ -194,7 +214,7 @@ struct Rewriter : Visitor {
     return true;
   }
 
-  void Post(AccClauseList &clauses) { // NOLINT(readability-make-member-function-const)
+  void Post(AccClauseList &clauses) {
     // In `kernels`, the same levels on nested loops ask for a grid of several dimensions.
     for (const AccClause &clause : clauses.v)
       if (inKernels)
@@ -212,7 +232,6 @@ struct Rewriter : Visitor {
       });
   }
 };
-// NOLINTEND(readability-identifier-naming)
 
 } // namespace
 

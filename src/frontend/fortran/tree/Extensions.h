@@ -1,6 +1,6 @@
 // What programs written for the vendor's compilers use, and Flang rejects. Such code is accepted
 // by rewriting its text (SourceText.cpp), its parse tree (Extensions.cpp) or its symbols
-// (Generics.cpp), or by dropping Flang's message (Messages.cpp).
+// (Symbols.cpp), or by dropping Flang's message (Messages.cpp).
 #pragma once
 
 #include <flang/Parser/parse-tree.h>

@@ -1,6 +1,7 @@
 #include "frontend/fortran/tree/Flatten.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace gangway::fortran {
 namespace {
@@ -42,11 +43,16 @@ parser::CharBlock endOf(const parser::DoConstruct &loop, parser::CharBlock other
   return end.empty() ? otherwise : end;
 }
 
+bool isSeq(const FlatDirective &directive) {
+  return llvm::any_of(directive.clauses->v, [](const parser::AccClause &clause) {
+    return std::holds_alternative<parser::AccClause::Seq>(clause.u);
+  });
+}
+
 class Flattener {
 public:
   FlatDirectives result;
 
-  // NOLINTBEGIN(readability-identifier-naming): Flang's visitor calls these.
   template <typename Node>
   bool Pre(Node & /*node*/) {
     return true;
@@ -61,7 +67,6 @@ public:
     block = std::move(flat);
     return false;
   }
-  // NOLINTEND(readability-identifier-naming)
 
 private:
   /// Moves the statements of `from` to the end of `out`, flattened.
@@ -121,6 +126,8 @@ private:
     directive.loop = &appendLoop(out, loop);
     if (orphan)
       outermost = nullptr;
+    else if (const parser::Name *index = indexOf(*directive.loop); index && isSeq(directive))
+      outermost->innerIndices.push_back(index); // checkBranches may drop the directive.
     add(out, Kind::End, end);
   }
 

@@ -25,7 +25,7 @@ struct FlatDirective {
   bool declares = false; ///< A `declare`, which stands for a Data region.
 
   const parser::DoConstruct *loop = nullptr; ///< That of a Loop.
-  /// The variables of the DO loops inside that have no directive of their own.
+  /// The variables of the DO loops inside that have no directive of their own, or `seq`.
   std::vector<const parser::Name *> innerIndices;
   const parser::CUFKernelDoConstruct::Directive *cufKernel = nullptr;
 };

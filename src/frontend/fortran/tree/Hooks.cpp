@@ -22,7 +22,7 @@ struct Lowering {
   FlatDirectives directives;
   std::vector<Marker *> open; ///< The constructs that await their End.
 };
-Lowering *lowering = nullptr; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+Lowering *lowering = nullptr;
 
 bool isCreatedOnDevice(const semantics::Symbol &symbol) {
   return symbol.test(Flag::AccDeclare) &&

@@ -59,7 +59,6 @@ void dropMessagesAt(CharBlock place, const char *part) {
 
 /// Replaces the function in Flang's library, which is asked after each stage of analysis.
 bool Fortran::parser::Messages::AnyFatalError(bool warningsAreErrors) const {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): no list of messages is a constant.
   auto &messages = const_cast<std::list<Message> &>(messages_);
   messages.remove_if(gangway::fortran::isDropped);
   for (Message &message : messages)

@@ -14,9 +14,7 @@ using namespace Fortran::parser;
 using llvm::StringRef;
 
 /// Flang owns the text in writable memory, and hands out only constant views.
-char *writable(const char *text) {
-  return const_cast<char *>(text); // NOLINT(cppcoreguidelines-pro-type-const-cast)
-}
+char *writable(const char *text) { return const_cast<char *>(text); }
 
 /// `!pgi$ ignore_tkr` means what `!dir$ ignore_tkr` does.
 void renameSentinels(StringRef text) {

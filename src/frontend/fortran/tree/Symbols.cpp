@@ -1,7 +1,4 @@
-// Lets device code pass constants and expressions to generic device procedures.
-//
-// Their dummy arguments have the device attribute unasked, and Flang would match them only with
-// variables that have it too.
+// Changes to the symbol table, made between the analysis of declarations and that of expressions.
 #include <flang/Semantics/semantics.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -30,7 +27,10 @@ void ignoreResidence(const SubprogramDetails &procedure) {
     }
 }
 
-/// A generic that also has host procedures needs the attribute to choose between them.
+/// Lets device code pass constants and expressions to generic device procedures. Their dummy
+/// arguments have the device attribute unasked, and Flang would match them only with variables
+/// that have it too. A generic that also has host procedures needs the attribute to choose between
+/// them.
 void relaxGenerics(const Scope &scope) {
   for (const auto &[name, symbol] : scope)
     if (const auto *generic = symbol->detailsIf<GenericDetails>();
@@ -39,6 +39,18 @@ void relaxGenerics(const Scope &scope) {
         ignoreResidence(*deviceProcedure(specific));
   for (const Scope &child : scope.children())
     relaxGenerics(child);
+}
+
+/// A module file records the checksum of each module that it uses, and is refused once one differs.
+/// Ours only ever gain names, so their checksums are left out, and users' files outlive an upgrade.
+void forgetChecksums(Scope &intrinsicModules) {
+  for (auto &[name, symbol] : intrinsicModules)
+    if (auto *details = symbol->detailsIf<ModuleDetails>()) {
+      ModuleDetails plain;
+      plain.set_scope(details->scope());
+      plain.set_isDefaultPrivate(details->isDefaultPrivate());
+      *details = plain;
+    }
 }
 
 } // namespace
@@ -51,6 +63,7 @@ void checkDeclarations(SemanticsContext &) asm("__wrap_" GANGWAY_CHECK_DECLARATI
 void checkDeclarations(SemanticsContext &context) {
   flangCheckDeclarations(context);
   relaxGenerics(context.globalScope());
+  forgetChecksums(context.intrinsicModulesScope());
 }
 
 } // namespace gangway::fortran
