@@ -142,12 +142,18 @@ void gw_extent(struct gw_construct *construct, const struct gw_data *data, uint6
 void *gw_scalar_address(struct gw_construct *construct, const void *host, int64_t bytes);
 /* Reads a scalar from its device copy, in queue order, if it has one; else from the host. */
 void gw_scalar_value(struct gw_construct *construct, const void *host, int64_t bytes, void *value);
+/* The same, but `address` may also be a device's, or null plus an offset, which holds zeros. */
+void gw_member_value(struct gw_construct *construct, const void *address, int64_t bytes,
+                     void *value);
 /* Where a kernel is to store a scalar of at most 16 bytes: its device copy if it has one, else
  * memory that gw_end copies to `host`, having waited for the queue even under `async`. */
 void *gw_scalar_result(struct gw_construct *construct, void *host, int64_t bytes);
 /* Device memory for the construct's kernels alone. It starts as a copy of `initial`, taken now,
  * unless that is null. */
 void *gw_scratch(struct gw_construct *construct, const void *initial, int64_t bytes);
+/* Reads from that memory, once the kernels launched so far have ended. */
+void gw_scratch_value(struct gw_construct *construct, const void *scratch, int64_t bytes,
+                      void *value);
 
 /* ---- Kernels ---- */
 

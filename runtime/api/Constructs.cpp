@@ -199,15 +199,38 @@ void *gw_scalar_address(gw_construct *construct, const void *host, std::int64_t 
   return deviceCopyOf(*context, host, bytes);
 }
 
+void gw_scratch_value(gw_construct *construct, const void *scratch, std::int64_t bytes,
+                      void *value) {
+  Context *context = contextOf(construct);
+  if (!context) {
+    std::memcpy(value, scratch, bytes);
+    return;
+  }
+  const Operation operation = operationOf(construct);
+  {
+    const std::scoped_lock lock(context->mutex);
+    copyToHost(operation, value, scratch, bytes, "a scalar");
+  }
+  context->wait(operation.queue, operation.site);
+}
+
+void gw_member_value(gw_construct *construct, const void *address, std::int64_t bytes,
+                     void *value) {
+  constexpr std::uintptr_t firstMappedAddress = 65536;
+  Context *context = contextOf(construct);
+  if (reinterpret_cast<std::uintptr_t>(address) < firstMappedAddress)
+    std::memset(value, 0, bytes);
+  else if (context && context->kindOf(address) != Memory::Host)
+    gw_scratch_value(construct, address, bytes, value);
+  else
+    gw_scalar_value(construct, address, bytes, value);
+}
+
 void gw_scalar_value(gw_construct *construct, const void *host, std::int64_t bytes, void *value) {
   if (Context *context = contextOf(construct)) {
     const Operation operation = operationOf(construct);
     if (const void *device = gw_scalar_address(construct, host, bytes)) {
-      {
-        const std::scoped_lock lock(context->mutex);
-        copyToHost(operation, value, device, bytes, "a scalar");
-      }
-      context->wait(operation.queue, operation.site);
+      gw_scratch_value(construct, device, bytes, value);
       return;
     }
     if (const Pending *result = pendingResult(construct, host)) {

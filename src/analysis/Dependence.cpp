@@ -129,10 +129,10 @@ private:
     const std::string names = name == other.object->name ? name : name + "," + other.object->name;
     verdict.reason = formatv("{0} carried dependence of {1} prevents parallelization",
                              linear ? "Loop" : "Complex loop", names);
-    verdict.advice =
-        formatv("{0} is written at line {1}, and {2} another iteration {3} at line {4}; ", name,
-                line, linear ? "then or before," : "perhaps",
-                other.writes ? "writes there" : "reads there", locationOf(*other.at).line);
+    verdict.advice = formatv("What one iteration writes at line {0}, another {1}{2} at line {3}; ",
+                             line, linear ? "" : "may ",
+                             std::string(other.writes ? "write" : "read") + (linear ? "s" : ""),
+                             locationOf(*other.at).line);
     if (!linear)
       verdict.advice += "if that cannot happen, say so with 'loop independent'";
     else if (other.writes)

@@ -2,6 +2,7 @@
 
 #include "analysis/Reductions.h"
 #include "lower/Construct.h"
+#include "lower/Members.h"
 #include "lower/Privatize.h"
 #include "lower/Results.h"
 #include "markers/Annotations.h"
@@ -178,7 +179,7 @@ private:
   }
 
   Value *copyWords(const Capture &capture, std::uint64_t bytes) {
-    AllocaInst *copy = allocateBytes(builder, bytes, capture.variable.name);
+    AllocaInst *copy = allocateBytes(builder, bytes, capture.variable.name + ".copy");
     addTag(*copy, tags::gangPrivate);
     for (std::uint64_t offset = 0; offset < bytes;) {
       const std::uint64_t size = std::min<std::uint64_t>(8, bit_floor(bytes - offset));
@@ -197,7 +198,7 @@ private:
     ElementType element = capture.variable.element;
     element.bytes = cast<ConstantInt>(capture.bytes)->getZExtValue();
     Type *type = scalarType(function.getContext(), element, &placeholder);
-    AllocaInst *copy = allocateOnEntry(builder, type, capture.variable.name);
+    AllocaInst *copy = allocateOnEntry(builder, type, capture.variable.name + ".copy");
     if (capture.isIndex && !fortran)
       addTag(*copy, tags::loopVariable);
     if (capture.reduction)
@@ -266,6 +267,11 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
     capture.clause = clauseFor(marker, capture);
     for (const Marker *data : surroundings.dataRegions)
+      capture.membersAreMapped |= any_of(data->directive.clauses, [&](const Clause &clause) {
+        const Variable *whole = data->variableOf(clause);
+        return clause.member && whole && sameAddress((*data)[whole->address], capture.address);
+      });
+    for (const Marker *data : surroundings.dataRegions)
       if (const Clause *clause = clauseFor(*data, capture)) {
         capture.enclosing = clause;
         capture.enclosingIsCertain = !data->directive.condition;
@@ -316,6 +322,7 @@ void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diag
   binder.passScalarsByCopy();
   binder.copyChangedSections();
   simplify(function);
+  liftMembers(region);
   applyLoopReductions(function);
   settleResults(region, options.legacy, diagnostics);
 }

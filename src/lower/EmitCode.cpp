@@ -86,8 +86,15 @@ void Emitter::run() {
   const auto inFrame = [&](const Value *value) {
     return offsetBy(builder, read(Input::Kind::Frame), variant.frameOffsets.at(value));
   };
-  for (const Instruction *value : kernel.imports)
-    top.values[value] = builder.CreateLoad(value->getType(), inFrame(value));
+  for (const CountedLoop *loop : variant.hostLoops)
+    top.values[loop->counter] = region.read(
+        builder,
+        {.kind = Input::Kind::Counter, .type = builder.getInt64Ty(), .value = loop->counter});
+  for (Instruction *value : kernel.imports)
+    if (isa<AllocaInst>(value))
+      emitInstruction(*value, top, 0);
+    else if (!top.values.contains(value))
+      top.values[value] = builder.CreateLoad(value->getType(), inFrame(value));
   Axes team = threads.axes();
   for (const Item *item : kernel.items) {
     emitItem(*item, &top, team);
@@ -99,9 +106,10 @@ void Emitter::run() {
   else
     for (const ArrayCopy &array : arrayCopies(nest.arrayReductions, top))
       finishInTeam(builder, threads, team, array);
+  threads.barrier(kernel.exports.empty() ? 0 : team);
   emitWhen(builder, threads.isLeader(team), [&] {
-    for (Instruction *value : kernel.exports)
-      builder.CreateStore(top[value], inFrame(value));
+    for (const auto &[value, slot] : kernel.exports)
+      builder.CreateStore(top[value], inFrame(slot));
   });
   builder.CreateRetVoid();
   removeDeadCode(into);
@@ -116,8 +124,9 @@ void Emitter::emitItem(const Item &item, Copies copies, Axes team) {
   BasicBlock *first = item.blocks.front();
   if (item.loop) {
     emitLoop(*item.loop, copies, team);
-  } else if (item.blocks.size() == 1 && first->getTerminator()->getNumSuccessors() <= 1) {
-    for (Instruction &instruction : drop_end(*first))
+  } else if (item.blocks.size() == 1) {
+    for (Instruction &instruction :
+         make_range(first->getFirstNonPHIIt(), first->getTerminator()->getIterator()))
       for (Copy *copy : copies)
         emitInstruction(instruction, *copy, team);
   } else {
@@ -187,15 +196,36 @@ void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
     const bool used = !original.use_empty();
     threads.barrier(fenced);
     const Values result = emitIf(
-        builder, threads.isLeader(team), [&] { return Values(used, clone(original, copy)); },
+        builder, threads.isLeader(team),
+        [&] {
+          if (used)
+            return Values{clone(original, copy)};
+          emitEffect(original, copy);
+          return Values();
+        },
         [&] { return used ? Values{Constant::getNullValue(original.getType())} : Values(); });
     threads.barrier(fenced);
     if (used)
       copy.values[&original] = threads.broadcast(team, result[0]);
     return;
+  } else if (original.use_empty()) {
+    emitEffect(original, copy);
+    return;
   }
   made = made ? made : clone(original, copy);
   copy.values[&original] = made;
+}
+
+/// For an instruction whose value is not needed.
+void Emitter::emitEffect(Instruction &original, Copy &copy) {
+  auto *update = dyn_cast<AtomicRMWInst>(&original);
+  const std::vector<const Access *> accesses = facts.memory.of(update);
+  const auto tally = tallies.find(accesses.empty() ? nullptr : accesses.front()->object);
+  if (tally == tallies.end())
+    clone(original, copy);
+  else
+    tally->second.update(copy[update->getPointerOperand()], copy[update->getValOperand()],
+                         [&] { clone(original, copy); });
 }
 
 bool Emitter::emitOperation(CallInst &call, Copy &copy, Axes team) {

@@ -40,10 +40,20 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   for (const ArrayCopy &array : arrayCopies(loop.arrayReductions, *copies.front()))
     startArrayReduction(builder, array);
 
+  if (&loop == kernel.shared)
+    for (const Tally &tally : schedule.tallies)
+      tallies.try_emplace(tally.object, builder, threads, tally,
+                          (*copies.front())[tally.object->root]);
+
   threads.barrier(fenced);
   Values after = placed.isFused ? emitBody(loop, copies, team, start)
                                 : iterate(loop, copies, team & ~placed.threadAxes(), start);
   threads.barrier(fenced);
+  if (&loop == kernel.shared) {
+    for (const Tally &tally : schedule.tallies)
+      tallies.find(tally.object)->second.finish();
+    tallies.clear();
+  }
   if (placed.leadsBand || !loop.arrayReductions.empty())
     after = finishLoop(loop, *copies.front(), team, before, after);
   const auto *value = after.begin();

@@ -1,7 +1,6 @@
 #include "lower/Emitter.h"
 
 #include "lower/KernelEmitter.h"
-#include "plan/Bands.h"
 
 using namespace llvm;
 
@@ -22,7 +21,7 @@ GangReductions gangReductionsOf(const Nest &nest, const Variant &variant,
       reductions.scalars.push_back(each.first->getType());
     reductions.arrays = nest.arrayReductions;
   } else if (kernel.gangs == Gangs::Sharing) {
-    const CountedLoop &loop = *topLoops(kernel).front();
+    const CountedLoop &loop = *kernel.shared;
     for (const Carried &each : variant.of(loop).carried)
       if (each.fold)
         reductions.scalars.push_back(each.phi->getType());

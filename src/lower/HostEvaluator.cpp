@@ -15,7 +15,7 @@ Value *HostEvaluator::min(Value *first, Value *second) {
 }
 
 Value *HostEvaluator::storageOf(const Capture &capture, std::uint64_t offset) {
-  Value *storage = capture.address;
+  Value *storage = capture.parent ? baseOf(capture) : capture.address;
   if (capture.variable.optional) {
     Value *&orZeros = known[&capture];
     if (!orZeros) {
@@ -29,7 +29,22 @@ Value *HostEvaluator::storageOf(const Capture &capture, std::uint64_t offset) {
   return offsetBy(builder, storage, offset);
 }
 
+Value *HostEvaluator::read(const char *function, Value *place, Type *type) {
+  Value *current = allocateOnEntry(builder, type);
+  const std::uint64_t bytes = builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type);
+  construct.call(function, nullptr, {place, builder.getInt64(bytes), current});
+  return builder.CreateLoad(type, current);
+}
+
 Value *HostEvaluator::baseOf(const Capture &capture) {
+  if (capture.parent) {
+    if (!known.contains(&capture)) {
+      Value *pointer = read("gw_member_value", storageOf(*capture.parent, capture.offsetInParent),
+                            builder.getPtrTy());
+      known[&capture] = pointer;
+    }
+    return known[&capture];
+  }
   return capture.isHandle() ? builder.CreateLoad(builder.getPtrTy(), storageOf(capture, 0))
                             : capture.address;
 }
@@ -37,16 +52,15 @@ Value *HostEvaluator::baseOf(const Capture &capture) {
 Value *HostEvaluator::of(const Input &input) {
   if (input.kind == Input::Kind::Host)
     return input.value;
+  if (input.kind == Input::Kind::HostAddress)
+    return builder.CreatePtrToInt(baseOf(*input.capture), input.type);
   if (input.kind == Input::Kind::Exists)
     return builder.CreateZExt(builder.CreateIsNotNull(input.capture->address), input.type);
   Value *place = storageOf(*input.capture, input.offset);
-  if (input.kind == Input::Kind::Scalar) {
-    Value *current = allocateOnEntry(builder, input.type);
-    const std::uint64_t bytes =
-        builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(input.type);
-    construct.call("gw_scalar_value", nullptr, {place, builder.getInt64(bytes), current});
-    place = current;
-  }
+  if (input.capture->parent)
+    return read("gw_member_value", place, input.type);
+  if (input.kind == Input::Kind::Scalar)
+    return read("gw_scalar_value", place, input.type);
   return builder.CreateFreeze(builder.CreateAlignedLoad(input.type, place, Align(1)));
 }
 

@@ -32,6 +32,8 @@ public:
   llvm::Value *min(llvm::Value *first, llvm::Value *second);
 
 private:
+  llvm::Value *read(const char *function, llvm::Value *place, llvm::Type *type);
+
   llvm::IRBuilderBase &builder;
   Facts &facts;
   Construct &construct;

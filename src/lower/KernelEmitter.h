@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lower/AccessHints.h"
+#include "simt/BlockTally.h"
 #include "simt/TeamReductions.h"
 
 namespace gangway {
@@ -51,6 +52,7 @@ private:
   llvm::Value *emitInput(const llvm::CallInst &call);
   void storeResult(const llvm::CallInst &result, llvm::Value *value);
   llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
+  void emitEffect(llvm::Instruction &original, Copy &copy);
   llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);
 
   void emitLoop(const CountedLoop &loop, Copies copies, Axes team);
@@ -82,7 +84,8 @@ private:
   AccessHints hints;
 
   llvm::DenseMap<const llvm::Value *, llvm::Value *>
-      privates; ///< Null for those on a growing stack.
+      privates;                                       ///< Null for those on a growing stack.
+  llvm::DenseMap<const Object *, BlockTally> tallies; ///< While the shared loop is emitted.
   bool stackGrows = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> reorderable;
   llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.

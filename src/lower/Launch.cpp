@@ -20,23 +20,32 @@ public:
       : builder(builder), facts(facts), construct(construct), host(host), mappings(mappings),
         variant(variant), options(options) {}
 
+  /// Nothing in a launch changes from one time to the next but the host's counters, so all are
+  /// prepared first.
   Values run() {
     for (const KernelPlan &kernel : variant.kernels)
-      launch(kernel);
+      launches.push_back(prepare(kernel));
+    emitSteps(variant.steps);
     return {};
   }
 
 private:
-  void launch(const KernelPlan &kernel) {
-    const KernelCode code =
+  struct Launch {
+    KernelCode code;
+    Value *parameters;
+    Value *shape;
+  };
+
+  Launch prepare(const KernelPlan &kernel) {
+    KernelCode code =
         makeKernelCode(facts, variant, kernel, maxThreadsOf(facts.nest.region, kernel), options);
     Value *parameters = allocateBytes(builder, code.parameterBytes, "gw.parameters");
     Value *interleaves = emitInterleaves(builder, facts, host, kernel.simt);
     for (const auto &[input, offset] : code.parameters)
-      storeField(builder, parameters, offset,
-                 input.kind == Input::Kind::Interleaves
-                     ? builder.CreateZExt(interleaves, input.type)
-                     : valueOf(input));
+      if (input.kind == Input::Kind::Interleaves)
+        storeField(builder, parameters, offset, builder.CreateZExt(interleaves, input.type));
+      else if (input.kind != Input::Kind::Counter)
+        storeField(builder, parameters, offset, valueOf(input));
     Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
     const auto shapeFor = [&](bool onCpu) {
       emitShape(builder, facts, host, variant, kernel, onCpu, interleaves, shape);
@@ -46,7 +55,73 @@ private:
     emitIf(
         builder, hasSimt ? construct.isSimt() : builder.getFalse(), [&] { return shapeFor(false); },
         [&] { return shapeFor(true); });
-    construct.call("gw_launch", nullptr, {code.record, shape, parameters});
+    if (variant.frameBytes)
+      frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
+    return {std::move(code), parameters, shape};
+  }
+
+  void emitSteps(ArrayRef<Step> steps) {
+    for (const Step &step : steps) {
+      if (step.kernel) {
+        const Launch &launch = launches[*step.kernel];
+        for (const auto &[input, offset] : launch.code.parameters)
+          if (input.kind == Input::Kind::Counter)
+            storeField(builder, launch.parameters, offset, counters.at(input.value));
+        construct.call("gw_launch", nullptr, {launch.code.record, launch.shape, launch.parameters});
+      } else if (step.loop) {
+        emitFor(builder, {builder.getInt64(0), current(step.loop->trips), builder.getInt64(1)}, {},
+                [&](Value *counter, const Values &) {
+                  counters[step.loop->counter] = counter;
+                  emitSteps(step.body);
+                  return Values();
+                });
+      } else {
+        emitFlow(step.blocks);
+      }
+    }
+  }
+
+  void emitFlow(ArrayRef<Step::Block> blocks) {
+    const auto newBlock = [&] {
+      return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+    };
+    DenseMap<const BasicBlock *, BasicBlock *> starts;
+    for (const Step::Block &each : blocks)
+      starts[each.block] = newBlock();
+    BasicBlock *after = newBlock();
+    builder.CreateBr(starts[blocks.front().block]);
+    for (const Step::Block &each : blocks) {
+      builder.SetInsertPoint(starts[each.block]);
+      emitSteps(each.steps);
+      Instruction *end = each.block->getTerminator();
+      if (facts.nest.loopAt(each.block)) {
+        builder.CreateBr(starts.lookup_or(end->getSuccessor(1), after));
+        continue;
+      }
+      Instruction *branch = end->clone();
+      if (end->getNumSuccessors() > 1)
+        branch->setOperand(0, current(end->getOperand(0)));
+      builder.Insert(branch)->dropUnknownNonDebugMetadata();
+      for (const auto [index, next] : enumerate(successors(each.block))) {
+        builder.SetInsertPoint(newBlock());
+        branch->setSuccessor(index, builder.GetInsertBlock());
+        emitSteps(each.edges.at(next));
+        builder.CreateBr(starts.lookup_or(next, after));
+      }
+    }
+    builder.SetInsertPoint(after);
+  }
+
+  /// A value that steers the host: computed, or else read back from the frame.
+  Value *current(Value *value) {
+    if (facts.host.has(value))
+      return HostEvaluator(host).of(value);
+    Value *copy = allocateOnEntry(builder, value->getType());
+    const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
+    construct.call("gw_scratch_value", nullptr,
+                   {offsetBy(builder, frame, variant.frameOffsets.at(value)),
+                    builder.getInt64(layout.getTypeStoreSize(value->getType())), copy});
+    return builder.CreateLoad(value->getType(), copy);
   }
 
   Value *valueOf(const Input &input) {
@@ -94,6 +169,9 @@ private:
   const Variant &variant;
   const LowerOptions &options;
   std::vector<std::pair<Input, Value *>> known;
+  std::vector<Launch> launches;
+  DenseMap<const Value *, Value *> counters;
+  Value *frame = nullptr;
 };
 
 } // namespace

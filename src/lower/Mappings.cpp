@@ -79,7 +79,8 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   if (facts.nest.region.directive().language == Directive::Language::Fortran)
     record.flags |= GW_FORTRAN;
   // A callee finds the data of a global through the device's copy of its pointer.
-  if (capture.isHandle() && isa<Constant>(objectOf(capture.address)) && !capture.isOnDevice() &&
+  if (capture.isHandle() && !capture.parent && isa<Constant>(objectOf(capture.address)) &&
+      !capture.isOnDevice() &&
       any_of(facts.memory.objects, [](const Object &each) { return !each.root; })) {
     record.slot = capture.address;
     record.slotBytes = capture.bytes;

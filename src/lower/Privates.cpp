@@ -42,7 +42,8 @@ std::vector<PrivatePlace> placePrivates(Facts &facts, const Variant &variant,
       for (const Access *access : facts.memory.of(instruction))
         touched.insert(access->object->root);
     }
-  const bool alone = variant.kernels.size() == 1 && kernel.gangs == KernelPlan::Gangs::One;
+  const bool alone = variant.kernels.size() == 1 && variant.hostLoops.empty() &&
+                     variant.parts.empty() && kernel.gangs == KernelPlan::Gangs::One;
 
   std::vector<PrivatePlace> places;
   std::uint64_t shared = 0;
@@ -53,7 +54,8 @@ std::vector<PrivatePlace> placePrivates(Facts &facts, const Variant &variant,
     const std::uint64_t bytes = bytesOf(facts, *variable).asConstant().value_or(INT64_MAX);
     const Axes team = object.perThread ? 0 : teamOf(schedule, object.scope);
     Kind kind = Kind::Row;
-    if (!object.scope && !object.perThread && !variant.gangsHaveCopies && !alone)
+    if (variant.isAboveKernels(object.scope) && !object.perThread && !variant.gangsHaveCopies &&
+        !alone)
       kind = Kind::Region;
     else if (!touched.contains(variable))
       continue;

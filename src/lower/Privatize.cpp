@@ -101,7 +101,7 @@ public:
       original = marker[variable->address];
     const ElementType element = clause.fields.front().type;
     Type *type = scalarType(builder.getContext(), element, original);
-    AllocaInst *own = allocateOnEntry(builder, type, clause.text);
+    AllocaInst *own = allocateOnEntry(builder, type, clause.text + ".own");
     addTag(*own, tags::reducedScalar);
     replaceAddress(body, original, own);
 
@@ -194,7 +194,7 @@ private:
     }
 
     moveTo(start);
-    const std::string name = variable && !clause.member ? variable->name : clause.text;
+    const std::string name = (variable && !clause.member ? variable->name : clause.text) + ".own";
     std::tie(copy.offset, copy.bytes) = spanOf(builder, marker, clause);
     // A private Fortran pointer starts with no target.
     if (variable && variable->kind == Variable::Kind::Descriptor && !variable->noAlias &&

@@ -21,6 +21,9 @@ constexpr std::int64_t lanesForUnknownTrips = 8;
 /// About 250 for each multiprocessor of a large GPU, which is enough when each has several
 /// iterations in flight.
 constexpr std::int64_t threadsToFill = 32768;
+/// As many as a large GPU holds at once, in a line or along three axes.
+constexpr std::int64_t tallyingThreads = 262144;
+constexpr std::array<std::int64_t, 3> tallyingGrid{512, 512, 4};
 /// With fewer teams than this, a warp for each would leave the GPU partly idle.
 constexpr std::int64_t fewTeams = 8192;
 
@@ -71,6 +74,8 @@ public:
       }
       most = most ? host.max(most, count) : count;
     }
+    if (most && !schedule.tallies.empty())
+      most = host.min(most, mostTallyingWork(axis));
     return most ? most : number(1);
   }
 
@@ -115,6 +120,12 @@ private:
                                       widest, number(GW_WARP_SIZE));
     }
     return host.min(lanes, widest);
+  }
+
+  /// Each block starts and ends by going through all its counts, so there are few.
+  Value *mostTallyingWork(unsigned axis) {
+    const bool isLine = schedule.teams || schedule.threadAxes == axisBit(0);
+    return number(isLine ? tallyingThreads : tallyingGrid.at(axis));
   }
 
   Value *chooseLanes() {

@@ -23,7 +23,7 @@ auto members(OneOf<Range> auto &r) { return std::tie(r.offset, r.count, r.stride
 auto members(OneOf<Clause::Field> auto &r) { return std::tie(r.offset, r.type); }
 auto members(OneOf<Variable> auto &r) {
   return std::tie(r.name, r.kind, r.address, r.bytes, r.element, r.rank, r.extents, r.lowerBounds,
-                  r.noAlias, r.neverCaptured, r.optional, r.onDevice);
+                  r.noAlias, r.neverCaptured, r.optional, r.onDevice, r.closure);
 }
 auto members(OneOf<Clause> auto &r) {
   return std::tie(r.kind, r.text, r.variable, r.member, r.base, r.elementBytes, r.ranges, r.slot,

@@ -69,6 +69,7 @@ struct Variable {
   bool neverCaptured = false;
   bool optional = false; ///< `address` is null when the argument is absent.
   bool onDevice = false; ///< CUDA Fortran device or managed data: its address needs no mapping.
+  bool closure = false;  ///< A C++ lambda.
 };
 
 /// One subscript of a section; see gw_range, which it fills.

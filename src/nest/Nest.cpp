@@ -59,6 +59,28 @@ void gatherInputs(Function &function, ArrayRef<BasicBlock *> order) {
     }
 }
 
+/// Two pointers into one array are as far apart on the host as on the device, and the one that
+/// marks the end need not be mapped.
+void subtractOnHost(Region &region) {
+  for (Instruction &difference : instructions(*region.function)) {
+    const auto captureOf = [&](const Value *operand) -> const Capture * {
+      const auto *number = dyn_cast<PtrToIntInst>(operand);
+      const Input *input = number ? region.inputOf(number->getPointerOperand()) : nullptr;
+      return input && input->kind == Input::Kind::Data &&
+                     input->capture->sharing == Capture::Sharing::Shared
+                 ? input->capture
+                 : nullptr;
+    };
+    if (difference.getOpcode() != Instruction::Sub ||
+        !all_of(difference.operand_values(), captureOf))
+      continue;
+    IRBuilder<> builder(&difference);
+    for (Use &operand : difference.operands())
+      operand.set(region.read(
+          builder, {Input::Kind::HostAddress, difference.getType(), captureOf(operand)}));
+  }
+}
+
 void eraseDeadInstructions(Function &function) {
   SmallVector<WeakTrackingVH> dead;
   for (Instruction &instruction : instructions(function))
@@ -140,6 +162,7 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
     else if (fixed)
       uncounted.push_back(directive);
   }
+  subtractOnHost(region);
   order = inDominanceOrder(function);
   for (const Loop *cycle : reverse(outerFirst))
     hoistArithmetic(*cycle, order);

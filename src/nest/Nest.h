@@ -67,6 +67,10 @@ public:
   [[nodiscard]] const CountedLoop *loopOf(const llvm::BasicBlock *block) const;
   /// The loop whose header `block` is, or null.
   [[nodiscard]] const CountedLoop *loopAt(const llvm::BasicBlock *block) const;
+  [[nodiscard]] bool dominates(const llvm::BasicBlock *first,
+                               const llvm::BasicBlock *second) const {
+    return dominators.dominates(first, second);
+  }
   /// Whether `block` runs once in each iteration of its loop.
   [[nodiscard]] bool alwaysRuns(const llvm::BasicBlock *block) const {
     return straight.contains(block);

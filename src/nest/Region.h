@@ -31,12 +31,17 @@ struct Capture {
   bool mayBePresent = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
   bool isIndex = false;
-  bool isReduced = false;   ///< By a clause of the construct or of an outermost loop.
-  bool inRegisters = false; ///< A scalar that travels by value, as inputs and results.
+  bool membersAreMapped = false; ///< By a data construct around this one.
+  bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
+  bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.
 
   /// Of a section in a firstprivate clause: where it starts in the data, and its size.
   llvm::Value *sectionOffset = nullptr;
   llvm::Value *sectionBytes = nullptr;
+
+  /// For a pointer that is a member of another capture's data; its `address` is then the parent's.
+  const Capture *parent = nullptr;
+  std::uint64_t offsetInParent = 0;
 
   /// Whether the address of the data is a device's already.
   [[nodiscard]] bool isOnDevice() const {
@@ -52,16 +57,18 @@ struct Capture {
 /// A value that the host gives to kernels.
 struct Input {
   enum class Kind : std::uint8_t {
-    Host,       ///< `value`, of the host function.
-    Word,       ///< What the host has at `offset` in the capture.
-    Scalar,     ///< The same, or what the device has there if the capture is present.
-    Exists,     ///< Whether an optional capture was given.
-    Data,       ///< The device address of the capture's data.
-    Variable,   ///< The capture itself, until it is bound to one of the above.
-    DeviceCopy, ///< The address of a Scalar on the device, or null.
-    Result,     ///< Where the last value of a Scalar goes.
+    Host,        ///< `value`, of the host function.
+    Word,        ///< What the host has at `offset` in the capture.
+    Scalar,      ///< The same, or what the device has there if the capture is present.
+    HostAddress, ///< Of the capture's data, as a number.
+    Exists,      ///< Whether an optional capture was given.
+    Data,        ///< The device address of the capture's data.
+    Variable,    ///< The capture itself, until it is bound to one of the above.
+    DeviceCopy,  ///< The address of a Scalar on the device, or null.
+    Result,      ///< Where the last value of a Scalar goes.
     /// `polynomial`, over values that the host can compute; with a capture, added to its Data.
     Computed,
+    Counter,     ///< `value`, the counter of a loop that the host runs.
     Interleaves, ///< 1 if the launch is large enough for threads to take several iterations at
                  ///< once.
     Frame,       ///< Memory for the values that pass from one kernel to another.

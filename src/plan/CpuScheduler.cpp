@@ -15,7 +15,7 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     append_range(pending, loop.children);
     if (loop.children.empty() && variant.of(loop).parallel)
       schedule.loops[&loop].simd = true;
-    if (!isGangLoop(facts, variant, kernel, loop))
+    if (!isGangLoop(facts, kernel, loop))
       continue;
 
     LoopSchedule &gang = schedule.loops[&loop];

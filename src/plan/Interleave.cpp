@@ -98,7 +98,13 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
       spread, [&](const CountedLoop *loop) { return canInterleave(facts, schedule, *loop); });
   if (chosen == spread.end())
     return;
-  schedule.loops[*chosen].copies = copiesOfSmallBody;
+  std::uint64_t widest = 1;
+  for (const Access *access : facts.memory.in(innermost))
+    widest = std::max(widest, access->atomic ? 1 : access->bytes);
+  // Narrow elements need more loads to have as many bytes in flight.
+  schedule.loops[*chosen].copies =
+      copiesOfSmallBody *
+      (spread.size() == 1 ? 4 / bit_floor(std::min<std::uint64_t>(widest, 4)) : 1);
   if (crosses(facts, **chosen, *spread.back(), innermost))
     schedule.mostLanes = GW_WARP_SIZE;
 }

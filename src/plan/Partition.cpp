@@ -2,6 +2,7 @@
 
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
+#include "plan/Split.h"
 
 using namespace llvm;
 
@@ -39,12 +40,17 @@ public:
       : facts(facts), nest(facts.nest), directive(nest.region.directive()), variant(variant) {}
 
   void run() {
+    const bool redundant = directive.kind == Directive::Kind::Parallel && needsRedundantGangs();
     if (hasUnsizedMemory())
       makeOneKernel(false);
-    else if (directive.kind == Directive::Kind::Parallel && needsRedundantGangs())
-      makeOneKernel(findGangResults() && nest.uncounted.empty() && !callsGangRoutine());
+    else if (redundant && findGangResults() && nest.uncounted.empty() && !callsGangRoutine())
+      makeOneKernel(true);
+    else if (!nest.arrayReductions.empty() || (redundant && gangLoopsWritePrivates()))
+      makeOneKernel(false);
     else
-      split();
+      split(facts, variant);
+    if (variant.kernels.empty() || variant.kernels.front().gangs != Gangs::Redundant)
+      variant.gangResults.clear();
   }
 
 private:
@@ -52,13 +58,6 @@ private:
     return item.loop && variant.of(*item.loop).parallel && nest.arrayReductions.empty() &&
            (directive.kind != Directive::Kind::Parallel || !hasGangLoopInside(*item.loop) ||
             nest.isDeclaredIndependent(*item.loop));
-  }
-
-  bool isRepeatable(const Item &item) const {
-    return item.loops.empty() && all_of(item.instructions(), [&](const Instruction *each) {
-             return !hasEffect(*each) && facts.memory.isUnchanged(*each, nullptr, variant.assume) &&
-                    !(isa<PHINode>(each) && item.blocks.size() > maxRepeatedBlocks);
-           });
   }
 
   /// The scalars whose whole course through the region is one reduction.
@@ -102,6 +101,12 @@ private:
            });
   }
 
+  bool gangLoopsWritePrivates() const {
+    return any_of(nest.loops, [&](const CountedLoop &loop) {
+      return asksForGangs(nest, loop) && writesRegionPrivate(facts, loop);
+    });
+  }
+
   bool needsRedundantGangs() const {
     for (const CountedLoop &loop : nest.loops) {
       if (!asksForGangs(nest, loop))
@@ -109,12 +114,11 @@ private:
       const CountedLoop *top = &loop;
       while (top->parent)
         top = top->parent;
-      if (writesRegionPrivate(facts, loop) || none_of(nest.body, [&](const Item &item) {
-            return item.loop == top && startsKernel(item);
-          }))
+      if (none_of(nest.body,
+                  [&](const Item &item) { return item.loop == top && startsKernel(item); }))
         return true;
     }
-    return !nest.arrayReductions.empty() || canCountGangs();
+    return gangLoopsWritePrivates() || !nest.arrayReductions.empty() || canCountGangs();
   }
 
   /// Whether all that gang loops reduce can wait for the end of the kernel.
@@ -161,76 +165,8 @@ private:
     variant.gangsHaveCopies = true;
     if (redundant)
       kernel.gangs = Gangs::Redundant;
-    else
-      variant.gangResults.clear();
+    variant.steps.push_back({.kernel = 0});
   }
-
-  bool hasReductions(const CountedLoop &loop) const {
-    return !loop.arrayReductions.empty() ||
-           any_of(variant.of(loop).carried, [](const Carried &each) { return each.fold; });
-  }
-
-  void split() {
-    std::vector<const Item *> repeated;
-    std::map<const Item *, size_t> owners;
-    bool open = false; // The last kernel can take more serial code.
-    for (const Item &item : nest.body) {
-      if (isRepeatable(item)) {
-        repeated.push_back(&item);
-        if (open)
-          variant.kernels.back().items.push_back(&item);
-        continue;
-      }
-      const bool sharing = startsKernel(item);
-      const bool hasParallelLoops = any_of(nest.loops, [&](const CountedLoop &loop) {
-        return variant.of(loop).parallel && is_contained(item.blocks, loop.cycle->getHeader());
-      });
-      if (sharing || !open || (hasParallelLoops && variant.kernels.back().gangs != Gangs::One)) {
-        KernelPlan &kernel = variant.kernels.emplace_back();
-        kernel.gangs = sharing ? Gangs::Sharing : Gangs::One;
-        kernel.items = repeated;
-        kernel.location = directive.kind == Directive::Kind::Kernels && !item.loops.empty()
-                              ? item.loops.front()->location
-                              : directive.location;
-      }
-      variant.kernels.back().items.push_back(&item);
-      owners[&item] = variant.kernels.size() - 1;
-      open = !sharing || hasReductions(*item.loop);
-    }
-    for (const Item &item : nest.body)
-      if (const auto owner = owners.find(&item); owner != owners.end())
-        passOn(item, owner->second);
-  }
-
-  /// Gives a place in the frame to each value of `item` that a later kernel needs.
-  void passOn(const Item &item, size_t owner) {
-    for (Instruction *value : item.instructions()) {
-      // Each kernel finds the memory of an alloca for itself.
-      if (isa<AllocaInst>(value))
-        continue;
-      for (KernelPlan &later : drop_begin(variant.kernels, owner + 1))
-        if (needs(later, value)) {
-          later.imports.push_back(value);
-          if (!variant.frameOffsets.try_emplace(value, variant.frameBytes).second)
-            continue;
-          variant.kernels[owner].exports.push_back(value);
-          variant.frameBytes +=
-              alignTo(value->getDataLayout().getTypeAllocSize(value->getType()), frameAlignment);
-        }
-    }
-  }
-
-  static bool needs(const KernelPlan &kernel, const Instruction *value) {
-    return any_of(value->users(), [&](const User *user) {
-      const BasicBlock *block = cast<Instruction>(user)->getParent();
-      return block != value->getParent() && any_of(kernel.items, [&](const Item *item) {
-               return is_contained(item->blocks, block);
-             });
-    });
-  }
-
-  static constexpr size_t maxRepeatedBlocks = 32;
-  static constexpr std::uint64_t frameAlignment = 16;
 
   Facts &facts;
   const Nest &nest;
@@ -242,12 +178,8 @@ private:
 
 void partition(Facts &facts, Variant &variant) { Partitioner(facts, variant).run(); }
 
-bool isGangLoop(const Facts &facts, const Variant &variant, const KernelPlan &kernel,
-                const CountedLoop &loop) {
-  if (kernel.gangs == Gangs::Redundant)
-    return asksForGangs(facts.nest, loop);
-  // What follows a shared loop in its kernel has no parallel loop.
-  return kernel.gangs == Gangs::Sharing && !loop.parent && variant.of(loop).parallel;
+bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop &loop) {
+  return kernel.gangs == Gangs::Redundant ? asksForGangs(facts.nest, loop) : &loop == kernel.shared;
 }
 
 bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop) {

@@ -1,8 +1,7 @@
-// Divides a region into kernels.
+// Decides whether a region is split into kernels, or is one gang-redundant kernel.
 //
-// Each top-level parallel loop gets a kernel of its own, so the region does what one gang would do
-// and loops see each other's results. Only a `parallel` construct that can tell its gangs apart,
-// or that has gang loops inside other code, becomes one gang-redundant kernel.
+// Splitting lets loops see each other's results, and gives each its own shape. It is used unless a
+// `parallel` construct can tell its gangs apart, or has gang loops inside other code.
 #pragma once
 
 #include "plan/Plan.h"
@@ -13,8 +12,7 @@ namespace gangway {
 void partition(Facts &facts, Variant &variant);
 
 /// Whether the gangs of `kernel` share out `loop`.
-bool isGangLoop(const Facts &facts, const Variant &variant, const KernelPlan &kernel,
-                const CountedLoop &loop);
+bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop &loop);
 
 /// Whether `loop` writes an alloca of the region's own scope.
 bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop);

@@ -4,6 +4,7 @@
 
 #include "analysis/Dependence.h"
 
+#include <list>
 #include <map>
 #include <set>
 
@@ -40,6 +41,16 @@ struct LoopSchedule {
   [[nodiscard]] Axes threadAxes() const;
 };
 
+/// An array that a shared loop only updates atomically. Each block keeps its own counts for the
+/// first `slots` elements in shared memory, and adds them to the array as the loop ends.
+struct Tally {
+  const Object *object;
+  llvm::AtomicRMWInst *update; ///< One of the updates, which all have its operator and type.
+  Fold fold;
+  std::uint64_t slots;
+  unsigned replicas; ///< Of each slot, so that the lanes of a warp seldom meet.
+};
+
 struct Schedule {
   std::map<const CountedLoop *, LoopSchedule> loops;
   Axes threadAxes = 0; ///< Those that any loop is spread over.
@@ -51,6 +62,7 @@ struct Schedule {
   bool hasWorkers = false; ///< And that loop is not spread over blocks.
   /// Loops and guarded instructions that must be ordered against what other threads of the team do.
   std::set<const void *> fenced;
+  std::vector<Tally> tallies;
 
   [[nodiscard]] const LoopSchedule &of(const CountedLoop &loop) const;
 };
@@ -64,12 +76,30 @@ struct KernelPlan {
     Redundant,
   };
   Gangs gangs = Gangs::One;
+  const CountedLoop *shared = nullptr; ///< The loop of a Sharing kernel.
   Location location;
   /// It starts with the earlier items that have no effect, which each kernel runs again.
   std::vector<const Item *> items;
-  /// The values that it reads from the frame, and those that it leaves there.
-  std::vector<llvm::Instruction *> imports, exports;
+  /// The values that it uses and does not compute.
+  std::vector<llvm::Instruction *> imports;
+  /// The values that it leaves in the frame, each with the value whose slot it takes.
+  std::vector<std::pair<llvm::Value *, const llvm::Value *>> exports;
   Schedule simt, cpu;
+};
+
+/// What the host does: it launches a kernel, or runs a counted loop or other control flow around
+/// further steps.
+struct Step {
+  struct Block {
+    llvm::BasicBlock *block = nullptr; ///< The header, for a counted loop.
+    std::vector<Step> steps{};
+    std::map<const llvm::BasicBlock *, std::vector<Step>>
+        edges{}; ///< On the way to each successor.
+  };
+  std::optional<size_t> kernel{};
+  const CountedLoop *loop = nullptr;
+  std::vector<Step> body{};
+  std::vector<Block> blocks{};
 };
 
 /// A scalar that the gangs of a Redundant kernel reduce between them, as it ends.
@@ -84,6 +114,9 @@ struct Variant {
   Assume assume = Assume::Nothing;
   std::map<const CountedLoop *, Verdict> verdicts;
   std::vector<KernelPlan> kernels;
+  std::vector<Step> steps;
+  std::vector<const CountedLoop *> hostLoops;
+  std::list<Item> parts; ///< Of the items whose control flow the host runs.
   std::vector<GangResult> gangResults;
   /// Set when each gang has its own copy of the allocas of the region's own scope.
   bool gangsHaveCopies = false;
@@ -91,6 +124,10 @@ struct Variant {
   std::uint64_t frameBytes = 0;
 
   [[nodiscard]] const Verdict &of(const CountedLoop &loop) const { return verdicts.at(&loop); }
+  /// Whether `scope` is the region, or a loop whose iterations span several kernels.
+  [[nodiscard]] bool isAboveKernels(const CountedLoop *scope) const {
+    return !scope || llvm::is_contained(hostLoops, scope);
+  }
 };
 
 struct Plan {

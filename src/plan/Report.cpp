@@ -105,9 +105,15 @@ void Report::addKernel(Facts &facts, const Variant &variant, const KernelPlan &k
   const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
   const std::vector<const CountedLoop *> top = topLoops(kernel);
   const unsigned line = kernel.location.line;
-  if (kernel.gangs == KernelPlan::Gangs::One && !kernel.simt.threadAxes && !onCpu)
+  const bool serial = kernel.gangs == KernelPlan::Gangs::One && !kernel.simt.threadAxes;
+  if (serial && top.empty() && variant.kernels.size() > 1)
+    return;
+  if (serial && !onCpu)
     add(directive, line, "Accelerator serial kernel generated");
   add(directive, line, formatv("Generating {0} code", target));
+  for (const Tally &tally : schedule.tallies)
+    add(directive, line,
+        "Atomic updates of " + tally.object->name + " are gathered in shared memory");
   for (const CountedLoop &loop : facts.nest.loops) {
     if (none_of(top, [&](const CountedLoop *each) { return each->encloses(&loop); }))
       continue;
@@ -149,10 +155,11 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   for (const Capture *capture : copied)
     if (!capture->clause && !capture->enclosing)
       add(directive, line, "Generating implicit copy(" + capture->variable.name + ")" + ifAbsent);
+  std::set<std::string> tested;
   for (const auto &[first, second] : plan.apart)
-    add(directive, line,
-        formatv("Generating run-time test that {0} and {1} do not overlap", first->name,
-                second->name));
+    tested.insert({first->name, second->name});
+  if (!tested.empty())
+    add(directive, line, "Generating run-time test for overlap of " + join(tested, ","));
 
   for (const CountedLoop &loop : facts.nest.loops) {
     const Verdict &verdict = plan.best.of(loop);
@@ -161,6 +168,8 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
       add(directive, loop.location.line, "Loop is parallelizable");
     add(directive, loop.location.line, verdict.reason);
     add(directive, loop.location.line, verdict.advice);
+    if (is_contained(plan.best.hostLoops, &loop))
+      add(directive, loop.location.line, "Sequential loop scheduled on host");
   }
   for (const KernelPlan &kernel : plan.best.kernels) {
     if (targets & (GW_TARGET_GPU | GW_TARGET_EMU))

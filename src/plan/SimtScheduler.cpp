@@ -2,6 +2,7 @@
 #include "plan/Interleave.h"
 #include "plan/Partition.h"
 #include "plan/Scheduler.h"
+#include "plan/Tallies.h"
 
 using namespace llvm;
 
@@ -31,6 +32,8 @@ public:
     }
     for (const auto &[loop, each] : schedule.loops)
       schedule.threadAxes |= each.threadAxes();
+    if (tuned && kernel.shared && schedule.threadAxes)
+      schedule.tallies = findTallies(facts, variant, kernel);
     if (schedule.teams)
       findFences();
     return std::move(schedule);
@@ -133,7 +136,7 @@ private:
   /// `idle` are the thread axes that enclosing loops have left.
   void placeInTeams(const CountedLoop &loop, Axes idle, const Band &outer = {}) {
     schedule.teams = true;
-    const bool gang = isGangLoop(facts, variant, kernel, loop);
+    const bool gang = isGangLoop(facts, kernel, loop);
     const bool betterInside =
         idle == lanes && !clausesOf(loop).vector && variant.of(loop).parallel &&
         anyInside(loop, [&](const CountedLoop &inner) {
@@ -141,8 +144,8 @@ private:
                  (clausesOf(inner).vector ||
                   scatterOf(facts, inner, inner) < scatterOf(facts, loop, inner));
         });
-    const bool gangInside = anyInside(
-        loop, [&](const CountedLoop &inner) { return isGangLoop(facts, variant, kernel, inner); });
+    const bool gangInside =
+        anyInside(loop, [&](const CountedLoop &inner) { return isGangLoop(facts, kernel, inner); });
     if (!gang && (!idle || gangInside || betterInside || !wantsThreads(loop, outer))) {
       for (const CountedLoop *child : loop.children)
         placeInTeams(*child, idle, outer);

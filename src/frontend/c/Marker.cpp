@@ -129,6 +129,7 @@ Variable Marker::describe(Expr *place) {
       variable.extents.push_back(add(build.extentOf(shown)));
   } else if (!type->isScalarType()) {
     variable.kind = Variable::Kind::Aggregate;
+    variable.closure = type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isLambda();
   }
   for (; type->isArrayType(); type = context.getAsArrayType(type)->getElementType())
     variable.extents.push_back(add(build.extentOf(type)));

@@ -1,0 +1,41 @@
+// RUN: gwcc -acc=emu -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning:
+// RUN: not gwcc -acc=emu -DNONE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=NONE
+
+void race(int n, double *a) {
+#pragma acc parallel loop
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is declared parallel, but what one iteration writes to 'a' at line [[#@LINE+1]] another reads
+  for (int i = 1; i < n; i++) a[i] = a[i - 1] + 1;
+}
+
+void scan(int n, double *a) {
+  double running = 0;
+#pragma acc parallel loop
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is declared parallel but runs in order: loop carried scalar dependence for running
+  for (int i = 0; i < n; i++) a[i] = running += a[i];
+}
+
+int lost(int n, const double *a) {
+  int found = 0;
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: 'found' is set in this construct and read after it; {{.*}} is lost; name it in a 'copy'
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    if (a[i] < 0) found = 1;
+  return found;
+}
+
+void quiet(int n, double *a) {
+  double temporary;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i += 2) {
+    temporary = a[i + 1];
+    a[i] = temporary;
+  }
+}
+
+#ifdef NONE
+void none(int n, double *a) {
+  // NONE: warnings.c:[[#@LINE+1]]: error: 'a' is in no data clause, which 'default(none)' requires
+#pragma acc parallel loop default(none)
+  for (int i = 0; i < n; i++) a[i] = 0;
+}
+#endif
