@@ -39,7 +39,7 @@ std::vector<std::vector<Marker *>> findNesting(std::vector<Marker> &markers) {
 class Lowering {
 public:
   Lowering(Module &module, const LowerOptions &options, Diagnostics &diagnostics)
-      : module(module), options(options), diagnostics(diagnostics), report(options.info) {}
+      : module(module), options(options), diagnostics(diagnostics), report(options.printAfter == "plan" ? &errs() : options.info) {}
 
   void run() {
     const SmallVector<Function *> functions(make_pointer_range(module));
