@@ -75,7 +75,8 @@ std::int32_t onKernel(char *stub, Work work) {
     if (prefix.magic != GW_CUDA_STUB_MAGIC)
       return Status::InvalidDeviceFunction;
     Function function = nullptr;
-    const Status status = functionOf(*std::bit_cast<gw_kernel *>(stub + prefix.kernel), function);
+    const Status status =
+        functionOf(*reinterpret_cast<gw_kernel *>(stub + prefix.kernel), function);
     return failed(status) ? status : work(device, function);
   });
 }

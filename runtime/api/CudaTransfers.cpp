@@ -207,7 +207,7 @@ std::size_t bytesIn(const gw_descriptor *count, const gw_descriptor &to,
 
 /// Pageable memory is copied by the time that an asynchronous call returns, as in CUDA.
 Status finish(Device &device, Status status, Stream stream, const void *to, bool waits) {
-  return failed(status) || !(waits || kindOf(to) == Memory::Host) ? status : device.wait(stream);
+  return !failed(status) && (waits || kindOf(to) == Memory::Host) ? device.wait(stream) : status;
 }
 
 std::int32_t copyElements(const gw_descriptor &to, const gw_descriptor &from,

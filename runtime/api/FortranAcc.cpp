@@ -3,7 +3,6 @@
 #include "runtime/api/Descriptor.h"
 #include "runtime/api/Execution.h"
 
-#include <bit>
 #include <vector>
 
 using namespace gangway::runtime;
@@ -38,7 +37,7 @@ void apply(Directive directive, gw_action action, int flags, Argument array, Arg
 /// The front end passes the address of the pointer's own descriptor as the data of `holder`.
 void applyToPointer(Directive directive, gw_action action, int flags, Argument holder, int async) {
   constexpr std::int64_t addendumBytes = 16;
-  auto *pointer = std::bit_cast<gw_descriptor *>(holder->base);
+  auto *pointer = reinterpret_cast<gw_descriptor *>(holder->base);
   gw_data data{};
   data.name = "a pointer";
   data.action = action;

@@ -29,6 +29,12 @@ void lowerLaunch(cuf::KernelLaunchOp launch) {
   launch.erase();
 }
 
+/// The runtime starts on first use, and each launch sees a module's descriptors afresh.
+bool isNeedless(Operation *op) {
+  auto call = dyn_cast<fir::CallOp>(op);
+  return isa<cuf::SyncDescriptorOp>(op) || (call && calleeOf(call) == "_FortranACUFInit");
+}
+
 } // namespace
 
 void lowerCuda(Unit &unit) {
@@ -44,9 +50,7 @@ void lowerCuda(Unit &unit) {
   unit.module.walk([&](Operation *op) {
     if (isa<cuf::KernelLaunchOp>(op))
       unit.diagnostics.unsupported(unit.locate(op->getLoc()), "a launch from device code");
-    else if (auto call = dyn_cast<fir::CallOp>(op); call && calleeOf(call) == "_FortranACUFInit")
-      op->erase();
-    else if (isa<cuf::SyncDescriptorOp>(op)) // Each launch sees a module's descriptors afresh.
+    else if (isNeedless(op))
       op->erase();
     else if (isa<cuf::CUFDialect>(op->getDialect()))
       unit.diagnostics.unsupported(unit.locate(op->getLoc()), "this use of CUDA data");

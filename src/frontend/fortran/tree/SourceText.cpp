@@ -24,7 +24,7 @@ void renameSentinels(StringRef text) {
     line = line.ltrim();
     if (line.starts_with_insensitive("!pgi$") &&
         line.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr"))
-      std::copy_n("!dir$", 5, writable(line.data()));
+      std::copy_n("!dir$", 5, writable(line.begin()));
   }
 }
 
