@@ -46,6 +46,8 @@ void gw_begin(struct gw_construct *construct);
 void gw_resume(struct gw_construct *construct);
 /* Waits for the work of a synchronous construct, delivers its results and frees its scratch. */
 void gw_end(struct gw_construct *construct);
+/* Ends the program with `text`, when the construct could not give the right answer. */
+void gw_refuse(struct gw_construct *construct, const char *text);
 
 /* Orders the construct after `count` queues, or after all when `count` is 0. `device` is the
  * devnum modifier, or -1. */

@@ -199,6 +199,8 @@ void *gw_scalar_address(gw_construct *construct, const void *host, std::int64_t 
   return deviceCopyOf(*context, host, bytes);
 }
 
+void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }
+
 void gw_scratch_value(gw_construct *construct, const void *scratch, std::int64_t bytes,
                       void *value) {
   Context *context = contextOf(construct);

@@ -231,6 +231,9 @@ std::optional<std::pair<const Access *, const Access *>> findRace(Facts &facts,
         continue;
       // With the same steps and two trips of each loop, a meeting is no accident of the sample.
       const std::optional<Meeting> meeting = tester.meetingOf(*write, *read);
+      if (meeting && write->offset->coefficient(loop.counter).isZero() &&
+          read->offset->coefficient(loop.counter).isZero() && tester.isPossible(*meeting, 2))
+        return std::pair(write, read); // A temporary that should have been private.
       if (meeting &&
           none_of(meeting->terms, [](const auto &term) { return term.over == Over::Counter; }) &&
           all_of(meeting->terms,

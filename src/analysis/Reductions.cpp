@@ -1,7 +1,9 @@
 #include "analysis/Reductions.h"
 
+#include "nest/LastValues.h"
 #include "nest/Operations.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -54,16 +56,39 @@ std::optional<Fold> foldOfOrder(CmpInst::Predicate predicate) {
   }
 }
 
+/// For the branch of `first && second` or `first || second`, whose second operand has no effect:
+/// the phi that takes the result.
+PHINode *shortCircuitOf(const Instruction &instruction) {
+  const auto *branch = dyn_cast<BranchInst>(&instruction);
+  for (unsigned side = 0; branch && branch->isConditional() && side < 2; ++side) {
+    BasicBlock *second = branch->getSuccessor(side);
+    BasicBlock *join = branch->getSuccessor(1 - side);
+    if (second->getSingleSuccessor() != join || !second->getSinglePredecessor() ||
+        !join->hasNPredecessors(2) || !hasSingleElement(join->phis()) || any_of(*second, hasEffect))
+      continue;
+    PHINode &result = *join->phis().begin();
+    if (result.getIncomingValueForBlock(branch->getParent()) ==
+        ConstantInt::getBool(result.getContext(), side == 1))
+      return &result;
+  }
+  return nullptr;
+}
+
 /// Checks that everything computed from one value belongs to a reduction.
 class WebChecker {
 public:
   WebChecker(Instruction *first, const Loop *scope) : first(first) {
     members.insert(first);
-    for (size_t next = 0; next < members.size(); ++next)
+    for (size_t next = 0; next < members.size(); ++next) {
+      if (PHINode *result = shortCircuitOf(*members[next])) {
+        members.insert(result);
+        shortCircuits[result] = members[next];
+      }
       for (User *user : members[next]->users())
         if (auto *instruction = cast<Instruction>(user);
             (!scope || scope->contains(instruction)) && !isOperation(user, Operation::Result))
           members.insert(instruction);
+    }
   }
 
   std::optional<Web> run(Value *last) {
@@ -161,6 +186,15 @@ private:
     if (isOrderTest(&instruction))
       return !isa<CmpInst>(instruction) ||
              isOneValue(instruction.getOperand(0), instruction.getOperand(1));
+    if (shortCircuitOf(instruction))
+      return isValue(instruction.getOperand(0));
+    if (const Instruction *branch = shortCircuits.lookup(&instruction)) {
+      hasTruths = true;
+      const bool isAnd =
+          match(cast<PHINode>(instruction).getIncomingValueForBlock(branch->getParent()), m_Zero());
+      return none_of(instruction.operand_values(), [&](Value *each) { return has(each); }) &&
+             combines(instruction, isAnd ? Fold::And : Fold::Or);
+    }
     if (isa<PHINode>(instruction))
       return all_of(instruction.operands(), [&](Value *each) { return isValue(each); });
     if (auto *call = dyn_cast<CallInst>(&instruction))
@@ -198,6 +232,8 @@ private:
 
   Instruction *first;
   SetVector<Instruction *> members;
+  DenseMap<const Instruction *, const Instruction *>
+      shortCircuits; ///< From each phi to its branch.
   std::vector<Instruction *> operations;
   std::optional<Fold> fold;
   bool hasTruths = false;
@@ -216,7 +252,8 @@ Instruction *copyTakenBack(Instruction &store) {
 /// Makes the loops that carry a variable of a declared reduction carry webs.
 class Declarer {
 public:
-  Declarer(Function &function, Fold fold) : dominators(function), cycles(dominators), fold(fold) {}
+  Declarer(const Region &region, Fold fold)
+      : tables(region.tables), dominators(*region.function), cycles(dominators), fold(fold) {}
 
   /// Follows `value` through the loops of `scope` that take it, one after the other.
   void follow(Value *value, const Loop *scope, const Loop *justLeft = nullptr) {
@@ -227,7 +264,10 @@ public:
         users.insert(each);
     if (users.size() == 1)
       if (const Loop *loop = loopEnteredBy(users[0], value)) {
-        declare(cast<PHINode>(users[0]), *loop);
+        if (isMarked(*loop))
+          declare(cast<PHINode>(users[0]), *loop);
+        else
+          follow(users[0], loop);
         follow(users[0], scope, loop);
       }
   }
@@ -243,8 +283,22 @@ public:
                : nullptr;
   }
 
+  /// A loop that can end early, or whose test reads the variable, runs in order as it is written.
   void declare(PHINode *phi, const Loop &loop) {
     follow(phi, &loop);
+    SmallVector<Loop::Edge> exits;
+    loop.getExitEdges(exits);
+    const auto returns = [](const BasicBlock *block) {
+      return isa<ReturnInst>(block->getTerminator());
+    };
+    if (any_of(exits,
+               [&](const Loop::Edge &exit) {
+                 return exit.first != loop.getHeader() && any_of(depth_first(exit.second), returns);
+               }) ||
+        loop.getHeader() == loop.getLoopLatch() || any_of(phi->users(), [&](const User *user) {
+          return cast<Instruction>(user)->getParent() == loop.getHeader() && !isa<PHINode>(user);
+        }))
+      return;
     Use &next = phi->getOperandUse(phi->getBasicBlockIndex(loop.getLoopLatch()));
     foldUnlessWeb(phi, next, &loop, loop.getLoopLatch()->getTerminator());
   }
@@ -261,6 +315,14 @@ public:
   }
 
 private:
+  bool isMarked(const Loop &loop) const {
+    return any_of(*loop.getHeader(), [&](const Instruction &each) {
+      return isOperation(&each, Operation::LoopTag) &&
+             tables.loops[numberOf(cast<CallInst>(each))].clauses.order != LoopClauses::Order::Seq;
+    });
+  }
+
+  const DirectiveTables &tables;
   DominatorTree dominators;
   LoopInfo cycles;
   Fold fold;
@@ -292,8 +354,9 @@ Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
       if (Instruction *takenBack = copyTakenBack(*user))
         copies.insert(takenBack);
       read = true;
-      readUnassigned |= isa<LoadInst>(copies[next]) ||
-                        (isa<PHINode>(copies[next]) && nest.loopAt(copies[next]->getParent()));
+      const CountedLoop *carrier =
+          isa<PHINode>(copies[next]) ? nest.loopAt(copies[next]->getParent()) : nullptr;
+      readUnassigned |= isa<LoadInst>(copies[next]) || (carrier && carrier->defines(user));
     }
 
   SmallPtrSet<Value *, 4> assigned;
@@ -304,7 +367,7 @@ Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
       if (isChoice && !(isa<Instruction>(use) && copies.contains(cast<Instruction>(use))) &&
           !(copy == phi && phi->getIncomingBlock(use) != loop.cycle->getLoopLatch())) {
         assigned.insert(use);
-        onlyLast &= hasTag(copy, tags::lastValue);
+        onlyLast &= isLastValueOf(*copy, loop);
       }
     }
   Carried carried{phi, read ? Carried::Kind::Temporary : Carried::Kind::Assigned, {}, false, {}};
@@ -317,25 +380,27 @@ Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
   return carried;
 }
 
-void applyLoopReductions(Function &function) {
+void applyLoopReductions(const Region &region) {
   std::vector<CallInst *> starts;
-  for (BasicBlock *block : post_order(&function))
+  for (BasicBlock *block : post_order(region.function))
     for (Instruction &instruction : reverse(*block))
       if (CallInst *start = asOperation(&instruction, Operation::Reduction))
         starts.push_back(start);
   for (CallInst *start : starts) {
-    Declarer declarer(function, static_cast<Fold>(numberOf(*start)));
+    Declarer declarer(region, static_cast<Fold>(numberOf(*start)));
     for (User *user : to_vector(start->users()))
-      if (const Loop *loop = declarer.loopEnteredBy(user, start))
+      if (const Loop *loop = declarer.loopEnteredBy(user, start);
+          loop && region.directive().kind != Directive::Kind::Serial)
         declarer.declare(cast<PHINode>(user), *loop);
     start->replaceAllUsesWith(start->getArgOperand(1));
     start->eraseFromParent();
   }
 }
 
-void applyConstructReduction(CallInst &first, CallInst &result, Fold fold) {
-  Declarer declarer(*first.getFunction(), fold);
-  declarer.follow(&first, nullptr);
+void applyConstructReduction(const Region &region, CallInst &first, CallInst &result, Fold fold) {
+  Declarer declarer(region, fold);
+  if (region.directive().kind != Directive::Kind::Serial)
+    declarer.follow(&first, nullptr);
   declarer.foldUnlessWeb(&first, result.getArgOperandUse(1), nullptr, &result);
 }
 

@@ -35,9 +35,10 @@ Carried classify(const Nest &nest, const CountedLoop &loop, llvm::PHINode *phi);
 
 /// Removes each Reduction operation, and leaves its loop carrying a web of that fold. Where the
 /// user's code is no such web, each iteration starts from the identity and its result is folded in.
-void applyLoopReductions(llvm::Function &function);
+void applyLoopReductions(const Region &region);
 
 /// Does the same from the input `first` to the Result operation `result`.
-void applyConstructReduction(llvm::CallInst &first, llvm::CallInst &result, Fold fold);
+void applyConstructReduction(const Region &region, llvm::CallInst &first, llvm::CallInst &result,
+                             Fold fold);
 
 } // namespace gangway

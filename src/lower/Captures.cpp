@@ -10,6 +10,7 @@
 #include "nest/Simplify.h"
 #include "simt/Control.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -73,6 +74,16 @@ struct AddressUses {
   }
 };
 
+/// Whether `instruction` calls code of the user's that was not inlined.
+bool mayNameGlobals(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || isa<IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem())
+    return false;
+  const StringRef name = call->getCalledOperand()->getName();
+  return !name.starts_with("_Fortran") &&
+         !is_contained({"printf", "malloc", "free", "abort", "__assert_fail"}, name);
+}
+
 SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataLayout &layout) {
   if (!type->isStructTy())
     return {{0, type}};
@@ -85,27 +96,37 @@ SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataL
 
 class Binder {
 public:
-  explicit Binder(Region &region)
-      : region(region), function(*region.function), builder(function.getContext()),
+  Binder(Region &region, Diagnostics &diagnostics)
+      : region(region), diagnostics(diagnostics), function(*region.function),
+        builder(function.getContext()),
         fortran(region.directive().language == Directive::Language::Fortran) {}
 
   void bind(CallInst &placeholder, Capture &capture) {
     builder.SetInsertPoint(&placeholder);
     const AddressUses uses(&placeholder);
+    capture.isAssigned = uses.written;
     if (capture.sharing == Sharing::Implicit &&
-        (uses.atomic || (uses.reducedInMemory && !uses.plain)))
+        ((uses.atomic && !uses.written) || (uses.reducedInMemory && !uses.plain)))
       capture.sharing = Sharing::Shared;
     const auto *bytes = dyn_cast_or_null<ConstantInt>(capture.bytes);
     // A callee may keep or share what it is passed, unless Fortran's rules let it have a copy.
     const bool canBeCopied = fortran && !capture.clause && !capture.enclosing &&
                              !isa<Constant>(objectOf(capture.address));
+    if (capture.isHandle() && uses.written && capture.sharing == Sharing::Shared &&
+        (capture.liveness == Liveness::Read ||
+         (capture.liveness == Liveness::Unknown &&
+          region.directive().kind == Directive::Kind::Kernels)))
+      diagnostics.warning(region.directive().location,
+                          "the pointer '" + capture.variable.name +
+                              "' is changed in this construct, and keeps its old value after it; "
+                              "use a subscript, or change it outside the construct");
     Value *replacement = nullptr;
     if (capture.isHandle() && bytes)
       replacement = copyWords(capture, bytes->getZExtValue());
     else if (capture.variable.kind == Variable::Kind::Scalar && bytes &&
              (capture.sharing != Sharing::Shared || capture.reduction ||
               !(uses.atomic || uses.escapes || uses.reducedInMemory ||
-                (uses.passed && !canBeCopied))))
+                isReachedOtherwise(capture) || (uses.passed && !canBeCopied))))
       replacement = copyScalar(capture, placeholder, uses.mayWrite());
     else if (capture.sharing == Sharing::FirstPrivate && bytes && capture.sectionBytes == bytes &&
              bytes->getZExtValue() <= largestByValue)
@@ -174,6 +195,19 @@ public:
   }
 
 private:
+  /// Whether the capture is in a global that other code in the region names, or may name.
+  bool isReachedOtherwise(const Capture &capture) const {
+    const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
+    return global && !capture.isReduced &&
+           any_of(instructions(function), [&](const Instruction &each) {
+             return mayNameGlobals(each) ||
+                    any_of(each.operand_values(), [&](const Value *operand) {
+                      return operand->getType()->isPointerTy() && isa<Constant>(operand) &&
+                             getUnderlyingObject(operand) == global;
+                    });
+           });
+  }
+
   Value *readData(const Capture &capture) {
     return region.read(builder, {Input::Kind::Data, builder.getPtrTy(), &capture});
   }
@@ -241,6 +275,7 @@ private:
   }
 
   Region &region;
+  Diagnostics &diagnostics;
   Function &function;
   IRBuilder<> builder;
   bool fortran;
@@ -280,7 +315,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
       return any_of(addresses, [&](Value *each) { return sameAddress(each, capture.address); });
     };
     bool reduced = isAmong(surroundings.reduced);
-    capture.isIndex = isAmong(surroundings.indices);
+    capture.isIndex = capture.isMarkedIndex = isAmong(surroundings.indices);
     for (const Clause &clause : marker.directive.clauses) {
       if (clause.variable != index || clause.member)
         continue;
@@ -310,7 +345,7 @@ void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diag
   Function &function = *region.function;
   forgetAtLifetimeStarts(function);
   simplify(function);
-  Binder binder(region);
+  Binder binder(region, diagnostics);
   for (CallInst *call : operationsIn(function, Operation::Input))
     for (Capture &capture : region.captures)
       if (const Input &input = *region.inputOf(call);
@@ -323,7 +358,7 @@ void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diag
   binder.copyChangedSections();
   simplify(function);
   liftMembers(region);
-  applyLoopReductions(function);
+  applyLoopReductions(region);
   settleResults(region, options.legacy, diagnostics);
 }
 

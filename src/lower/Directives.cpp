@@ -39,7 +39,8 @@ std::vector<std::vector<Marker *>> findNesting(std::vector<Marker> &markers) {
 class Lowering {
 public:
   Lowering(Module &module, const LowerOptions &options, Diagnostics &diagnostics)
-      : module(module), options(options), diagnostics(diagnostics), report(options.printAfter == "plan" ? &errs() : options.info) {}
+      : module(module), options(options), diagnostics(diagnostics),
+        report(options.printAfter == "plan" ? &errs() : options.info) {}
 
   void run() {
     const SmallVector<Function *> functions(make_pointer_range(module));
@@ -99,7 +100,8 @@ private:
 
   void lowerConstructs(Function &function) {
     std::vector<Marker> markers = readMarkers(function);
-    if (all_of(markers, isLoop))
+    const bool isMain = function.getName() == "main" || function.getName() == "_QQmain";
+    if (markers.empty() || (all_of(markers, isLoop) && !isMain))
       return;
     lowered.insert(&function);
     const std::vector<std::vector<Marker *>> around = findNesting(markers);
@@ -117,16 +119,24 @@ private:
       }
       if (compute != outer.end()) {
         noteLoop(marker, *compute == outer.back(), constructs[*compute]);
+        if ((*compute)->directive.kind == Kind::Serial)
+          marker.directive.loop.order = LoopClauses::Order::Seq;
         prepareLoop(marker, nullptr, tables, diagnostics);
       } else if (marker.directive.isCompute()) {
         copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
                 [](Marker *each) { return each->directive.kind == Kind::Data; });
         prepareConstruct(marker, tables, diagnostics);
+      } else if (isLoop(marker) && (isMain || !outer.empty()) &&
+                 none_of(outer, [](Marker *each) { return isLoop(*each); })) {
+        diagnostics.warning(marker.directive.location,
+                            "this loop is in no compute construct, so it runs on the host, in "
+                            "order; write 'parallel loop' or 'kernels loop'");
       }
     }
     for (auto &[marker, surroundings] : constructs)
       for (const Variable &variable : marker->directive.variables)
-        surroundings.uses.push_back(variable.kind == Variable::Kind::Scalar
+        surroundings.uses.push_back(variable.kind == Variable::Kind::Scalar ||
+                                            variable.kind == Variable::Kind::Pointer
                                         ? scalarUseOf(*marker, variable, markers)
                                         : ScalarUse());
     for (auto &[marker, surroundings] : constructs)
@@ -150,6 +160,10 @@ private:
       const Nest nest(region, [&](LoadInst &load, const Loop &loop) {
         return isPlainlyUnchanged(region, load, loop);
       });
+      if (const CallInst *reduction = nest.uncountedReduction)
+        diagnostics.unsupported(
+            locationOf(*reduction),
+            "an array reduction on a loop with an early exit or no fixed count of iterations");
       replaceHeapTemporaries(nest);
       if (options.printAfter == "raise" || options.printAfter == "all")
         errs() << "; after raise\n" << *region.function;
@@ -159,7 +173,8 @@ private:
           planData(facts, defaultOf(marker, surroundings), diagnostics);
       warnAboutPlan(facts, plan, diagnostics);
       report.addRegion(facts, plan, implicit, options.targets);
-      emitLaunches(facts, plan, implicit, options);
+      if (diagnostics.errorCount() == errors)
+        emitLaunches(facts, plan, implicit, options);
     }
     region.function->eraseFromParent();
     marker.erase();

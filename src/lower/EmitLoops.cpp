@@ -1,3 +1,4 @@
+#include "abi/gangway_simt.h"
 #include "lower/KernelEmitter.h"
 #include "nest/Operations.h"
 
@@ -82,6 +83,8 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   } else if (!placed.spread.empty()) {
     steps.first = threads.index(placed.spread);
     steps.step = threads.size(placed.spread);
+    if (placed.alignedTo)
+      steps.first = rotateToAlign(loop, *copies.front(), steps);
     steps.properties.push_back(neverUnroll(into.getContext()));
   }
   const bool writesPrivate = any_of(facts.memory.in(loop), [](const Access *access) {
@@ -98,6 +101,22 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   });
   accessGroup = nullptr;
   return after;
+}
+
+/// The threads that would start before the first iteration take the last ones of the round instead.
+Value *Emitter::rotateToAlign(const CountedLoop &loop, Copy first, const Steps &steps) {
+  const LoopSchedule &placed = schedule.of(loop);
+  first.values[loop.counter] = builder.getInt64(0);
+  Value *address = computedAddress(*placed.alignedTo->at, first);
+  if (!address)
+    return steps.first;
+  Value *element = builder.CreateUDiv(builder.CreatePtrToInt(address, builder.getInt64Ty()),
+                                      builder.getInt64(placed.alignedTo->bytes));
+  Value *lanes = builder.CreateSub(threads.size(placed.spread.back()), builder.getInt64(1));
+  Value *index = builder.CreateSub(
+      steps.first, builder.CreateAnd(builder.CreateAnd(element, GW_WARP_SIZE - 1), lanes));
+  return builder.CreateSelect(builder.CreateIsNeg(index), builder.CreateAdd(index, steps.step),
+                              index);
 }
 
 /// Along axis 0 a thread's iterations are a block apart, so that neighbours still read neighbours.

@@ -58,6 +58,7 @@ private:
   void emitLoop(const CountedLoop &loop, Copies copies, Axes team);
   llvm::Value *tripsOf(const CountedLoop &loop, const Copy &copy);
   Values iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  llvm::Value *rotateToAlign(const CountedLoop &loop, Copy first, const Steps &steps);
   Values iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
                             const Values &carried);
   Values emitTogether(const CountedLoop &loop, Copies copies, Axes team, const Values &indices,

@@ -184,6 +184,7 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   Construct construct(builder, marker);
   HostEvaluator host(builder, facts, construct);
   Mappings mappings(builder, facts, construct, host, implicit);
+  mappings.refuseAliasedScalars();
   const auto launch = [&](const Variant &variant) {
     return Launcher(builder, facts, construct, host, mappings, variant, options).run();
   };

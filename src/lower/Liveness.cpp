@@ -68,6 +68,13 @@ ScalarUse scalarUseOf(const Marker &construct, const Variable &variable, ArrayRe
     for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
       if (uses.reads.contains(at) || uses.calls.contains(at))
         return {Liveness::Read, result.mayBePresent};
+      // A store in a construct that has its own copy hides the value only until that ends.
+      for (const Marker &marker : markers)
+        if (marker.call == at && marker.directive.isCompute() &&
+            marker.directive.kind != Directive::Kind::Kernels)
+          for (const CallInst *end : marker.ends)
+            if (seen.insert(end->getParent()).second)
+              pending.push_back(end);
       if (at->isTerminator())
         for (const BasicBlock *next : successors(at))
           if (seen.insert(next).second)

@@ -187,6 +187,60 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   return span;
 }
 
+void Mappings::refuseAliasedScalars() {
+  const Region &region = facts.nest.region;
+  MapVector<const Capture *, std::pair<Type *, bool>> scalars; // Its type, and whether it changes.
+  for (const Operation kind : {Operation::Input, Operation::Result})
+    for (const CallInst *call : operationsIn(*region.function, kind)) {
+      const Input &input = region.inputs[numberOf(*call)];
+      if (input.kind == Input::Kind::Scalar && input.capture->inRegisters &&
+          !(input.capture->variable.neverCaptured && input.capture->variable.noAlias) &&
+          !input.capture->isOnDevice())
+        scalars[input.capture] = {input.type, kind == Operation::Result};
+    }
+  const auto refuseIf = [&](Value *aliased, const Capture &scalar, const Capture &other) {
+    emitWhen(builder, aliased, [&] {
+      construct.call("gw_refuse", nullptr,
+                     stringConstant(*builder.GetInsertBlock()->getModule(),
+                                    "'" + scalar.variable.name + "' is also reached through '" +
+                                        other.variable.name +
+                                        "' in this construct, and one would not see what is stored "
+                                        "through the other; copy '" +
+                                        scalar.variable.name + "' to a local variable first"));
+    });
+  };
+  for (const auto [index, entry] : enumerate(scalars)) {
+    const Capture &scalar = *entry.first;
+    const auto [type, changes] = entry.second;
+    for (const auto &[other, use] : drop_begin(scalars, index + 1))
+      if (use.first == type && (changes || use.second) &&
+          !(scalar.variable.noAlias && other->variable.noAlias))
+        refuseIf(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
+    for (const Object &object : facts.memory.objects) {
+      const Capture *other = object.capture;
+      if (!other || !(changes || object.written) || other->sharing != Capture::Sharing::Shared ||
+          (other->variable.noAlias && (scalar.variable.noAlias || other->isHandle())))
+        continue;
+      // An upper bound could take in a scalar that merely lies beside the array.
+      const bool exact = footprintOf(facts, object).exact;
+      Footprint touched;
+      for (const Access &access : facts.memory.accesses)
+        if (access.object == &object && access.offset && (exact || access.offset->asConstant()) &&
+            (changes || access.writes) &&
+            (!isa<LoadInst, StoreInst>(access.at) || getLoadStoreType(access.at) == type))
+          touched.accesses.push_back(&access);
+      if (touched.accesses.empty())
+        continue;
+      const Span span = offsetsOf(touched);
+      Value *offset =
+          builder.CreatePtrDiff(builder.getInt8Ty(), scalar.address, host.baseOf(*other));
+      Value *notBefore = builder.CreateICmpSGE(offset, span.begin);
+      refuseIf(builder.CreateAnd(notBefore, builder.CreateICmpSLT(offset, span.end)), scalar,
+               *other);
+    }
+  }
+}
+
 Value *Mappings::mayHappen(const Meeting &meeting) {
   using Over = Meeting::Term::Over;
   Value *terms = allocateBytes(builder, meeting.terms.size() * sizeof(gw_term), "gw.terms");

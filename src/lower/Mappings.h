@@ -17,6 +17,9 @@ public:
   [[nodiscard]] llvm::Value *deviceAddress(const Capture &capture) const {
     return devices.lookup(&capture);
   }
+  /// Stops the program if the region reaches, by another name too, a scalar that it keeps in a
+  /// register, and changes it by either.
+  void refuseAliasedScalars();
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
 

@@ -68,6 +68,10 @@ public:
     if (loops.empty()) {
       addTag(*copy->storage, tags::gangPrivate);
       moveTo(start);
+    } else if (marker.directive.loop.order == LoopClauses::Order::Seq) {
+      // One thread runs every iteration, with one copy.
+      moveTo(start);
+      builder.CreateLifetimeStart(copy->storage);
     } else {
       const auto holdsAllUses = [&](const Loop *loop) {
         return loop == loops.front() || all_of(copy->address->users(), [&](const User *user) {

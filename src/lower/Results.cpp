@@ -29,6 +29,14 @@ bool isFoundReduction(CallInst *first, Value *last, const LoopInfo &cycles) {
   return loop && findWeb(phi, phi->getIncomingValueForBlock(loop->getLoopLatch()), loop);
 }
 
+/// Whether the variable of a plain DO loop may be wanted afterwards, as that of a search is.
+bool isSearchResult(const Region &region, const Capture &index, const LoopInfo &cycles) {
+  return !index.isMarkedIndex && region.directive().kind != Directive::Kind::Parallel &&
+         (index.liveness == Liveness::Read ||
+          any_of(cycles.getLoopsInPreorder(),
+                 [](const Loop *loop) { return !loop->getExitingBlock(); }));
+}
+
 CallInst *firstValueOf(const CallInst &result, ArrayRef<CallInst *> inputs) {
   const auto *found =
       find_if(inputs, [&](const CallInst *each) { return numberOf(*each) == numberOf(result); });
@@ -50,15 +58,19 @@ void settleResults(Region &region, bool legacy, Diagnostics &diagnostics) {
     if (capture.reduction && result->getArgOperand(1) != first) {
       IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
       first = first ? first : region.read(builder, Input(input));
-      applyConstructReduction(*first, *result, *capture.reduction);
+      applyConstructReduction(region, *first, *result, *capture.reduction);
     }
     Value *last = result->getArgOperand(1);
     bool kept = last != first && capture.liveness != Liveness::Dead;
     if (kept && capture.sharing == Capture::Sharing::Implicit) {
-      const bool found = !capture.isIndex && region.directive().kind != Directive::Kind::Serial &&
-                         isFoundReduction(first, last, cycles);
+      const bool found = capture.isIndex ? isSearchResult(region, capture, cycles)
+                                         : region.directive().kind != Directive::Kind::Serial &&
+                                               isFoundReduction(first, last, cycles);
       kept = found || legacy;
-      if (!found && capture.liveness == Liveness::Read && input.offset == 0)
+      // The caller reads a dummy argument or a reference, or it would not have passed it.
+      const bool isRead = capture.liveness == Liveness::Read ||
+                          (!capture.isIndex && isa<Argument, LoadInst>(objectOf(capture.address)));
+      if (!found && isRead && capture.isAssigned && input.offset == 0)
         diagnostics.warning(region.directive().location,
                             "'" + capture.variable.name +
                                 "' is set in this construct and read after it; the standard makes "

@@ -192,7 +192,7 @@ Value *Counter::emitTrips(const Test &test) {
   Value *distance = builder.CreateSub(bound, first);
   if (test.predicate == CmpInst::ICMP_NE && !test.induction.signedExact &&
       !start->getType()->isPointerTy())
-    distance = widen(builder.CreateTrunc(distance, start->getType()), true);
+    distance = widen(builder.CreateTrunc(distance, test.induction.phi->getType()), true);
   const bool constantStep = isa<Constant>(step);
   if (!constantStep)
     step = builder.CreateBinaryIntrinsic(Intrinsic::smax, step, builder.getInt64(1));

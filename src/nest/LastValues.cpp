@@ -2,6 +2,8 @@
 
 #include "nest/Operations.h"
 
+#include <llvm/IR/PatternMatch.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -12,6 +14,16 @@ size_t usesIn(const Value *value, const CountedLoop &loop) {
 }
 
 } // namespace
+
+bool isLastValueOf(const Instruction &choice, const CountedLoop &loop) {
+  using namespace PatternMatch;
+  const auto testsLoop = m_ICmp(m_Add(m_Specific(loop.counter), m_One()), m_Value());
+  Value *rest = hasTag(&choice, tags::lastValue) ? choice.getOperand(0) : nullptr;
+  for (Value *test = nullptr; rest && match(rest, m_And(m_Value(test), m_Value(rest)));)
+    if (match(test, testsLoop))
+      return true;
+  return false;
+}
 
 void selectLastValues(const Nest &nest, const CountedLoop &loop) {
   for (PHINode *phi : loop.carried()) {

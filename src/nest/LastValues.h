@@ -10,4 +10,7 @@ namespace gangway {
 /// Outer loops must be done first.
 void selectLastValues(const Nest &nest, const CountedLoop &loop);
 
+/// Whether `choice` is such a select, and takes its new value in just one iteration of `loop`.
+bool isLastValueOf(const llvm::Instruction &choice, const CountedLoop &loop);
+
 } // namespace gangway

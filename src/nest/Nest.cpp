@@ -176,10 +176,12 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
     if (cycles.isLoopHeader(block) && cycles.getLoopFor(block)->isOutermost())
       addLoops(*cycles.getLoopFor(block), nullptr, counts);
   for (CallInst *reduction : operationsIn(function, Operation::ArrayReduction))
-    if (const CountedLoop *loop = loopOf(reduction->getParent()))
-      counted[loop->cycle]->arrayReductions.push_back(reduction);
-    else
+    if (const Loop *cycle = cycles.getLoopFor(reduction->getParent()); !cycle)
       arrayReductions.push_back(reduction);
+    else if (CountedLoop *loop = counted.lookup(cycle))
+      loop->arrayReductions.push_back(reduction);
+    else
+      uncountedReduction = reduction;
   body = sequence(nullptr);
   for (CountedLoop &loop : loops)
     loop.body = sequence(&loop);

@@ -62,6 +62,7 @@ public:
   std::vector<llvm::CallInst *> arrayReductions; ///< Those of the construct itself.
   /// The directives of loops that could not be counted, and so run in order.
   std::vector<const LoopDirective *> uncounted;
+  const llvm::CallInst *uncountedReduction = nullptr; ///< An array reduction of such a loop.
 
   /// The innermost counted loop around `block`, or null.
   [[nodiscard]] const CountedLoop *loopOf(const llvm::BasicBlock *block) const;

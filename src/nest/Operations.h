@@ -44,7 +44,7 @@ inline constexpr const char *gangPrivate = "gw.gang.private";
 inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 /// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
 inline constexpr const char *reducedArray = "gw.reduced.array";
-/// On a select: it takes a new value in the last iteration alone.
+/// On a select: it takes a new value only in the last iteration of the loops that it tests.
 inline constexpr const char *lastValue = "gw.last.value";
 } // namespace tags
 

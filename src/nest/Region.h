@@ -31,6 +31,8 @@ struct Capture {
   bool mayBePresent = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
   bool isIndex = false;
+  bool isAssigned = false;       ///< The region stores to it, and does not just pass it to calls.
+  bool isMarkedIndex = false;    ///< That of a loop with a directive.
   bool membersAreMapped = false; ///< By a data construct around this one.
   bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.

@@ -105,6 +105,12 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
   schedule.loops[*chosen].copies =
       copiesOfSmallBody *
       (spread.size() == 1 ? 4 / bit_floor(std::min<std::uint64_t>(widest, 4)) : 1);
+  for (const Access *access : facts.memory.in(innermost))
+    if (access->writes && access->offset && spread.back() == &innermost && *chosen != &innermost &&
+        has_single_bit(access->bytes) &&
+        facts.host.sample(access->offset->coefficient(innermost.counter)) ==
+            static_cast<std::int64_t>(access->bytes))
+      schedule.loops[&innermost].alignedTo = access;
   if (crosses(facts, **chosen, *spread.back(), innermost))
     schedule.mostLanes = GW_WARP_SIZE;
 }

@@ -31,6 +31,8 @@ struct LoopSchedule {
   unsigned copies = 1;
   /// It has no effects, so a thread that has fewer iterations left can repeat one and ignore it.
   bool repeatsAtEnd = false;
+  /// A store that steps with the loop. Iterations are rotated so that warps start on its lines.
+  const Access *alignedTo = nullptr;
   /// Set on the outermost of the tightly nested loops that run in parallel together. Reductions
   /// are finished after it, over the thread axes `bandAxes` and, if `acrossGangs`, the blocks.
   bool leadsBand = false;

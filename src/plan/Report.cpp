@@ -46,6 +46,29 @@ std::string implicitText(Facts &facts, const ImplicitData &data) {
                  section, ifAbsent);
 }
 
+/// Advice for a construct that moves arrays each time round a loop of its own routine.
+std::string repeatedCopiesText(const Region &region, ArrayRef<ImplicitData> implicit) {
+  std::vector<std::string> names;
+  for (const Capture &capture : region.captures)
+    if (capture.variable.kind != Variable::Kind::Scalar && !capture.enclosing &&
+        (capture.clause ? capture.clause->kind <= Clause::Kind::CopyOut
+                        : any_of(implicit, [&](const ImplicitData &data) {
+                            return data.capture == &capture &&
+                                   data.action <= ImplicitData::Action::CopyOut;
+                          })))
+      names.push_back(capture.variable.name);
+  if (names.empty())
+    return "";
+  const LoopInfo cycles(DominatorTree(*region.marker.call->getFunction()));
+  const Loop *loop = cycles.getLoopFor(region.marker.call->getParent());
+  if (!loop)
+    return "";
+  return formatv("Unless present, {0} is copied on every pass of the loop at line {1}; put a data "
+                 "region around that loop",
+                 join(names, ","),
+                 locationOf(*loop->getOutermostLoop()->getHeader()->getTerminator()).line);
+}
+
 /// The directive that would ask for the schedule that `loop` has.
 std::string scheduleText(const Directive &directive, const Schedule &schedule,
                          const CountedLoop &loop) {
@@ -149,6 +172,7 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   addDirective(directive);
   for (const ImplicitData &data : implicit)
     add(directive, line, implicitText(facts, data));
+  add(directive, line, repeatedCopiesText(region, implicit));
   SetVector<const Capture *> copied;
   for (const CallInst *result : operationsIn(*region.function, Operation::Result))
     copied.insert(region.inputs[numberOf(*result)].capture);

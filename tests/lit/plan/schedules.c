@@ -69,3 +69,15 @@ void histogram(int n, int *restrict count, const unsigned char *restrict pixel) 
     count[pixel[i]]++;
   }
 }
+
+// CHECK-LABEL: repeated:
+// CHECK: Unless present, a is copied on every pass of the loop at line [[#@LINE+4]]; {{.*}}
+// CHECK: Generating implicit reduction(&&:positive)
+int repeated(int n, double *a) {
+  int positive = 1;
+  for (int pass = 0; pass < 9; pass++) {
+#pragma acc kernels
+    for (int i = 0; i < n; i++) positive = positive && a[i] > pass;
+  }
+  return positive;
+}

@@ -39,3 +39,37 @@ void none(int n, double *a) {
   for (int i = 0; i < n; i++) a[i] = 0;
 }
 #endif
+
+int compact(int n, const double *a, double *out) {
+  double *next = out;
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: the pointer 'next' is changed in this construct, and keeps its old value
+#pragma acc kernels present(next[0:n])
+  for (int i = 0; i < n; i++)
+    if (a[i] > 0) *next++ = a[i];
+  return next - out;
+}
+
+void forgotten(int n, double *a) {
+  double work[4];
+#pragma acc parallel loop
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is declared parallel, but what one iteration writes to 'work'
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < 4; k++) work[k] = a[i] + k;
+    for (int k = 0; k < 4; k++) a[i] *= work[k];
+  }
+}
+
+void orphan(int n, double *a) {
+#pragma acc data copy(a[0:n])
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is in no compute construct
+#pragma acc loop
+  for (int i = 0; i < n; i++) a[i] = 0;
+}
+
+#ifdef NONE
+void doubling(int n, double *sums) {
+  // NONE: warnings.c:[[#@LINE+1]]: error: an array reduction on a loop with an early exit or no fixed count of iterations is not supported yet
+#pragma acc parallel loop reduction(+:sums[0:3])
+  for (int i = 1; i < n; i *= 2) sums[i % 3] += i;
+}
+#endif
