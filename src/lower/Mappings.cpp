@@ -21,7 +21,11 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
     const Capture *capture = named == region.captures.end() ? nullptr : &*named;
     // A scalar in registers goes in as a parameter and comes back as a result.
     if (!movesData(clause.kind) || (capture && capture->inRegisters && !clause.alwaysIn &&
-                                    !clause.alwaysOut && clause.kind == Clause::Kind::Copy))
+                                    !clause.alwaysOut && clause.kind == Clause::Kind::Copy &&
+                                    none_of(region.directive().clauses, [&](const Clause &other) {
+                                      return &other != &clause && movesData(other.kind) &&
+                                             other.variable == clause.variable;
+                                    })))
       continue;
     if (capture)
       records[capture] = all.size();

@@ -22,7 +22,7 @@ int main(void) {
   }
   CHECK(found == 1 && most == 500)
 
-#pragma acc serial loop reduction(+:total)
+#pragma acc serial loop copy(total) copyout(total) reduction(+:total)
   for (int i = 0; i < N; i++) b[i] = total += 2;
   CHECK(total == 2 * N && b[N - 1] == 2 * N)
 #pragma acc parallel loop
