@@ -1,6 +1,9 @@
-! Array statements in device code call neither Fortran's runtime nor the heap, even at -O0.
+! After the host has checked the shape of `a`, array statements in device code call
+! neither Fortran's runtime nor the heap, even at -O0.
 ! RUN: gangway-fortran -fopenacc -O0 -emit-llvm %s -o - | FileCheck %s --implicit-check-not=@_FortranA --implicit-check-not=@malloc
+! CHECK: call {{.*}} @_FortranAReportFatalUserError
 ! CHECK: call {{.*}} @__gangway_marker
+! CHECK: declare {{.*}} @_FortranAReportFatalUserError
 subroutine statements(a, b, c, total)
   real, allocatable :: a(:, :)
   real :: b(:, :), c(3), total, d(3)

@@ -4,6 +4,8 @@
 #include "frontend/fortran/ir/Types.h"
 
 #include <flang/Optimizer/Analysis/AliasAnalysis.h>
+#include <flang/Optimizer/Builder/Runtime/Stop.h>
+#include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
 
@@ -53,6 +55,80 @@ void dropInitialisation(fir::CallOp call) {
   if (variable && variable.getUniqName() == "ctor.temp" &&
       !fir::isRecordWithDescriptorMember(fir::unwrapRefType(variable.getMemref().getType())))
     call.erase();
+}
+
+/// Whether the host can compute `value` before a region, from descriptors and outside values.
+bool isKnownBefore(const Body &body, Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    return !body.members.contains(value.getParentBlock()->getParentOp());
+  if (!body.members.contains(op))
+    return true;
+  auto load = dyn_cast<fir::LoadOp>(op);
+  const bool readsDescriptor = load && isa<fir::BaseBoxType>(load.getType());
+  return (readsDescriptor || (op->getNumRegions() == 0 && isMemoryEffectFree(op))) &&
+         llvm::all_of(op->getOperands(), [&](Value used) { return isKnownBefore(body, used); });
+}
+
+Value copyBefore(fir::FirOpBuilder &builder, const Body &body, Value value, IRMapping &copies) {
+  Operation *op = value.getDefiningOp();
+  if (op && body.members.contains(op) && !copies.contains(value)) {
+    for (const Value used : op->getOperands())
+      copyBefore(builder, body, used, copies);
+    builder.clone(*op, copies);
+  }
+  return copies.lookupOrDefault(value);
+}
+
+/// Whether an assignment would have to allocate its left side anew.
+Value needsAllocation(hlfir::AssignOp assignment) {
+  fir::FirOpBuilder builder = builderBefore(assignment);
+  const mlir::Location loc = assignment.getLoc();
+  const hlfir::Entity source(assignment.getRhs());
+  const hlfir::Entity target(fir::LoadOp::create(builder, loc, assignment.getLhs()).getResult());
+  Value differs = builder.genIsNullAddr(loc, fir::BoxAddrOp::create(builder, loc, target));
+  const auto compare = [&](Value left, Value right) {
+    const Type index = builder.getIndexType();
+    differs = arith::OrIOp::create(builder, loc, differs,
+                                   arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne,
+                                                         builder.createConvert(loc, index, left),
+                                                         builder.createConvert(loc, index, right)));
+  };
+  if (source.isArray())
+    for (const auto [left, right] : llvm::zip(hlfir::genExtentsVector(loc, builder, target),
+                                              hlfir::genExtentsVector(loc, builder, source)))
+      compare(left, right);
+  if (target.isCharacter() && !assignment.getKeepLhsLengthIfRealloc())
+    compare(hlfir::genCharLength(loc, builder, target), hlfir::genCharLength(loc, builder, source));
+  return differs;
+}
+
+/// Device code cannot allocate the host's variable, so it stops where it would have to. The host
+/// makes the test before the `region`, if there is one and it can.
+void requireShape(hlfir::AssignOp assignment, const Marker *region) {
+  if (!assignment.getRealloc())
+    return;
+  Value differs = needsAllocation(assignment);
+  fir::FirOpBuilder builder = builderBefore(assignment);
+  if (region && assignment->getBlock() == region->call->getBlock())
+    if (const Body body = bodyOf(*region); isKnownBefore(body, differs)) {
+      builder.setInsertionPoint(region->call);
+      IRMapping copies;
+      differs = copyBefore(builder, body, differs, copies);
+    }
+  const mlir::Location loc = assignment.getLoc();
+  hlfir::DeclareOp variable = declarationOf(assignment.getLhs());
+  const std::string name = variable ? plainName(variable.getUniqName()) : "the left side";
+  builder.genIfThen(loc, differs)
+      .genThen([&] {
+        fir::runtime::genReportFatalUserError(
+            builder, loc,
+            "'" + name +
+                "' is not allocated with the shape of what device code assigns to it; allocate "
+                "it with that shape first");
+      })
+      .end();
+  dropReallocation(assignment);
 }
 
 /// A DO variable cannot change inside its loop. Calls get a copy, so that this is plain to see.
@@ -180,13 +256,13 @@ void prepareDeviceCode(Unit &unit) {
     const Body body = bodyOf(*marker);
     for (hlfir::AssignOp assignment : only<hlfir::AssignOp>(body.operations))
       if (!body.members.contains(declarationOf(assignment.getLhs())))
-        dropReallocation(assignment);
+        requireShape(assignment, marker);
   }
   const std::vector<Operation *> operations = deviceOperations(unit);
   for (hlfir::AssignOp assignment : only<hlfir::AssignOp>(operations)) {
     hlfir::DeclareOp variable = declarationOf(assignment.getLhs());
     if (variable && variable.getMemref().getDefiningOp<fir::AddrOfOp>())
-      dropReallocation(assignment);
+      requireShape(assignment, nullptr);
     assignByValue(assignment);
   }
   for (const fir::DoLoopOp loop : only<fir::DoLoopOp>(operations))
