@@ -64,8 +64,9 @@ bool mayOverlap(const Object &first, const Object &second) {
            (!second.root && isa<GlobalValue>(objectOf(first.capture->address)));
   const Variable *other = second.capture ? &second.capture->variable : nullptr;
   const auto isAlone = [](const Variable &each) { return each.noAlias && each.neverCaptured; };
-  return !(variable.noAlias && (!other || other->noAlias)) && !isAlone(variable) &&
-         !(other && isAlone(*other));
+  const bool bothDistinct = variable.noAlias && (!other || other->noAlias);
+  const bool eitherAlone = isAlone(variable) || (other && isAlone(*other));
+  return !bothDistinct && !eitherAlone;
 }
 
 bool typesMayAlias(const Instruction &first, const Instruction &second) {
@@ -231,16 +232,21 @@ void Memory::findScope(Object &object) const {
     return;
   }
 
-  // Nothing says where the variable lives. It is private to a loop that holds all its uses, if it
-  // is the compiler's own or the loop is declared independent.
+  // Nothing says where the variable lives. It is private to a loop that holds all its uses if that
+  // is declared independent, and its iterations would otherwise meet in it.
   for (const Access &access : accesses)
     if (access.object == &object)
       include(access.loop);
   const CountedLoop *loop = scope.value_or(nullptr);
-  const bool temporary = !variable->hasName() || variable->getName().starts_with(".");
   while (loop && hasTag(variable, tags::gangPrivate) && loop->parent)
     loop = loop->parent;
-  while (loop && !temporary && !nest.isDeclaredIndependent(*loop))
+  const auto iterationsMeet = [&](const CountedLoop &each) {
+    return any_of(accesses, [&](const Access &access) {
+      return access.object == &object && access.writes &&
+             (!access.offset || access.offset->coefficient(each.counter).isZero());
+    });
+  };
+  while (loop && (!nest.isDeclaredIndependent(*loop) || (loop->parent && !iterationsMeet(*loop))))
     loop = loop->parent;
   object.scope = loop;
 }

@@ -364,8 +364,9 @@ Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
   for (Instruction *copy : copies)
     for (const Use &use : copy->operands()) {
       const bool isChoice = isa<PHINode>(copy) || (isa<SelectInst>(copy) && use.getOperandNo() > 0);
-      if (isChoice && !(isa<Instruction>(use) && copies.contains(cast<Instruction>(use))) &&
-          !(copy == phi && phi->getIncomingBlock(use) != loop.cycle->getLoopLatch())) {
+      const bool isCopy = isa<Instruction>(use) && copies.contains(cast<Instruction>(use));
+      const bool isFirst = copy == phi && phi->getIncomingBlock(use) != loop.cycle->getLoopLatch();
+      if (isChoice && !isCopy && !isFirst) {
         assigned.insert(use);
         onlyLast &= isLastValueOf(*copy, loop);
       }

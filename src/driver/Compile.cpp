@@ -104,9 +104,23 @@ Arguments flangCommand(const Input &input, const Options &options) {
   return command;
 }
 
+/// Flang would read such a file as one line, and so lose its directives.
+bool hasBareReturns(const Input &input, Workspace &workspace) {
+  const std::unique_ptr<MemoryBuffer> source =
+      sys::fs::is_regular_file(input.text) ? workspace.read(input.text) : nullptr;
+  if (!source || source->getBuffer().contains('\n') || !source->getBuffer().contains('\r'))
+    return false;
+  Diagnostics(errs(), workspace.options.personality.name)
+      .error({input.text, 1}, "the lines of this file end in a carriage return alone; save it with "
+                              "LF or CRLF line ends");
+  return true;
+}
+
 bool runFrontEnd(const Input &input, const std::string &output, Workspace &workspace) {
   const Options &options = workspace.options;
   const bool fortran = is_contained({Language::Fortran, Language::CudaFortran}, input.language);
+  if (fortran && hasBareReturns(input, workspace))
+    return false;
   Arguments command = fortran ? flangCommand(input, options) : clangCommand(input, options);
   command.push_back(input.text);
   if (options.goal == Goal::Preprocess)

@@ -121,15 +121,14 @@ public:
                               "' is changed in this construct, and keeps its old value after it; "
                               "use a subscript, or change it outside the construct");
     Value *replacement = nullptr;
-    if (capture.isHandle() && bytes)
-      replacement = copyWords(capture, bytes->getZExtValue());
-    else if (capture.variable.kind == Variable::Kind::Scalar && bytes &&
-             (capture.sharing != Sharing::Shared || capture.reduction ||
-              !(uses.atomic || uses.escapes || uses.reducedInMemory ||
-                isReachedOtherwise(capture) || (uses.passed && !canBeCopied))))
+    const bool needsMemory = uses.atomic || uses.escapes || uses.reducedInMemory ||
+                             (uses.passed && !canBeCopied) || isReachedOtherwise(capture);
+    if (bytes && capture.variable.kind == Variable::Kind::Scalar &&
+        (capture.sharing != Sharing::Shared || capture.reduction || !needsMemory))
       replacement = copyScalar(capture, placeholder, uses.mayWrite());
-    else if (capture.sharing == Sharing::FirstPrivate && bytes && capture.sectionBytes == bytes &&
-             bytes->getZExtValue() <= largestByValue)
+    else if (bytes && (capture.isHandle() ||
+                       (capture.sharing == Sharing::FirstPrivate && capture.sectionBytes == bytes &&
+                        bytes->getZExtValue() <= largestByValue)))
       replacement = copyWords(capture, bytes->getZExtValue());
     else
       replacement = readData(capture);
@@ -140,7 +139,7 @@ public:
                                            Constant::getNullValue(builder.getPtrTy()));
       placeholder.replaceUsesWithIf(orNull, [](Use &use) {
         return !isa<LoadInst, GetElementPtrInst, MemIntrinsic>(use.getUser()) &&
-               !(isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
+               (!isa<StoreInst>(use.getUser()) || use.getOperandNo() == 0);
       });
     }
     placeholder.replaceAllUsesWith(replacement);
@@ -327,14 +326,15 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
 
     const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
     const bool declared = global && residenceOf(*global) != Residence::Undeclared;
+    const bool isCopied = capture.enclosing || reduced || declared ||
+                          marker.directive.kind == Directive::Kind::Kernels;
     if (capture.clause && capture.clause->kind == Clause::Kind::FirstPrivate) {
       capture.sharing = Sharing::FirstPrivate;
       IRBuilder<> builder(marker.call);
       std::tie(capture.sectionOffset, capture.sectionBytes) =
           spanOf(builder, marker, *capture.clause);
     } else if (variable.kind == Variable::Kind::Scalar && !capture.clause && !variable.onDevice &&
-               (capture.isIndex || !(capture.enclosing || reduced || declared ||
-                                     marker.directive.kind == Directive::Kind::Kernels))) {
+               (capture.isIndex || !isCopied)) {
       capture.sharing = Sharing::Implicit;
     }
     capture.isReduced = reduced;

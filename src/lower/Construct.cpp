@@ -1,8 +1,8 @@
 #include "lower/Construct.h"
 
 #include "abi/gangway_abi.h"
-#include "lower/RuntimeInterface.h"
 #include "simt/Control.h"
+#include "target/Records.h"
 
 using namespace llvm;
 
@@ -79,7 +79,7 @@ Construct::Construct(IRBuilderBase &builder, const Marker &marker)
   Value *declined = builder.CreateIsNull(valueOr(directive.condition, 1));
   Value *local = builder.CreateOr(builder.CreateIsNotNull(valueOr(directive.self, 0)), declined);
   storeField(builder, record, offsetof(gw_construct, site),
-             siteRecord(*marker.call->getModule(), directive.location, directive.function));
+             siteConstant(*marker.call->getModule(), directive.location, directive.function));
   storeField(builder, record, offsetof(gw_construct, async),
              valueOr(directive.async, GW_ASYNC_SYNC));
   storeField(builder, record, offsetof(gw_construct, local),
@@ -97,7 +97,7 @@ Construct::Construct(IRBuilderBase &builder, const Marker &marker)
 Value *Construct::call(StringRef name, Type *result, ArrayRef<Value *> arguments) {
   SmallVector<Value *> all{record};
   append_range(all, arguments);
-  return callRuntime(builder, name, result ? result : builder.getVoidTy(), all);
+  return callExternal(builder, name, result ? result : builder.getVoidTy(), all);
 }
 
 void Construct::setData(ArrayRef<DataRecord> records) {
@@ -123,7 +123,7 @@ void Construct::setData(ArrayRef<DataRecord> records) {
     const auto set = [&](std::uint64_t offset, Value *value) {
       storeField(builder, place, offset, value);
     };
-    set(offsetof(gw_data, name), stringConstant(module, each.name));
+    set(offsetof(gw_data, name), textConstant(module, each.name));
     set(offsetof(gw_data, action), builder.getInt32(each.action));
     set(offsetof(gw_data, flags), builder.getInt32(each.flags));
     set(offsetof(gw_data, base), each.base);

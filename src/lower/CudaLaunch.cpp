@@ -1,9 +1,10 @@
 #include "lower/CudaLaunch.h"
 
 #include "abi/gangway_cuda.h"
-#include "lower/RuntimeInterface.h"
+#include "lower/KernelRecord.h"
 #include "markers/Annotations.h"
 #include "markers/Cuda.h"
+#include "target/Records.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -23,7 +24,7 @@ void lowerSites(Module &module) {
     auto *call = cast<CallInst>(user);
     const DISubprogram *routine = call->getFunction()->getSubprogram();
     call->replaceAllUsesWith(
-        siteRecord(module, locationOf(*call), routine ? routine->getName().lower() : ""));
+        siteConstant(module, locationOf(*call), routine ? routine->getName().lower() : ""));
     call->eraseFromParent();
   }
   placeholder->eraseFromParent();
@@ -101,9 +102,9 @@ void lowerKernel(Function &function, SimtKernel kernel, const LowerOptions &opti
     else
       builder.CreateStore(&argument, member);
   }
-  Constant *record = kernelRecord(module, siteRecord(module, kernel.location, kernel.name),
+  Constant *record = kernelRecord(module, siteConstant(module, kernel.location, kernel.name),
                                   kernel.id, bytes, nullptr, nullptr);
-  callRuntime(builder, "gw_cuda_launch", builder.getVoidTy(), {record, buffer});
+  callExternal(builder, "gw_cuda_launch", builder.getVoidTy(), {record, buffer});
   builder.CreateRetVoid();
   addPrefix(*stub, record);
 }

@@ -2,8 +2,8 @@
 
 #include "abi/gangway_abi.h"
 #include "lower/Construct.h"
-#include "lower/RuntimeInterface.h"
 #include "simt/Control.h"
+#include "target/Records.h"
 
 using namespace llvm;
 
@@ -14,6 +14,7 @@ using Kind = Directive::Kind;
 
 std::vector<DataRecord> recordsOf(IRBuilderBase &builder, const Marker &marker) {
   std::vector<DataRecord> records;
+  records.reserve(marker.directive.clauses.size());
   for (const Clause &clause : marker.directive.clauses)
     records.push_back(recordOf(builder, marker, clause));
   return records;
@@ -32,7 +33,7 @@ void lowerDeviceDirective(IRBuilderBase &builder, const Marker &marker) {
   const Directive &directive = marker.directive;
   static constexpr std::array<int, 4> targets{0, GW_TARGET_HOST, GW_TARGET_MULTICORE,
                                               GW_TARGET_GPU};
-  Value *site = siteRecord(*marker.call->getModule(), directive.location, directive.function);
+  Value *site = siteConstant(*marker.call->getModule(), directive.location, directive.function);
   const std::array<Value *, 4> device{
       site, builder.getInt32(targets.at(static_cast<size_t>(directive.deviceType))),
       builder.getInt32(directive.deviceNumber ? 1 : 0),
@@ -42,11 +43,11 @@ void lowerDeviceDirective(IRBuilderBase &builder, const Marker &marker) {
   emitWhen(builder, wanted, [&] {
     Type *none = builder.getVoidTy();
     if (directive.kind != Kind::Set)
-      callRuntime(builder, directive.kind == Kind::Init ? "gw_init" : "gw_shutdown", none, device);
+      callExternal(builder, directive.kind == Kind::Init ? "gw_init" : "gw_shutdown", none, device);
     else if (directive.deviceNumber || directive.deviceType != Directive::DeviceType::Current)
-      callRuntime(builder, "gw_set_device", none, device);
+      callExternal(builder, "gw_set_device", none, device);
     if (directive.defaultAsync)
-      callRuntime(builder, "gw_set_default_async", none, {site, marker[directive.defaultAsync]});
+      callExternal(builder, "gw_set_default_async", none, {site, marker[directive.defaultAsync]});
   });
 }
 

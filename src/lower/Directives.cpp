@@ -168,6 +168,12 @@ private:
       if (options.printAfter == "raise" || options.printAfter == "all")
         errs() << "; after raise\n" << *region.function;
       Facts facts(nest, options.safePointers);
+      for (const Access &access : facts.memory.accesses)
+        if (const Object &object = *access.object;
+            object.escapes && object.scope && !object.scope->encloses(access.loop))
+          diagnostics.unsupported(locationOf(*access.at),
+                                  "keeping the address of the private variable '" + object.name +
+                                      "' outside its loop");
       const Plan plan = makePlan(facts);
       const std::vector<ImplicitData> implicit =
           planData(facts, defaultOf(marker, surroundings), diagnostics);

@@ -1,4 +1,5 @@
 #include "abi/gangway_simt.h"
+#include "lower/Emitter.h"
 #include "lower/KernelEmitter.h"
 #include "nest/Operations.h"
 
@@ -47,8 +48,14 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
                           (*copies.front())[tally.object->root]);
 
   threads.barrier(fenced);
-  Values after = placed.isFused ? emitBody(loop, copies, team, start)
-                                : iterate(loop, copies, team & ~placed.threadAxes(), start);
+  const Axes inside = team & ~placed.threadAxes();
+  Values after;
+  if (placed.isFused)
+    after = emitBody(loop, copies, team, start);
+  else if (&loop == kernel.shared && canRunOnce())
+    after = iterateOnceIfCovered(loop, copies, inside, start);
+  else
+    after = iterate(loop, copies, inside, start);
   threads.barrier(fenced);
   if (&loop == kernel.shared) {
     for (const Tally &tally : schedule.tallies)
@@ -63,9 +70,56 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
       copy->values[each.phi] = *value++;
 }
 
+/// Whether the runtime will usually give an interleaved band a thread for all of its work.
+bool Emitter::canRunOnce() const {
+  const GangReductions reductions = gangReductionsOf(nest, variant, kernel);
+  return !schedule.teams && schedule.tallies.empty() && reductions.scalars.empty() &&
+         reductions.arrays.empty() &&
+         any_of(schedule.loops, [](const auto &each) { return each.second.copies > 1; }) &&
+         all_of(schedule.loops,
+                [&](const auto &each) { return facts.host.has(facts.host.tripsOf(*each.first)); });
+}
+
+/// Striding loops hold a dozen registers that a stencil needs for its loads. So where the grid
+/// covers the band, threads take a version with no loops; elsewhere, one with no interleaving.
+Values Emitter::iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes team,
+                                     const Values &carried) {
+  Value *covered = builder.CreateIsNotNull(
+      region.read(builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
+  for (const CountedLoop &each : nest.loops) {
+    const LoopSchedule &placed = schedule.of(each);
+    if (placed.spread.empty())
+      continue;
+    Polynomial iterations = facts.host.tripsOf(each);
+    for (const CountedLoop *inner : placed.fused)
+      iterations = iterations * facts.host.tripsOf(*inner);
+    Value *reach = builder.CreateMul(threads.size(placed.spread), builder.getInt64(placed.copies));
+    covered = builder.CreateAnd(covered, builder.CreateICmpSLE(compute(iterations), reach));
+  }
+  const auto version = [&](Rounds kind) {
+    rounds = kind;
+    Values after = iterate(loop, copies, team, carried);
+    rounds = Rounds::Any;
+    return after;
+  };
+  return emitIf(
+      builder, covered, [&] { return version(Rounds::One); },
+      [&] { return version(Rounds::Plain); });
+}
+
+/// The rounds in which the grid works through a spread loop.
+Values Emitter::emitRounds(const Steps &steps, const Values &carried,
+                           function_ref<Values(Value *, const Values &)> body) {
+  if (rounds != Rounds::One)
+    return emitFor(builder, steps, carried, body);
+  return emitIf(
+      builder, builder.CreateICmpSLT(steps.first, steps.end),
+      [&] { return body(steps.first, carried); }, [&] { return carried; });
+}
+
 Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried) {
   const LoopSchedule &placed = schedule.of(loop);
-  if (placed.copies > 1)
+  if (placed.copies > 1 && rounds != Rounds::Plain)
     return iterateInterleaved(loop, copies, team, carried);
   Steps steps{builder.getInt64(0), tripsOf(loop, *copies.front()), builder.getInt64(1)};
   const auto atLeastZero = [&](Value *trips) {
@@ -96,9 +150,11 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
     steps.properties.push_back(
         MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), accessGroup}));
   }
-  const Values after = emitFor(builder, steps, carried, [&](Value *index, const Values &values) {
+  const auto body = [&](Value *index, const Values &values) {
     return emitIteration(loop, copies, team, index, values);
-  });
+  };
+  Values after = placed.spread.empty() ? emitFor(builder, steps, carried, body)
+                                       : emitRounds(steps, carried, body);
   accessGroup = nullptr;
   return after;
 }
@@ -127,9 +183,10 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
   const size_t apartBy = placed.spread.back().axis == 0 ? 1 : 0;
   const ArrayRef slow = ArrayRef(placed.spread).drop_back(apartBy);
   const ArrayRef fast = ArrayRef(placed.spread).take_back(apartBy);
-  Value *enabled = schedule.teams ? builder.getTrue()
-                                  : builder.CreateIsNotNull(region.read(
-                                        builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
+  Value *enabled = schedule.teams || rounds == Rounds::One
+                       ? builder.getTrue()
+                       : builder.CreateIsNotNull(region.read(
+                             builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
   Value *apart = threads.size(fast);
   Value *reach = builder.CreateSelect(
       enabled, builder.CreateNSWMul(apart, builder.getInt64(placed.copies)), apart);
@@ -140,7 +197,7 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
       builder.CreateNSWMul(threads.size(slow), reach),
       {neverUnroll(into.getContext())}};
 
-  return emitFor(builder, steps, carried, [&](Value *index, const Values &values) {
+  return emitRounds(steps, carried, [&](Value *index, const Values &values) {
     Values indices{index};
     for (unsigned number = 1; number < placed.copies; ++number)
       indices.push_back(

@@ -2,10 +2,11 @@
 
 #include "abi/gangway_abi.h"
 #include "lower/Emitter.h"
-#include "lower/RuntimeInterface.h"
+#include "lower/KernelRecord.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
+#include "target/Records.h"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -114,7 +115,7 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
   for (size_t index = headerFields; index < inputs.size(); ++index)
     code.parameters.emplace_back(inputs[index], layout.getElementOffset(index));
   code.record =
-      kernelRecord(module, siteRecord(module, kernel.location, region.directive().function), id,
+      kernelRecord(module, siteConstant(module, kernel.location, region.directive().function), id,
                    code.parameterBytes, cpu, nullptr);
   return code;
 }

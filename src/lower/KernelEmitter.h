@@ -57,6 +57,11 @@ private:
 
   void emitLoop(const CountedLoop &loop, Copies copies, Axes team);
   llvm::Value *tripsOf(const CountedLoop &loop, const Copy &copy);
+  bool canRunOnce() const;
+  Values iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes team,
+                              const Values &carried);
+  Values emitRounds(const Steps &steps, const Values &carried,
+                    llvm::function_ref<Values(llvm::Value *, const Values &)> body);
   Values iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
   llvm::Value *rotateToAlign(const CountedLoop &loop, Copy first, const Steps &steps);
   Values iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
@@ -87,6 +92,8 @@ private:
   llvm::DenseMap<const llvm::Value *, llvm::Value *>
       privates;                                       ///< Null for those on a growing stack.
   llvm::DenseMap<const Object *, BlockTally> tallies; ///< While the shared loop is emitted.
+  /// What is known of the version of the band that is being emitted.
+  enum class Rounds : std::uint8_t { Any, One, Plain } rounds = Rounds::Any;
   bool stackGrows = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 16> reorderable;
   llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.

@@ -2,9 +2,9 @@
 
 #include "abi/OverlapSolver.h"
 #include "abi/gangway_abi.h"
-#include "lower/RuntimeInterface.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
+#include "target/Records.h"
 
 using namespace llvm;
 
@@ -194,23 +194,26 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
 void Mappings::refuseAliasedScalars() {
   const Region &region = facts.nest.region;
   MapVector<const Capture *, std::pair<Type *, bool>> scalars; // Its type, and whether it changes.
-  for (const Operation kind : {Operation::Input, Operation::Result})
-    for (const CallInst *call : operationsIn(*region.function, kind)) {
-      const Input &input = region.inputs[numberOf(*call)];
-      if (input.kind == Input::Kind::Scalar && input.capture->inRegisters &&
-          !(input.capture->variable.neverCaptured && input.capture->variable.noAlias) &&
-          !input.capture->isOnDevice())
-        scalars[input.capture] = {input.type, kind == Operation::Result};
+  for (const Capture &capture : region.captures) {
+    const Variable &variable = capture.variable;
+    const bool isShared = capture.sharing == Capture::Sharing::Shared ||
+                          (capture.isIndex && region.directive().kind == Directive::Kind::Kernels);
+    if (capture.inRegisters && isShared && capture.mayBePresent && !capture.isOnDevice() &&
+        (!variable.neverCaptured || !variable.noAlias)) {
+      Type *type = scalarType(builder.getContext(), variable.element, nullptr);
+      scalars[&capture] = {type->isStructTy() ? type->getStructElementType(0) : type,
+                           capture.isAssigned};
     }
+  }
   const auto refuseIf = [&](Value *aliased, const Capture &scalar, const Capture &other) {
     emitWhen(builder, aliased, [&] {
       construct.call("gw_refuse", nullptr,
-                     stringConstant(*builder.GetInsertBlock()->getModule(),
-                                    "'" + scalar.variable.name + "' is also reached through '" +
-                                        other.variable.name +
-                                        "' in this construct, and one would not see what is stored "
-                                        "through the other; copy '" +
-                                        scalar.variable.name + "' to a local variable first"));
+                     textConstant(*builder.GetInsertBlock()->getModule(),
+                                  "'" + scalar.variable.name + "' is also reached through '" +
+                                      other.variable.name +
+                                      "' in this construct, and one would not see what is stored "
+                                      "through the other; copy '" +
+                                      scalar.variable.name + "' to a local variable first"));
     });
   };
   for (const auto [index, entry] : enumerate(scalars)) {
@@ -218,11 +221,11 @@ void Mappings::refuseAliasedScalars() {
     const auto [type, changes] = entry.second;
     for (const auto &[other, use] : drop_begin(scalars, index + 1))
       if (use.first == type && (changes || use.second) &&
-          !(scalar.variable.noAlias && other->variable.noAlias))
+          (!scalar.variable.noAlias || !other->variable.noAlias))
         refuseIf(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
     for (const Object &object : facts.memory.objects) {
       const Capture *other = object.capture;
-      if (!other || !(changes || object.written) || other->sharing != Capture::Sharing::Shared ||
+      if (!other || (!changes && !object.written) || other->sharing != Capture::Sharing::Shared ||
           (other->variable.noAlias && (scalar.variable.noAlias || other->isHandle())))
         continue;
       // An upper bound could take in a scalar that merely lies beside the array.
@@ -263,8 +266,8 @@ Value *Mappings::mayHappen(const Meeting &meeting) {
   Value *low = host.of(Polynomial(meeting.low) - meeting.distance);
   Value *high = host.of(Polynomial(meeting.high) - meeting.distance);
   return builder.CreateIsNotNull(
-      callRuntime(builder, "gw_may_overlap", builder.getInt32Ty(),
-                  {terms, builder.getInt64(meeting.terms.size()), low, high}));
+      callExternal(builder, "gw_may_overlap", builder.getInt32Ty(),
+                   {terms, builder.getInt64(meeting.terms.size()), low, high}));
 }
 
 Value *Mappings::assumptionsHold(const Plan &plan) {

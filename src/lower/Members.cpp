@@ -37,12 +37,19 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
     return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
   };
   const auto mayWriteAt = [&](const Value *address, Type *type) {
-    const Value *root = getUnderlyingObject(address, 0);
+    SmallVector<const Value *> roots;
+    getUnderlyingObjects(address, roots, nullptr, 0);
+    if (roots.size() != 1)
+      return !parent.variable.closure || any_of(roots, [&](const Value *each) {
+        return region.inputOf(each) && region.inputOf(each)->capture == &parent;
+      });
+    const Value *root = roots.front();
     const Input *input = region.inputOf(root);
-    if (isa<AllocaInst, Constant>(root) && (isa<AllocaInst>(root) || root != parent.address))
-      return false;
-    if (input && input->capture != &parent && !input->capture->parent &&
-        input->capture->variable.noAlias)
+    // A declared object is not the parent, unless that is itself reached by a pointer.
+    const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
+                                                   : input && input->capture != &parent &&
+                                                         input->capture->variable.noAlias;
+    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent))
       return false;
     std::int64_t at = 0;
     if (type && input && input->capture == &parent &&
@@ -52,6 +59,12 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
     return (input && input->capture == &parent) ||
            (!parent.variable.closure && (!type || type == load.getType()));
   };
+  // The pointer may lead to a scalar that is being changed in a register.
+  if (parent.parent && any_of(region.captures, [&](const Capture &each) {
+        return each.inRegisters && each.isAssigned && each.mayBePresent &&
+               static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
+      }))
+    return true;
   return any_of(instructions(*region.function), [&](const Instruction &each) {
     if (const auto *call = dyn_cast<CallBase>(&each))
       return hasEffect(each) && !call->onlyAccessesInaccessibleMemory() &&

@@ -81,7 +81,7 @@ public:
       moveTo(startOfIteration(**find_if(reverse(loops), holdsAllUses)));
       builder.CreateLifetimeStart(copy->storage);
     }
-    fillHandle(*copy);
+    renewHandle(*copy);
   }
 
   /// A loop variable is in a register anyway, unless it belongs to more than this routine.
@@ -151,7 +151,7 @@ public:
     moveTo(loops.empty() ? start : startOfIteration(*loops.front()));
     createOperation(builder, Operation::ArrayReduction, tables.arrayReductions.size(),
                     builder.getVoidTy(), {copy->storage, target, copy->bytes});
-    fillHandle(*copy);
+    renewHandle(*copy);
     tables.arrayReductions.push_back(std::move(reduction));
   }
 
@@ -218,14 +218,21 @@ private:
     copy.address = copy.handle ? copy.handle : copy.data;
 
     replaceAddress(body, copy.original, copy.address);
+    // Flang may read a descriptor before the loop starts.
+    if (copy.handle)
+      fillHandle(copy);
     return copy;
   }
 
-  void fillHandle(const Copy &copy) {
-    if (!copy.handle)
-      return;
-    if (!loops.empty())
+  /// For one iteration.
+  void renewHandle(const Copy &copy) {
+    if (copy.handle && !loops.empty()) {
       builder.CreateLifetimeStart(copy.handle);
+      fillHandle(copy);
+    }
+  }
+
+  void fillHandle(const Copy &copy) {
     const std::uint64_t bytes = copy.handle->getAllocatedType()->getArrayNumElements();
     if (bytes > sizeof(void *))
       builder.CreateMemCpy(copy.handle, Align(8), copy.original, Align(8), bytes);

@@ -149,8 +149,8 @@ std::optional<Test> Counter::findTest() const {
     const bool stopsInTime =
         !widened && std::abs(step) == 1 && CmpInst::isStrictPredicate(predicate);
     const bool sameSign = !CmpInst::isUnsigned(predicate) || step > 0;
-    if (!boundsAreFixed && !stopsInTime && !(induction->signedExact && sameSign) &&
-        !(wide && step > 0))
+    const bool cannotWrap = (induction->signedExact && sameSign) || (wide && step > 0);
+    if (!boundsAreFixed && !stopsInTime && !cannotWrap)
       return std::nullopt;
     const bool zeroExtended = widened ? isa<ZExtInst>(tested) : CmpInst::isUnsigned(predicate);
     if (predicate != CmpInst::ICMP_NE && !induction->signedExact)
@@ -268,7 +268,7 @@ std::optional<LoopCount> Counter::run(LoopInfo &loops) {
   const std::optional<Test> test = findTest();
   if (!test || any_of(*header, [&](Instruction &each) {
         return each.mayHaveSideEffects() && !isAnnotation(each) &&
-               !(!each.use_empty() && canHoist(&each, boundsAreFixed));
+               (each.use_empty() || !canHoist(&each, boundsAreFixed));
       }))
     return std::nullopt;
   for (Instruction &instruction : make_early_inc_range(*header))

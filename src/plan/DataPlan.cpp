@@ -62,7 +62,7 @@ std::vector<ImplicitData> planData(Facts &facts, Directive::Default byDefault,
     if (byDefault == Directive::Default::None && index < directive.variables.size() &&
         !capture.enclosing && !capture.variable.onDevice &&
         capture.variable.kind != Variable::Kind::Scalar &&
-        !(global && residenceOf(*global) != Residence::Undeclared) &&
+        (!global || residenceOf(*global) == Residence::Undeclared) &&
         none_of(
             directive.clauses, [&](const Clause &each) { return each.variable == index; }) &&
         !capture.isReduced && capture.variable.name != "this")

@@ -41,11 +41,10 @@ public:
 
   void run() {
     const bool redundant = directive.kind == Directive::Kind::Parallel && needsRedundantGangs();
-    if (hasUnsizedMemory())
-      makeOneKernel(false);
-    else if (redundant && findGangResults() && nest.uncounted.empty() && !callsGangRoutine())
+    const bool unsized = hasUnsizedMemory();
+    if (redundant && !unsized && findGangResults() && nest.uncounted.empty() && !callsGangRoutine())
       makeOneKernel(true);
-    else if (!nest.arrayReductions.empty() || (redundant && gangLoopsWritePrivates()))
+    else if (unsized || !nest.arrayReductions.empty() || (redundant && gangLoopsWritePrivates()))
       makeOneKernel(false);
     else
       split(facts, variant);

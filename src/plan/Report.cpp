@@ -188,7 +188,7 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   for (const CountedLoop &loop : facts.nest.loops) {
     const Verdict &verdict = plan.best.of(loop);
     if (verdict.parallel &&
-        !(loop.directive && directive.kind == Directive::Kind::Parallel && !loop.parent))
+        (!loop.directive || directive.kind != Directive::Kind::Parallel || loop.parent))
       add(directive, loop.location.line, "Loop is parallelizable");
     add(directive, loop.location.line, verdict.reason);
     add(directive, loop.location.line, verdict.advice);

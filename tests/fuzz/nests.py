@@ -70,10 +70,11 @@ class Syntax:
             else:
                 if marked and node.clauses is not None:
                     yield self.directive("loop " + node.clauses)
-                name, test = node.counter, "<=" if node.step > 0 else ">="
+                name, step = node.counter, node.step
+                test = "<=" if step > 0 else ">="
                 yield self.pick(
-                    f"for ({name} = {node.first}; {name} {test} {node.last}; {name} += {node.step}) {{",
-                    f"do {name} = {node.first}, {node.last}, {node.step}",
+                    f"for ({name} = {node.first}; {name} {test} {node.last}; {name} += {step}) {{",
+                    f"do {name} = {node.first}, {node.last}, {step}",
                 )
             yield from ("  " + line for line in self.lines(node.body, marked))
             yield self.pick("}", "end if" if isinstance(node, If) else "end do")
@@ -112,7 +113,8 @@ class Nest:
         terms = [f"({rng.choice([-2, -1, 1, 1, 2, 3, 'n', 'ld'])})*{c}" for c in counters]
         terms = [term for term in terms if rng.random() < 0.8]
         if rng.random() < 0.1:
-            terms.append(self.syntax.mask(self.syntax.element("c", terms.pop() if terms else "0"), 7))
+            index = self.syntax.element("c", terms.pop() if terms else "0")
+            terms.append(self.syntax.mask(index, 7))
         return " + ".join([*terms, f"({rng.choice([0, 0, 1, -1, 5, 'n', 'm'])})"])
 
     def value(self, counters):
@@ -191,13 +193,14 @@ class Nest:
         syntax = self.syntax
         body = list(syntax.lines(self.body, marked))
         if marked:
-            body = [syntax.directive(f"{self.construct} {self.clauses}"), syntax.pick("{", ""), *body]
+            body[:0] = [syntax.directive(f"{self.construct} {self.clauses}"), syntax.pick("{", "")]
             body.append(syntax.pick("}", syntax.directive(f"end {self.construct}")))
         names = ", ".join([*COUNTERS, *SCALARS, *(f"row{n + 1}" for n in range(self.rows))])
         before = [f"{s} = {syntax.element('s', n)}" for n, s in enumerate(SCALARS)]
         after = [f"{syntax.element('s', n)} = {s}" for n, s in enumerate(SCALARS)]
         head = syntax.pick(
-            f"static void {name}(int n, int m, int ld, int *a, int *b, int *c, int *s) {{\nint {names};",
+            f"static void {name}(int n, int m, int ld, int *a, int *b, int *c, int *s) {{\n"
+            f"int {names};",
             f"subroutine {name}(n, m, ld, a, b, c, s)\ninteger :: n, m, ld, s(0:*), {names}\n"
             f"integer, dimension(-{CENTRE}:*) :: a, b, c",
         )

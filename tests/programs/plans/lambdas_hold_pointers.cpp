@@ -28,6 +28,15 @@ int main() {
 #pragma acc kernels
   for (int i = 0; i < span.size; i++) span.values[i] = -span.values[i];
 
+  int counts[2] = {3, 0}, seen = 0;
+  struct { int *first; } view{counts};
+#pragma acc kernels
+  {
+    counts[0] += 10;
+    for (int i = 0; i < 4; i++) seen += view.first[0];
+  }
+  bad += seen != 52;
+
   for (int i = 0; i < n; i++)
     bad += y[i] != -1005.5 || z[i + offset] != 1005.5 + i || x[i] != 2011 + 2 * i;
   std::printf("%d wrong\n", bad);
