@@ -7,6 +7,7 @@ Comments in the source may say more:
     test-flags: FLAGS     further flags for the compiler
     test-targets: LIST    the only targets that it suits, such as: emu gpu
     test-no-kernels       it launches none
+    test-alone            it measures free memory, so nothing else may use the GPU meanwhile
     names: WORDS          the words that a faulty program's message must hold
 """
 

@@ -20,13 +20,16 @@ def main() -> int:
     if not has_gpu():
         print(f"There is no GPU here.\n0 passed, 0 failed, {len(programs)} skipped")
         return 0
-    failed = 0
+    alone = [program for program in programs if "test-alone" in program.text]
+    together = [program for program in programs if program not in alone]
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        for program, why in zip(programs, pool.map(complaint, programs), strict=True):
-            if why:
-                failed += 1
-                name = f"{program.source.parent.name}/{program.source.name}"
-                print(f"FAIL {name}: {why[:600]}", flush=True)
+        complaints = list(pool.map(complaint, together))
+    complaints += map(complaint, alone)
+    failed = 0
+    for program, why in zip(together + alone, complaints, strict=True):
+        if why:
+            failed += 1
+            print(f"FAIL {program.source.parent.name}/{program.source.name}: {why[:600]}")
     print(f"{len(programs) - failed} passed, {failed} failed, 0 skipped")
     return 1 if failed else 0
 
