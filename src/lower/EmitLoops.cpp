@@ -9,6 +9,10 @@ namespace gangway {
 
 using Gangs = KernelPlan::Gangs;
 
+/// For a sequential loop that interleaved iterations go through together. On an H100, 4 makes an
+/// n-body step 30% faster than LLVM's choice, and 8 halves the speed of a matrix product.
+constexpr unsigned unrollingOfSharedLoops = 4;
+
 std::vector<ArrayCopy> Emitter::arrayCopies(ArrayRef<CallInst *> reductions,
                                             const Copy &copy) const {
   std::vector<ArrayCopy> arrays;
@@ -141,6 +145,8 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
       steps.first = rotateToAlign(loop, *copies.front(), steps);
     steps.properties.push_back(neverUnroll(into.getContext()));
   }
+  if (placed.spread.empty() && copies.size() > 1 && loop.children.empty())
+    steps.properties.push_back(unrollBy(into.getContext(), unrollingOfSharedLoops));
   const bool writesPrivate = any_of(facts.memory.in(loop), [](const Access *access) {
     return access->writes && access->object->kind == Object::Kind::Private;
   });

@@ -98,6 +98,12 @@ Metadata *neverUnroll(LLVMContext &context) {
   return MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"));
 }
 
+Metadata *unrollBy(LLVMContext &context, unsigned count) {
+  return MDNode::get(context,
+                     {MDString::get(context, "llvm.loop.unroll.count"),
+                      ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count))});
+}
+
 AllocaInst *allocateOnEntry(IRBuilderBase &builder, Type *type, const Twine &name) {
   BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type, nullptr, name);

@@ -27,6 +27,7 @@ Values emitFor(llvm::IRBuilderBase &builder, const Steps &steps, const Values &c
 
 /// The property of a loop that runs once or so, for which a trip count would cost a division.
 llvm::Metadata *neverUnroll(llvm::LLVMContext &context);
+llvm::Metadata *unrollBy(llvm::LLVMContext &context, unsigned count);
 
 /// Stack memory of the function that `builder` is in.
 llvm::AllocaInst *allocateOnEntry(llvm::IRBuilderBase &builder, llvm::Type *type,
