@@ -177,10 +177,9 @@ struct gw_kernel {
   const struct gw_image *image;
   uint64_t id; /* finds the kernel in the image */
   int64_t parameter_bytes;
-  /* The CPU code, null for CUDA Fortran. `run` is called once for each gang, from any thread, and
-   * then `finish`, if not null, once. Indices and counts have three axes. */
+  /* The CPU code, null for CUDA Fortran. It is called once for each gang, from any thread. Indices
+   * and counts have three axes. */
   void (*run)(const void *parameters, const int64_t *gang, const int64_t *gangs);
-  void (*finish)(const void *parameters, const int64_t *gang, const int64_t *gangs);
   void *state; /* the runtime's own; starts null */
 };
 

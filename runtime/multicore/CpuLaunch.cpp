@@ -31,8 +31,6 @@ void runGangs(gw_target target, const gw_kernel &kernel, const std::array<std::i
     for (std::int64_t index = 0; index < volumeOf(gangs); ++index)
       runGang(index);
   }
-  if (kernel.finish)
-    kernel.finish(parameters, std::array<std::int64_t, 3>{}.data(), gangs.data());
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "lower/Atomics.h"
 
-#include "markers/Directive.h"
+#include "markers/Marker.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
@@ -32,15 +32,12 @@ struct Group {
 MapVector<unsigned, Group> groupsIn(Function &function) {
   MapVector<unsigned, Group> groups;
   for (Instruction &instruction : instructions(function)) {
-    auto *call = dyn_cast<CallBase>(&instruction);
-    StringRef text;
-    if (!call || !call->getCalledOperand()->getName().starts_with(markerPrefix) ||
-        !getConstantStringInfo(call->getArgOperand(0), text))
+    if (!isMarker(instruction))
       continue;
-    if (const auto directive = decode(text);
-        directive && directive->kind == Directive::Kind::Atomic) {
-      groups[directive->id].location = directive->location;
-      groups[directive->id].markers.push_back(call);
+    auto *call = cast<CallBase>(&instruction);
+    if (const Directive directive = directiveOf(*call); directive.kind == Directive::Kind::Atomic) {
+      groups[directive.id].location = directive.location;
+      groups[directive.id].markers.push_back(call);
     }
   }
   return groups;

@@ -300,16 +300,16 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.liveness = surroundings.uses[index].liveness;
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
     capture.clause = clauseFor(marker, capture);
-    for (const Marker *data : surroundings.dataRegions)
+    for (const Marker *data : surroundings.dataRegions) {
       capture.membersAreMapped |= any_of(data->directive.clauses, [&](const Clause &clause) {
         const Variable *whole = data->variableOf(clause);
         return clause.member && whole && sameAddress((*data)[whole->address], capture.address);
       });
-    for (const Marker *data : surroundings.dataRegions)
       if (const Clause *clause = clauseFor(*data, capture)) {
         capture.enclosing = clause;
         capture.enclosingIsCertain = !data->directive.condition;
       }
+    }
     const auto isAmong = [&](ArrayRef<Value *> addresses) {
       return any_of(addresses, [&](Value *each) { return sameAddress(each, capture.address); });
     };

@@ -103,7 +103,7 @@ void lowerKernel(Function &function, SimtKernel kernel, const LowerOptions &opti
       builder.CreateStore(&argument, member);
   }
   Constant *record = kernelRecord(module, siteConstant(module, kernel.location, kernel.name),
-                                  kernel.id, bytes, nullptr, nullptr);
+                                  kernel.id, bytes, nullptr);
   callExternal(builder, "gw_cuda_launch", builder.getVoidTy(), {record, buffer});
   builder.CreateRetVoid();
   addPrefix(*stub, record);

@@ -116,7 +116,7 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
     code.parameters.emplace_back(inputs[index], layout.getElementOffset(index));
   code.record =
       kernelRecord(module, siteConstant(module, kernel.location, region.directive().function), id,
-                   code.parameterBytes, cpu, nullptr);
+                   code.parameterBytes, cpu);
   return code;
 }
 

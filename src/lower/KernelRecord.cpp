@@ -10,14 +10,14 @@ using namespace llvm;
 namespace gangway {
 
 Constant *kernelRecord(Module &module, Constant *site, std::uint64_t id,
-                       std::uint64_t parameterBytes, Function *run, Function *finish) {
+                       std::uint64_t parameterBytes, Function *run) {
   Constant *null = ConstantPointerNull::get(PointerType::getUnqual(module.getContext()));
   GlobalVariable *image =
       module.getOrInsertGlobal(GW_IMAGE_SYMBOL, Type::getInt8Ty(module.getContext()));
   image->setVisibility(GlobalValue::HiddenVisibility);
-  Constant *fields = ConstantStruct::getAnon({site, image, int64Constant(module, id),
-                                              int64Constant(module, parameterBytes),
-                                              run ? run : null, finish ? finish : null, null});
+  Constant *fields =
+      ConstantStruct::getAnon({site, image, int64Constant(module, id),
+                               int64Constant(module, parameterBytes), run ? run : null, null});
   return new GlobalVariable(module, fields->getType(), false, GlobalValue::PrivateLinkage, fields,
                             "gw.kernel");
 }

@@ -193,7 +193,7 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
 
 void Mappings::refuseAliasedScalars() {
   const Region &region = facts.nest.region;
-  MapVector<const Capture *, std::pair<Type *, bool>> scalars; // Its type, and whether it changes.
+  std::vector<std::pair<const Capture *, Type *>> scalars;
   for (const Capture &capture : region.captures) {
     const Variable &variable = capture.variable;
     const bool isShared = capture.sharing == Capture::Sharing::Shared ||
@@ -201,8 +201,7 @@ void Mappings::refuseAliasedScalars() {
     if (capture.inRegisters && isShared && capture.mayBePresent && !capture.isOnDevice() &&
         (!variable.neverCaptured || !variable.noAlias)) {
       Type *type = scalarType(builder.getContext(), variable.element, nullptr);
-      scalars[&capture] = {type->isStructTy() ? type->getStructElementType(0) : type,
-                           capture.isAssigned};
+      scalars.emplace_back(&capture, type->isStructTy() ? type->getStructElementType(0) : type);
     }
   }
   const auto refuseIf = [&](Value *aliased, const Capture &scalar, const Capture &other) {
@@ -218,9 +217,10 @@ void Mappings::refuseAliasedScalars() {
   };
   for (const auto [index, entry] : enumerate(scalars)) {
     const Capture &scalar = *entry.first;
-    const auto [type, changes] = entry.second;
-    for (const auto &[other, use] : drop_begin(scalars, index + 1))
-      if (use.first == type && (changes || use.second) &&
+    const Type *type = entry.second;
+    const bool changes = scalar.isAssigned;
+    for (const auto &[other, otherType] : drop_begin(scalars, index + 1))
+      if (otherType == type && (changes || other->isAssigned) &&
           (!scalar.variable.noAlias || !other->variable.noAlias))
         refuseIf(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
     for (const Object &object : facts.memory.objects) {

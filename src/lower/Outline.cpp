@@ -105,8 +105,6 @@ public:
         continue;
       }
       size += source->getInstructionCount();
-      if (!is_contained(region.inlined, callee))
-        region.inlined.push_back(callee);
       callers.push_back(callee);
       for (CallBase *inner : info.InlinedCallSites)
         pending.push_back({inner, callers});

@@ -13,16 +13,6 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-Directive directiveOf(const CallBase &call) {
-  StringRef text;
-  std::optional<Directive> directive;
-  if (call.arg_size() > 0 && getConstantStringInfo(call.getArgOperand(0), text))
-    directive = decode(text);
-  if (!directive)
-    internalError("a marker in '" + call.getFunction()->getName() + "' cannot be read");
-  return *directive;
-}
-
 bool isAlias(const Value &value) {
   return isMarker(value) && !value.use_empty() &&
          directiveOf(cast<CallBase>(value)).kind == Directive::Kind::Alias;
@@ -81,6 +71,16 @@ void Marker::erase() {
 bool isMarker(const Value &value) {
   const auto *call = dyn_cast<CallBase>(&value);
   return call && call->getCalledOperand()->getName().starts_with(markerPrefix);
+}
+
+Directive directiveOf(const CallBase &call) {
+  StringRef text;
+  std::optional<Directive> directive;
+  if (call.arg_size() > 0 && getConstantStringInfo(call.getArgOperand(0), text))
+    directive = decode(text);
+  if (!directive)
+    internalError("a marker in '" + call.getFunction()->getName() + "' cannot be read");
+  return *directive;
 }
 
 std::vector<Marker> readMarkers(Function &function) {

@@ -27,6 +27,8 @@ struct Marker {
 };
 
 bool isMarker(const llvm::Value &value);
+/// What the marker `call` says.
+Directive directiveOf(const llvm::CallBase &call);
 
 /// The markers that can be reached, each before those in its body. Ends are found through
 /// Marker::ends. Unreachable blocks are removed, and a marker that breaks the contract is an

@@ -71,6 +71,9 @@ Value *differs(IRBuilderBase &builder, Value *left, Value *right) {
 
 } // namespace
 
+static_assert(static_cast<Fold>(ReductionOperator::Neqv) == Fold::Neqv,
+              "Fold starts as ReductionOperator does");
+
 Fold foldOf(ReductionOperator written, ElementType::Category category) {
   const auto fold = static_cast<Fold>(written);
   if (category == ElementType::Category::Logical) {

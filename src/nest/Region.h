@@ -126,7 +126,6 @@ struct Region {
   llvm::Function *function = nullptr;
   std::deque<Capture> captures;
   std::vector<Input> inputs;
-  std::vector<llvm::Function *> inlined; ///< Those that it calls, for the report.
 
   [[nodiscard]] const Directive &directive() const { return marker.directive; }
   /// Makes an Input operation.

@@ -53,10 +53,10 @@ public:
   }
 
 private:
-  bool startsKernel(const Item &item) const {
-    return item.loop && variant.of(*item.loop).parallel && nest.arrayReductions.empty() &&
-           (directive.kind != Directive::Kind::Parallel || !hasGangLoopInside(*item.loop) ||
-            nest.isDeclaredIndependent(*item.loop));
+  /// Whether splitting would share out the outermost loop `top` among all gangs.
+  bool getsOwnKernel(const CountedLoop &top) const {
+    return top.unconditional && variant.of(top).parallel &&
+           (!hasGangLoopInside(top) || nest.isDeclaredIndependent(top));
   }
 
   /// The scalars whose whole course through the region is one reduction.
@@ -113,8 +113,7 @@ private:
       const CountedLoop *top = &loop;
       while (top->parent)
         top = top->parent;
-      if (none_of(nest.body,
-                  [&](const Item &item) { return item.loop == top && startsKernel(item); }))
+      if (!getsOwnKernel(*top))
         return true;
     }
     return gangLoopsWritePrivates() || !nest.arrayReductions.empty() || canCountGangs();

@@ -1,6 +1,7 @@
 #include "simt/Threads.h"
 
 #include "abi/gangway_simt.h"
+#include "support/Calls.h"
 
 #include <llvm/IR/Module.h>
 
@@ -12,15 +13,6 @@ namespace {
 using Of = Dimension::Of;
 constexpr std::array<Dimension, 3> blockDimensions{
     {{Of::Block, 2}, {Of::Block, 1}, {Of::Block, 0}}};
-
-CallInst *call(IRBuilderBase &builder, const char *name, Type *result, ArrayRef<Value *> with) {
-  const SmallVector<Type *> types(map_range(with, [](Value *each) { return each->getType(); }));
-  CallInst *made = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-                                          name, FunctionType::get(result, types, false)),
-                                      with);
-  made->setDoesNotThrow();
-  return made;
-}
 
 } // namespace
 
@@ -43,21 +35,21 @@ SmallVector<Dimension, 3> Threads::dimensionsOf(Axes team) {
 }
 
 Value *Threads::query(const char *name, unsigned axis) {
-  CallInst *number = call(builder, name, builder.getInt32Ty(), builder.getInt32(axis));
+  CallInst *number = callExternal(builder, name, builder.getInt32Ty(), builder.getInt32(axis));
   number->setDoesNotAccessMemory();
   number->addFnAttr(Attribute::WillReturn);
   return builder.CreateZExt(number, builder.getInt64Ty());
 }
 
 Value *Threads::opaque(Value *number) {
-  CallInst *hidden = call(builder, "gw_simt_opaque", number->getType(), number);
+  CallInst *hidden = callExternal(builder, "gw_simt_opaque", number->getType(), number);
   hidden->setDoesNotAccessMemory();
   hidden->addFnAttr(Attribute::WillReturn);
   return hidden;
 }
 
 Value *Threads::synchronise(const char *name, Type *result, ArrayRef<Value *> with) {
-  CallInst *made = call(builder, name, result, with);
+  CallInst *made = callExternal(builder, name, result, with);
   made->setConvergent();
   made->getCalledFunction()->setConvergent();
   made->getFunction()->setConvergent();
@@ -231,7 +223,7 @@ void Threads::fence() {
   if (gang)
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
   else
-    call(builder, "gw_simt_fence", builder.getVoidTy(), builder.getInt32(GW_FENCE_DEVICE));
+    callExternal(builder, "gw_simt_fence", builder.getVoidTy(), builder.getInt32(GW_FENCE_DEVICE));
 }
 
 Value *Threads::isLastGang(Value *ticket) {

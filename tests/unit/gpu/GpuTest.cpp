@@ -33,7 +33,7 @@ const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0,
                                           {GW_CODE_PTX, 80, "ptx 80", 0, 1}}};
 gw_image image{GW_IMAGE_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 5,
                codes.data(),     nullptr,       0, nullptr};
-gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr, nullptr};
+gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr};
 
 /// Fails the case. Status 1 is the runtime's own.
 void require(bool condition, const char *what) {

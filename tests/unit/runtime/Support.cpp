@@ -76,7 +76,7 @@ void directive(void (*call)(gw_construct *, gw_data *, std::int64_t), gw_data re
 }
 
 void launch(gw_construct *construct, int blocks, int threads, const std::function<void()> &body) {
-  static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr, nullptr};
+  static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr};
   const gw_shape shape{{{-1, blocks, threads}, {1, 1, 1}, {1, 1, 1}}, 0, 0, 0, 0};
   Parameters parameters{{}, &body};
   gw_launch(construct, &kernel, &shape, &parameters);
