@@ -31,6 +31,20 @@ struct gw_site {
 
 /* ---- Constructs ---- */
 
+/* Numbered as acc_construct_t is. */
+enum gw_directive {
+  GW_PARALLEL = 0,
+  GW_KERNELS = 1,
+  GW_DATA = 3,
+  GW_ENTER_DATA = 4,
+  GW_EXIT_DATA = 5,
+  GW_HOST_DATA = 6,
+  GW_UPDATE = 12,
+  GW_WAIT = 14,
+  GW_LIBRARY_CALL = 15,
+  GW_SERIAL = 16,
+};
+
 /* One execution of a directive, in the caller's frame. Every directive is gw_begin, its work,
  * then gw_end. A data or host_data region is two such executions around its body that share this
  * record: the second starts with gw_resume, and so acts on the device that the first chose. */
@@ -40,6 +54,7 @@ struct gw_construct {
   int32_t local;  /* a false `if` or a true `self`: act as the serial host, and move no data */
   int32_t target; /* set by gw_begin: the gw_target that executes the construct */
   void *state[4]; /* the runtime's own */
+  int64_t kind;   /* a gw_directive */
 };
 
 void gw_begin(struct gw_construct *construct);

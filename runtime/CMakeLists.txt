@@ -30,5 +30,7 @@ set_target_properties(gangway PROPERTIES SOVERSION 1
 target_link_options(gangway PRIVATE LINKER:-z,defs LINKER:-z,nodelete LINKER:-Bsymbolic-functions
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-configure_file(${PROJECT_SOURCE_DIR}/include/openacc.h ${PROJECT_BINARY_DIR}/include/openacc.h
-               COPYONLY)
+foreach(header openacc.h acc_callback.h acc_prof.h accel.h)
+  configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header}
+                 COPYONLY)
+endforeach()

@@ -15,6 +15,10 @@ using Directive = void (*)(gw_construct *, gw_data *, std::int64_t);
 /// Acts as the directive would on a clause that names `bytes` at `host`.
 void *apply(Directive directive, gw_action action, int flags, const void *host, std::size_t bytes,
             int async, const char *name) {
+  // Programs often delete what they never allocated.
+  if (!host && bytes != 0 && action != GW_DELETE)
+    fatal(acc_error_invalid_null_pointer, nullptr,
+          format("%s is at a null address, and has %zu bytes; allocate it first", name, bytes));
   Execution execution(async);
   gw_data data{};
   data.name = name;
@@ -67,7 +71,7 @@ void copyMemory(decltype(copyToHost) copy, void *to, const void *from, std::size
   if (bytes == 0 || to == from)
     return;
   if (!to || !from)
-    fatal(nullptr, format("%s was given a null address", routine));
+    fatal(acc_error_invalid_null_pointer, nullptr, format("%s was given a null address", routine));
   if (!onAccelerator(
           async, [&](const Operation &operation) { copy(operation, to, from, bytes, routine); }))
     std::memmove(to, from, bytes);
@@ -82,9 +86,10 @@ char *presentOn(Context &context, const void *host, std::size_t bytes) {
   const std::scoped_lock lock(context.mutex);
   const Mapping *mapping = context.table.find(host);
   if (!mapping || !mapping->host.contains(spanOf(host, bytes)))
-    fatal(nullptr, format("acc_memcpy_d2d was given %zu bytes at %p, which are not present on "
-                          "device %d; put them there first",
-                          bytes, host, context.device.number));
+    fatal(mapping ? acc_error_partly_present : acc_error_not_present, nullptr,
+          format("acc_memcpy_d2d was given %zu bytes at %p, which are not present on "
+                 "device %d; put them there first",
+                 bytes, host, context.device.number));
   return mapping->translate(host);
 }
 
@@ -107,9 +112,10 @@ void acc_free(void *data_dev) {
   const auto release = [&](const Operation &operation) {
     const Pool::Block *block = operation.context.pool.find(data_dev);
     if (!block || block->address != data_dev)
-      fatal(nullptr, format("acc_free was given %p, which acc_malloc did not return on this device "
-                            "or which is free already",
-                            data_dev));
+      fatal(acc_error_invalid_argument, nullptr,
+            format("acc_free was given %p, which acc_malloc did not return on this device "
+                   "or which is free already",
+                   data_dev));
     operation.context.release(block->address, nullptr);
   };
   if (data_dev && !onAccelerator(acc_async_sync, release))
@@ -195,15 +201,16 @@ void acc_map_data(void *data_arg, void *data_dev, std::size_t bytes) {
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
     const Span span = spanOf(data_arg, bytes);
     if (!data_arg || !data_dev || bytes == 0)
-      fatal(nullptr, "acc_map_data was given a null address or a size of 0");
+      fatal(data_arg && data_dev ? acc_error_invalid_argument : acc_error_invalid_null_pointer,
+            nullptr, "acc_map_data was given a null address or a size of 0");
     for (const Mapping &other : operation.context.table.overlapping(span))
-      fatal(nullptr,
+      fatal(acc_error_present, nullptr,
             format("acc_map_data was given %zu bytes at %p, which are present already; remove "
                    "them from the device first",
                    bytes, data_arg),
             note(other.site, format("they are in '%s'", other.name)));
-    operation.context.table.insert({span, static_cast<char *>(data_dev), nullptr, span.begin,
-                                    "the data of acc_map_data", nullptr, Origin::MapData});
+    addMapping(operation, {span, static_cast<char *>(data_dev), nullptr, span.begin,
+                           "the data of acc_map_data", nullptr, Origin::MapData});
   });
 }
 
@@ -211,12 +218,13 @@ void acc_unmap_data(void *data_arg) {
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
     Mapping *mapping = operation.context.table.find(data_arg);
     if (!mapping || mapping->origin != Origin::MapData || mapping->host.begin != data_arg)
-      fatal(nullptr,
+      fatal(data_arg ? acc_error_invalid_argument : acc_error_invalid_null_pointer, nullptr,
             format("acc_unmap_data was given %p, which acc_map_data did not map", data_arg));
     if (mapping->structured > 0)
-      fatal(nullptr, format("acc_unmap_data was given %p, which a data region is still using; call "
-                            "it after the region ends",
-                            data_arg));
+      fatal(acc_error_present, nullptr,
+            format("acc_unmap_data was given %p, which a data region is still using; call "
+                   "it after the region ends",
+                   data_arg));
     removeMapping(operation, *mapping);
   });
 }
@@ -289,14 +297,10 @@ void acc_memcpy_d2d_async(void *data_arg_dest, const void *data_arg_src, std::si
   }
   Context &source = contextOf(dev_num_src, nullptr);
   char *target = presentOn(contextOf(dev_num_dest, nullptr), data_arg_dest, bytes);
-  gw_construct construct{nullptr, async_arg_src, 0, source.device.target, {&source}};
-  gw_resume(&construct);
-  {
-    const std::scoped_lock lock(source.mutex);
-    copyToDevice(operationOf(&construct), target, presentOn(source, data_arg_src, bytes), bytes,
-                 "acc_memcpy_d2d");
-  }
-  gw_end(&construct);
+  const Execution execution(async_arg_src, source);
+  const std::scoped_lock lock(source.mutex);
+  copyToDevice(operationOf(&execution.construct), target, presentOn(source, data_arg_src, bytes),
+               bytes, "acc_memcpy_d2d");
 }
 
 std::size_t acc_bytesalloc() {

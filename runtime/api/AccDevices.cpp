@@ -29,9 +29,10 @@ bool isBuiltForAccelerators() { return programTargets() & acceleratorTarget(); }
 std::int32_t requiredKind(acc_device_t type, const char *routine) {
   const std::int32_t kind = kindOf(type);
   if (!kind)
-    fatal(nullptr, format("%s was given device type %d, which Gangway does not have; use "
-                          "acc_device_nvidia or acc_device_host",
-                          routine, type));
+    fatal(acc_error_device_type_unavailable, nullptr,
+          format("%s was given device type %d, which Gangway does not have; use "
+                 "acc_device_nvidia or acc_device_host",
+                 routine, type));
   return kind;
 }
 

@@ -17,15 +17,13 @@ Context *contextAt(int device) {
   return &contextOf(device, nullptr);
 }
 
-/// Puts a wait for `count` queues, or for all, in the queue `async` of `device`.
+/// Puts a wait for `count` queues of `device`, or for all, in the current device's queue `async`.
 void waitIn(int device, int async, const std::int64_t *queues, std::int64_t count) {
   Context *context = contextAt(device);
   if (!context)
     return;
-  gw_construct construct{nullptr, async, 0, context->device.target, {context}};
-  gw_resume(&construct);
-  gw_wait(&construct, context->device.number, queues, count);
-  gw_end(&construct);
+  Execution execution(async);
+  gw_wait(&execution.construct, context->device.number, queues, count);
 }
 
 } // namespace
@@ -77,6 +75,9 @@ void acc_wait_all_device(int dev_num) { acc_wait_all_device_async(acc_async_sync
 void acc_wait_all() { acc_wait_all_device(currentDevice); }
 
 int acc_wait_any_device(int count, int wait_arg[], int dev_num) {
+  if (count < 0)
+    fatal(acc_error_invalid_argument, nullptr,
+          format("acc_wait_any was given a count of %d; give the number of queues", count));
   while (true) {
     bool anyQueue = false;
     for (int i = 0; i < count; ++i) {

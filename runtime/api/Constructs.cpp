@@ -42,7 +42,26 @@ Pending *pendingResult(const gw_construct *construct, const void *host) {
   return pending;
 }
 
-void chooseQueue(gw_construct *construct) {
+Activity activityOf(const gw_construct *construct) {
+  Activity activity{Act::Region, construct->site, static_cast<gw_target>(construct->target)};
+  if (contextOf(construct))
+    activity = operationOf(construct).activity(Act::Region, nullptr);
+  activity.isImplicit = false;
+  return activity;
+}
+
+/// The event that spans an execution of the directive.
+acc_event_t eventOf(const gw_construct *construct, bool isResumed) {
+  switch (construct->kind) {
+  case GW_DATA: return isResumed ? acc_ev_exit_data_start : acc_ev_enter_data_start;
+  case GW_ENTER_DATA: return acc_ev_enter_data_start;
+  case GW_EXIT_DATA: return acc_ev_exit_data_start;
+  case GW_UPDATE: return acc_ev_update_start;
+  default: return isCompute(construct) ? acc_ev_compute_construct_start : acc_ev_none;
+  }
+}
+
+void chooseQueue(gw_construct *construct, bool isResumed) {
   construct->state[PendingList] = nullptr;
   const std::int64_t number = resolveQueue(construct->async, construct->site);
   Context *context = contextOf(construct);
@@ -53,13 +72,26 @@ void chooseQueue(gw_construct *construct) {
     construct->state[CurrentQueue] = &context->queue(number, construct->site);
     construct->state[MustWait] = isSynchronous ? construct : nullptr;
   }
+  if (!isTracing())
+    return;
+  Activity activity = activityOf(construct);
+  activity.queue = number;
   if (construct->site)
-    trace({Act::Region, construct->site, static_cast<gw_target>(construct->target),
-           context ? &context->device : nullptr});
+    trace(activity);
+  if (hasTools)
+    enterDirective(construct, static_cast<acc_construct_t>(construct->kind),
+                   eventOf(construct, isResumed), activity);
 }
 
 void applyToData(gw_construct *construct, gw_data *data, std::int64_t count,
-                 void (*apply)(const Operation &, std::span<gw_data>)) {
+                 void (*apply)(const Operation &, std::span<gw_data>), acc_event_t event) {
+  // A data directive has this event already.
+  std::optional<Announced> announced;
+  if (hasTools && (isCompute(construct) || construct->kind == GW_LIBRARY_CALL)) {
+    Activity activity = activityOf(construct);
+    activity.isImplicit = isCompute(construct);
+    announced.emplace(event, activity);
+  }
   if (Context *context = contextOf(construct)) {
     const std::scoped_lock lock(context->mutex);
     apply(operationOf(construct), {data, static_cast<std::size_t>(count)});
@@ -95,27 +127,7 @@ void finishOnCpu(const gw_construct *construct) {
     std::free(std::exchange(pending, pending->next));
 }
 
-} // namespace
-
-void gw_register_image(const gw_image *image) { addImage(*image); }
-
-void gw_unregister_image(const gw_image *image) { removeImage(*image); }
-
-void gw_begin(gw_construct *construct) {
-  construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
-  construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
-  chooseQueue(construct);
-  if (construct->local && construct->async != GW_ASYNC_SYNC)
-    awaitAllArrivals(construct->site);
-}
-
-void gw_resume(gw_construct *construct) { chooseQueue(construct); }
-
-void gw_end(gw_construct *construct) {
-  if (!contextOf(construct)) {
-    finishOnCpu(construct);
-    return;
-  }
+void finishOnAccelerator(const gw_construct *construct) {
   const Operation operation = operationOf(construct);
   Context &context = operation.context;
   std::unique_lock lock(context.mutex);
@@ -134,6 +146,28 @@ void gw_end(gw_construct *construct) {
   }
 }
 
+} // namespace
+
+void gw_register_image(const gw_image *image) { addImage(*image); }
+
+void gw_unregister_image(const gw_image *image) { removeImage(*image); }
+
+void gw_begin(gw_construct *construct) {
+  construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
+  construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
+  chooseQueue(construct, false);
+  if (construct->local && construct->async != GW_ASYNC_SYNC)
+    awaitAllArrivals(construct->site);
+}
+
+void gw_resume(gw_construct *construct) { chooseQueue(construct, true); }
+
+void gw_end(gw_construct *construct) {
+  (contextOf(construct) ? finishOnAccelerator : finishOnCpu)(construct);
+  if (hasTools)
+    leaveDirective(construct);
+}
+
 void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,
              std::int64_t count) {
   if (isCpu(currentTarget()))
@@ -143,7 +177,7 @@ void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *q
       contextOf(device < 0 ? currentAcceleratorNumber() : static_cast<int>(device), site);
   const bool hostWaits = &context != contextOf(construct) || construct->state[MustWait];
   if (count == 0 && hostWaits) {
-    context.waitForAll(site);
+    context.waitForAll(site, true);
   } else if (count == 0) {
     const std::scoped_lock lock(context.mutex);
     context.orderAfterAll(operationOf(construct).queue, site);
@@ -153,7 +187,7 @@ void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *q
     Queue *earlier = context.existingQueue(resolveQueue(number, site));
     if (earlier && hostWaits) {
       lock.unlock();
-      context.wait(*earlier, site);
+      context.wait(*earlier, site, true);
     } else if (earlier) {
       context.orderAfter(operationOf(construct).queue, *earlier, site);
     }
@@ -161,23 +195,23 @@ void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *q
 }
 
 void gw_map(gw_construct *construct, gw_data *data, std::int64_t count) {
-  applyToData(construct, data, count, mapData);
+  applyToData(construct, data, count, mapData, acc_ev_enter_data_start);
 }
 
 void gw_unmap(gw_construct *construct, gw_data *data, std::int64_t count) {
-  applyToData(construct, data, count, unmapData);
+  applyToData(construct, data, count, unmapData, acc_ev_exit_data_start);
 }
 
 void gw_enter_data(gw_construct *construct, gw_data *data, std::int64_t count) {
-  applyToData(construct, data, count, enterData);
+  applyToData(construct, data, count, enterData, acc_ev_enter_data_start);
 }
 
 void gw_exit_data(gw_construct *construct, gw_data *data, std::int64_t count) {
-  applyToData(construct, data, count, exitData);
+  applyToData(construct, data, count, exitData, acc_ev_exit_data_start);
 }
 
 void gw_update(gw_construct *construct, gw_data *data, std::int64_t count) {
-  applyToData(construct, data, count, updateData);
+  applyToData(construct, data, count, updateData, acc_ev_update_start);
 }
 
 void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begin,

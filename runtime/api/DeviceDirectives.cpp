@@ -1,7 +1,6 @@
 // The init, shutdown and set directives. See abi/gangway_abi.h.
 #include "runtime/core/Devices.h"
 #include "runtime/core/Images.h"
-#include "runtime/core/Trace.h"
 
 #include <algorithm>
 #include <climits>
@@ -45,17 +44,14 @@ void gw_init(const gw_site *site, std::int32_t type, std::int32_t has_number, st
 
 void gw_shutdown(const gw_site *site, std::int32_t type, std::int32_t has_number,
                  std::int64_t number) {
-  if (isCpu(targetFor(type)))
+  // A tool may call it after an error, when the device would only fail again.
+  if (isEnding() || isCpu(targetFor(type)))
     return;
-  for (const Device *device : accelerators().devices) {
-    Context *context = startedContext(device->number);
-    if (!context || (has_number && number != device->number))
-      continue;
-    debug(format("closing device %d", device->number));
-    const std::scoped_lock lock(context->mutex);
-    context->waitForAll(site);
-    context->check(context->reset(), site, "shutting down");
-  }
+  if (has_number)
+    checkDeviceNumber(deviceNumber(number), site);
+  for (const Device *device : accelerators().devices)
+    if (!has_number || number == device->number)
+      shutDown(device->number, site);
 }
 
 void gw_set_default_async(const gw_site *site, std::int64_t queue) { setDefaultQueue(queue, site); }

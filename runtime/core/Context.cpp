@@ -39,7 +39,7 @@ const char *adviceOnFault(Status status) {
 
 } // namespace
 
-void Context::fail(Status status, const gw_site *site, const char *what) {
+void Context::fail(Status status, const gw_site *site, const char *what, acc_error_t code) {
   // A program's destructors can run after the driver's.
   if (status == Status::Deinitialized)
     return;
@@ -52,17 +52,18 @@ void Context::fail(Status status, const gw_site *site, const char *what) {
         !std::ranges::count(kernels, suspect.kernel))
       kernels.push_back(suspect.kernel);
   if (!isKernelFault(status) || kernels.empty())
-    fatal(site, format("%s failed on device %d: %s", what, device.number, cause.c_str()));
+    fatal(status == Status::OutOfMemory ? acc_error_out_of_memory : code, site,
+          format("%s failed on device %d: %s", what, device.number, cause.c_str()), {}, status);
 
   std::string notes;
   for (const gw_image_kernel *other : kernels | std::views::drop(1))
     notes += note(&other->site, format("kernel '%s' was queued too, and may be the cause; "
                                        "GANGWAY_ACC_SYNCHRONOUS=1 tells which",
                                        other->name));
-  fatal(&kernels[0]->site,
+  fatal(acc_error_execution, &kernels[0]->site,
         format("kernel '%s' failed on device %d: %s; %s", kernels[0]->name, device.number,
                cause.c_str(), adviceOnFault(status)),
-        notes);
+        notes, status);
 }
 
 Queue *Context::existingQueue(std::int64_t number) {
@@ -78,6 +79,7 @@ Queue &Context::queue(std::int64_t number, const gw_site *site) {
   if (Queue *existing = existingQueue(number))
     return *existing;
   Queue &created = queues[folded(number)];
+  created.number = folded(number);
   check(device.createStream(false, created.stream), site, "creating a queue");
   return created;
 }
@@ -87,6 +89,7 @@ void Context::adoptStream(std::int64_t number, Stream stream) {
   if (adopter.stream != stream && adopter.firstPending)
     wait(adopter, nullptr);
   adopter.stream = stream;
+  adopter.number = number;
 }
 
 void Context::forgetStream(Stream stream) {
@@ -127,25 +130,30 @@ void Context::markDone(Queue &queue, Time time) {
     queue.firstPending = queue.lastQueued <= time ? 0 : std::max(queue.firstPending, time + 1);
 }
 
-void Context::wait(Queue &queue, const gw_site *site) {
+Activity Context::waiting(Queue &queue, const gw_site *site, bool isAskedFor) {
+  return Operation{*this, queue, site, !isAskedFor}.activity(Act::Wait, nullptr);
+}
+
+void Context::wait(Queue &queue, const gw_site *site, bool isAskedFor) {
   std::unique_lock lock(mutex);
   const Time start = clock;
-  Stream stream = queue.stream;
+  const Activity activity = waiting(queue, site, isAskedFor);
   lock.unlock();
   {
-    const Traced traced({Act::Wait, site, device.target, &device});
-    check(device.wait(stream), site, "waiting for a queue");
+    const Traced traced(activity);
+    check(device.wait(activity.stream), site, "waiting for a queue");
   }
   lock.lock();
   markDone(queue, start);
 }
 
-void Context::waitForAll(const gw_site *site) {
+void Context::waitForAll(const gw_site *site, bool isAskedFor) {
   std::unique_lock lock(mutex);
   const Time start = clock;
+  const Activity activity = waiting(synchronous, site, isAskedFor);
   lock.unlock();
   {
-    const Traced traced({Act::Wait, site, device.target, &device});
+    const Traced traced(activity);
     check(device.synchronize(), site, "waiting for the device");
   }
   lock.lock();
@@ -202,7 +210,11 @@ Status Context::tryAllocate(Memory kind, std::size_t bytes, std::size_t skip, co
                             const Queue *user, char *&address) {
   if (pool.isHeldBack(kind, skip + bytes, horizon(user)))
     isIdle(nullptr);
-  return pool.allocate(kind, bytes, skip, name, horizon(user), address);
+  const Status status = pool.allocate(kind, bytes, skip, name, horizon(user), address);
+  if (!failed(status) && kind == Memory::Device)
+    announce(acc_ev_alloc, {Act::Allocate, nullptr, device.target, &device, nullptr, name, bytes,
+                            address + skip});
+  return status;
 }
 
 char *Context::allocate(std::size_t bytes, std::size_t skip, const char *name, const Queue *user,
@@ -212,11 +224,12 @@ char *Context::allocate(std::size_t bytes, std::size_t skip, const char *name, c
   if (status == Status::OutOfMemory) {
     std::size_t free = 0;
     device.freeMemory(free);
-    fatal(site, format("device %d is out of memory: '%s' needs %zu bytes, and %zu of %zu are free, "
-                       "with %zu used by this program's data; check the section's bounds, keep "
-                       "less data on the device, or build with -acc=multicore",
-                       device.number, name, bytes, free, device.properties().memoryBytes,
-                       pool.usedDeviceBytes()));
+    fatal(acc_error_out_of_memory, site,
+          format("device %d is out of memory: '%s' needs %zu bytes, and %zu of %zu are free, "
+                 "with %zu used by this program's data; check the section's bounds, keep "
+                 "less data on the device, or build with -acc=multicore",
+                 device.number, name, bytes, free, device.properties().memoryBytes,
+                 pool.usedDeviceBytes()));
   }
   if (status == Status::Deinitialized)
     fatal(site, "the device is used after the CUDA driver has shut down; do this work before "
@@ -226,6 +239,9 @@ char *Context::allocate(std::size_t bytes, std::size_t skip, const char *name, c
 }
 
 void Context::release(char *address, const gw_site *site) {
+  if (const Pool::Block *block = hasTools ? pool.find(address) : nullptr)
+    announce(acc_ev_free, {Act::Release, site, device.target, &device, nullptr, block->name,
+                           block->bytes, address});
   check(pool.release(address, clock), site, "freeing memory");
 }
 
@@ -252,7 +268,9 @@ Status Context::reset() {
   table.clear();
   modules.forgetData();
   resultCells.clear();
-  const auto empty = [](Queue &each) { each = {each.stream, each.marker, 0, 0, {}, {}, {}}; };
+  const auto empty = [](Queue &each) {
+    each = {each.stream, each.marker, 0, 0, {}, {}, {}, each.number};
+  };
   empty(synchronous);
   for (auto &[number, each] : queues)
     empty(each);

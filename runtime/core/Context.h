@@ -4,6 +4,7 @@
 // the program when the device fails.
 #pragma once
 
+#include "runtime/core/Activity.h"
 #include "runtime/core/Modules.h"
 #include "runtime/core/Pool.h"
 #include "runtime/core/PresentTable.h"
@@ -27,6 +28,7 @@ struct Queue {
   Workspace ticket;
   Workspace partials;
   Workspace privates;
+  std::int64_t number = GW_ASYNC_SYNC;
 
   [[nodiscard]] bool mayHold(Time time) const { return firstPending && time >= firstPending; }
 };
@@ -41,11 +43,13 @@ public:
   Pool pool;
   PresentTable table;
   Modules modules;
+  std::atomic<bool> isOpen = true; ///< False from a shutdown to the next use.
 
   /// Unless `status` is Success, ends the program, blaming `what` or the kernel that faulted.
-  void check(Status status, const gw_site *site, const char *what) {
+  void check(Status status, const gw_site *site, const char *what,
+             acc_error_t code = acc_error_system) {
     if (failed(status))
-      fail(status, site, what);
+      fail(status, site, what, code);
   }
 
   /// `number` is a queue number or GW_ASYNC_SYNC.
@@ -65,9 +69,10 @@ public:
   /// Waits for the queues that are still to store to `host`, which the runtime is about to use.
   void awaitArrivals(Span host, const gw_site *site);
   /// Takes the lock itself, and does not hold it while it waits.
-  void wait(Queue &queue, const gw_site *site);
+  /// `isAskedFor` says that the program has a wait here.
+  void wait(Queue &queue, const gw_site *site, bool isAskedFor = false);
   /// The same, for every queue.
-  void waitForAll(const gw_site *site);
+  void waitForAll(const gw_site *site, bool isAskedFor = false);
   bool isIdle(Queue &queue, const gw_site *site);
   bool isIdle(const gw_site *site);
   /// Makes later work in `queue` wait for what `earlier` holds now.
@@ -104,7 +109,8 @@ private:
     Time time;
   };
 
-  void fail(Status status, const gw_site *site, const char *what);
+  void fail(Status status, const gw_site *site, const char *what, acc_error_t code);
+  Activity waiting(Queue &queue, const gw_site *site, bool isAskedFor);
   [[nodiscard]] Time horizon(const Queue *user) const;
   static void markDone(Queue &queue, Time time);
 
@@ -121,6 +127,18 @@ struct Operation {
   Context &context;
   Queue &queue;
   const gw_site *site;
+  bool isImplicit = false; ///< No clause or call of the program asks for it.
+
+  [[nodiscard]] Activity activity(Act act, const char *name) const {
+    return {.act = act,
+            .site = site,
+            .target = context.device.target,
+            .device = &context.device,
+            .stream = queue.stream,
+            .name = name,
+            .queue = queue.number,
+            .isImplicit = isImplicit};
+  }
 };
 
 } // namespace gangway::runtime

@@ -12,22 +12,34 @@ namespace {
 
 enum class Lifetime : std::uint8_t { Structured, Dynamic };
 
-/// The pieces of one directive. Their storage is reused, so a repeated directive allocates nothing.
-std::vector<Piece> &emptyPieces() {
-  // Not a thread_local vector, which would be gone before the program's static destructors run.
-  thread_local std::vector<Piece> *pieces = nullptr;
-  if (!pieces)
-    pieces = new std::vector<Piece>;
-  pieces->clear();
-  return *pieces;
-}
+/// The pieces of one directive. They borrow their thread's storage, so a repeated directive
+/// allocates nothing, and one that a tool's callback executes meanwhile gets its own.
+class Pieces : public std::vector<Piece> {
+public:
+  explicit Pieces(std::span<gw_data> records) : spare(sparePieces()) {
+    swap(spare);
+    clear();
+    for (gw_data &record : records)
+      if (record.base)
+        split(record, *this);
+  }
+  Pieces(const Pieces &) = delete;
+  Pieces &operator=(const Pieces &) = delete;
+  ~Pieces() { swap(spare); }
 
-std::vector<Piece> &piecesOf(std::span<gw_data> records) {
-  std::vector<Piece> &pieces = emptyPieces();
-  for (gw_data &record : records)
-    if (record.base)
-      split(record, pieces);
-  return pieces;
+private:
+  static std::vector<Piece> &sparePieces() {
+    // Not a thread_local vector, which would be gone before the program's static destructors run.
+    thread_local auto *pieces = new std::vector<Piece>;
+    return *pieces;
+  }
+
+  std::vector<Piece> &spare;
+};
+
+/// The part of a directive's work that is done for one piece.
+Operation onBehalfOf(const Piece &piece, const Operation &operation) {
+  return {operation.context, operation.queue, operation.site, piece.has(GW_IMPLICIT)};
 }
 
 bool creates(gw_action action) {
@@ -89,8 +101,9 @@ void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifeti
         break;
       host.end = std::max(host.end, next.end);
     }
-    Mapping &mapping = createMapping(operation, host, (*first)->base, (*first)->record->name,
-                                     isStructured ? &operation.queue : nullptr);
+    Mapping &mapping =
+        createMapping(onBehalfOf(**first, operation), host, (*first)->base, (*first)->record->name,
+                      isStructured ? &operation.queue : nullptr);
     for (Piece *piece : std::span(first, last)) {
       piece->mapping = &mapping;
       piece->isFresh = true;
@@ -151,9 +164,21 @@ void copyIn(const Operation &operation, const Piece &piece) {
     upload(operation, *piece.mapping, piece.section, name);
 }
 
-std::vector<Piece> &enter(const Operation &operation, std::span<gw_data> records,
-                          Lifetime lifetime) {
-  std::vector<Piece> &pieces = piecesOf(records);
+/// To attach a null pointer is to make its copy null too.
+void attachNulls(const Operation &operation, std::span<gw_data> records, Lifetime lifetime) {
+  for (const gw_data &record : records) {
+    auto *slot = static_cast<char *>(record.slot);
+    if (record.base || record.action != GW_ATTACH || !slot)
+      continue;
+    if (lifetime == Lifetime::Dynamic)
+      attach(operation, {slot, slot + record.slot_bytes}, nullptr, record.name);
+    else
+      detach(operation, slot, true, record.name);
+  }
+}
+
+void enter(const Operation &operation, std::span<gw_data> records, Pieces &pieces,
+           Lifetime lifetime) {
   findAll(operation, pieces, lifetime);
   markSharersFresh(pieces);
   for (const Piece &piece : pieces)
@@ -162,7 +187,7 @@ std::vector<Piece> &enter(const Operation &operation, std::span<gw_data> records
                    piece.section.span().bytes());
   for (Piece &piece : pieces) {
     if (liesWithin(piece))
-      copyIn(operation, piece);
+      copyIn(onBehalfOf(piece, operation), piece);
     if (piece.mapping && hasExtent(piece)) {
       ++(lifetime == Lifetime::Structured ? piece.mapping->structured : piece.mapping->dynamic);
       piece.held = piece.mapping->host.begin;
@@ -176,7 +201,7 @@ std::vector<Piece> &enter(const Operation &operation, std::span<gw_data> records
     if (piece.isRoot)
       piece.record->device = piece.device();
   }
-  return pieces;
+  attachNulls(operation, records, lifetime);
 }
 
 // ---- Exit ----
@@ -187,8 +212,8 @@ void leave(const Operation &operation, std::vector<Piece> &pieces) {
     if (liesWithin(piece) && !piece.isTable && !piece.has(GW_UPPER_BOUND) &&
         copiesOut(piece.action()) && (piece.mapping->isUnused() || piece.has(GW_ALWAYS_OUT)))
       // The program does not know of an implicit copy, so it may not wait for one.
-      (piece.has(GW_IMPLICIT) ? download : downloadLater)(operation, *piece.mapping, piece.section,
-                                                          piece.record->name);
+      (piece.has(GW_IMPLICIT) ? download : downloadLater)(
+          onBehalfOf(piece, operation), *piece.mapping, piece.section, piece.record->name);
   // After the copies, which skip attached pointers, and only for parents that stay.
   PresentTable &table = operation.context.table;
   for (const Piece &piece : pieces) {
@@ -201,7 +226,7 @@ void leave(const Operation &operation, std::vector<Piece> &pieces) {
   for (const Piece &piece : pieces) {
     Mapping *mapping = piece.held ? table.find(piece.held) : nullptr;
     if (mapping && mapping->isUnused())
-      removeMapping(operation, *mapping);
+      removeMapping(onBehalfOf(piece, operation), *mapping);
   }
 }
 
@@ -239,7 +264,8 @@ void restoreState(gw_data &record, std::vector<Piece> &pieces) {
 void mapData(const Operation &operation, std::span<gw_data> records) {
   for (gw_data &record : records)
     record.state = nullptr;
-  const std::vector<Piece> &pieces = enter(operation, records, Lifetime::Structured);
+  Pieces pieces(records);
+  enter(operation, records, pieces, Lifetime::Structured);
   for (auto first = pieces.begin(), last = first; first != pieces.end(); first = last) {
     last = std::find_if(first + 1, pieces.end(), std::mem_fn(&Piece::isRoot));
     saveState({first, last});
@@ -247,7 +273,7 @@ void mapData(const Operation &operation, std::span<gw_data> records) {
 }
 
 void unmapData(const Operation &operation, std::span<gw_data> records) {
-  std::vector<Piece> &pieces = emptyPieces();
+  Pieces pieces(std::span<gw_data>{});
   for (gw_data &record : records)
     if (record.state)
       restoreState(record, pieces);
@@ -264,11 +290,12 @@ void unmapData(const Operation &operation, std::span<gw_data> records) {
 }
 
 void enterData(const Operation &operation, std::span<gw_data> records) {
-  enter(operation, records, Lifetime::Dynamic);
+  Pieces pieces(records);
+  enter(operation, records, pieces, Lifetime::Dynamic);
 }
 
 void exitData(const Operation &operation, std::span<gw_data> records) {
-  std::vector<Piece> &pieces = piecesOf(records);
+  Pieces pieces(records);
   for (gw_data &record : records)
     if (!record.base && record.slot)
       detach(operation, static_cast<char *>(record.slot), record.flags & GW_FINALIZE, record.name);
@@ -288,7 +315,7 @@ void exitData(const Operation &operation, std::span<gw_data> records) {
 }
 
 void updateData(const Operation &operation, std::span<gw_data> records) {
-  for (const Piece &piece : piecesOf(records)) {
+  for (const Piece &piece : Pieces(records)) {
     if (piece.isTable || piece.section.span().empty())
       continue;
     if (const Mapping *mapping = findWhole(operation, piece))

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <span>
 #include <unistd.h>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -35,10 +36,33 @@ std::array<std::atomic<Context *>, mostDevices> contexts;
 std::recursive_mutex starting;
 std::atomic<bool> finishing = false;
 
+constexpr const char *withoutGpu =
+    "to run without a GPU, build with -acc=multicore, or CUDA Fortran with -Mcuda=emu";
+
+Activity activityOf(Device &device, const gw_site *site) {
+  return {Act::Region, site, device.target, &device};
+}
+
+void announceExit() {
+  if (!hasTools || isEnding())
+    return;
+  for (const auto &slot : contexts)
+    if (const Context *context = slot.load(); context && context->isOpen)
+      const Announced announced(acc_ev_device_shutdown_start, activityOf(context->device, nullptr));
+  announce(acc_ev_runtime_shutdown, {Act::Region});
+  setCallback(acc_ev_none, nullptr, acc_toggle, false);
+}
+
 ThreadState &thread() {
   thread_local ThreadState state;
-  if (!state.isStarted)
+  if (!state.isStarted) {
     state = {true, mainChoice.load(), initialQueue};
+    const std::scoped_lock lock(starting);
+    if (static bool hasBegun = false; !std::exchange(hasBegun, true)) {
+      loadTools();
+      std::atexit(announceExit);
+    }
+  }
   return state;
 }
 
@@ -92,22 +116,19 @@ gw_target chooseDefaultTarget() {
 
 Device &usableDevice(int number, const gw_site *site) {
   const DeviceList &list = accelerators();
-  const char *remedy = "to run without a GPU, build with -acc=multicore, or CUDA Fortran with "
-                       "-Mcuda=emu";
   if (!(programTargets() & acceleratorTarget()))
-    fatal(site, format("%s was asked for, and the program was not built for it; rebuild it with "
-                       "-acc=%s, or unset ACC_DEVICE_TYPE",
-                       acceleratorTarget() == GW_TARGET_EMU ? "the emulator" : "a GPU",
-                       acceleratorTarget() == GW_TARGET_EMU ? "emu" : "gpu"));
+    fatal(acc_error_wrong_device_type, site,
+          format("%s was asked for, and the program was not built for it; rebuild it with "
+                 "-acc=%s, or unset ACC_DEVICE_TYPE",
+                 acceleratorTarget() == GW_TARGET_EMU ? "the emulator" : "a GPU",
+                 acceleratorTarget() == GW_TARGET_EMU ? "emu" : "gpu"));
   if (list.devices.empty())
-    fatal(site, format("no GPU can be used: %s; %s", list.problem.c_str(), remedy));
-  const int count = std::min(static_cast<int>(list.devices.size()), mostDevices);
-  if (number < 0 || number >= count)
-    fatal(site, format("device number %d is out of range: this machine has %d, numbered from 0; "
-                       "check ACC_DEVICE_NUM, CUDA_VISIBLE_DEVICES and the program's own choice",
-                       number, count));
+    fatal(acc_error_device_type_unavailable, site,
+          format("no GPU can be used: %s; %s", list.problem.c_str(), withoutGpu), {}, list.status);
+  checkDeviceNumber(number, site);
   if (const std::string problem = whyUnusable(*list.devices[number]); !problem.empty())
-    fatal(site, problem + "; choose another with ACC_DEVICE_NUM, or, " + remedy);
+    fatal(acc_error_device_unavailable, site,
+          problem + "; choose another with ACC_DEVICE_NUM, or, " + withoutGpu);
   return *list.devices[number];
 }
 
@@ -123,13 +144,22 @@ void finishAtExit() {
 Context &start(int number, const gw_site *site) {
   Device &device = usableDevice(number, site);
   const std::scoped_lock lock(starting);
-  if (Context *existing = contexts[number])
-    return *existing;
+  // A tool's callback may itself use the device.
+  static bool isAnnouncing = false;
+  Context *context = contexts[number];
+  const bool isNews = !(context && context->isOpen) && !std::exchange(isAnnouncing, true);
+  const Announced announced(isNews ? acc_ev_device_init_start : acc_ev_none,
+                            activityOf(device, site));
+  isAnnouncing &= !isNews;
+  if (context = contexts[number]; context) {
+    context->isOpen = true;
+    return *context;
+  }
   debug(format("using device %d: %s, compute capability %d.%d", number,
                device.properties().name.c_str(), device.properties().capability / 10,
                device.properties().capability % 10));
-  auto *context = new Context(device);
-  context->check(device.synchronize(), site, "starting the device");
+  context = new Context(device);
+  context->check(device.synchronize(), site, "starting the device", acc_error_device_init);
   if (const auto bytes = settings().heapBytes)
     context->check(device.setLimit(Limit::HeapBytes, *bytes), site, "setting CUDA_HEAPSIZE");
   if (const auto bytes = settings().stackBytes)
@@ -213,7 +243,29 @@ Context *startedContext(int number) {
 
 Context &contextOf(int number, const gw_site *site) {
   Context *context = startedContext(number);
-  return context ? *context : start(number, site);
+  return context && context->isOpen ? *context : start(number, site);
+}
+
+void checkDeviceNumber(int number, const gw_site *site) {
+  const int count = std::min(static_cast<int>(accelerators().devices.size()), mostDevices);
+  if (number < 0 || number >= count)
+    fatal(acc_error_device_unavailable, site,
+          format("device number %d is out of range: this machine has %d, numbered from 0; check "
+                 "ACC_DEVICE_NUM, CUDA_VISIBLE_DEVICES and the program's own choice",
+                 number, count));
+}
+
+void shutDown(int number, const gw_site *site) {
+  Context *context = startedContext(number);
+  if (!context)
+    return;
+  debug(format("closing device %d", number));
+  const std::scoped_lock lock(context->mutex);
+  const Announced announced(context->isOpen ? acc_ev_device_shutdown_start : acc_ev_none,
+                            activityOf(context->device, site));
+  context->waitForAll(site);
+  context->check(context->reset(), site, "shutting down", acc_error_device_shutdown);
+  context->isOpen = false;
 }
 
 Context *currentContext(const gw_site *site) {
@@ -224,8 +276,9 @@ bool isLastWait() { return finishing; }
 
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site) {
   if (async < GW_ASYNC_DEFAULT)
-    fatal(site, format("%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync",
-                       async));
+    fatal(acc_error_invalid_async, site,
+          format("%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync",
+                 async));
   if (async == GW_ASYNC_DEFAULT)
     return initialQueue;
   return async == GW_ASYNC_NOVAL ? defaultQueue() : async;

@@ -39,6 +39,10 @@ void setAcceleratorNumber(int number);
 
 /// The context of an accelerator, started if need be. Ends the program if it cannot be used.
 Context &contextOf(int number, const gw_site *site);
+/// Ends the program unless the machine has that accelerator.
+void checkDeviceNumber(int number, const gw_site *site);
+/// Frees all that the accelerator holds, if it is started. Its next use starts it again.
+void shutDown(int number, const gw_site *site);
 /// Null if that accelerator has not been started.
 Context *startedContext(int number);
 /// The calling thread's context; null on the CPU targets.

@@ -45,8 +45,9 @@ KernelIndex search(const gw_kernel &kernel) {
       return {static_cast<std::uint32_t>(image - all.begin()),
               static_cast<std::uint32_t>(found - kernels.begin())};
   }
-  fatal(kernel.site, "this kernel has no device code; compile and link its file with the same "
-                     "-acc targets as the rest of the program");
+  fatal(acc_error_wrong_device_type, kernel.site,
+        "this kernel has no device code; compile and link its file with the same "
+        "-acc targets as the rest of the program");
 }
 
 } // namespace

@@ -62,8 +62,10 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
   context.modules.bindGlobals(operation, kernel);
   context.markLaunch(operation.queue, record);
   {
-    const Traced traced({Act::Launch, operation.site, device.target, &device,
-                         operation.queue.stream, record.name, 0, nullptr, &grid});
+    Activity activity = operation.activity(Act::Launch, record.name);
+    activity.grid = &grid;
+    activity.isImplicit = false;
+    const Traced traced(activity);
     const Status status =
         device.launch(kernel.function, record, grid, parameters, operation.queue.stream);
     if (failed(status))
@@ -78,7 +80,7 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
 void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
                   void *parameters) {
   const Operation operation{construct.context, construct.queue,
-                            kernel.site ? kernel.site : construct.site};
+                            kernel.site ? kernel.site : construct.site, construct.isImplicit};
   Context &context = operation.context;
   Queue &queue = operation.queue;
   const Modules::Kernel &loaded = context.modules.find(kernel, operation.site);

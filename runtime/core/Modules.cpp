@@ -32,7 +32,7 @@ void *translatedPointer(const Operation &operation, const gw_image_global &globa
   if (const Mapping *mapping = operation.context.table.findPointee(pointer))
     return mapping->translate(pointer);
   if (pointer && operation.context.kindOf(pointer) == Memory::Host)
-    fatal(operation.site,
+    fatal(acc_error_not_present, operation.site,
           format("this region calls a routine that uses the global '%s', whose data is not on the "
                  "device; name that data in a clause, such as copyin",
                  global.name));
@@ -90,15 +90,17 @@ Modules::Part Modules::load(const gw_image &image, std::int64_t part, const gw_s
   const Status status = device.load(image, part, module, slots);
   const int code = static_cast<int>(status);
   if (status == Status::NoBinaryForGpu && device.target == GW_TARGET_EMU)
-    fatal(site, "this kernel has no code for the emulator; link it with -acc=emu");
+    fatal(acc_error_wrong_device_type, site,
+          "this kernel has no code for the emulator; link it with -acc=emu");
   if (status == Status::NoBinaryForGpu || code == 200 || (code >= 218 && code <= 222))
-    fatal(site, format("device %d (%s, cc%d, CUDA %d.%d driver) cannot run this program, which "
-                       "holds %s: %s (CUDA error %d); rebuild it with -gpu=cc%d, or update the "
-                       "driver",
-                       device.number, device.properties().name.c_str(),
-                       device.properties().capability, device.properties().driverVersion / 1000,
-                       device.properties().driverVersion % 1000 / 10, codeList(image).c_str(),
-                       describe(status), code, device.properties().capability));
+    fatal(acc_error_wrong_device_type, site,
+          format("device %d (%s, cc%d, CUDA %d.%d driver) cannot run this program, which "
+                 "holds %s: %s (CUDA error %d); rebuild it with -gpu=cc%d, or update the "
+                 "driver",
+                 device.number, device.properties().name.c_str(), device.properties().capability,
+                 device.properties().driverVersion / 1000,
+                 device.properties().driverVersion % 1000 / 10, codeList(image).c_str(),
+                 describe(status), code, device.properties().capability));
   context.check(status, site, "loading the device code");
   debug(format("loaded module %ld on device %d", part, device.number));
   return {module, static_cast<void **>(slots), std::vector<void *>(image.global_count)};
@@ -144,7 +146,7 @@ char *Modules::presentCopy(const gw_image_global &global, const gw_site *site) {
   const Mapping &first = mappings.front();
   if (!first.host.contains(spanOf(global)) &&
       ((global.flags & GW_GLOBAL_MEMBERS) || std::next(mappings.begin()) != mappings.end()))
-    fatal(site,
+    fatal(acc_error_partly_present, site,
           format("this region calls a routine that uses the global '%s', which is partly present; "
                  "put all of it on the device as one piece",
                  global.name),
@@ -154,7 +156,7 @@ char *Modules::presentCopy(const gw_image_global &global, const gw_site *site) {
 
 char *Modules::shadowCopy(const Operation &operation, const gw_image_global &global) {
   if (global.residence == GW_LINK)
-    fatal(operation.site,
+    fatal(acc_error_not_present, operation.site,
           format("this region uses '%s', which is in a 'declare link' and is not on "
                  "the device; name it in a data clause",
                  global.name));

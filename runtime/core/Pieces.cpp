@@ -44,7 +44,7 @@ std::string elementsText(const Piece &piece, Span span) {
     notes += note(mapping.site, format("'%s' was put on the device %s, and covers %s", mapping.name,
                                        mapping.site ? "here" : "by a runtime call or 'declare'",
                                        elementsText(piece, mapping.host).c_str()));
-  fatal(operation.site,
+  fatal(acc_error_partly_present, operation.site,
         format("'%s' is partly present on device %d: this directive needs %s as one piece; widen "
                "the section that put it there, or narrow this one",
                piece.record->name, operation.context.device.number,
@@ -135,7 +135,7 @@ void reportAbsent(const Operation &operation, const Piece &piece) {
   const std::string notes =
       operation.context.table.history(span.empty() ? Span{piece.base, piece.base + 1} : span);
   if (piece.action() == GW_LOOKUP)
-    fatal(operation.site,
+    fatal(acc_error_not_present, operation.site,
           format("the data that '%s' points to is not on device %d, and its extent cannot be "
                  "worked out; add a data clause that gives it, such as copy(%s%s)",
                  name, device, name, piece.has(GW_FORTRAN) ? "(1:n)" : "[0:n]"),
@@ -145,7 +145,7 @@ void reportAbsent(const Operation &operation, const Piece &piece) {
     clause = "USE_DEVICE";
   else if (piece.action() != GW_PRESENT)
     clause = piece.action() == GW_UPDATE_SELF ? "update self" : "update device";
-  fatal(operation.site,
+  fatal(acc_error_not_present, operation.site,
         format("data in %s clause was not found on device %d: name=%s host:%p; put it there "
                "first, with a data region or 'enter data'",
                clause, device, name, static_cast<void *>(span.begin)),

@@ -7,11 +7,18 @@
 #include <climits>
 #include <cstdlib>
 #include <sched.h>
+#include <sstream>
 #include <string_view>
 #include <thread>
 
 namespace gangway::runtime {
 namespace {
+
+std::string trimmed(std::string text) {
+  text.erase(0, text.find_first_not_of(" \t\r\n"));
+  text.erase(text.find_last_not_of(" \t\r\n") + 1);
+  return text;
+}
 
 /// Reads variables, and keeps the first complaint about them.
 class Reader {
@@ -20,9 +27,7 @@ public:
   bool has(const std::string &variable) {
     const char *found = std::getenv(variable.c_str());
     name = variable;
-    value = found ? found : "";
-    value.erase(0, value.find_first_not_of(" \t\r\n"));
-    value.erase(value.find_last_not_of(" \t\r\n") + 1);
+    value = trimmed(found ? found : "");
     return !value.empty();
   }
 
@@ -33,6 +38,16 @@ public:
   }
 
   [[nodiscard]] const std::string &text() const { return value; }
+
+  /// The parts between separators that are not blank.
+  [[nodiscard]] std::vector<std::string> items(char separator) const {
+    std::vector<std::string> parts;
+    std::istringstream stream(value);
+    for (std::string part; std::getline(stream, part, separator);)
+      if (part = trimmed(part); !part.empty())
+        parts.push_back(part);
+    return parts;
+  }
 
   int number(int least, int most) {
     char *end = nullptr;
@@ -114,6 +129,8 @@ void readTracing(Reader &reader, Settings &result) {
   result.time = reader.hasPrefixed("TIME") && reader.flag();
   if (reader.hasPrefixed("TRACE"))
     result.traceFile = reader.text();
+  if (reader.has("ACC_PROFLIB"))
+    result.toolLibraries = reader.items(';');
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gangway::runtime {
 
@@ -33,6 +34,7 @@ struct Settings {
   bool debug = false;
   bool time = false;
   std::string traceFile;
+  std::vector<std::string> toolLibraries;
 };
 
 /// A malformed variable ends the program.

@@ -1,11 +1,14 @@
 #include "runtime/core/Status.h"
 
+#include "runtime/core/Events.h"
+
 #include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -77,17 +80,27 @@ std::string format(const char *pattern, ...) {
   return text;
 }
 
-void fatal(const gw_site *site, const std::string &text, const std::string &notes) {
+void fatal(acc_error_t code, const gw_site *site, const std::string &text, const std::string &notes,
+           Status status) {
+  thread_local const char *unprinted = nullptr;
+  const auto print = [] {
+    std::fflush(nullptr);
+    if (unprinted)
+      std::fputs(std::exchange(unprinted, nullptr), stderr);
+  };
   std::thread::id first;
   if (!endingThread.compare_exchange_strong(first, std::this_thread::get_id())) {
-    // The first message is the cause. An exit handler that fails too adds nothing to it.
+    // The first message is the cause. A callback or exit handler that fails too adds nothing to it.
     if (first != std::this_thread::get_id())
       sleep(5);
-    std::fflush(nullptr);
+    print();
     _exit(1);
   }
-  std::fflush(nullptr);
-  std::fputs((line(site, "error", text) + notes).c_str(), stderr);
+  const std::string message = line(site, "error", text) + notes;
+  unprinted = message.c_str();
+  if (hasTools)
+    announceError(code, site, unprinted, status);
+  print();
   // Fortran's units are flushed by an exit handler.
   std::exit(1);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/gangway_abi.h"
+#include "include/acc_callback.h"
 
 #include <string>
 
@@ -40,8 +41,13 @@ const char *describe(Status status);
 
 /// Prints "file:line: error: `text`", flushes the program's output, and exits with status 1.
 /// `site` may be null. The text gives the cause, then the remedy; `notes` are whole lines.
-[[noreturn]] void fatal(const gw_site *site, const std::string &text,
-                        const std::string &notes = {});
+/// Tools hear of it first, with `code` and the device's `status`.
+[[noreturn]] void fatal(acc_error_t code, const gw_site *site, const std::string &text,
+                        const std::string &notes = {}, Status status = Status::Success);
+[[noreturn]] inline void fatal(const gw_site *site, const std::string &text,
+                               const std::string &notes = {}) {
+  fatal(acc_error_other, site, text, notes);
+}
 /// Whether `fatal` has been called, and exit handlers are running.
 bool isEnding();
 void warn(const gw_site *site, const std::string &text);

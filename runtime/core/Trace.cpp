@@ -3,16 +3,21 @@
 #include "runtime/core/Profile.h"
 #include "runtime/core/Text.h"
 
-#include <atomic>
 #include <cstdio>
 
 namespace gangway::runtime {
 namespace {
 
-int threadNumber() {
-  static std::atomic<int> count;
-  thread_local const int number = ++count;
-  return number;
+bool isTiming() { return settings().time || !settings().traceFile.empty(); }
+
+acc_event_t startOf(Act act) {
+  switch (act) {
+  case Act::Launch: return acc_ev_enqueue_launch_start;
+  case Act::Upload: return acc_ev_enqueue_upload_start;
+  case Act::Download: return acc_ev_enqueue_download_start;
+  case Act::Wait: return acc_ev_wait_start;
+  default: return acc_ev_none;
+  }
 }
 
 unsigned bitOf(Act act) {
@@ -83,16 +88,22 @@ void settle(const Activity &activity) {
 void Traced::begin() {
   if (settings().notify & bitOf(activity.act))
     print(activity);
-  isTimed = settings().time || !settings().traceFile.empty();
-  if (isTimed) {
+  hasBegun = true;
+  if (event = hasTools ? startOf(activity.act) : acc_ev_none; event)
+    announce(event, activity, toolInfo);
+  if (isTiming()) {
     settle(activity);
     start = std::chrono::steady_clock::now();
   }
 }
 
 void Traced::end() {
-  settle(activity);
-  profile(activity, headingOf(activity), threadNumber(), start, std::chrono::steady_clock::now());
+  if (isTiming()) {
+    settle(activity);
+    profile(activity, headingOf(activity), threadNumber(), start, std::chrono::steady_clock::now());
+  }
+  if (event)
+    announce(endOf(event), activity, toolInfo);
 }
 
 void debug(const std::string &text) {

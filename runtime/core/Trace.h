@@ -1,30 +1,17 @@
-// What the runtime tells about its work: NOTIFY and DEBUG lines, the TIME table and the timeline.
+// What the runtime tells about its work: NOTIFY and DEBUG lines, the TIME table, the timeline, and
+// the events of tools.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/core/Events.h"
 #include "runtime/core/Settings.h"
 
 #include <chrono>
 
 namespace gangway::runtime {
 
-enum class Act : std::uint8_t { Launch, Upload, Download, Copy, Allocate, Release, Wait, Region };
-
-struct Activity {
-  Act act;
-  const gw_site *site = nullptr;
-  gw_target target = GW_TARGET_HOST;
-  Device *device = nullptr; ///< Null on the CPU targets.
-  Stream stream = nullptr;
-  const char *name = nullptr; ///< Of the variable or the kernel.
-  std::size_t bytes = 0;
-  const void *address = nullptr; ///< On the device.
-  const Grid *grid = nullptr;
-};
-
 inline bool isTracing() {
   const Settings &chosen = settings();
-  return chosen.notify || chosen.time || !chosen.traceFile.empty();
+  return hasTools || chosen.notify || chosen.time || !chosen.traceFile.empty();
 }
 
 /// Reports an activity, which lasts as long as this object. Timing it waits for its stream.
@@ -37,7 +24,7 @@ public:
   Traced(const Traced &) = delete;
   Traced &operator=(const Traced &) = delete;
   ~Traced() {
-    if (isTimed)
+    if (hasBegun)
       end();
   }
 
@@ -46,7 +33,9 @@ private:
   void end();
 
   Activity activity;
-  bool isTimed = false;
+  bool hasBegun = false;
+  acc_event_t event = acc_ev_none; ///< The start that tools were told of.
+  void *toolInfo = nullptr;
   std::chrono::steady_clock::time_point start;
 };
 

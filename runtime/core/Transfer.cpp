@@ -16,10 +16,12 @@ constexpr std::size_t keptAlignment = 16;
 constexpr std::size_t leastLaterBytes = std::size_t{32} << 10;
 
 Activity activityOf(const Operation &operation, Act act, const char *name, std::size_t bytes,
-                    const void *address) {
-  Device &device = operation.context.device;
-  return {act,  operation.site, device.target, &device, operation.queue.stream,
-          name, bytes,          address};
+                    const void *host, const void *device) {
+  Activity activity = operation.activity(act, name);
+  activity.bytes = bytes;
+  activity.host = host;
+  activity.address = device;
+  return activity;
 }
 
 void copy(const Operation &operation, Act act, void *to, const void *from, const Rows &rows,
@@ -28,8 +30,8 @@ void copy(const Operation &operation, Act act, void *to, const void *from, const
   auto *host = static_cast<char *>(act == Act::Upload ? const_cast<void *>(from) : to);
   context.awaitArrivals(Runs{host, rows.width, rows.rows, rows.toPitch}.span(), operation.site);
   context.markBusy(operation.queue);
-  const Traced traced(
-      activityOf(operation, act, name, rows.width * rows.rows, act == Act::Upload ? to : from));
+  const Traced traced(activityOf(operation, act, name, rows.width * rows.rows, host,
+                                 act == Act::Upload ? to : from));
   Stream stream = operation.queue.stream;
   const Status status = rows.rows == 1 ? context.device.copy(to, from, rows.width, stream)
                                        : context.device.copyRows(to, from, rows, stream);
@@ -102,20 +104,31 @@ void transfer(const Operation &operation, Act act, const Mapping &mapping, const
 
 } // namespace
 
+Mapping &addMapping(const Operation &operation, Mapping mapping) {
+  const Activity activity = activityOf(operation, Act::Allocate, mapping.name, mapping.host.bytes(),
+                                       mapping.host.begin, mapping.device);
+  Mapping &added = operation.context.table.insert(std::move(mapping));
+  trace(activity);
+  announce(acc_ev_create, activity);
+  return added;
+}
+
 Mapping &createMapping(const Operation &operation, Span host, char *base, const char *name,
                        const Queue *user) {
   Context &context = operation.context;
   const std::size_t skip = std::bit_cast<std::uintptr_t>(host.begin) % keptAlignment;
   char *block = context.allocate(host.bytes(), skip, name, user, operation.site);
-  trace(activityOf(operation, Act::Allocate, name, host.bytes(), block + skip));
-  return context.table.insert({host, block + skip, block, base, name, operation.site});
+  return addMapping(operation, {host, block + skip, block, base, name, operation.site});
 }
 
 void removeMapping(const Operation &operation, Mapping &mapping) {
   for (Snapshot &snapshot : mapping.snapshots)
     downloadChanges(operation, snapshot.host, mapping.translate(snapshot.host), snapshot.bytes,
                     mapping.name);
-  trace(activityOf(operation, Act::Release, mapping.name, mapping.host.bytes(), mapping.device));
+  const Activity activity = activityOf(operation, Act::Release, mapping.name, mapping.host.bytes(),
+                                       mapping.host.begin, mapping.device);
+  trace(activity);
+  announce(acc_ev_delete, activity);
   if (mapping.block)
     operation.context.release(mapping.block, operation.site);
   operation.context.table.erase(mapping, operation.site);
@@ -160,7 +173,7 @@ void downloadLater(const Operation &operation, const Mapping &mapping, const Sec
   }
   const char *device = mapping.translate(host.begin);
   context.markBusy(operation.queue);
-  const Traced traced(activityOf(operation, Act::Download, name, host.bytes(), device));
+  const Traced traced(activityOf(operation, Act::Download, name, host.bytes(), host.begin, device));
   context.check(
       context.device.downloadLater(host.begin, device, host.bytes(), operation.queue.stream),
       operation.site, "copying from the device");

@@ -8,6 +8,8 @@
 
 namespace gangway::runtime {
 
+/// Makes data present in device memory that exists already.
+Mapping &addMapping(const Operation &operation, Mapping mapping);
 /// Allocates device memory for `host`, which is absent. `user` is as for Context::allocate.
 Mapping &createMapping(const Operation &operation, Span host, char *base, const char *name,
                        const Queue *user);

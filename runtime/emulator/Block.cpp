@@ -314,7 +314,8 @@ void runKernel(const Launch &launch) { theScheduler().run(launch); }
 
 void fault(const gw_site *site, const std::string &text, const std::string &notes) {
   const gw_image_kernel &kernel = *running.launch->kernel;
-  fatal(site && site->line ? site : &kernel.site, format("kernel '%s' ", kernel.name) + text,
+  fatal(acc_error_execution, site && site->line ? site : &kernel.site,
+        format("kernel '%s' ", kernel.name) + text,
         notes + note(&kernel.site,
                      format("in thread (%d,%d,%d) of block (%d,%d,%d) of this kernel, counting "
                             "from 0",

@@ -38,17 +38,19 @@ void runGangs(gw_target target, const gw_kernel &kernel, const std::array<std::i
 void *allocateOnCpu(std::size_t bytes, const gw_site *site) {
   void *memory = std::aligned_alloc(cacheLine, wholeLines(bytes));
   if (!memory)
-    fatal(site, format("out of memory: this region's private variables need %zu bytes; make them "
-                       "smaller, or use fewer gangs",
-                       bytes));
+    fatal(acc_error_out_of_memory, site,
+          format("out of memory: this region's private variables need %zu bytes; make them "
+                 "smaller, or use fewer gangs",
+                 bytes));
   return memory;
 }
 
 void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape,
                  void *parameters) {
   if (!kernel.run)
-    fatal(kernel.site, "this kernel runs only on a GPU or the emulator, and the current device is "
-                       "the CPU; unset ACC_DEVICE_TYPE, or select an NVIDIA device");
+    fatal(acc_error_wrong_device_type, kernel.site,
+          "this kernel runs only on a GPU or the emulator, and the current device is "
+          "the CPU; unset ACC_DEVICE_TYPE, or select an NVIDIA device");
   const int cores = settings().cores;
   const Grid grid{cpuGangs(shape, target == GW_TARGET_MULTICORE ? cores : 1)};
   const std::int64_t gangs = volumeOf(grid.blocks);

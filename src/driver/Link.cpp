@@ -29,6 +29,8 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
     command.emplace_back("-shared");
   append_range(command, inputs);
   append_range(command, extra);
+  // The runtime's reference is weak, which would leave a tool in its archive.
+  command.emplace_back("-Wl,--undefined=acc_register_library");
   // Every language's libraries are offered, so that any command links any objects.
   command.emplace_back("-Wl,-Bdynamic,--as-needed");
   if (options.staticRuntime)

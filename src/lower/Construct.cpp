@@ -12,6 +12,21 @@ static_assert(static_cast<int>(Clause::Kind::Copy) == GW_COPY &&
                   static_cast<int>(Clause::Kind::DevicePtr) == GW_DEVICEPTR,
               "the data clauses are numbered as their actions are");
 
+static gw_directive numberOf(Directive::Kind kind) {
+  using enum Directive::Kind;
+  switch (kind) {
+  case Parallel: return GW_PARALLEL;
+  case Serial: return GW_SERIAL;
+  case Kernels: return GW_KERNELS;
+  case HostData: return GW_HOST_DATA;
+  case EnterData: return GW_ENTER_DATA;
+  case ExitData: return GW_EXIT_DATA;
+  case Update: return GW_UPDATE;
+  case Wait: return GW_WAIT;
+  default: return GW_DATA;
+  }
+}
+
 bool movesData(Clause::Kind kind) { return kind <= Clause::Kind::DevicePtr; }
 
 DataRecord recordOf(IRBuilderBase &builder, const Marker &marker, const Clause &clause) {
@@ -84,6 +99,8 @@ Construct::Construct(IRBuilderBase &builder, const Marker &marker)
              valueOr(directive.async, GW_ASYNC_SYNC));
   storeField(builder, record, offsetof(gw_construct, local),
              builder.CreateZExt(local, builder.getInt32Ty()));
+  storeField(builder, record, offsetof(gw_construct, kind),
+             builder.getInt64(numberOf(directive.kind)));
   call("gw_begin");
   if (!directive.waits && directive.kind != Directive::Kind::Wait)
     return;

@@ -52,7 +52,7 @@ void launch(gw_construct &construct, void *values, long count) {
 
 /// A region that adds 1 to each element, with a copy clause.
 void increment(std::vector<int> &values, std::int64_t async = GW_ASYNC_SYNC) {
-  gw_construct construct{&site, async, 0, 0, {}};
+  gw_construct construct{&site, async, 0, 0, {}, GW_PARALLEL};
   gw_data data{"values", GW_COPY, 0,       values.data(), std::ssize(values) * 4, 0, nullptr,
                nullptr,  0,       nullptr, nullptr};
   gw_begin(&construct);
@@ -150,7 +150,7 @@ TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
     for (int pass = 0; pass <= 100; ++pass) {
       if (pass == 1)
         before = fakeDriver;
-      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}};
+      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA};
       gw_begin(&construct);
       launch(construct, gw_scalar_result(&construct, &sum, sizeof sum), 1);
       gw_end(&construct);
