@@ -1,5 +1,7 @@
 #include "frontend/c/Declarations.h"
 
+#include "frontend/c/Sections.h"
+
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
@@ -166,6 +168,8 @@ void Declarations::addDeclare(const Instance &instance) {
       continue;
     }
     for (const Item &item : clause.items) {
+      if (isUndeclared(instance[item.base], item, translation))
+        continue;
       const Expr *place = instance[item.base];
       while (const auto *element = dyn_cast<ArraySubscriptExpr>(place))
         place = element->getBase()->IgnoreParenImpCasts();

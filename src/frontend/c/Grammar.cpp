@@ -24,7 +24,8 @@ constexpr unsigned queued = structured | on(C::EnterData, C::ExitData, C::Update
 constexpr unsigned devices = on(C::Init, C::Shutdown, C::Set);
 constexpr unsigned levelled = on(C::Loop, C::Routine);
 
-// `region`, `for` and `do` are from the directives that came before OpenACC.
+using Age = DirectiveName::Age;
+
 constexpr auto directives = std::to_array<DirectiveName>({
     {"parallel", "loop", C::Parallel, true},
     {"parallel", "", C::Parallel},
@@ -32,12 +33,12 @@ constexpr auto directives = std::to_array<DirectiveName>({
     {"serial", "", C::Serial},
     {"kernels", "loop", C::Kernels, true},
     {"kernels", "", C::Kernels},
-    {"region", "for", C::Kernels, true},
-    {"region", "", C::Kernels},
+    {"region", "for", C::Kernels, true, Age::Old},
+    {"region", "", C::Kernels, false, Age::Old},
     {"loop", "", C::Loop},
-    {"for", "", C::Loop},
-    {"do", "", C::Loop},
-    {"data", "region", C::Data},
+    {"for", "", C::Loop, false, Age::Old},
+    {"do", "", C::Loop, false, Age::Old},
+    {"data", "region", C::Data, false, Age::Old},
     {"data", "", C::Data},
     {"host_data", "", C::HostData},
     {"atomic", "", C::Atomic},
@@ -49,7 +50,13 @@ constexpr auto directives = std::to_array<DirectiveName>({
     {"shutdown", "", C::Shutdown},
     {"set", "", C::Set},
     {"cache", "", C::Cache},
+    {"compare", "", C::Cache}, // -gpu=autocompare has compared all that any region wrote.
     {"declare", "", C::Declare},
+    {"local", "", C::Declare, false, Age::Clause},
+    {"mirror", "", C::Declare, false, Age::Clause},
+    {"reflected", "", C::Declare, false, Age::Clause},
+    {"updatein", "", C::Update, false, Age::Clause},
+    {"updateout", "", C::Update, false, Age::Clause},
     {"routine", "", C::Routine},
 });
 
@@ -110,6 +117,20 @@ constexpr auto clauses = std::to_array<ClauseName>({
     {"write", K::Write, Nothing, on(C::Atomic)},
     {"update", K::Update, Nothing, on(C::Atomic)},
     {"capture", K::Capture, Nothing, on(C::Atomic)},
+    {"shortloop", K::Hint, Nothing, on(C::Loop)},
+    {"mirror", K::Create, Variables, declared, true},
+    {"reflected", K::Present, Variables, declared, true},
+    {"updatein", K::UpdateDevice, Variables, structured | on(C::Update), true},
+    {"updateout", K::UpdateSelf, Variables, structured | on(C::Update), true},
+    {"update", K::Hint, Nothing, structured, true}, // It comes before `device` or `host`.
+    {"device", K::UpdateDevice, Variables, structured, true},
+    {"host", K::UpdateSelf, Variables, on(C::Data), true},
+    {"host", K::Seq, Nothing, on(C::Loop), true},
+    {"host", K::UpdateSelf, Variables, on(C::Kernels), true},
+    {"parallel", K::Gang, Special, on(C::Loop), true},
+    {"kernel", K::Hint, Nothing, on(C::Loop), true},
+    {"unroll", K::Hint, Anything, on(C::Loop), true},
+    {"cache", K::Hint, Anything, on(C::Loop), true},
 });
 
 bool isLevel(Keyword keyword) { return keyword >= K::Gang && keyword <= K::Vector; }
@@ -177,6 +198,14 @@ bool resolveDeviceType(Pragma &pragma, const Settings &settings, const Reporter 
   return true;
 }
 
+/// An older region updates the device as it starts, or the host as it ends.
+void updateByCopy(ClauseSyntax &clause) {
+  if (clause.keyword != K::UpdateDevice && clause.keyword != K::UpdateSelf)
+    return;
+  (clause.keyword == K::UpdateDevice ? clause.alwaysIn : clause.alwaysOut) = true;
+  clause.keyword = clause.alwaysIn ? K::CopyIn : K::CopyOut;
+}
+
 /// What a directive is useless without, or null.
 const char *requirementOf(Construct construct) {
   switch (construct) {
@@ -196,10 +225,14 @@ ArrayRef<DirectiveName> directiveNames() { return directives; }
 ArrayRef<ClauseName> clauseNames() { return clauses; }
 
 bool ClauseName::suits(const Pragma &pragma) const {
-  return constructs & (on(pragma.construct) | (pragma.combined ? on(C::Loop) : 0));
+  return (pragma.isOld || !isOld) &&
+         constructs & (on(pragma.construct) | (pragma.combined ? on(C::Loop) : 0));
 }
 
 bool settleClauses(Pragma &pragma, const Settings &settings, const Reporter &report) {
+  erase_if(pragma.clauses, [](const ClauseSyntax &clause) { return clause.keyword == K::Hint; });
+  if (pragma.construct != C::Update)
+    for_each(pragma.clauses, updateByCopy);
   if (!(on(pragma.construct) & devices) && !resolveDeviceType(pragma, settings, report))
     return false;
   const auto isWork = [&](const ClauseSyntax &clause) {

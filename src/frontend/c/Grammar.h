@@ -9,6 +9,8 @@ struct DirectiveName {
   llvm::StringRef first, second; ///< The second word may be empty.
   Construct construct;
   bool combined = false;
+  /// As Pragma::isOld. The name of a Clause is also its directive's first clause.
+  enum class Age : std::uint8_t { Standard, Old, Clause } age = Age::Standard;
 };
 /// A name of two words comes before any name that is its first word alone.
 llvm::ArrayRef<DirectiveName> directiveNames();
@@ -23,12 +25,14 @@ struct ClauseName {
     Integer,
     OptionalInteger,
     Integers,
-    Special, ///< A grammar of its own.
+    Anything, ///< Or nothing.
+    Special,  ///< A grammar of its own.
   };
   llvm::StringRef name;
   Keyword keyword;
   Form form;
   unsigned constructs; ///< A bit for each Construct that takes it.
+  bool isOld = false;  ///< Only the older directives take it.
 
   [[nodiscard]] bool suits(const Pragma &pragma) const;
 };

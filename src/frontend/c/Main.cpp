@@ -4,9 +4,11 @@
 // which no pass has run, or with `-S` its text. These flags are its own:
 //
 //     -fopenacc               read the directives
-//     -fopenacc-legacy        take the vendor's reading of `a[n]` in a data clause
+//     -fopenacc-legacy        take the vendor's reading of `a[n]` in a data clause, and pass
+//                             over a name there that is not declared
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 #include "driver/Configuration.h"
+#include "frontend/c/Dialect.h"
 #include "frontend/c/Rewriter.h"
 
 #include <clang/Driver/Compilation.h>
@@ -15,6 +17,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
@@ -37,7 +40,13 @@ public:
                     Reporter(compiler.getDiagnostics())},
         declarations(translation), rewriter(translation, declarations) {}
 
-  void InitializeSema(Sema & /*sema*/) override { writer.install(compiler.getPreprocessor()); }
+  void InitializeSema(Sema &sema) override {
+    writer.install(compiler.getPreprocessor());
+    if (translation.settings.legacy)
+      sema.addExternalSource(llvm::makeIntrusiveRefCnt<UndeclaredItems>(pragmas));
+  }
+
+  void watch(const Token &token) { writer.watch(token); }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl *declaration : group)
@@ -86,8 +95,14 @@ private:
     std::unique_ptr<CodeGenerator> owned = CreateLLVMCodeGen(compiler, file, context);
     generator = owned.get();
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.setTokenWatcher(
+        [this, mender = RestrictMender(preprocessor)](const Token &token) mutable {
+          mender.mend(const_cast<Token &>(token)); // It is the very one that the parser gets.
+          if (directives)
+            directives->watch(token);
+        });
     if (openAcc) {
-      Preprocessor &preprocessor = compiler.getPreprocessor();
       preprocessor.setPredefines(PlaceholderWriter::prologue(compiler.getLangOpts().CPlusPlus) +
                                  preprocessor.getPredefines());
       auto consumer = std::make_unique<DirectiveConsumer>(compiler, *openAcc, *generator);
@@ -185,7 +200,8 @@ bool run(std::vector<const char *> words) {
     return false;
   askForOptimisableCode(invocation->getCodeGenOpts());
   if (openAcc)
-    invocation->getPreprocessorOpts().addMacroDef("_OPENACC=202506");
+    for (const char *macro : {"_OPENACC=202506", "_ACCEL=201003"})
+      invocation->getPreprocessorOpts().addMacroDef(macro);
 
   CompilerInstance compiler(std::move(invocation));
   compiler.createVirtualFileSystem();

@@ -136,7 +136,9 @@ private:
       pragma.construct = entry.construct;
       pragma.combined = entry.combined;
       pragma.name = (first + (twoWords ? " " : "") + entry.second).str();
-      tokens = tokens.drop_front(twoWords ? 2 : 1);
+      pragma.isOld = entry.age != DirectiveName::Age::Standard;
+      if (entry.age != DirectiveName::Age::Clause)
+        tokens = tokens.drop_front(twoWords ? 2 : 1);
       return true;
     }
     if (first == "enter" || first == "exit")
@@ -163,8 +165,10 @@ private:
     if (pragma.construct != Construct::Cache)
       return true;
     if (!listed)
-      return report.error(placeOf(tokens), "'cache' needs a list of sections in parentheses");
-    return parseVariables(addClause(Keyword::Cache, "cache", pragma.location), takeGroup(tokens));
+      return report.error(placeOf(tokens),
+                          "'" + pragma.name + "' needs a list of sections in parentheses");
+    return parseVariables(addClause(Keyword::Cache, pragma.name, pragma.location),
+                          takeGroup(tokens));
   }
 
   ClauseSyntax &addClause(Keyword keyword, StringRef name, SourceLocation location) {
@@ -184,7 +188,7 @@ private:
         return &entry;
       if (entry.suits(pragma))
         suitable.push_back(entry.name);
-      exists |= entry.name == word;
+      exists |= entry.name == word && !entry.isOld;
     }
     if (word.empty())
       report.error(placeOf(tokens), "expected a clause, not '" + spell(tokens.front()) + "'");
@@ -205,13 +209,20 @@ private:
     ClauseSyntax &clause = addClause(entry->keyword, entry->name, placeOf(tokens));
     tokens = tokens.drop_front();
     if (!startsWith(tokens, tok::l_paren))
-      return llvm::is_contained({Nothing, OptionalCondition, OptionalInteger}, entry->form) ||
+      return llvm::is_contained({Nothing, Anything, OptionalCondition, OptionalInteger},
+                                entry->form) ||
              llvm::is_contained({Keyword::Wait, Keyword::Gang, Keyword::Worker, Keyword::Vector},
                                 clause.keyword) ||
              report.error(placeOf(tokens), "expected '(' after '" + clause.name + "'");
     const Tokens inside = takeGroup(tokens);
     switch (entry->form) {
-    case Nothing: return report.error(clause.location, "'" + clause.name + "' takes no argument");
+    case Nothing:
+      // The older `seq(n)` and `host(n)` only cut a loop into strips.
+      if (!pragma.isOld || clause.keyword != Keyword::Seq)
+        return report.error(clause.location, "'" + clause.name + "' takes no argument");
+      clause.keyword = Keyword::Hint;
+      return true;
+    case Anything: return true;
     case Variables: return parseVariables(clause, inside);
     case Condition:
     case OptionalCondition: return addValue(clause, Role::Condition, inside);

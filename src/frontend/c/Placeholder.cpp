@@ -118,10 +118,10 @@ void PlaceholderWriter::install(Preprocessor &preprocessor) {
   // will remove this one in the same way.
   preprocessor.RemovePragmaHandler(this);
   preprocessor.AddPragmaHandler(this);
-  // The parser may be behind or ahead of us, so it cannot say where a directive stands.
-  preprocessor.setTokenWatcher([this](const Token &token) {
-    openBraces += int{token.is(tok::l_brace)} - int{token.is(tok::r_brace)};
-  });
+}
+
+void PlaceholderWriter::watch(const Token &token) {
+  openBraces += int{token.is(tok::l_brace)} - int{token.is(tok::r_brace)};
 }
 
 void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer /*introducer*/,
@@ -132,7 +132,12 @@ void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroduce
   if (!parsed)
     return;
   silenceWarnings(preprocessor.getDiagnostics(), place, tokens.back().getLocation());
-  const Pragma &pragma = pragmas.emplace_back(std::move(parsed->pragma));
+  Pragma &pragma = pragmas.emplace_back(std::move(parsed->pragma));
+  // Both generations have `update`, so it goes with the last region.
+  if (pragma.isCompute() || pragma.construct == Construct::Data ||
+      pragma.construct == Construct::EnterData || pragma.construct == Construct::Declare)
+    isAmongOld = pragma.isOld;
+  pragma.isOld |= pragma.construct == Construct::Update && isAmongOld;
   const bool declares = pragma.construct >= Construct::Declare;
   if (!declares && openBraces == 0) {
     Reporter(preprocessor.getDiagnostics())

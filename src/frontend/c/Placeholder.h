@@ -39,6 +39,9 @@ public:
 
   /// Takes over from the handler of Clang's parser, which must exist, before any token is read.
   void install(clang::Preprocessor &preprocessor);
+  /// It must see each token. The parser may be behind or ahead, and so cannot say where a
+  /// directive stands.
+  void watch(const clang::Token &token);
   void HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaIntroducer introducer,
                     clang::Token &first) override;
 
@@ -49,6 +52,7 @@ private:
   Pragmas &pragmas;
   const Settings &settings;
   int openBraces = 0;
+  bool isAmongOld = false;
 };
 
 /// For `-E`: expands the macros in each directive, since their definitions will be gone.

@@ -1,5 +1,6 @@
 #include "frontend/c/Sections.h"
 
+#include "frontend/c/Dialect.h"
 #include "frontend/c/Types.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -68,7 +69,7 @@ public:
   ItemTranslator(Marker &marker, const ClauseSyntax &syntax, const Item &item,
                  const Instance &instance, const Translation &translation)
       : marker(marker), syntax(syntax), item(item), translation(translation),
-        build(translation.build), base(instance[item.base]) {
+        build(translation.build), base(instance[item.base]), isOld(instance.pragma->isOld) {
     clause.kind = kindOf(syntax.keyword);
     clause.text = item.text;
     clause.zero = syntax.zero;
@@ -77,13 +78,14 @@ public:
     clause.reduction = syntax.reduction;
     for (const Subscript &subscript : item.subscripts) {
       Expr *lower = marker.integer(instance[subscript.lower]);
-      selections.push_back(subscript.single
-                               ? single(lower)
-                               : Selection{lower, marker.integer(instance[subscript.length])});
+      selections.push_back(subscript.single ? single(lower)
+                                            : range(lower, instance[subscript.length]));
     }
   }
 
   void translate() {
+    if (isUndeclared(base, item, translation))
+      return;
     if (base->containsErrors() || !(wantsPointer() ? translatePointer() : translateMemory()))
       return;
     if (guessed)
@@ -106,7 +108,9 @@ private:
   }
 
   [[nodiscard]] bool movesData() const { return syntax.keyword < Keyword::Attach; }
-  [[nodiscard]] bool readsAsLength() const { return movesData() && translation.settings.legacy; }
+  [[nodiscard]] bool readsAsLength() const {
+    return movesData() && (translation.settings.legacy || isOld);
+  }
 
   [[nodiscard]] bool wantsPointer() const {
     return llvm::is_contained({Kind::Attach, Kind::Detach, Kind::DevicePtr}, clause.kind) ||
@@ -117,6 +121,22 @@ private:
   Selection single(Expr *index) {
     guessed = movesData();
     return readsAsLength() ? Selection{nullptr, index} : Selection{index, build.integer(1)};
+  }
+
+  Selection range(Expr *lower, Expr *second) const {
+    Expr *limit = marker.integer(second);
+    if (!isOld || !limit)
+      return {lower, limit};
+    const auto *promotion = dyn_cast<UnaryOperator>(second); // That of the placeholder.
+    const Expr *last = promotion ? promotion->getSubExpr()->IgnoreParenImpCasts() : second;
+    if (const auto *difference = dyn_cast<BinaryOperator>(last);
+        (!lower || constantOf(lower, build.context) == 0) && !isa<IntegerLiteral>(last) &&
+        !(difference && difference->isAdditiveOp()))
+      translation.report.warning(item.location,
+                                 "in the older directives a section is '[first:last]', so '" +
+                                     item.text + "' includes its bound; n elements are '[0:n-1]'");
+    return {lower, build.arithmetic(BO_Add, lower ? build.arithmetic(BO_Sub, limit, lower) : limit,
+                                    build.integer(1))};
   }
 
   void warnOfReading() const {
@@ -264,8 +284,8 @@ private:
         limit > 1 && lower && length > 0 && (*lower < 0 || *length > *limit - *lower))
       translation.report.warning(item.location,
                                  "'" + item.text + "' reaches outside the array's " +
-                                     std::to_string(*limit) +
-                                     " elements; a section is written '[start:length]'");
+                                     std::to_string(*limit) + " elements; a section is written " +
+                                     (isOld ? "'[first:last]' here" : "'[start:length]'"));
     return !length || *length >= 0 || error("has a negative length");
   }
 
@@ -294,12 +314,24 @@ private:
   const Translation &translation;
   const Builder &build;
   Expr *base;
+  bool isOld;
   std::vector<Selection> selections;
   bool guessed = false; ///< A subscript has two readings.
   Clause clause;
 };
 
 } // namespace
+
+bool isUndeclared(Expr *base, const Item &item, const Translation &translation) {
+  const Expr *root = rootOf(base);
+  const ValueDecl *variable = root ? variableNamedBy(root) : nullptr;
+  if (!UndeclaredItems::isMadeUp(variable))
+    return false;
+  translation.report.warning(item.location, "'" + variable->getName() +
+                                                "' is not declared, so it is left out of the "
+                                                "clause; correct the name, or remove it");
+  return true;
+}
 
 void addItems(Marker &marker, const ClauseSyntax &clause, const Instance &instance,
               const Translation &translation) {

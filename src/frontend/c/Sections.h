@@ -10,6 +10,9 @@ namespace gangway::c {
 void addItems(Marker &marker, const ClauseSyntax &clause, const Instance &instance,
               const Translation &translation);
 
+/// Whether the item's variable was made up by UndeclaredItems. If so, it warns.
+bool isUndeclared(clang::Expr *base, const Item &item, const Translation &translation);
+
 /// Adds an Index clause for the loop variable that `place` names.
 void addIndex(Marker &marker, clang::Expr *place, const Translation &translation);
 

@@ -83,6 +83,7 @@ enum class Keyword : std::uint8_t {
   Write,
   Update,
   Capture,
+  Hint, ///< It changes no result, and is dropped.
 };
 
 using Argument = std::optional<unsigned>;
@@ -116,7 +117,10 @@ struct ClauseSyntax {
 struct Pragma {
   Construct construct = Construct::Parallel;
   bool combined = false; ///< A compute construct with `loop`.
-  std::string name;      ///< Such as "parallel loop".
+  /// One of the PGI Accelerator directives that came before OpenACC. Its sections are
+  /// `[first:last]`.
+  bool isOld = false;
+  std::string name; ///< Such as "parallel loop".
   clang::SourceLocation location;
   /// Only those that apply to the device type in force. The list of `cache` or `wait` is a clause.
   std::vector<ClauseSyntax> clauses;

@@ -1,0 +1,39 @@
+// Code that the vendor's compilers take and Clang does not.
+#pragma once
+
+#include "frontend/c/Syntax.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ExternalSemaSource.h>
+
+namespace gangway::c {
+
+/// Mends `restrict` in each token on its way to the parser. In C++ it becomes a keyword between a
+/// `*` and a name. In C it is dropped, with a warning, where it stands before the `*`.
+class RestrictMender {
+public:
+  explicit RestrictMender(clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+  void mend(clang::Token &token);
+
+private:
+  /// The first token after `token` in its file that is not a word, and how many words came first.
+  [[nodiscard]] std::pair<clang::tok::TokenKind, int> skipWords(const clang::Token &token) const;
+
+  clang::Preprocessor &preprocessor;
+  bool followsStar = false; ///< But for qualifiers.
+};
+
+/// Makes up a variable for each undeclared name that starts an item of a data clause, so that the
+/// item can be left out with a warning.
+class UndeclaredItems : public clang::ExternalSemaSource {
+public:
+  explicit UndeclaredItems(const Pragmas &pragmas) : pragmas(pragmas) {}
+  bool LookupUnqualified(clang::LookupResult &result, clang::Scope *scope) override;
+
+  static bool isMadeUp(const clang::Decl *declaration);
+
+private:
+  const Pragmas &pragmas;
+};
+
+} // namespace gangway::c
