@@ -88,4 +88,19 @@ int strcmp(const char *left, const char *right) { return strncmp(left, right, ~s
 char *strcpy(char *to, const char *from) {
   return static_cast<char *>(memcpy(to, from, strlen(from) + 1));
 }
+
+char *strncpy(char *to, const char *from, std::size_t bytes) {
+  for (std::size_t i = 0; i < bytes; ++i)
+    to[i] = *from ? *from++ : '\0';
+  return to;
+}
+
+char *strcat(char *to, const char *from) {
+  strcpy(to + strlen(to), from); // NOLINT(clang-analyzer-security.insecureAPI.strcpy)
+  return to;
+}
+
+char *strchr(const char *text, int letter) {
+  return static_cast<char *>(memchr(text, letter, strlen(text) + 1));
+}
 }

@@ -62,15 +62,14 @@ bool hasExtent(const Piece &piece) {
 void findPointer(const Operation &operation, Piece &piece) {
   piece.mapping = findPointee(operation, piece);
   const gw_action action = piece.action();
-  if (piece.mapping || piece.has(GW_IF_PRESENT) || (action != GW_LOOKUP && action != GW_USE_DEVICE))
+  if (piece.mapping || (action != GW_LOOKUP && action != GW_USE_DEVICE && action != GW_ATTACH))
     return;
-  if (operation.context.kindOf(piece.base) != Memory::Host)
-    return;
-  // A pointer to the end of present data, or an array of no elements.
-  if (action == GW_LOOKUP)
+  // A pointer to the end of present data must keep its distance from one to the start.
+  if (action != GW_USE_DEVICE)
     piece.mapping = operation.context.table.find(piece.base - 1);
   const bool isEmptyArray = piece.record->rank > 0 && piece.section.span().empty();
-  if (!piece.mapping && !isEmptyArray)
+  if (!piece.mapping && !isEmptyArray && action != GW_ATTACH && !piece.has(GW_IF_PRESENT) &&
+      operation.context.kindOf(piece.base) == Memory::Host)
     reportAbsent(operation, piece);
 }
 
@@ -88,6 +87,9 @@ void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifeti
   for (Piece &piece : pieces)
     if (piece.isAbsent && creates(piece.action()))
       absent.push_back(&piece);
+  for (const Piece *piece : absent)
+    if (piece->action() != GW_CREATE)
+      checkHostMemory(operation, *piece);
   std::ranges::sort(absent, {}, [](const Piece *piece) { return piece->section.span().begin; });
 
   const bool isStructured = lifetime == Lifetime::Structured;

@@ -1,7 +1,9 @@
 #include "runtime/core/Pieces.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <sys/mman.h>
 
 namespace gangway::runtime {
 namespace {
@@ -126,6 +128,21 @@ bool needsNoMapping(const Operation &operation, const Piece &piece) {
   const bool useBase = span.empty() || span.contains(piece.base);
   const Memory kind = operation.context.kindOf(useBase ? piece.base : span.begin);
   return kind == Memory::Device || kind == Memory::Managed;
+}
+
+void checkHostMemory(const Operation &operation, const Piece &piece) {
+  // Below this, the system call would cost more than a hundredth of the copy.
+  constexpr std::size_t leastChecked = std::size_t{256} << 10;
+  constexpr std::size_t pageBytes = 4096;
+  const Span span = piece.section.span();
+  char *page = span.begin - (std::bit_cast<std::uintptr_t>(span.begin) % pageBytes);
+  if (span.bytes() < leastChecked || msync(page, span.end - page, MS_ASYNC) == 0 || errno != ENOMEM)
+    return;
+  fatal(acc_error_invalid_data_section, operation.site,
+        format("'%s' is %s, which goes beyond the memory that the host has there; %s",
+               piece.record->name, elementsText(piece, span).c_str(),
+               piece.has(GW_FORTRAN) ? "check the section's bounds against the allocation"
+                                     : "a section is [first:count], in elements and not bytes"));
 }
 
 void reportAbsent(const Operation &operation, const Piece &piece) {

@@ -41,6 +41,9 @@ Mapping *findPointee(const Operation &operation, const Piece &piece);
 /// Whether the piece is device or managed memory, which kernels use where it is.
 bool needsNoMapping(const Operation &operation, const Piece &piece);
 
+/// Ends the program if a large piece is seen to run beyond the memory that the host has.
+void checkHostMemory(const Operation &operation, const Piece &piece);
+
 /// Ends the program, saying that the piece's clause needs it to be present.
 [[noreturn]] void reportAbsent(const Operation &operation, const Piece &piece);
 

@@ -46,6 +46,11 @@ Expr *Builder::arithmetic(BinaryOperatorKind kind, Expr *left, Expr *right) cons
                                 location, {});
 }
 
+Expr *Builder::sequence(Expr *first, Expr *second) const {
+  return BinaryOperator::Create(context, first, second, BO_Comma, second->getType(),
+                                second->getValueKind(), OK_Ordinary, location, {});
+}
+
 Expr *Builder::sizeOf(QualType type) const {
   if (type->isIncompleteType() || type->isFunctionType())
     return nullptr;

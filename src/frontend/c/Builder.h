@@ -22,6 +22,8 @@ public:
   clang::Expr *toInteger(clang::Expr *value) const;
   clang::Expr *arithmetic(clang::BinaryOperatorKind kind, clang::Expr *left,
                           clang::Expr *right) const;
+  /// The comma operator.
+  clang::Expr *sequence(clang::Expr *first, clang::Expr *second) const;
   /// Null for an incomplete type.
   clang::Expr *sizeOf(clang::QualType type) const;
   /// The number of elements; null unless `type` is an array of known extent.

@@ -21,6 +21,7 @@ public:
 
   void translate(const ClauseSyntax &clause) {
     using Order = LoopClauses::Order;
+    checkSizes(clause);
     switch (clause.keyword) {
     case Keyword::If: directive.condition = value(clause); break;
     case Keyword::Self: directive.self = valueOr(clause, 1); break;
@@ -64,6 +65,19 @@ public:
   }
 
 private:
+  void checkSizes(const ClauseSyntax &clause) const {
+    using enum Keyword;
+    if (!llvm::is_contained({NumGangs, NumWorkers, VectorLength, Gang, Worker, Vector},
+                            clause.keyword))
+      return;
+    for (const Argument argument : clause.values)
+      if (const auto size = constantOf(instance[argument], translation.build.context);
+          size && *size < 1)
+        translation.report.error(clause.location, "the size in '" + clause.name +
+                                                      "' must be positive, and is " +
+                                                      std::to_string(*size));
+  }
+
   Operand operand(Argument argument) { return marker.add(marker.integer(instance[argument])); }
 
   Operand value(const ClauseSyntax &clause) {

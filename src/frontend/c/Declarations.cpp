@@ -280,6 +280,36 @@ void Declarations::resolve(CodeGenerator &generator) {
     }
   }
   checkOrphanLoops();
+  for (const Call &call : calls)
+    checkCall(call);
+}
+
+void Declarations::checkCall(const Call &call) const {
+  const FunctionDecl *function = call.call->getDirectCallee();
+  const Marked *callee = markOf(function);
+  if (!callee || callee->routine.level == Level::Seq)
+    return;
+  const Level level = callee->routine.level;
+  const Marked *caller = markOf(call.caller);
+  const bool isOuterGang = call.loop && call.loop->keyword == Keyword::Gang &&
+                           call.gangDimension > callee->routine.gangDimension;
+  std::string place;
+  if (call.loop && levelOf(call.loop->keyword) <= level && !isOuterGang)
+    place = "inside a '" + call.loop->name + "' loop";
+  else if (caller && caller->routine.level < level)
+    place = "from a routine of a lower level";
+  else
+    return;
+  static constexpr std::array names{"seq", "vector", "worker", "gang"};
+  const std::string text =
+      "'" + function->getNameAsString() + "' is a '" + names.at(static_cast<size_t>(level)) +
+      "' routine, and cannot be called " + place + "; lower its level, or leave that level to it";
+  // Its loops then run in order, which is right, and so shipped code may keep such a call.
+  if (translation.settings.legacy)
+    translation.report.warning(call.call->getExprLoc(), text);
+  else
+    translation.report.error(call.call->getExprLoc(), text);
+  translation.report.note(callee->pragma->location, "its level is set here");
 }
 
 void Declarations::checkOrphanLoops() const {

@@ -19,6 +19,15 @@ public:
   /// Notes a loop outside any compute construct, to be checked against its function's level.
   void addOrphanLoop(const clang::FunctionDecl *function, const ClauseSyntax &level);
 
+  struct Call {
+    const clang::CallExpr *call;
+    const clang::FunctionDecl *caller; ///< Null in a compute construct.
+    const ClauseSyntax *loop;          ///< The finest level of the loops around it, or null.
+    unsigned gangDimension;
+  };
+  /// Notes a call, to be checked against its callee's level.
+  void addCall(const Call &call) { calls.push_back(call); }
+
   /// Finds the function of each `routine` directive. Call it before `generator` finishes.
   void resolve(clang::CodeGenerator &generator);
   /// Call it after `generator` finishes.
@@ -40,12 +49,14 @@ private:
   void mark(const clang::FunctionDecl *function, const Routine &routine, const Pragma &pragma);
   const Marked *markOf(const clang::FunctionDecl *function) const;
   void checkOrphanLoops() const;
+  void checkCall(const Call &call) const;
 
   const Translation &translation;
   llvm::DenseMap<const Pragma *, unsigned> gangDimensions;
   llvm::DenseMap<const clang::Decl *, Marked> routines;
   llvm::DenseMap<const clang::Decl *, Global> globals;
   std::vector<std::pair<const clang::FunctionDecl *, const ClauseSyntax *>> orphanLoops;
+  std::vector<Call> calls;
 };
 
 /// The `dim:` of a directive's `gang` clause, which is 1 by default. Reports a bad one.

@@ -1,5 +1,7 @@
 #include "frontend/c/Grammar.h"
 
+#include <llvm/ADT/StringMap.h>
+
 #include <array>
 
 using namespace llvm;
@@ -167,6 +169,27 @@ bool checkExclusions(ArrayRef<ClauseSyntax> list, Construct construct, const Rep
   return true;
 }
 
+/// A variable has one kind of private copy. The vendor lets a reduced one be `private` too.
+bool checkCopies(const Pragma &pragma, const Reporter &report) {
+  StringMap<const ClauseSyntax *> seen;
+  for (const ClauseSyntax &clause : pragma.clauses) {
+    if (clause.keyword != K::Reduction && clause.keyword != K::FirstPrivate &&
+        (clause.keyword != K::Private || pragma.combined))
+      continue;
+    for (const Item &item : clause.items) {
+      const ClauseSyntax &first = *seen.try_emplace(item.text, &clause).first->second;
+      const bool isReduced = first.keyword == K::Reduction || clause.keyword == K::Reduction;
+      if (first.keyword == clause.keyword && first.reduction != clause.reduction)
+        return report.error(item.location,
+                            "'" + item.text + "' is reduced by two operators; keep one");
+      if (first.keyword != clause.keyword && !isReduced)
+        return report.error(item.location,
+                            "'" + item.text + "' is both 'private' and 'firstprivate'; keep one");
+    }
+  }
+  return true;
+}
+
 /// Section 2.4: a device's own clauses, or else those for `*`, override the ones that come first.
 bool resolveDeviceType(Pragma &pragma, const Settings &settings, const Reporter &report) {
   std::vector<ClauseSyntax> general, named, starred, others;
@@ -241,7 +264,7 @@ bool settleClauses(Pragma &pragma, const Settings &settings, const Reporter &rep
   if (const char *needed = requirementOf(pragma.construct);
       needed && none_of(pragma.clauses, isWork))
     return report.error(pragma.location, "'" + pragma.name + "' needs " + needed);
-  return checkExclusions(pragma.clauses, pragma.construct, report);
+  return checkExclusions(pragma.clauses, pragma.construct, report) && checkCopies(pragma, report);
 }
 
 } // namespace gangway::c

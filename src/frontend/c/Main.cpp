@@ -41,6 +41,7 @@ public:
         declarations(translation), rewriter(translation, declarations) {}
 
   void InitializeSema(Sema &sema) override {
+    translation.sema = &sema;
     writer.install(compiler.getPreprocessor());
     if (translation.settings.legacy)
       sema.addExternalSource(llvm::makeIntrusiveRefCnt<UndeclaredItems>(pragmas));

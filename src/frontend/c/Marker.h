@@ -4,6 +4,10 @@
 #include "frontend/c/Builder.h"
 #include "frontend/c/Placeholder.h"
 
+namespace clang {
+class Sema;
+} // namespace clang
+
 namespace gangway::c {
 
 /// What the translation of any directive needs.
@@ -12,6 +16,7 @@ struct Translation {
   const Settings &settings;
   Builder build;
   Reporter report;
+  clang::Sema *sema = nullptr;
 };
 
 class Marker {

@@ -3,6 +3,7 @@
 #include "frontend/c/AtomicForms.h"
 #include "frontend/c/Clauses.h"
 #include "frontend/c/Closures.h"
+#include "frontend/c/Lifetimes.h"
 #include "frontend/c/Sections.h"
 #include "frontend/c/Structure.h"
 
@@ -81,6 +82,8 @@ public:
         visit(capture);
       return;
     }
+    if (const auto *call = dyn_cast<CallExpr>(statement); call && call->getDirectCallee())
+      noteCall(*call);
     if (auto *group = dyn_cast<DeclStmt>(statement))
       visitDeclarations(group, parent);
     if (auto *captured = dyn_cast<CapturedStmt>(statement)) // The body of an OpenMP construct.
@@ -90,6 +93,14 @@ public:
   }
 
 private:
+  void noteCall(const CallExpr &call) {
+    const OuterLoop loop = outerLoops.empty() ? OuterLoop{} : outerLoops.back();
+    // Neither a region of one thread nor `kernels` is bound by the levels of its loops.
+    if (!compute || compute->construct == Construct::Parallel)
+      unit.declarations.addCall(
+          {&call, compute ? nullptr : function, loop.finest, loop.gangDimension});
+  }
+
   void visitDeclarations(DeclStmt *group, const Stmt *parent) {
     for (Decl *declaration : group->decls()) {
       const std::optional<Instance> instance = instanceOf(declaration, translation.pragmas);
@@ -250,6 +261,8 @@ private:
       visit(body);
     compute = nullptr;
     build.location = pragma.location;
+    if (!pragma.combined)
+      body = withPrivateLifetimes(body, instance, translation);
     marker.listUsesOf(body);
     addCaptureClauses(marker, build);
     return enclose(marker, pragma, body);
@@ -268,9 +281,16 @@ private:
     }
     if (!checkLoops(pragma, loop, marker))
       return body;
+    Stmt *innermost = loop;
+    for (unsigned level = 1; level < clauses.depth; ++level)
+      innermost = innerLoopOf(innermost);
     outerLoops.push_back({checkLevels(pragma, clauses.gangDimension), clauses.gangDimension});
     visit(body);
     outerLoops.pop_back();
+    build.location = pragma.location;
+    if (pragma.find(Keyword::Seq) || (compute && compute->construct == Construct::Serial))
+      return enclose(marker, pragma, withPrivateLifetimes(body, instance, translation));
+    addPrivateLifetimes(innermost, instance, translation);
     return enclose(marker, pragma, body);
   }
 

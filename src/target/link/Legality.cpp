@@ -27,6 +27,18 @@ std::string routineName(StringRef symbol) {
   return demangle(symbol);
 }
 
+bool isFileOperation(StringRef symbol) {
+  return symbol.starts_with("_ZNSo") || symbol.starts_with("_ZNSi") ||
+         symbol.contains("basic_ostream") || symbol.contains("__ostream_insert") ||
+         symbol.ends_with("scanf") ||
+         is_contained({"fopen", "fclose", "fprintf", "fputs", "fputc", "fgets", "fread", "fwrite"},
+                      symbol);
+}
+
+bool isSystemHeader(StringRef file) {
+  return file.starts_with("/usr/") && file.contains("/include/");
+}
+
 bool isTooWide(const Type *type) {
   return type->isX86_FP80Ty() || type->isFP128Ty() || any_of(type->subtypes(), isTooWide);
 }
@@ -86,8 +98,16 @@ private:
     if (symbol.starts_with("__cxa_guard"))
       return "a static local variable cannot be initialised on a device; make it a constant, or "
              "pass it in";
-    if (symbol.starts_with("__cxa_") && (symbol.contains("exception") || symbol.contains("throw")))
+    if ((symbol.starts_with("__cxa_") &&
+         (symbol.contains("exception") || symbol.contains("throw"))) ||
+        (symbol.starts_with("_ZSt") && symbol.contains("__throw_")))
       return "an exception cannot be thrown on a device; use assert, or set a flag for the host";
+    if (isFileOperation(symbol))
+      return name + " is input or output, which cannot run on a device; use printf, or move the "
+                    "call out of the device code";
+    if (symbol.starts_with("acc_"))
+      return name + " is for the host alone; of the OpenACC library, device code may call only "
+                    "'acc_on_device'";
     if (program.hostOnly.contains(symbol) || symbol == "gw_begin")
       return name + " holds a compute or data directive, so device code cannot call it; make it an "
                     "'acc routine' with only loop directives";
@@ -190,31 +210,58 @@ private:
     limit(parameters, mostParameterBytes, "parameters", "pass large values by reference");
   }
 
-  void report(const Instruction &instruction, const std::string &problem) {
+  struct Call {
+    std::string callee;
+    Location where;
+  };
+
+  /// From the innermost, which leads straight to `instruction`.
+  [[nodiscard]] std::vector<Call> callsLeadingTo(const Instruction &instruction) const {
+    std::vector<Call> calls;
+    for (const Instruction *step = &instruction; step;) {
+      for (const DILocation *place = step->getDebugLoc(); place && place->getInlinedAt();
+           place = place->getInlinedAt())
+        calls.push_back(
+            {place->getScope()->getSubprogram()->getName().str(),
+             {place->getInlinedAt()->getFilename().str(), place->getInlinedAt()->getLine()}});
+      auto *function = const_cast<Function *>(step->getFunction());
+      step = reached.lookup(function);
+      if (step)
+        calls.push_back({routineName(function->getName()), locationOf(*step)});
+    }
+    return calls;
+  }
+
+  void report(const Instruction &instruction, std::string problem) {
     if (problem.empty() || reported.size() >= mostErrors)
       return;
     Location where = locationOf(instruction);
     if (!where.line)
       where = kernel->source.location;
+    const std::vector<Call> calls = callsLeadingTo(instruction);
+    auto next = calls.begin();
+    // The user can change only their own call of a library, so one error there says it all.
+    const auto own =
+        find_if(calls, [](const Call &each) { return !isSystemHeader(each.where.file); });
+    if (isSystemHeader(where.file) && own != calls.end()) {
+      where = own->where;
+      const auto earlier = reported.lower_bound({where.file, where.line, ""});
+      if (earlier != reported.end() && std::get<0>(*earlier) == where.file &&
+          std::get<1>(*earlier) == where.line)
+        return;
+      const StringRef callee = own->callee;
+      problem = "in the library's '" +
+                (callee.starts_with("operator<") ? callee : callee.split('<').first).str() + "', " +
+                problem;
+      next = own + 1;
+    }
     if (!reported.emplace(where.file, where.line, problem).second)
       return;
     diagnostics.error(where, problem);
-    for (const Instruction *step = &instruction; step;) {
-      for (const DILocation *place = step->getDebugLoc(); place && place->getInlinedAt();
-           place = place->getInlinedAt())
-        noteCall(place->getScope()->getSubprogram()->getName(),
-                 {place->getInlinedAt()->getFilename().str(), place->getInlinedAt()->getLine()});
-      auto *function = const_cast<Function *>(step->getFunction());
-      step = reached.lookup(function);
-      if (step)
-        noteCall(routineName(function->getName()), locationOf(*step));
-    }
+    for (const Call &call : make_range(next, calls.end()))
+      diagnostics.note(call.where, "'" + call.callee + "' is called here");
     diagnostics.note(kernel->source.location,
                      "in kernel '" + kernel->name + "', which starts here");
-  }
-
-  void noteCall(StringRef callee, const Location &where) {
-    diagnostics.note(where, "'" + callee + "' is called here");
   }
 
   const DeviceProgram &program;

@@ -19,4 +19,5 @@ extern "C" int early(int);
 // CHECK-DAG: attributes #[[BOUND]] = {{.*}} "gangway-bind"="_ZL8onDevicei"
 static int onDevice(int x) { return -x; }
 #pragma acc routine seq bind(onDevice)
-int onHost(int x) { return early(twice(x)); }
+int onHost(int x) { return x; }
+int caller(int x) { return early(twice(x)); }

@@ -21,3 +21,19 @@ void fill(int n, int *a) {
 #pragma acc loop gang
   for (int i = 0; i < n; i++) a[i] = 0;
 }
+
+#pragma acc routine seq
+void serial(int *a) {
+  // CHECK: :[[@LINE+1]]:{{.*}} error: 'fill' is a 'vector' routine, and cannot be called from a routine of a lower
+  fill(1, a);
+}
+
+void region(int n, int *a) {
+#pragma acc parallel loop gang worker
+  for (int i = 0; i < n; i++) {
+    fill(n, a);
+#pragma acc loop vector
+    // CHECK: :[[@LINE+1]]:{{.*}} error: 'fill' is a 'vector' routine, and cannot be called inside a 'vector' loop
+    for (int j = 0; j < n; j++) fill(n, a);
+  }
+}

@@ -78,3 +78,15 @@ late:;
 int global;
 // CHECK: :[[@LINE+1]]:{{.*}} error: outside a function, 'declare' cannot have a 'copy' clause
 #pragma acc declare copy(global)
+
+void copies(int n) {
+// CHECK: :[[@LINE+1]]:{{.*}} error: 'n' is reduced by two operators
+#pragma acc parallel reduction(+ : n) reduction(max : n)
+  n++;
+// CHECK: :[[@LINE+1]]:{{.*}} error: 'n' is both 'private' and 'firstprivate'
+#pragma acc parallel private(n) firstprivate(n)
+  n++;
+// CHECK: :[[@LINE+1]]:{{.*}} error: the size in 'num_gangs' must be positive, and is 0
+#pragma acc parallel num_gangs(0)
+  n++;
+}

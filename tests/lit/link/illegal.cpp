@@ -1,9 +1,11 @@
 // What no device can do is an error at its own line, with the calls that lead to it.
-// RUN: rm -f %t; not gwc++ -acc=emu %s -o %t 2>&1 | FileCheck %s
+// RUN: rm -f %t; not gwc++ -acc=emu %s -o %t 2>&1 | FileCheck %s --implicit-check-not=/usr/
 // RUN: not test -e %t
 // RUN: gwc++ -acc=multicore %s -o %t
 #include <cstdarg>
 #include <cstdlib>
+#include <map>
+#include <ostream>
 
 thread_local int perThread;
 int (*chosen)(int);
@@ -42,6 +44,14 @@ int variadic(int n, ...) {
   return va_arg(rest, int);
 }
 
+// A fault inside a library is reported once, at the user's own line.
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: in the library's 'operator[]', {{.*}} has no device code
+int tree(std::map<int, int> &map) { return map[1]; }
+// CHECK-DAG: illegal.cpp:[[@LINE+1]]: error: 'std::ostream::operator<<(int)' is input or output
+int stream(std::ostream &out) { return out << 1 << std::endl, 0; }
+std::map<int, int> *map;
+std::ostream *out;
+
 int main(int count, char **) {
   int a[9];
   // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: in kernel 'main_[[@LINE+1]]_gpu'
@@ -49,6 +59,6 @@ int main(int count, char **) {
   for (int i = 0; i < 9; i++)
     // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: 'outer' is called here
     a[i] = outer(i) + wide(i) + indirect(i) + local() + thrower(i - count) + variadic(1, i) +
-           huge(i) + circular(i);
+           huge(i) + circular(i) + tree(*map) + stream(*out);
   return a[0];
 }

@@ -1,0 +1,17 @@
+// The private copies of C++ objects are constructed and destroyed, as local variables are.
+#pragma once
+
+#include "frontend/c/Marker.h"
+
+namespace gangway::c {
+
+/// Returns `body` between the constructors and the destructors that `instance`'s private variables
+/// need.
+clang::Stmt *withPrivateLifetimes(clang::Stmt *body, const Instance &instance,
+                                  const Translation &translation);
+
+/// Does the same for each iteration of the `for` statement `loop`.
+void addPrivateLifetimes(clang::Stmt *loop, const Instance &instance,
+                         const Translation &translation);
+
+} // namespace gangway::c
