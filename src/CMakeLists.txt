@@ -21,7 +21,7 @@ target_precompile_headers(gangway_markers PRIVATE
   <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/BasicBlockUtils.h>
   <llvm/Transforms/Utils/Cloning.h> <llvm/Transforms/Utils/Local.h> <map> <set> <variant>)
 
-gangway_sources(sources nest analysis plan simt target target/* lower)
+gangway_sources(sources nest analysis rewrite plan simt target target/* lower)
 add_library(gangway_middle STATIC ${sources})
 target_link_libraries(gangway_middle PUBLIC gangway_markers)
 target_precompile_headers(gangway_middle REUSE_FROM gangway_markers)

@@ -1,6 +1,5 @@
 #include "analysis/Dependence.h"
 
-#include "abi/OverlapSolver.h"
 #include "nest/Operations.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -10,141 +9,49 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-using Over = Meeting::Term::Over;
-
-/// Few enough to keep sampled dimensions apart, and enough to show the reach of a stencil.
-constexpr std::int64_t sampleTrips = 9;
-
-bool isPrivateTo(const Object &object, const CountedLoop &loop) {
-  return object.kind == Object::Kind::Private && loop.encloses(object.scope);
+/// Whether both addresses are linear in the counters of `loop` and those inside it.
+bool areLinear(Facts &facts, const Access &first, const Access &second, const CountedLoop &loop,
+               Assume assume) {
+  const auto isFixed = [&](Value *value) { return facts.memory.isInvariant(value, loop, assume); };
+  const auto isLinear = [&](const Access &access) {
+    Polynomial rest = *access.offset;
+    for (const CountedLoop *each = access.loop; each != loop.parent; each = each->parent) {
+      if (!rest.coefficient(each->counter).allAtoms(isFixed))
+        return false;
+      rest = rest.without(each->counter);
+    }
+    return rest.allAtoms(isFixed);
+  };
+  return first.object == second.object && first.offset && second.offset &&
+         isFixed(first.object->root) && isLinear(first) && isLinear(second);
 }
 
-class Tester {
-public:
-  Tester(Facts &facts, const CountedLoop &loop, Assume assume)
-      : facts(facts), loop(loop), assume(assume) {}
-
-  /// None if either address is not linear in the counters.
-  std::optional<Meeting> meetingOf(const Access &first, const Access &second) const {
-    if (first.object != second.object || !first.offset || !second.offset ||
-        !facts.memory.isInvariant(first.object->root, loop, assume))
-      return std::nullopt;
-    Meeting meeting;
-    meeting.low = 1 - static_cast<std::int64_t>(first.bytes);
-    meeting.high = static_cast<std::int64_t>(second.bytes) - 1;
-    Polynomial one = *first.offset;
-    Polynomial other = *second.offset;
-    const auto addTerm = [&](const Polynomial &factor, const CountedLoop &over, Over kind) {
-      if (!factor.isZero() || kind == Over::NonzeroDifference)
-        meeting.terms.push_back({factor, &over, kind});
-    };
-    for (const CountedLoop &each : facts.nest.loops) {
-      if (!each.encloses(first.loop) && !each.encloses(second.loop))
-        continue;
-      const Polynomial step = one.coefficient(each.counter);
-      const Polynomial otherStep = other.coefficient(each.counter);
-      one = one.without(each.counter);
-      other = other.without(each.counter);
-      if (!isInvariant(step) || !isInvariant(otherStep))
-        return std::nullopt;
-      if (!loop.encloses(&each)) {
-        addTerm(step - otherStep, each, Over::Counter);
-      } else if (step == otherStep) {
-        addTerm(step, each, &each == &loop ? Over::NonzeroDifference : Over::Difference);
-      } else {
-        addTerm(step, each, Over::Counter);
-        addTerm(Polynomial() - otherStep, each, Over::Counter);
-      }
+void explain(const Access &write, const Access &other, bool linear, Verdict &verdict) {
+  const unsigned line = locationOf(*write.at).line;
+  for (const Access *each : {&write, &other})
+    if (auto *call = dyn_cast<CallBase>(each->at);
+        call && !isa<IntrinsicInst>(call) && !isOperation(call, Operation::ArrayReduction)) {
+      verdict.reason = "Call with unknown effects prevents parallelization";
+      verdict.advice = formatv("The call is at line {0}; if the iterations are independent, say "
+                               "so with 'loop independent'",
+                               locationOf(*call).line);
+      return;
     }
-    if (!isInvariant(one) || !isInvariant(other))
-      return std::nullopt;
-    meeting.distance = one - other;
-    return meeting;
-  }
-
-  /// Solves with `unknownTrips` for each trip count that is not a constant.
-  bool isPossible(const Meeting &meeting, std::int64_t unknownTrips) const {
-    std::vector<gw_term> terms;
-    for (const Meeting::Term &term : meeting.terms) {
-      const std::int64_t last =
-          std::min(facts.host.tripsOf(*term.loop).asConstant().value_or(unknownTrips),
-                   OverlapSolver::largestIndex) -
-          1;
-      terms.push_back({facts.host.sample(term.factor), term.over == Over::Counter ? 0 : -last, last,
-                       term.over == Over::NonzeroDifference});
-    }
-    const std::int64_t distance = facts.host.sample(meeting.distance);
-    return OverlapSolver::mayOverlap(terms, meeting.low - distance, meeting.high - distance);
-  }
-
-  static bool isConstant(const Meeting &meeting) {
-    return meeting.distance.asConstant() && all_of(meeting.terms, [](const Meeting::Term &term) {
-             return term.factor.asConstant().has_value();
-           });
-  }
-
-  bool isWorthTesting(const Meeting &meeting) const {
-    return assume == Assume::Disjoint && facts.host.has(meeting.distance) &&
-           all_of(meeting.terms,
-                  [&](const Meeting::Term &term) {
-                    return facts.host.has(term.factor) &&
-                           (facts.host.canBoundTrips(*term.loop) || meeting.terms.size() == 1);
-                  }) &&
-           !isPossible(meeting, sampleTrips);
-  }
-
-  /// Records in `verdict` what keeps the two accesses apart, or that nothing does.
-  bool separate(const Access &first, const Access &second, Verdict &verdict) const {
-    const std::optional<Meeting> meeting = meetingOf(first, second);
-    if (meeting && isConstant(*meeting) && !isPossible(*meeting, OverlapSolver::largestIndex))
-      return true;
-    if (meeting && isWorthTesting(*meeting)) {
-      if (!is_contained(verdict.tests, *meeting))
-        verdict.tests.push_back(*meeting);
-      return true;
-    }
-    explain(first.writes ? first : second, first.writes ? second : first, meeting.has_value(),
-            verdict);
-    return false;
-  }
-
-private:
-  bool isInvariant(const Polynomial &polynomial) const {
-    return polynomial.allAtoms(
-        [&](Value *atom) { return facts.memory.isInvariant(atom, loop, assume); });
-  }
-
-  static void explain(const Access &write, const Access &other, bool linear, Verdict &verdict) {
-    const unsigned line = locationOf(*write.at).line;
-    for (const Access *each : {&write, &other})
-      if (auto *call = dyn_cast<CallBase>(each->at);
-          call && !isa<IntrinsicInst>(call) && !isOperation(call, Operation::ArrayReduction)) {
-        verdict.reason = "Call with unknown effects prevents parallelization";
-        verdict.advice = formatv("The call is at line {0}; if the iterations are independent, say "
-                                 "so with 'loop independent'",
-                                 locationOf(*call).line);
-        return;
-      }
-    const std::string &name = write.object->name;
-    const std::string names = name == other.object->name ? name : name + "," + other.object->name;
-    verdict.reason = formatv("{0} carried dependence of {1} prevents parallelization",
-                             linear ? "Loop" : "Complex loop", names);
-    verdict.advice = formatv("What one iteration writes at line {0}, another {1}{2} at line {3}; ",
-                             line, linear ? "" : "may ",
-                             std::string(other.writes ? "write" : "read") + (linear ? "s" : ""),
-                             locationOf(*other.at).line);
-    if (!linear)
-      verdict.advice += "if that cannot happen, say so with 'loop independent'";
-    else if (other.writes)
-      verdict.advice += "if " + name + " is a temporary, name it in a 'private' clause";
-    else
-      verdict.advice += "read from a second array, or use 'private' or 'reduction'";
-  }
-
-  Facts &facts;
-  const CountedLoop &loop;
-  Assume assume;
-};
+  const std::string &name = write.object->name;
+  const std::string names = name == other.object->name ? name : name + "," + other.object->name;
+  verdict.reason = formatv("{0} carried dependence of {1} prevents parallelization",
+                           linear ? "Loop" : "Complex loop", names);
+  verdict.advice = formatv("What one iteration writes at line {0}, another {1}{2} at line {3}; ",
+                           line, linear ? "" : "may ",
+                           std::string(other.writes ? "write" : "read") + (linear ? "s" : ""),
+                           locationOf(*other.at).line);
+  if (!linear)
+    verdict.advice += "if that cannot happen, say so with 'loop independent'";
+  else if (other.writes)
+    verdict.advice += "if " + name + " is a temporary, name it in a 'private' clause";
+  else
+    verdict.advice += "read from a second array, or use 'private' or 'reduction'";
+}
 
 /// The line of something that reads `phi`, in the loop or after it.
 unsigned lineOfUse(const PHINode &phi, const CountedLoop &loop, bool inside) {
@@ -190,8 +97,7 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   if (!judgeScalars(loop, declared, verdict))
     return verdict;
 
-  std::vector<const Access *> accesses = facts.memory.in(loop);
-  erase_if(accesses, [&](const Access *access) { return isPrivateTo(*access->object, loop); });
+  const std::vector<const Access *> accesses = sharedAccesses(facts, loop);
   for (const Access *access : accesses)
     if (access->writes &&
         hasTag(access->object->root ? access->object->root : access->at, tags::reducedScalar)) {
@@ -199,50 +105,36 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
       verdict.advice = "Use the variable only in reduction statements";
       return verdict;
     }
-  const Tester tester(facts, loop, assume);
-  for (size_t index = 0; index < accesses.size() && !declared; ++index)
-    for (const Access *second : drop_begin(accesses, index)) {
-      const Access *first = accesses[index];
-      if (facts.memory.conflict(*first, *second, assume) && !(first->atomic && second->atomic) &&
-          !tester.separate(*first, *second, verdict)) {
-        verdict.tests.clear();
-        return verdict;
-      }
-    }
+  const Iterations different{loop, Iterations::Order::Different};
+  if (const auto found = declared
+                             ? std::nullopt
+                             : findDependence(facts, accesses, different, assume, verdict.tests)) {
+    const auto [write, other] = *found;
+    explain(*write, *other, areLinear(facts, *write, *other, loop, assume), verdict);
+    return verdict;
+  }
   verdict.parallel = true;
   return verdict;
 }
 
-std::optional<std::pair<const Access *, const Access *>> findRace(Facts &facts,
-                                                                  const CountedLoop &loop) {
-  const Tester tester(facts, loop, Assume::Disjoint);
-  const auto alwaysHappens = [&](const Access *access) {
-    const CountedLoop *scope = access->loop;
-    while (scope != &loop && scope->unconditional)
-      scope = scope->parent;
-    return scope == &loop && facts.nest.alwaysRuns(access->at->getParent()) && !access->atomic &&
-           access->object->capture;
-  };
+std::vector<const Access *> sharedAccesses(const Facts &facts, const CountedLoop &loop) {
   std::vector<const Access *> accesses = facts.memory.in(loop);
-  erase_if(accesses, std::not_fn(alwaysHappens));
-  for (const Access *write : accesses)
-    for (const Access *read : accesses) {
-      if (!write->writes || read->writes)
-        continue;
-      // With the same steps and two trips of each loop, a meeting is no accident of the sample.
-      const std::optional<Meeting> meeting = tester.meetingOf(*write, *read);
-      if (meeting && write->offset->coefficient(loop.counter).isZero() &&
-          read->offset->coefficient(loop.counter).isZero() && tester.isPossible(*meeting, 2))
-        return std::pair(write, read); // A temporary that should have been private.
-      if (meeting &&
-          none_of(meeting->terms, [](const auto &term) { return term.over == Over::Counter; }) &&
-          all_of(meeting->terms,
-                 [&](const Meeting::Term &term) {
-                   return term.loop == &loop || !loop.defines(term.loop->trips);
-                 }) &&
-          tester.isPossible(*meeting, 2))
-        return std::pair(write, read);
-    }
+  erase_if(accesses, [&](const Access *access) {
+    return access->object->kind == Object::Kind::Private && loop.encloses(access->object->scope);
+  });
+  return accesses;
+}
+
+std::optional<std::pair<const Access *, const Access *>>
+findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations &iterations,
+               Assume assume, Tests &tests) {
+  Tests needed;
+  for (const auto [index, first] : enumerate(accesses))
+    for (const Access *second : accesses.drop_front(index))
+      if (!(first->atomic && second->atomic) &&
+          !areApart(facts, *first, *second, iterations, assume, needed))
+        return first->writes ? std::pair(first, second) : std::pair(second, first);
+  addTests(tests, needed);
   return std::nullopt;
 }
 

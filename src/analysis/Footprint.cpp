@@ -1,36 +1,57 @@
 #include "analysis/Footprint.h"
 
+#include "analysis/Coverage.h"
+#include "analysis/Guards.h"
+
 using namespace llvm;
 
 namespace gangway {
 namespace {
 
-/// Whether the access happens for every value of the counters, in a rectangular nest.
-bool alwaysHappens(Facts &facts, const Access &access) {
-  for (const CountedLoop *loop = access.loop; loop; loop = loop->parent)
-    if (!loop->unconditional || !facts.host.has(facts.host.tripsOf(*loop)))
-      return false;
-  return facts.nest.alwaysRuns(access.at->getParent());
+/// How many iterations the guards rule out at one end of a loop, `distance` being 0 at that end.
+std::int64_t skippedBy(const Constraints &guards, const Polynomial &distance) {
+  std::int64_t skipped = 0;
+  for (const Polynomial &guard : guards.atLeastZero)
+    skipped = std::max(skipped, (distance - guard).asConstant().value_or(0));
+  const Polynomial rest = distance - Polynomial(skipped);
+  return skipped +
+         (is_contained(guards.nonzero, rest) || is_contained(guards.nonzero, Polynomial() - rest));
 }
 
-/// Whether the nest leaves no gaps: each loop steps over just what the smaller steps cover.
-bool isDense(Facts &facts, const Access &access, const Polynomial &offset) {
-  std::vector<const CountedLoop *> loops;
-  for (const CountedLoop *loop = access.loop; loop; loop = loop->parent)
-    if (!offset.coefficient(loop->counter).isZero())
-      loops.push_back(loop);
-  Polynomial covered(static_cast<std::int64_t>(access.bytes));
-  while (!loops.empty()) {
-    const auto next = find_if(loops, [&](const CountedLoop *loop) {
-      const Polynomial step = offset.coefficient(loop->counter);
-      return step == covered || (step + covered).isZero();
-    });
-    if (next == loops.end())
-      return false;
-    covered = covered * facts.host.tripsOf(**next);
-    loops.erase(next);
+Reach reachOf(Facts &facts, const Access &access, const Polynomial &offset) {
+  Reach reach{&access, offset, facts.host.extentsOf(access.loop)};
+  const Constraints guards = guardsOf(facts.nest, facts.polynomials, access.at->getParent());
+  for (Extent &extent : reach.extents) {
+    const Polynomial counter = facts.polynomials.of(extent.loop->counter);
+    const std::int64_t first = skippedBy(guards, counter);
+    const std::int64_t last = skippedBy(guards, extent.trips - Polynomial(1) - counter);
+    extent.trips = extent.trips - Polynomial(first + last);
+    reach.offset = reach.offset.with(extent.loop->counter, counter + Polynomial(first));
+    for (Extent &inner : reach.extents)
+      inner.trips = inner.trips.with(extent.loop->counter, counter + Polynomial(first));
   }
-  return true;
+  return reach;
+}
+
+/// Whether the access happens for every value of the counters, and is linear in a rectangular nest.
+bool isExact(Facts &facts, const Reach &reach) {
+  Polynomial rest = reach.offset;
+  for (const Extent &extent : reach.extents) {
+    if (!facts.host.has(extent.trips))
+      return false;
+    rest = rest.without(extent.loop->counter);
+  }
+  return facts.host.has(rest) && alwaysHappens(facts.nest, *reach.access, nullptr);
+}
+
+/// Copies of single elements would cost more than a copy of everything.
+bool fillsRows(Facts &facts, const Reach &reach) {
+  const auto stepOf = [&](const Extent &extent) {
+    return std::abs(facts.host.sample(reach.offset.coefficient(extent.loop->counter)));
+  };
+  return none_of(reach.extents, stepOf) || any_of(reach.extents, [&](const Extent &extent) {
+           return stepOf(extent) == static_cast<std::int64_t>(reach.access->bytes);
+         });
 }
 
 } // namespace
@@ -42,11 +63,19 @@ Footprint footprintOf(Facts &facts, const Object &object) {
       continue;
     if (!access.offset || !facts.host.canBound(*access.offset, access.loop))
       return {};
-    footprint.accesses.push_back(&access);
-    footprint.exact &= alwaysHappens(facts, access);
-    footprint.overwritten = footprint.exact && !object.read && footprint.accesses.size() == 1 &&
-                            isDense(facts, access, *access.offset);
+    footprint.reaches.push_back(reachOf(facts, access, *access.offset));
+    footprint.exact &= isExact(facts, footprint.reaches.back());
   }
+  if (footprint.reaches.empty() ||
+      (!object.capture->isHandle() && facts.memory.callsMayReach(object)))
+    return {};
+  const Reach &first = footprint.reaches.front();
+  footprint.overwritten = !first.access->reads && !facts.memory.callsMayReach(object) &&
+                          isExact(facts, first) && fillsRows(facts, first) &&
+                          all_of(drop_begin(footprint.reaches), [&](const Reach &other) {
+                            return isCovered(facts, *other.access, first.access, nullptr, 0);
+                          });
+  footprint.exact |= footprint.overwritten;
   return footprint;
 }
 

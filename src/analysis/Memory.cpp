@@ -64,6 +64,8 @@ bool mayOverlap(const Object &first, const Object &second) {
            (!second.root && isa<GlobalValue>(objectOf(first.capture->address)));
   const Variable *other = second.capture ? &second.capture->variable : nullptr;
   const auto isAlone = [](const Variable &each) { return each.noAlias && each.neverCaptured; };
+  if (other && (first.capture->isConfined || second.capture->isConfined))
+    return false;
   const bool bothDistinct = variable.noAlias && (!other || other->noAlias);
   const bool eitherAlone = isAlone(variable) || (other && isAlone(*other));
   return !bothDistinct && !eitherAlone;
@@ -114,12 +116,16 @@ Memory::Memory(const Nest &nest, Polynomials &polynomials, bool safePointers)
   for (Object &object : objects) {
     if (object.kind == Object::Kind::Private)
       findScope(object);
-    // A callee may name a global that the region names too.
-    if (calls && object.capture && isa<GlobalValue>(gangway::objectOf(object.capture->address))) {
+    if (callsMayReach(object)) {
       object.read |= calls->read;
       object.written |= calls->written;
     }
   }
+}
+
+bool Memory::callsMayReach(const Object &object) const {
+  return byRoot.contains(nullptr) && object.capture &&
+         isa<GlobalValue>(gangway::objectOf(object.capture->address));
 }
 
 Object &Memory::objectAt(Value *root) {

@@ -55,6 +55,9 @@ public:
   /// Whether `value` is the same in every iteration of `loop`.
   [[nodiscard]] bool isInvariant(const llvm::Value *value, const CountedLoop &loop,
                                  Assume assume) const;
+  /// Whether a call that was not inlined may name `object` as a global.
+  [[nodiscard]] bool callsMayReach(const Object &object) const;
+
   /// The pairs of captures that Assume::Disjoint takes to be apart.
   [[nodiscard]] std::vector<std::pair<const Object *, const Object *>> assumedDisjoint() const;
   [[nodiscard]] const Object *objectOf(const Capture &capture) const;

@@ -20,7 +20,7 @@ void replaceHeapTemporaries(const Nest &nest) {
   Polynomials polynomials;
   HostValues host(nest, polynomials);
   std::vector<Instruction *> replaced;
-  for (Instruction &allocation : instructions(*nest.region.function)) {
+  for (Instruction &allocation : instructions(nest.function)) {
     if (!calls(&allocation, "malloc") || !host.has(allocation.getOperand(0)))
       continue;
     SmallVector<Instruction *> releases;

@@ -11,7 +11,7 @@ AccessHints::AccessHints(const Facts &facts, const Variant &variant, const Kerne
   for (const Item *item : kernel.items)
     for (const Instruction *instruction : item->instructions())
       append_range(accesses, memory.of(instruction));
-  MDBuilder builder(facts.nest.region.function->getContext());
+  MDBuilder builder(facts.nest.function.getContext());
   MDNode *domain = builder.createAnonymousAliasScopeDomain();
   for (const Access *access : accesses)
     if (access->writes && access->object->kind != Object::Kind::Private &&

@@ -299,6 +299,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.bytes = marker[variable.bytes];
     capture.liveness = surroundings.uses[index].liveness;
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
+    capture.isConfined = surroundings.uses[index].isConfined;
     capture.clause = clauseFor(marker, capture);
     for (const Marker *data : surroundings.dataRegions) {
       capture.membersAreMapped |= any_of(data->directive.clauses, [&](const Clause &clause) {

@@ -8,6 +8,7 @@
 #include "lower/Privatize.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
+#include "nest/Raise.h"
 #include "plan/Report.h"
 
 #include <llvm/IR/Module.h>
@@ -133,12 +134,13 @@ private:
                             "order; write 'parallel loop' or 'kernels loop'");
       }
     }
-    for (auto &[marker, surroundings] : constructs)
+    for (auto &[marker, surroundings] : constructs) {
+      const Blocks body = isolateBody(*marker);
       for (const Variable &variable : marker->directive.variables)
-        surroundings.uses.push_back(variable.kind == Variable::Kind::Scalar ||
-                                            variable.kind == Variable::Kind::Pointer
-                                        ? scalarUseOf(*marker, variable, markers)
-                                        : ScalarUse());
+        surroundings.uses.push_back(variable.kind == Variable::Kind::Descriptor
+                                        ? ScalarUse()
+                                        : scalarUseOf(*marker, body, variable, markers));
+    }
     for (auto &[marker, surroundings] : constructs)
       lowerCompute(*marker, surroundings);
     for (Marker &marker : markers)
@@ -157,9 +159,10 @@ private:
     outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
     if (diagnostics.errorCount() == errors) {
       bindCaptures(region, options, diagnostics);
-      const Nest nest(region, [&](LoadInst &load, const Loop &loop) {
+      raise(region, [&](LoadInst &load, const Loop &loop) {
         return isPlainlyUnchanged(region, load, loop);
       });
+      const Nest nest(region, *region.function);
       if (const CallInst *reduction = nest.uncountedReduction)
         diagnostics.unsupported(
             locationOf(*reduction),
@@ -167,17 +170,20 @@ private:
       replaceHeapTemporaries(nest);
       if (options.printAfter == "raise" || options.printAfter == "all")
         errs() << "; after raise\n" << *region.function;
-      Facts facts(nest, options.safePointers);
+      Versions versions(nest, options.safePointers);
+      if (options.printAfter == "rewrite" || options.printAfter == "all")
+        errs() << "; after rewrite\n" << versions.best().facts.nest.function;
+      Facts &facts = versions.original().facts;
       for (const Access &access : facts.memory.accesses)
         if (const Object &object = *access.object;
             object.escapes && object.scope && !object.scope->encloses(access.loop))
           diagnostics.unsupported(locationOf(*access.at),
                                   "keeping the address of the private variable '" + object.name +
                                       "' outside its loop");
-      const Plan plan = makePlan(facts);
+      const Plan plan = makePlan(versions);
       const std::vector<ImplicitData> implicit =
           planData(facts, defaultOf(marker, surroundings), diagnostics);
-      warnAboutPlan(facts, plan, diagnostics);
+      warnAboutLoops(versions.original(), diagnostics);
       report.addRegion(facts, plan, implicit, options.targets);
       if (diagnostics.errorCount() == errors)
         emitLaunches(facts, plan, implicit, options);

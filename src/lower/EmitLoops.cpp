@@ -322,7 +322,7 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
 }
 
 void Emitter::finishRedundantKernel(const Copy &top) {
-  const std::vector<CallInst *> results = operationsIn(*region.function, Operation::Result);
+  const std::vector<CallInst *> results = operationsIn(nest.function, Operation::Result);
   if (results.empty() && nest.arrayReductions.empty())
     return;
   std::vector<Partial> partials;

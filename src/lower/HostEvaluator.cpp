@@ -1,5 +1,6 @@
 #include "lower/HostEvaluator.h"
 
+#include "nest/Operations.h"
 #include "simt/Control.h"
 
 using namespace llvm;
@@ -71,7 +72,9 @@ Value *HostEvaluator::of(Value *value) {
     return found;
   Value *result = nullptr;
   if (const Input *input = facts.nest.region.inputOf(value)) {
-    result = of(Input(*input));
+    const unsigned number = numberOf(*cast<CallInst>(value));
+    result = inputs.contains(number) ? inputs[number] : of(Input(*input));
+    inputs[number] = result;
   } else {
     // The kernel might not have computed it, so here it must neither trap nor be poison.
     Instruction *copy = cast<Instruction>(value)->clone();
@@ -91,39 +94,88 @@ Value *HostEvaluator::of(const Polynomial &polynomial) {
   return polynomial.emit(builder, [&](Value *atom) { return of(atom); });
 }
 
-Value *HostEvaluator::greatest(const Polynomial &polynomial, const CountedLoop *scope) {
-  DenseMap<const CountedLoop *, Value *> steps;
-  Value *sum = nullptr;
-  const auto add = [&](Value *&total, const Polynomial &term, Value *times) {
-    if (term.isZero())
-      return;
-    Value *product = times ? builder.CreateMul(of(term), times) : of(term);
-    total = total ? builder.CreateAdd(total, product) : product;
-  };
-  const auto include = [&](Polynomial linear, const CountedLoop *loop, Value *times) {
-    for (; loop; loop = loop->parent) {
-      add(steps[loop], linear.coefficient(loop->counter), times);
-      linear = linear.without(loop->counter);
+std::pair<Value *, Value *> HostEvaluator::rangeOf(const Bounded &value) {
+  using Kind = Bounded::Kind;
+  const Extents extents = facts.host.extentsOf(value.scope);
+  Value *low = least(value.operands.front(), extents);
+  Value *high = greatest(value.operands.front(), extents);
+  Value *zero = builder.getInt64(0);
+  Value *one = builder.getInt64(1);
+  Value *by = value.kind <= Kind::Mask ? of(value.operands.back()) : nullptr;
+  switch (value.kind) {
+  case Kind::Quotient:
+    by = builder.CreateSelect(builder.CreateIsNull(by), one, by);
+    low = builder.CreateSDiv(low, by);
+    high = builder.CreateSDiv(high, by);
+    return {min(low, high), max(low, high)};
+  case Kind::Remainder:
+    by = builder.CreateSub(max(by, builder.CreateNeg(by)), one);
+    return {max(builder.CreateNeg(by), min(low, zero)), min(by, max(high, zero))};
+  case Kind::Mask:
+    return {
+        builder.CreateSelect(builder.CreateIsNeg(by), builder.CreateAdd(min(low, zero), by), zero),
+        builder.CreateSelect(builder.CreateOr(builder.CreateIsNeg(by), builder.CreateIsNeg(low)),
+                             builder.CreateSelect(builder.CreateIsNeg(by), max(high, zero), by),
+                             min(high, by))};
+  case Kind::Wrapped: {
+    // What seems to be just below 0 is kept from happening by a guard, or else is no subscript.
+    Value *last = builder.getInt64(UINT32_MAX);
+    Value *wraps = builder.CreateOr(builder.CreateICmpSGT(high, last),
+                                    builder.CreateICmpSLT(low, builder.getInt64(INT32_MIN / 2)));
+    return {builder.CreateSelect(wraps, zero, max(low, zero)),
+            builder.CreateSelect(wraps, last, high)};
+  }
+  default:
+    for (const Polynomial &other : drop_begin(value.operands)) {
+      Value *otherLow = least(other, extents);
+      Value *otherHigh = greatest(other, extents);
+      low = value.kind == Kind::Greatest ? max(low, otherLow) : min(low, otherLow);
+      high = value.kind == Kind::Least ? min(high, otherHigh) : max(high, otherHigh);
     }
-    add(sum, linear, times);
-  };
-  include(polynomial, scope, nullptr);
-  // From the inside out, each counter takes its last value if that is greater, and else 0.
-  for (const CountedLoop *loop = scope; loop; loop = loop->parent)
-    if (Value *step = steps.lookup(loop))
-      include(facts.host.tripsOf(*loop) - Polynomial(1), loop->parent,
-              max(step, builder.getInt64(0)));
-  return sum ? sum : builder.getInt64(0);
+    return {low, high};
+  }
 }
 
-Value *HostEvaluator::least(const Polynomial &polynomial, const CountedLoop *scope) {
-  return builder.CreateNeg(greatest(Polynomial() - polynomial, scope));
+Value *HostEvaluator::greatest(const Polynomial &polynomial, const Extents &extents) {
+  MapVector<Value *, Value *> factors; // Of the counters and the Bounded values.
+  Value *sum = builder.getInt64(0);
+  const auto include = [&](Polynomial linear, Value *times) {
+    const auto scaled = [&](const Polynomial &term, Value *total) {
+      Value *product = times ? builder.CreateMul(of(term), times) : of(term);
+      return total ? builder.CreateAdd(product, total) : product;
+    };
+    for (const Polynomial::Atom &atom : linear.atoms())
+      if (!facts.host.has(atom.value)) {
+        Value *factor = scaled(linear.coefficient(atom.value), factors.lookup(atom.value));
+        factors[atom.value] = factor;
+        linear = linear.without(atom.value);
+      }
+    sum = scaled(linear, sum);
+  };
+  include(polynomial, nullptr);
+  // From the inside out, each counter takes its last value if that is greater, and else 0.
+  for (const auto &[loop, trips] : extents)
+    if (Value *step = factors.lookup(loop->counter))
+      include(trips - Polynomial(1), max(step, builder.getInt64(0)));
+  for (const auto &[atom, factor] : factors)
+    if (const std::optional<Bounded> value = facts.host.asBounded(atom)) {
+      const auto [low, high] = rangeOf(*value);
+      sum = builder.CreateAdd(
+          sum,
+          builder.CreateMul(factor, builder.CreateSelect(builder.CreateIsNeg(factor), low, high)));
+    }
+  return sum;
+}
+
+Value *HostEvaluator::least(const Polynomial &polynomial, const Extents &extents) {
+  return builder.CreateNeg(greatest(Polynomial() - polynomial, extents));
 }
 
 Value *HostEvaluator::mostTrips(const CountedLoop &loop) {
   if (!known.contains(&loop)) {
     Value *trips = facts.host.canBoundTrips(loop)
-                       ? max(greatest(facts.host.tripsOf(loop), loop.parent), builder.getInt64(0))
+                       ? max(greatest(facts.host.tripsOf(loop), facts.host.extentsOf(loop.parent)),
+                             builder.getInt64(0))
                        : nullptr;
     known[&loop] = trips;
   }

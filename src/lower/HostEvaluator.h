@@ -1,7 +1,7 @@
 // Computes in the host function what HostValues says that it can.
 #pragma once
 
-#include "analysis/Dependence.h"
+#include "analysis/Facts.h"
 #include "lower/Construct.h"
 
 namespace gangway {
@@ -11,15 +11,19 @@ class HostEvaluator {
 public:
   HostEvaluator(llvm::IRBuilderBase &builder, Facts &facts, Construct &construct)
       : builder(builder), facts(facts), construct(construct) {}
+  /// For another version of the nest.
+  HostEvaluator(const HostEvaluator &other, Facts &facts)
+      : builder(other.builder), facts(facts), construct(other.construct), known(other.known),
+        inputs(other.inputs) {}
 
   llvm::Value *of(llvm::Value *value);
   llvm::Value *of(const Polynomial &polynomial);
   /// For an input up to Input::Kind::Exists.
   llvm::Value *of(const Input &input);
 
-  /// Bounds on `polynomial` over all iterations of `scope` and of the loops around it.
-  llvm::Value *greatest(const Polynomial &polynomial, const CountedLoop *scope);
-  llvm::Value *least(const Polynomial &polynomial, const CountedLoop *scope);
+  /// Bounds on `polynomial` over all values of the counters.
+  llvm::Value *greatest(const Polynomial &polynomial, const Extents &extents);
+  llvm::Value *least(const Polynomial &polynomial, const Extents &extents);
   /// At least 0, or null if the host cannot know.
   llvm::Value *mostTrips(const CountedLoop &loop);
 
@@ -32,12 +36,15 @@ public:
   llvm::Value *min(llvm::Value *first, llvm::Value *second);
 
 private:
+  /// The least and greatest values.
+  std::pair<llvm::Value *, llvm::Value *> rangeOf(const Bounded &value);
   llvm::Value *read(const char *function, llvm::Value *place, llvm::Type *type);
 
   llvm::IRBuilderBase &builder;
   Facts &facts;
   Construct &construct;
   llvm::DenseMap<const void *, llvm::Value *> known;
+  llvm::DenseMap<unsigned, llvm::Value *> inputs; ///< By number.
 };
 
 } // namespace gangway

@@ -38,6 +38,85 @@ Function *createLike(Function &host, ArrayRef<Type *> parameters, const Twine &n
   return function;
 }
 
+constexpr std::array headerFields{Input::Kind::Partials, Input::Kind::Ticket,
+                                  Input::Kind::Privates};
+
+/// The inputs that the functions of a kernel read, laid out as a C structure.
+class Parameters {
+public:
+  Parameters(const Region &region, ArrayRef<Function *> functions) : region(region) {
+    Type *pointer = PointerType::getUnqual(region.function->getContext());
+    for (const Input::Kind kind : headerFields)
+      inputs.push_back({kind, pointer});
+    for (Function *function : functions)
+      if (function)
+        for (const CallInst *call : operationsIn(*function, Operation::Input))
+          if (!is_contained(inputs, *region.inputOf(call)))
+            inputs.push_back(*region.inputOf(call));
+    layOut();
+    if (direct == inputs.size())
+      return;
+    // What changes from launch to launch must stay in the launch.
+    std::partition(inputs.begin() + headerFields.size(), inputs.end(),
+                   [](const Input &each) { return each.kind == Input::Kind::Counter; });
+    inputs.insert(inputs.begin() + headerFields.size(), {Input::Kind::Overflow, pointer});
+    layOut();
+  }
+
+  /// Replaces the Input operations of `function`, given how to read a direct parameter.
+  void bind(Function &function, function_ref<Value *(IRBuilderBase &, size_t)> read) const {
+    IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Values values(map_range(seq(direct), [&](size_t index) { return read(builder, index); }));
+    values.resize(inputs.size());
+    for (CallInst *call : operationsIn(function, Operation::Input)) {
+      const size_t index = find(inputs, *region.inputOf(call)) - inputs.begin();
+      Value *value = values[index];
+      if (!value) {
+        builder.SetInsertPoint(call);
+        LoadInst *load =
+            builder.CreateLoad(call->getType(), offsetBy(builder, values[headerFields.size()],
+                                                         offsets[index] - directBytes));
+        load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call->getContext(), {}));
+        value = load;
+      }
+      call->replaceAllUsesWith(value);
+      call->eraseFromParent();
+    }
+  }
+
+  std::vector<Input> inputs;
+  std::vector<std::uint64_t> offsets;
+  size_t direct = 0; ///< How many are passed in the launch itself.
+  std::uint64_t directBytes = 0, allBytes = 0;
+
+private:
+  /// What every driver takes.
+  static constexpr std::uint64_t largestLaunch = 4096;
+
+  void layOut() {
+    const DataLayout &layout = region.function->getDataLayout();
+    offsets.clear();
+    direct = allBytes = 0;
+    Align widest;
+    for (const Input &input : inputs) {
+      const Align alignment = layout.getABITypeAlign(input.type);
+      const std::uint64_t bytes = layout.getTypeAllocSize(input.type);
+      if (direct == offsets.size() && alignTo(allBytes, alignment) + bytes <= largestLaunch) {
+        ++direct;
+        widest = std::max(widest, alignment);
+        directBytes = alignTo(alignTo(allBytes, alignment) + bytes, widest);
+      } else {
+        allBytes = std::max(allBytes, directBytes = largestLaunch);
+      }
+      offsets.push_back(alignTo(allBytes, alignment));
+      allBytes = offsets.back() + bytes;
+    }
+    allBytes = std::max(allBytes, directBytes);
+  }
+
+  const Region &region;
+};
+
 /// Whether the region has code that only a device has.
 bool needsDevice(const Region &region) {
   return any_of(instructions(*region.function), [](const Instruction &instruction) {
@@ -69,51 +148,35 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
     emitKernel(facts, variant, kernel, false, *simt);
   }
 
-  std::vector<Input> inputs;
-  for (const Input::Kind kind : {Input::Kind::Partials, Input::Kind::Ticket, Input::Kind::Privates})
-    inputs.push_back({kind, pointer});
-  const size_t headerFields = inputs.size();
-  for (Function *function : {simt, cpu})
-    if (function)
-      for (const CallInst *call : operationsIn(*function, Operation::Input))
-        if (!is_contained(inputs, *region.inputOf(call)))
-          inputs.push_back(*region.inputOf(call));
-  const SmallVector<Type *> types(map_range(inputs, [](const Input &each) { return each.type; }));
-  const StructLayout &layout =
-      *module.getDataLayout().getStructLayout(StructType::get(module.getContext(), types));
-  const auto bind = [&](Function &function, function_ref<Value *(size_t)> parameter) {
-    for (CallInst *call : operationsIn(function, Operation::Input)) {
-      call->replaceAllUsesWith(parameter(find(inputs, *region.inputOf(call)) - inputs.begin()));
-      call->eraseFromParent();
-    }
-  };
-
-  if (cpu) {
-    IRBuilder<> builder(&*cpu->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    const Values loaded(map_range(seq(types.size()), [&](size_t index) {
-      return builder.CreateLoad(types[index],
-                                offsetBy(builder, cpu->getArg(0), layout.getElementOffset(index)));
-    }));
-    bind(*cpu, [&](size_t index) { return loaded[index]; });
-  }
+  const Parameters parameters(region, {simt, cpu});
+  if (cpu)
+    parameters.bind(*cpu, [&](IRBuilderBase &builder, size_t index) {
+      return builder.CreateLoad(parameters.inputs[index].type,
+                                offsetBy(builder, cpu->getArg(0), parameters.offsets[index]));
+    });
   std::uint64_t id = kernelId(options.unitId, cpu ? cpu->getName() : stem);
   if (simt) {
+    const std::string name = stem + (variant.isFallback ? "_gpu_fallback" : "_gpu");
+    const SmallVector<Type *> types(
+        map_range(ArrayRef(parameters.inputs).take_front(parameters.direct),
+                  [](const Input &each) { return each.type; }));
     Function *entry = Function::Create(FunctionType::get(simt->getReturnType(), types, false),
-                                       GlobalValue::InternalLinkage, stem + "_gpu", module);
+                                       GlobalValue::InternalLinkage, name, module);
     entry->copyAttributesFrom(simt);
     entry->setSubprogram(simt->getSubprogram());
     entry->splice(entry->begin(), simt);
     simt->eraseFromParent();
-    bind(*entry, [&](size_t index) { return entry->getArg(index); });
+    parameters.bind(*entry, [&](IRBuilderBase &, size_t index) { return entry->getArg(index); });
     id = kernelId(options.unitId, entry->getName());
     markDeviceOnly(*entry);
-    markKernel(*entry, {id, stem + "_gpu", kernel.location, maxThreads});
+    markKernel(*entry, {id, name, kernel.location, maxThreads});
   }
 
   KernelCode code;
-  code.parameterBytes = layout.getSizeInBytes();
-  for (size_t index = headerFields; index < inputs.size(); ++index)
-    code.parameters.emplace_back(inputs[index], layout.getElementOffset(index));
+  code.parameterBytes = parameters.directBytes;
+  code.allBytes = parameters.allBytes;
+  for (size_t index = headerFields.size(); index < parameters.inputs.size(); ++index)
+    code.parameters.emplace_back(parameters.inputs[index], parameters.offsets[index]);
   code.record =
       kernelRecord(module, siteConstant(module, kernel.location, region.directive().function), id,
                    code.parameterBytes, cpu);

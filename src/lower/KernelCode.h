@@ -10,7 +10,8 @@ struct KernelCode {
   llvm::Constant *record = nullptr;
   /// What the host must store in the parameter buffer, and where.
   std::vector<std::pair<Input, std::uint64_t>> parameters;
-  std::uint64_t parameterBytes = 0;
+  std::uint64_t parameterBytes = 0; ///< What the launch takes.
+  std::uint64_t allBytes = 0;       ///< With those that are behind an Overflow input.
 };
 
 /// `maxThreads` is the largest block that it will be launched with.

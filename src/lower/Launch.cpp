@@ -15,10 +15,10 @@ namespace {
 /// Launches the kernels of one variant.
 class Launcher {
 public:
-  Launcher(IRBuilderBase &builder, Facts &facts, Construct &construct, const HostEvaluator &host,
+  Launcher(IRBuilderBase &builder, Construct &construct, const HostEvaluator &host,
            const Mappings &mappings, const Variant &variant, const LowerOptions &options)
-      : builder(builder), facts(facts), construct(construct), host(host), mappings(mappings),
-        variant(variant), options(options) {}
+      : builder(builder), facts(*variant.facts), construct(construct), host(host, facts),
+        mappings(mappings), variant(variant), options(options) {}
 
   /// Nothing in a launch changes from one time to the next but the host's counters, so all are
   /// prepared first.
@@ -39,13 +39,18 @@ private:
   Launch prepare(const KernelPlan &kernel) {
     KernelCode code =
         makeKernelCode(facts, variant, kernel, maxThreadsOf(facts.nest.region, kernel), options);
-    Value *parameters = allocateBytes(builder, code.parameterBytes, "gw.parameters");
+    Value *parameters = allocateBytes(builder, code.allBytes, "gw.parameters");
     Value *interleaves = emitInterleaves(builder, facts, host, kernel.simt);
     for (const auto &[input, offset] : code.parameters)
       if (input.kind == Input::Kind::Interleaves)
         storeField(builder, parameters, offset, builder.CreateZExt(interleaves, input.type));
-      else if (input.kind != Input::Kind::Counter)
+      else if (input.kind != Input::Kind::Counter && input.kind != Input::Kind::Overflow)
         storeField(builder, parameters, offset, valueOf(input));
+    for (const auto &[input, offset] : code.parameters)
+      if (input.kind == Input::Kind::Overflow)
+        storeField(builder, parameters, offset,
+                   scratch(builder.getInt64(code.allBytes - code.parameterBytes),
+                           offsetBy(builder, parameters, code.parameterBytes)));
     Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
     const auto shapeFor = [&](bool onCpu) {
       emitShape(builder, facts, host, variant, kernel, onCpu, interleaves, shape);
@@ -131,9 +136,9 @@ private:
     return known.emplace_back(input, compute(input)).second;
   }
 
-  Value *scratch(Value *bytes) {
+  Value *scratch(Value *bytes, Value *initial = nullptr) {
     return construct.call("gw_scratch", builder.getPtrTy(),
-                          {Constant::getNullValue(builder.getPtrTy()), bytes});
+                          {initial ? initial : Constant::getNullValue(builder.getPtrTy()), bytes});
   }
 
   Value *compute(const Input &input) {
@@ -186,7 +191,7 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   Mappings mappings(builder, facts, construct, host, implicit);
   mappings.refuseAliasedScalars();
   const auto launch = [&](const Variant &variant) {
-    return Launcher(builder, facts, construct, host, mappings, variant, options).run();
+    return Launcher(builder, construct, host, mappings, variant, options).run();
   };
   if (plan.fallback)
     emitIf(

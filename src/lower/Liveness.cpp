@@ -50,12 +50,19 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
 
 } // namespace
 
-ScalarUse scalarUseOf(const Marker &construct, const Variable &variable, ArrayRef<Marker> markers) {
+ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
+                      ArrayRef<Marker> markers) {
   const auto *local = dyn_cast<AllocaInst>(construct[variable.address]);
   if (!local)
     return {};
   Uses uses;
   collect(local, *local, markers, uses);
+  const auto isInside = [&](const Instruction *use) {
+    return body.contains(const_cast<BasicBlock *>(use->getParent()));
+  };
+  if (variable.kind == Variable::Kind::Aggregate)
+    return {.isConfined = !uses.escapes && !uses.mapped && all_of(uses.reads, isInside) &&
+                          all_of(uses.calls, isInside)};
   uses.escapes |= !uses.calls.empty() && !variable.neverCaptured;
   ScalarUse result{uses.escapes || uses.mapped ? Liveness::Unknown : Liveness::Dead,
                    uses.escapes || uses.mapped || !uses.calls.empty()};

@@ -8,10 +8,11 @@ namespace gangway {
 struct ScalarUse {
   Liveness liveness = Liveness::Unknown;
   bool mayBePresent = true; ///< Something may have given it a copy on the device.
+  bool isConfined = false;  ///< Nothing outside the construct reads it.
 };
 
 /// `markers` are all that the function still has. None of them may have been lowered.
-ScalarUse scalarUseOf(const Marker &construct, const Variable &variable,
+ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
                       llvm::ArrayRef<Marker> markers);
 
 } // namespace gangway

@@ -1,6 +1,5 @@
 #include "lower/Mappings.h"
 
-#include "abi/OverlapSolver.h"
 #include "abi/gangway_abi.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
@@ -72,8 +71,39 @@ void Mappings::addDescriptorRanges(const Capture &capture, DataRecord &record) {
   }
 }
 
+void Mappings::addFootprintRanges(const ImplicitData &data, DataRecord &record) {
+  const Footprint &footprint = data.footprint;
+  if (footprint.overwritten) {
+    const Reach &store = footprint.reaches.front();
+    record.elementBytes = builder.getInt64(store.access->bytes);
+    Polynomial first = store.offset;
+    for (const auto &[loop, trips] : reverse(store.extents)) {
+      record.ranges.push_back(
+          {builder.getInt64(0), host.of(trips), host.of(first.coefficient(loop->counter))});
+      first = first.without(loop->counter);
+    }
+    if (record.ranges.empty())
+      record.ranges.push_back({nullptr, builder.getInt64(1), record.elementBytes});
+    record.ranges.back().offset = host.of(first);
+    return;
+  }
+  const Span span = offsetsOf(footprint.reaches);
+  record.flags |= footprint.exact ? 0 : GW_UPPER_BOUND;
+  // Messages then count in elements, where that is how the region does.
+  const auto element = static_cast<std::int64_t>(data.capture->variable.element.bytes);
+  const bool whole = element && all_of(footprint.reaches, [&](const Reach &reach) {
+                       return reach.access->bytes % element == 0 &&
+                              all_of(reach.offset.terms(),
+                                     [&](const auto &term) { return term.second % element == 0; });
+                     });
+  record.elementBytes = builder.getInt64(whole ? element : 1);
+  record.ranges.push_back(
+      {span.begin, builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
+       record.elementBytes});
+}
+
 DataRecord Mappings::recordOf(const ImplicitData &data) {
-  static constexpr std::array actions{GW_COPY,      GW_COPYIN, GW_COPYOUT, GW_PRESENT,
+  static constexpr std::array actions{GW_COPY,      GW_COPYIN, GW_COPYOUT, GW_CREATE,   GW_PRESENT,
                                       GW_NO_CREATE, GW_LOOKUP, GW_LOOKUP,  GW_DEVICEPTR};
   const Capture &capture = *data.capture;
   DataRecord record{capture.variable.name, actions.at(static_cast<size_t>(data.action)),
@@ -91,21 +121,7 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   }
 
   if (data.extent == ImplicitData::Extent::Footprint) {
-    const Span span = offsetsOf(data.footprint);
-    record.flags |= data.footprint.exact ? 0 : GW_UPPER_BOUND;
-    // Messages then count in elements, where that is how the region does.
-    const auto element = static_cast<std::int64_t>(capture.variable.element.bytes);
-    const bool whole = element && all_of(data.footprint.accesses, [&](const Access *access) {
-                         return access->bytes % element == 0 &&
-                                all_of(access->offset->terms(), [&](const auto &term) {
-                                  return term.second % element == 0;
-                                });
-                       });
-    record.elementBytes = builder.getInt64(whole ? element : 1);
-    record.ranges.push_back(
-        {span.begin,
-         builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
-         record.elementBytes});
+    addFootprintRanges(data, record);
   } else if (data.extent == ImplicitData::Extent::Whole && capture.isHandle()) {
     addDescriptorRanges(capture, record);
   } else if (data.extent == ImplicitData::Extent::Whole) {
@@ -114,36 +130,36 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   return record;
 }
 
-Mappings::Span Mappings::offsetsOf(const Footprint &footprint) {
+Mappings::Span Mappings::offsetsOf(ArrayRef<Reach> reaches) {
   struct Group {
-    const CountedLoop *loop;
+    const Extents *extents;
     Polynomial offset;
     std::int64_t first, end;
   };
   std::vector<Group> groups;
-  for (const Access *access : footprint.accesses) {
-    const std::int64_t first = access->offset->constantTerm();
-    const std::int64_t end = first + static_cast<std::int64_t>(access->bytes);
-    const Polynomial offset = *access->offset - Polynomial(first);
+  for (const Reach &reach : reaches) {
+    const std::int64_t first = reach.offset.constantTerm();
+    const std::int64_t end = first + static_cast<std::int64_t>(reach.access->bytes);
+    const Polynomial offset = reach.offset - Polynomial(first);
     const auto same = find_if(groups, [&](const Group &each) {
-      return each.loop == access->loop && each.offset == offset;
+      return *each.extents == reach.extents && each.offset == offset;
     });
     Group &group =
-        same == groups.end() ? groups.emplace_back(access->loop, offset, first, end) : *same;
+        same == groups.end() ? groups.emplace_back(&reach.extents, offset, first, end) : *same;
     group.first = std::min(group.first, first);
     group.end = std::max(group.end, end);
   }
-
   Span span{builder.getInt64(INT64_MAX), builder.getInt64(INT64_MIN)};
   for (const Group &group : groups) {
+    const Extents &extents = *group.extents;
     Value *runs = builder.getTrue();
-    for (const CountedLoop *loop = group.loop; loop; loop = loop->parent)
-      if (Value *trips = host.mostTrips(*loop))
-        runs = builder.CreateAnd(builder.CreateIsNotNull(trips), runs);
+    for (const auto &[loop, trips] : extents)
+      if (facts.host.canBoundTrips(*loop))
+        runs = builder.CreateAnd(
+            builder.CreateICmpSGT(host.greatest(trips, extents), builder.getInt64(0)), runs);
     Value *begin =
-        host.min(span.begin, host.least(group.offset + Polynomial(group.first), group.loop));
-    Value *end =
-        host.max(span.end, host.greatest(group.offset + Polynomial(group.end), group.loop));
+        host.min(span.begin, host.least(group.offset + Polynomial(group.first), extents));
+    Value *end = host.max(span.end, host.greatest(group.offset + Polynomial(group.end), extents));
     span = {builder.CreateSelect(runs, begin, span.begin),
             builder.CreateSelect(runs, end, span.end)};
   }
@@ -163,7 +179,7 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   if (capture.sharing == Capture::Sharing::FirstPrivate)
     return {device, device};
   if (footprint.exact)
-    return from(offsetsOf(footprint));
+    return from(offsetsOf(footprint.reaches));
   if (!capture.isHandle() && capture.bytes)
     return from({builder.getInt64(0), capture.bytes});
   if (capture.variable.kind == Variable::Kind::Descriptor) {
@@ -183,8 +199,8 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   Value *end = offsetBy(builder, bounds, sizeof(std::uint64_t));
   construct.call("gw_extent", nullptr, {construct.dataRecord(records.at(&capture)), bounds, end});
   Span span{builder.CreateLoad(number, bounds), builder.CreateLoad(number, end)};
-  if (!footprint.accesses.empty()) {
-    const Span touched = from(offsetsOf(footprint));
+  if (!footprint.reaches.empty()) {
+    const Span touched = from(offsetsOf(footprint.reaches));
     span = {builder.CreateBinaryIntrinsic(Intrinsic::umax, span.begin, touched.begin),
             builder.CreateBinaryIntrinsic(Intrinsic::umin, span.end, touched.end)};
   }
@@ -230,13 +246,13 @@ void Mappings::refuseAliasedScalars() {
         continue;
       // An upper bound could take in a scalar that merely lies beside the array.
       const bool exact = footprintOf(facts, object).exact;
-      Footprint touched;
+      std::vector<Reach> touched;
       for (const Access &access : facts.memory.accesses)
         if (access.object == &object && access.offset && (exact || access.offset->asConstant()) &&
             (changes || access.writes) &&
             (!isa<LoadInst, StoreInst>(access.at) || getLoadStoreType(access.at) == type))
-          touched.accesses.push_back(&access);
-      if (touched.accesses.empty())
+          touched.push_back({&access, *access.offset, facts.host.extentsOf(access.loop)});
+      if (touched.empty())
         continue;
       const Span span = offsetsOf(touched);
       Value *offset =
@@ -248,26 +264,24 @@ void Mappings::refuseAliasedScalars() {
   }
 }
 
-Value *Mappings::mayHappen(const Meeting &meeting) {
-  using Over = Meeting::Term::Over;
-  Value *terms = allocateBytes(builder, meeting.terms.size() * sizeof(gw_term), "gw.terms");
-  for (const auto [index, term] : enumerate(meeting.terms)) {
-    Value *trips = host.mostTrips(*term.loop);
-    Value *last = trips ? builder.CreateSub(trips, builder.getInt64(1))
-                        : builder.getInt64(OverlapSolver::largestIndex);
-    Value *place = offsetBy(builder, terms, index * sizeof(gw_term));
-    storeField(builder, place, offsetof(gw_term, factor), host.of(term.factor));
-    storeField(builder, place, offsetof(gw_term, low),
-               term.over == Over::Counter ? builder.getInt64(0) : builder.CreateNeg(last));
-    storeField(builder, place, offsetof(gw_term, high), last);
-    storeField(builder, place, offsetof(gw_term, nonzero),
-               builder.getInt64(term.over == Over::NonzeroDifference));
-  }
-  Value *low = host.of(Polynomial(meeting.low) - meeting.distance);
-  Value *high = host.of(Polynomial(meeting.high) - meeting.distance);
+Value *Mappings::mayBeSolved(const System &system) {
+  const SmallVector<std::uint64_t> constants(
+      map_range(system.entries, [](const Polynomial &entry) { return entry.constantTerm(); }));
+  Constant *pattern = ConstantDataArray::get(builder.getContext(), constants);
+  const std::uint64_t bytes = constants.size() * sizeof(std::int64_t);
+  Value *entries = allocateBytes(builder, bytes, "gw.system");
+  builder.CreateMemCpy(entries, MaybeAlign(),
+                       new GlobalVariable(*builder.GetInsertBlock()->getModule(),
+                                          pattern->getType(), true, GlobalValue::PrivateLinkage,
+                                          pattern, "gw.system"),
+                       MaybeAlign(), bytes);
+  for (const auto [index, entry] : enumerate(system.entries))
+    if (!entry.asConstant())
+      storeField(builder, entries, index * sizeof(std::int64_t), host.of(entry));
   return builder.CreateIsNotNull(
-      callExternal(builder, "gw_may_overlap", builder.getInt32Ty(),
-                   {terms, builder.getInt64(meeting.terms.size()), low, high}));
+      callExternal(builder, "gw_may_be_solved", builder.getInt32Ty(),
+                   {entries, builder.getInt64(constants.size() / (system.unknowns + 1)),
+                    builder.getInt64(system.unknowns), builder.getInt64(system.nonzero)}));
 }
 
 Value *Mappings::assumptionsHold(const Plan &plan) {
@@ -285,8 +299,8 @@ Value *Mappings::assumptionsHold(const Plan &plan) {
     Value *firstEnd = builder.CreateBinaryIntrinsic(Intrinsic::umin, one.end, other.end);
     hold = builder.CreateAnd(builder.CreateICmpUGE(lastBegin, firstEnd), hold);
   }
-  for (const Meeting &meeting : plan.tests)
-    hold = builder.CreateAnd(builder.CreateNot(mayHappen(meeting)), hold);
+  for (const System &test : plan.tests)
+    hold = builder.CreateAnd(builder.CreateNot(mayBeSolved(test)), hold);
   return hold;
 }
 

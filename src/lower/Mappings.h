@@ -29,9 +29,10 @@ private:
   };
   DataRecord recordOf(const ImplicitData &data);
   void addDescriptorRanges(const Capture &capture, DataRecord &record);
-  Span offsetsOf(const Footprint &footprint);
+  void addFootprintRanges(const ImplicitData &data, DataRecord &record);
+  Span offsetsOf(llvm::ArrayRef<Reach> reaches);
   Span addressesOf(const Object &object);
-  llvm::Value *mayHappen(const Meeting &meeting);
+  llvm::Value *mayBeSolved(const System &system);
 
   llvm::IRBuilderBase &builder;
   Facts &facts;

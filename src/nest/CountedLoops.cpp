@@ -16,6 +16,11 @@ namespace {
 
 using Builder = IRBuilder<InstSimplifyFolder>;
 
+struct LoopCount {
+  PHINode *counter;
+  Value *trips;
+};
+
 /// A header phi that grows by `scale * step` in each iteration: in bytes, if it is a pointer.
 struct Induction {
   PHINode *phi;
@@ -46,7 +51,7 @@ public:
         boundsAreFixed(boundsAreFixed), isUnchanged(isUnchanged),
         builder(header->getContext(), InstSimplifyFolder(header->getDataLayout())) {}
 
-  std::optional<LoopCount> run(LoopInfo &loops);
+  void run(LoopInfo &loops);
 
 private:
   bool canHoist(Value *value, bool promised) const;
@@ -260,17 +265,17 @@ void Counter::replace(const Induction &induction, const LoopCount &count, BasicB
   phi->eraseFromParent();
 }
 
-std::optional<LoopCount> Counter::run(LoopInfo &loops) {
+void Counter::run(LoopInfo &loops) {
   exit = loop.getExitBlock();
   if (!preheader || !loop.getLoopLatch() || loop.getExitingBlock() != header || !exit ||
       !exit->getSinglePredecessor())
-    return std::nullopt;
+    return;
   const std::optional<Test> test = findTest();
   if (!test || any_of(*header, [&](Instruction &each) {
         return each.mayHaveSideEffects() && !isAnnotation(each) &&
                (each.use_empty() || !canHoist(&each, boundsAreFixed));
       }))
-    return std::nullopt;
+    return;
   for (Instruction &instruction : make_early_inc_range(*header))
     if (instruction.mayHaveSideEffects() && !isAnnotation(instruction))
       hoist(&instruction);
@@ -296,6 +301,7 @@ std::optional<LoopCount> Counter::run(LoopInfo &loops) {
   BasicBlock *body = moveHeaderIntoBody(loops);
   builder.SetInsertPoint(header->begin());
   const LoopCount count{builder.CreatePHI(builder.getInt64Ty(), 2, "counter"), trips};
+  addTag(*count.counter, tags::counter);
   IRBuilder<> plain(loop.getLoopLatch()->getTerminator());
   count.counter->addIncoming(plain.getInt64(0), preheader);
   count.counter->addIncoming(plain.CreateNSWAdd(count.counter, plain.getInt64(1)),
@@ -305,14 +311,23 @@ std::optional<LoopCount> Counter::run(LoopInfo &loops) {
                       BranchInst::Create(body, exit, plain.CreateICmpSLT(count.counter, trips)));
   for (const Induction &induction : inductions)
     replace(induction, count, body);
-  return count;
 }
 
 } // namespace
 
-std::optional<LoopCount> countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed,
-                                   IsUnchanged isUnchanged) {
-  return Counter(loop, boundsAreFixed, isUnchanged).run(loops);
+void countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed, IsUnchanged isUnchanged) {
+  Counter(loop, boundsAreFixed, isUnchanged).run(loops);
+}
+
+PHINode *counterOf(BasicBlock &header) {
+  for (PHINode &phi : header.phis())
+    if (hasTag(&phi, tags::counter))
+      return &phi;
+  return nullptr;
+}
+
+ICmpInst &testOf(PHINode &counter) {
+  return *cast<ICmpInst>(counter.getParent()->getTerminator()->getOperand(0));
 }
 
 } // namespace gangway

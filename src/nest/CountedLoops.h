@@ -12,17 +12,17 @@
 
 namespace gangway {
 
-struct LoopCount {
-  llvm::PHINode *counter;
-  llvm::Value *trips;
-};
-
 /// Whether what `load` reads stays the same throughout `loop`.
 using IsUnchanged = llvm::function_ref<bool(llvm::LoadInst &load, const llvm::Loop &loop)>;
 
 /// Needs a simplified loop, whose inner loops have been tried. With `boundsAreFixed`, which a loop
 /// directive promises, the bound and step are evaluated once whatever they read.
-std::optional<LoopCount> countLoop(llvm::Loop &loop, llvm::LoopInfo &loops, bool boundsAreFixed,
-                                   IsUnchanged isUnchanged);
+void countLoop(llvm::Loop &loop, llvm::LoopInfo &loops, bool boundsAreFixed,
+               IsUnchanged isUnchanged);
+
+/// The counter of the loop that `header` starts, or null if that has not this form.
+llvm::PHINode *counterOf(llvm::BasicBlock &header);
+/// `counter < trips`.
+llvm::ICmpInst &testOf(llvm::PHINode &counter);
 
 } // namespace gangway

@@ -2,6 +2,7 @@
 
 #include "nest/LastValues.h"
 #include "nest/Operations.h"
+#include "nest/Raise.h"
 #include "nest/Simplify.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -10,20 +11,11 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/LoopSimplify.h>
 
 using namespace llvm;
 
 namespace gangway {
 namespace {
-
-/// The tag of a loop that has been counted is in the block after its header.
-CallInst *tagIn(BasicBlock *block) {
-  for (Instruction &instruction : *block)
-    if (CallInst *tag = asOperation(&instruction, Operation::LoopTag))
-      return tag;
-  return nullptr;
-}
 
 bool isSubscriptArithmetic(const Instruction &instruction) {
   return instruction.getType()->isIntOrPtrTy() && !isa<PHINode, AllocaInst>(instruction) &&
@@ -59,34 +51,16 @@ void gatherInputs(Function &function, ArrayRef<BasicBlock *> order) {
     }
 }
 
-/// Two pointers into one array are as far apart on the host as on the device, and the one that
-/// marks the end need not be mapped.
-void subtractOnHost(Region &region) {
-  for (Instruction &difference : instructions(*region.function)) {
-    const auto captureOf = [&](const Value *operand) -> const Capture * {
-      const auto *number = dyn_cast<PtrToIntInst>(operand);
-      const Input *input = number ? region.inputOf(number->getPointerOperand()) : nullptr;
-      return input && input->kind == Input::Kind::Data &&
-                     input->capture->sharing == Capture::Sharing::Shared
-                 ? input->capture
-                 : nullptr;
-    };
-    if (difference.getOpcode() != Instruction::Sub ||
-        !all_of(difference.operand_values(), captureOf))
-      continue;
-    IRBuilder<> builder(&difference);
-    for (Use &operand : difference.operands())
-      operand.set(region.read(
-          builder, {Input::Kind::HostAddress, difference.getType(), captureOf(operand)}));
-  }
-}
-
 void eraseDeadInstructions(Function &function) {
   SmallVector<WeakTrackingVH> dead;
   for (Instruction &instruction : instructions(function))
     if (isInstructionTriviallyDead(&instruction))
       dead.emplace_back(&instruction);
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(dead);
+}
+
+bool isSeparateJoin(const BasicBlock &block) {
+  return block.getFirstNonPHIIt()->isTerminator() && block.getSingleSuccessor();
 }
 
 /// Separates straight-line code from the branches and joins around it.
@@ -97,7 +71,7 @@ void splitAtFlow(Function &function, LoopInfo &cycles) {
     DominatorTree *none = nullptr;
     if (block->getSinglePredecessor())
       FoldSingleEntryPHINodes(block);
-    else if (!block->isEntryBlock())
+    else if (!block->isEntryBlock() && !isSeparateJoin(*block))
       block = SplitBlock(block, block->getFirstNonPHIIt(), none, &cycles);
     if (block->getTerminator()->getNumSuccessors() > 1)
       SplitBlock(block, block->getTerminator()->getIterator(), none, &cycles);
@@ -142,27 +116,9 @@ bool CountedLoop::defines(const Value *value) const {
   return isa<Instruction>(value) && cycle->contains(cast<Instruction>(value));
 }
 
-Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
-  Function &function = *region.function;
-  rejoinDeadEnds(function);
-  dominators.recalculate(function);
-  cycles.analyze(dominators);
-  for (Loop *cycle : to_vector(cycles))
-    simplifyLoop(cycle, &dominators, &cycles, nullptr, nullptr, nullptr, false);
-
+Nest::Nest(Region &region, Function &function) : region(region), function(function) {
+  simplifyLoops(function, dominators, cycles);
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
-  DenseMap<const Loop *, LoopCount> counts;
-  for (Loop *cycle : reverse(outerFirst)) {
-    const CallInst *tag = tagIn(cycle->getHeader());
-    const LoopDirective *directive = tag ? &region.tables.loops[numberOf(*tag)] : nullptr;
-    // A loop that is to run in order keeps its serial meaning even if it changes its bound.
-    const bool fixed = directive && directive->clauses.order != LoopClauses::Order::Seq;
-    if (const std::optional<LoopCount> count = countLoop(*cycle, cycles, fixed, isUnchanged))
-      counts[cycle] = *count;
-    else if (fixed)
-      uncounted.push_back(directive);
-  }
-  subtractOnHost(region);
   order = inDominanceOrder(function);
   for (const Loop *cycle : reverse(outerFirst))
     hoistArithmetic(*cycle, order);
@@ -174,7 +130,7 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
 
   for (const BasicBlock *block : order)
     if (cycles.isLoopHeader(block) && cycles.getLoopFor(block)->isOutermost())
-      addLoops(*cycles.getLoopFor(block), nullptr, counts);
+      addLoops(*cycles.getLoopFor(block), nullptr);
   for (CallInst *reduction : operationsIn(function, Operation::ArrayReduction))
     if (const Loop *cycle = cycles.getLoopFor(reduction->getParent()); !cycle)
       arrayReductions.push_back(reduction);
@@ -189,17 +145,16 @@ Nest::Nest(Region &region, IsUnchanged isUnchanged) : region(region) {
     selectLastValues(*this, loop);
 }
 
-void Nest::addLoops(const Loop &cycle, CountedLoop *parent,
-                    const DenseMap<const Loop *, LoopCount> &counts) {
-  if (const auto found = counts.find(&cycle); found != counts.end()) {
+void Nest::addLoops(const Loop &cycle, CountedLoop *parent) {
+  if (PHINode *counter = counterOf(*cycle.getHeader())) {
     CountedLoop &loop = loops.emplace_back();
     loop.cycle = &cycle;
-    loop.counter = found->second.counter;
-    loop.trips = found->second.trips;
+    loop.counter = counter;
+    loop.trips = testOf(*counter).getOperand(1);
     loop.parent = parent;
     Instruction *test = cycle.getHeader()->getTerminator();
     loop.location = locationOf(*test);
-    if (const CallInst *tag = tagIn(test->getSuccessor(0));
+    if (const CallInst *tag = loopTagIn(*test->getSuccessor(0));
         tag && !cycles.isLoopHeader(tag->getParent())) {
       loop.directive = &region.tables.loops[numberOf(*tag)];
       loop.place = cast<ConstantInt>(tag->getArgOperand(1))->getZExtValue();
@@ -207,10 +162,12 @@ void Nest::addLoops(const Loop &cycle, CountedLoop *parent,
     if (parent)
       parent->children.push_back(&loop);
     counted[&cycle] = parent = &loop;
+  } else if (const LoopDirective *directive = parallelDirectiveOf(region, cycle)) {
+    uncounted.push_back(directive);
   }
   for (const BasicBlock *block : order)
     if (cycles.isLoopHeader(block) && cycles.getLoopFor(block)->getParentLoop() == &cycle)
-      addLoops(*cycles.getLoopFor(block), parent, counts);
+      addLoops(*cycles.getLoopFor(block), parent);
 }
 
 const CountedLoop *Nest::loopOf(const BasicBlock *block) const {
@@ -223,6 +180,8 @@ const CountedLoop *Nest::loopOf(const BasicBlock *block) const {
 const CountedLoop *Nest::loopAt(const BasicBlock *block) const {
   return cycles.isLoopHeader(block) ? counted.lookup(cycles.getLoopFor(block)) : nullptr;
 }
+
+bool Nest::isCounter(const Value *value) { return hasTag(value, tags::counter); }
 
 bool Nest::isDeclaredIndependent(const CountedLoop &loop) const {
   if (!loop.directive || region.directive().kind == Directive::Kind::Serial)

@@ -53,10 +53,12 @@ struct CountedLoop {
 
 class Nest {
 public:
-  /// Raises the region's simplified function, which it rewrites and which must then stay as it is.
-  Nest(Region &region, IsUnchanged isUnchanged);
+  /// `function` is the region's, once raised, or a rewritten copy. It is tidied, and must then stay
+  /// as it is.
+  Nest(Region &region, llvm::Function &function);
 
   Region &region;
+  llvm::Function &function;
   std::deque<CountedLoop> loops; ///< In source order, each before those inside it.
   std::vector<Item> body;
   std::vector<llvm::CallInst *> arrayReductions; ///< Those of the construct itself.
@@ -72,6 +74,12 @@ public:
                                const llvm::BasicBlock *second) const {
     return dominators.dominates(first, second);
   }
+  [[nodiscard]] static bool isCounter(const llvm::Value *value);
+  /// Null for the entry.
+  [[nodiscard]] const llvm::BasicBlock *dominatorOf(const llvm::BasicBlock *block) const {
+    const llvm::DomTreeNode *node = dominators[block]->getIDom();
+    return node ? node->getBlock() : nullptr;
+  }
   /// Whether `block` runs once in each iteration of its loop.
   [[nodiscard]] bool alwaysRuns(const llvm::BasicBlock *block) const {
     return straight.contains(block);
@@ -80,8 +88,7 @@ public:
   [[nodiscard]] bool isDeclaredIndependent(const CountedLoop &loop) const;
 
 private:
-  void addLoops(const llvm::Loop &cycle, CountedLoop *parent,
-                const llvm::DenseMap<const llvm::Loop *, LoopCount> &counts);
+  void addLoops(const llvm::Loop &cycle, CountedLoop *parent);
   std::vector<Item> sequence(const CountedLoop *scope);
 
   llvm::DominatorTree dominators;

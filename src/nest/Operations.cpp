@@ -60,6 +60,13 @@ std::vector<CallInst *> operationsIn(Function &function, Operation operation) {
   return calls;
 }
 
+CallInst *loopTagIn(BasicBlock &block) {
+  for (Instruction &instruction : block)
+    if (CallInst *tag = asOperation(&instruction, Operation::LoopTag))
+      return tag;
+  return nullptr;
+}
+
 void eraseOperationDeclarations(Module &module) {
   for (Function &function : make_early_inc_range(module))
     if (function.getName().starts_with(prefix) && function.use_empty())
@@ -71,7 +78,7 @@ void addTag(Instruction &instruction, const char *tag) {
 }
 
 bool hasTag(const Value *value, const char *tag) {
-  const auto *instruction = dyn_cast<Instruction>(value);
+  const auto *instruction = dyn_cast_or_null<Instruction>(value);
   return instruction && instruction->hasMetadata(tag);
 }
 

@@ -30,6 +30,8 @@ bool isOperation(const llvm::Value *value, Operation operation);
 unsigned numberOf(const llvm::CallInst &operation);
 std::vector<llvm::CallInst *> operationsIn(llvm::Function &function, Operation operation);
 
+/// That of a loop is in its header, or in the block after that once it has been counted.
+llvm::CallInst *loopTagIn(llvm::BasicBlock &block);
 void eraseOperationDeclarations(llvm::Module &module);
 
 /// Metadata that the stages leave for each other.
@@ -44,6 +46,8 @@ inline constexpr const char *gangPrivate = "gw.gang.private";
 inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 /// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
 inline constexpr const char *reducedArray = "gw.reduced.array";
+/// On a phi: the counter of a counted loop.
+inline constexpr const char *counter = "gw.counter";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.
 inline constexpr const char *lastValue = "gw.last.value";
 } // namespace tags

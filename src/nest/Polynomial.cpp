@@ -3,8 +3,10 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace gangway {
 namespace {
@@ -20,6 +22,25 @@ std::int64_t wrappingProduct(std::int64_t left, std::int64_t right) {
 std::int64_t wrappingSum(std::int64_t left, std::int64_t right) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) +
                                    static_cast<std::uint64_t>(right));
+}
+
+std::optional<Polynomial> arithmeticOf(const Instruction &instruction,
+                                       function_ref<Polynomial(Value *)> of) {
+  const unsigned opcode = instruction.getOpcode();
+  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
+                    opcode))
+    return std::nullopt;
+  const Polynomial left = of(instruction.getOperand(0));
+  const Polynomial right = of(instruction.getOperand(1));
+  switch (opcode) {
+  case Instruction::Add: return left + right;
+  case Instruction::Sub: return left - right;
+  case Instruction::Mul: return left * right;
+  default:
+    if (const std::optional<std::int64_t> bits = right.asConstant(); bits >= 0 && bits < 63)
+      return left * Polynomial(std::int64_t{1} << right.constantTerm());
+    return std::nullopt;
+  }
 }
 
 auto findAtom(const Polynomial::Monomial &monomial, const Value *atom) {
@@ -65,15 +86,10 @@ std::optional<std::int64_t> Polynomial::asConstant() const {
 }
 
 Polynomial Polynomial::coefficient(const Value *atom) const {
-  Polynomial result;
-  for (const auto &[monomial, factor] : factors) {
-    Monomial rest = monomial;
-    if (const auto found = findAtom(rest, atom); found != rest.end()) {
-      rest.erase(found);
-      result.add(rest, factor);
-    }
-  }
-  return result;
+  for (const auto &[monomial, factor] : factors)
+    if (const auto found = findAtom(monomial, atom); found != monomial.end())
+      return dividedBy(*found);
+  return {};
 }
 
 Polynomial Polynomial::without(const Value *atom) const {
@@ -82,6 +98,41 @@ Polynomial Polynomial::without(const Value *atom) const {
     if (findAtom(monomial, atom) == monomial.end())
       result.add(monomial, factor);
   return result;
+}
+
+Polynomial Polynomial::with(const Value *atom, const Polynomial &replacement) const {
+  return map([&](const Atom &each) { return each.value == atom ? replacement : Polynomial(each); });
+}
+
+Polynomial Polynomial::map(function_ref<Polynomial(const Atom &)> replacementOf) const {
+  Polynomial result;
+  for (const auto &[monomial, factor] : factors) {
+    Polynomial product(factor);
+    for (const Atom &atom : monomial)
+      product = product * replacementOf(atom);
+    for (const auto &[made, times] : product.factors)
+      result.add(made, times);
+  }
+  return result;
+}
+
+Polynomial Polynomial::dividedBy(const Atom &atom) const {
+  Polynomial result;
+  for (const auto &[monomial, factor] : factors) {
+    Monomial rest = monomial;
+    if (const auto found = find(rest, atom); found != rest.end()) {
+      rest.erase(found);
+      result.add(rest, factor);
+    }
+  }
+  return result;
+}
+
+std::set<Polynomial::Atom> Polynomial::atoms() const {
+  std::set<Atom> all;
+  for (const auto &[monomial, factor] : factors)
+    all.insert(monomial.begin(), monomial.end());
+  return all;
 }
 
 bool Polynomial::allAtoms(function_ref<bool(Value *)> holds) const {
@@ -132,26 +183,26 @@ std::optional<Polynomial> Polynomials::expand(Value *value) {
     return instruction->hasNonNeg() ? std::optional(of(first)) : std::nullopt;
   case Instruction::Trunc:
     return instruction->hasNoSignedWrap() ? std::optional(of(first)) : std::nullopt;
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::Mul:
-  case Instruction::Shl: break;
-  default: return std::nullopt;
-  }
-  // At 64 bits the arithmetic wraps just as addresses do.
-  if (!instruction->hasNoSignedWrap() && !value->getType()->isIntegerTy(64))
-    return std::nullopt;
-  const Polynomial left = of(first);
-  const Polynomial right = of(instruction->getOperand(1));
-  switch (instruction->getOpcode()) {
-  case Instruction::Add: return left + right;
-  case Instruction::Sub: return left - right;
-  case Instruction::Mul: return left * right;
+  case Instruction::SDiv:
+    return match(instruction->getOperand(1), m_AllOnes()) ? std::optional(Polynomial() - of(first))
+                                                          : std::nullopt;
   default:
-    if (const std::optional<std::int64_t> bits = right.asConstant(); bits >= 0 && bits < 63)
-      return left * Polynomial(std::int64_t{1} << right.constantTerm());
-    return std::nullopt;
+    // At 64 bits the arithmetic wraps just as addresses do.
+    if (!isa<OverflowingBinaryOperator>(instruction) ||
+        (!instruction->hasNoSignedWrap() && !value->getType()->isIntegerTy(64)))
+      return std::nullopt;
+    return arithmeticOf(*instruction, [&](Value *operand) { return of(operand); });
   }
+}
+
+Polynomial Polynomials::unwrapped(Value *value) {
+  if (isa<TruncInst>(value) && cast<TruncInst>(value)->getSrcTy()->isIntegerTy(64))
+    return of(cast<TruncInst>(value)->getOperand(0));
+  const std::optional<Polynomial> result =
+      isa<BinaryOperator>(value) ? arithmeticOf(*cast<Instruction>(value),
+                                                [&](Value *operand) { return unwrapped(operand); })
+                                 : std::nullopt;
+  return result && result->terms().size() <= maxTerms ? *result : of(value);
 }
 
 Polynomial Polynomials::of(Value *value) {

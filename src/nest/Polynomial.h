@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace gangway {
@@ -17,7 +18,10 @@ public:
     unsigned order;
     llvm::Value *value;
     auto operator<=>(const Atom &other) const { return order <=> other.order; }
-    bool operator==(const Atom &other) const { return order == other.order; }
+    bool operator==(const Atom &other) const = default;
+
+    /// Bits of `order`, for the atom's value in another iteration and for one that helps define it.
+    static constexpr unsigned twin = 1U << 31U, helper = 1U << 30U;
   };
   using Monomial = std::vector<Atom>;
 
@@ -37,6 +41,12 @@ public:
   /// The polynomial is `coefficient(atom) * atom + without(atom)`.
   [[nodiscard]] Polynomial coefficient(const llvm::Value *atom) const;
   [[nodiscard]] Polynomial without(const llvm::Value *atom) const;
+  /// With `replacement` in the place of `atom`.
+  [[nodiscard]] Polynomial with(const llvm::Value *atom, const Polynomial &replacement) const;
+  [[nodiscard]] Polynomial map(llvm::function_ref<Polynomial(const Atom &)> replacementOf) const;
+  /// The terms that hold `atom`, with one less of it.
+  [[nodiscard]] Polynomial dividedBy(const Atom &atom) const;
+  [[nodiscard]] std::set<Atom> atoms() const;
   [[nodiscard]] bool allAtoms(llvm::function_ref<bool(llvm::Value *)> holds) const;
 
   [[nodiscard]] std::int64_t evaluate(llvm::function_ref<std::int64_t(const Atom &)> valueOf) const;
@@ -59,6 +69,8 @@ public:
 
   /// Of an integer of at most 64 bits, read as signed.
   Polynomial of(llvm::Value *value);
+  /// One that equals a narrower integer, but for multiples of the number at which that wraps.
+  Polynomial unwrapped(llvm::Value *value);
   Address addressOf(llvm::Value *pointer);
 
 private:

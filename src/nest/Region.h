@@ -30,6 +30,7 @@ struct Capture {
   Liveness liveness = Liveness::Unknown;
   bool mayBePresent = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
+  bool isConfined = false;         ///< A local variable that only this construct uses.
   bool isIndex = false;
   bool isAssigned = false;       ///< The region stores to it, and does not just pass it to calls.
   bool isMarkedIndex = false;    ///< That of a loop with a directive.
@@ -75,6 +76,7 @@ struct Input {
                  ///< once.
     Frame,       ///< Memory for the values that pass from one kernel to another.
     Storage,     ///< Memory for the alloca `value`, which all the region's kernels share.
+    Overflow,    ///< The parameters for which a launch has no room.
     Partials,    ///< These three are the fields of gw_launch_header.
     Ticket,
     Privates,

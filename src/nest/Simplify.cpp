@@ -125,6 +125,13 @@ void simplify(Function &function) {
       fill->eraseFromParent();
 }
 
+void simplifyLoops(Function &function, DominatorTree &dominators, LoopInfo &cycles) {
+  dominators.recalculate(function);
+  cycles.analyze(dominators);
+  for (Loop *cycle : to_vector(cycles))
+    simplifyLoop(cycle, &dominators, &cycles, nullptr, nullptr, nullptr, false);
+}
+
 void removeDeadCode(Function &function) {
   Analyses analyses;
   EliminateUnreachableBlocks(function);

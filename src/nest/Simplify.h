@@ -1,6 +1,8 @@
 // Brings a region's IR to the form that the analyses read, whatever the -O level.
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Function.h>
 
 namespace gangway {
@@ -8,6 +10,10 @@ namespace gangway {
 /// Puts variables in registers and removes what is redundant. Loops keep their shape, and each
 /// gets a preheader, one latch and exits of its own.
 void simplify(llvm::Function &function);
+
+/// Only gives the loops that form, and fills in the two analyses.
+void simplifyLoops(llvm::Function &function, llvm::DominatorTree &dominators,
+                   llvm::LoopInfo &cycles);
 
 /// Removes the instructions and branches on which no effect depends, and nothing else.
 void removeDeadCode(llvm::Function &function);

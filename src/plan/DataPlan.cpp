@@ -1,5 +1,6 @@
 #include "plan/DataPlan.h"
 
+#include "analysis/Coverage.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 
@@ -9,7 +10,21 @@ namespace gangway {
 namespace {
 
 using Action = ImplicitData::Action;
-using Extent = ImplicitData::Extent;
+using Size = ImplicitData::Extent;
+
+/// Whether nothing outside the region reads `object`, and the region reads only what it has stored.
+bool isTemporary(Facts &facts, const Object &object) {
+  const auto *bytes = dyn_cast_or_null<ConstantInt>(object.capture->bytes);
+  std::vector<const Access *> writes;
+  for (const Access &access : facts.memory.accesses)
+    if (access.object == &object && access.writes)
+      writes.push_back(&access);
+  return object.capture->isConfined && bytes &&
+         all_of(facts.memory.accesses, [&](const Access &access) {
+           return access.object != &object || !access.reads ||
+                  isCovered(facts, access, writes, nullptr, bytes->getZExtValue());
+         });
+}
 
 ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default byDefault) {
   const Object *object = facts.memory.objectOf(capture);
@@ -21,16 +36,24 @@ ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default by
   const bool noCreate = enclosing && enclosing->kind == Clause::Kind::NoCreate;
 
   ImplicitData data{&capture, object->written ? Action::Copy : Action::CopyIn};
-  if (capture.variable.kind == Variable::Kind::Descriptor ||
-      (!capture.isHandle() && capture.bytes)) {
-    data.extent = Extent::Whole;
-  } else if (!enclosing || !capture.enclosingIsCertain) {
+  const bool isPresent = enclosing && capture.enclosingIsCertain;
+  const bool isArray = capture.variable.rank > 0 || !capture.variable.extents.empty();
+  const bool hasSize =
+      capture.variable.kind == Variable::Kind::Descriptor || (!capture.isHandle() && capture.bytes);
+  if (hasSize ? isArray && !enclosing && byDefault != Directive::Default::Present &&
+                    !capture.variable.optional
+              : !isPresent)
     data.footprint = footprintOf(facts, *object);
-    data.extent = data.footprint.accesses.empty() ? Extent::None : Extent::Footprint;
-    if (data.footprint.overwritten)
-      data.action = Action::CopyOut;
-  }
-  if (data.extent == Extent::None)
+  // An upper bound might reach beyond the declared size.
+  if (hasSize && !data.footprint.exact)
+    data.extent = Size::Whole;
+  else if (!data.footprint.reaches.empty())
+    data.extent = Size::Footprint;
+  if (isTemporary(facts, *object))
+    data.action = Action::Create;
+  else if (data.footprint.overwritten)
+    data.action = Action::CopyOut;
+  if (data.extent == Size::None)
     data.action = noCreate ? Action::LookUpIfPresent : Action::LookUp;
   else if (noCreate)
     data.action = Action::NoCreate;

@@ -10,6 +10,7 @@ struct ImplicitData {
     Copy,
     CopyIn,
     CopyOut,
+    Create,
     Present,
     NoCreate,
     LookUp,          ///< Its extent is unknown, or it is mapped by an enclosing construct.

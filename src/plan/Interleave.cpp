@@ -30,8 +30,7 @@ bool isSmall(const Facts &facts, const CountedLoop &loop) {
 }
 
 bool canInterleave(Facts &facts, const Schedule &schedule, const CountedLoop &loop) {
-  return schedule.of(loop).fused.empty() &&
-         facts.host.tripsOf(loop).asConstant().value_or(fewestVectorTrips) >= fewestVectorTrips &&
+  return schedule.of(loop).fused.empty() && !isShort(facts, loop) &&
          none_of(facts.nest.loops, [&](const CountedLoop &each) {
            return loop.encloses(&each) && loop.defines(each.trips);
          });
@@ -59,8 +58,7 @@ void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop 
     if (canInterleave(facts, schedule, *loop) && sharesLoads(facts, *loop, inner))
       sharing.push_back(loop);
   const auto room = static_cast<unsigned>(bit_floor(sumBytes / std::max<std::uint64_t>(bytes, 8)));
-  if (sharing.empty() || room < 2 ||
-      facts.host.tripsOf(inner).asConstant().value_or(fewestVectorTrips) < fewestVectorTrips)
+  if (sharing.empty() || room < 2 || isShort(facts, inner))
     return;
   const unsigned fast = std::min(room, copiesOfSmallBody);
   schedule.loops[sharing.back()].copies = fast;

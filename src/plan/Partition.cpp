@@ -62,7 +62,7 @@ private:
   /// The scalars whose whole course through the region is one reduction.
   std::vector<std::pair<GangResult, Web>> reducedResults() const {
     std::vector<std::pair<GangResult, Web>> found;
-    Function &function = *nest.region.function;
+    Function &function = nest.function;
     for (CallInst *result : operationsIn(function, Operation::Result))
       for (CallInst *first : operationsIn(function, Operation::Input)) {
         if (numberOf(*first) != numberOf(*result))

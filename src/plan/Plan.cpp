@@ -8,11 +8,12 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-Variant makeVariant(Facts &facts, Assume assume, bool tuned) {
+Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) {
   Variant variant;
+  variant.facts = &facts;
   variant.assume = assume;
-  for (const CountedLoop &loop : facts.nest.loops)
-    variant.verdicts[&loop] = judge(facts, loop, assume);
+  variant.isFallback = !tuned;
+  variant.verdicts = std::move(verdicts);
   partition(facts, variant);
   for (KernelPlan &kernel : variant.kernels) {
     kernel.simt = scheduleForSimt(facts, variant, kernel, tuned);
@@ -37,25 +38,29 @@ const LoopSchedule &Schedule::of(const CountedLoop &loop) const {
   return found == loops.end() ? inOrder : found->second;
 }
 
-Plan makePlan(Facts &facts) {
+Plan makePlan(Versions &versions) {
+  Facts &original = versions.original().facts;
+  const auto assumingNothing = [&](bool tuned) {
+    return makeVariant(original, Assume::Nothing, judgeAll(original, Assume::Nothing), tuned);
+  };
+  Version &best = versions.best();
   Plan plan;
-  plan.best = makeVariant(facts, Assume::Disjoint, true);
-  if (none_of(plan.best.verdicts, [](const auto &each) { return each.second.parallel; })) {
-    plan.best = makeVariant(facts, Assume::Nothing, true);
+  if (none_of(best.verdicts, [](const auto &each) { return each.second.parallel; })) {
+    plan.best = assumingNothing(true);
     return plan;
   }
-  plan.apart = facts.memory.assumedDisjoint();
+  plan.best = makeVariant(best.facts, Assume::Disjoint, best.verdicts, true);
+  plan.apart = original.memory.assumedDisjoint();
+  plan.tests = versions.tests;
+  plan.remarks = versions.remarks;
   // A loop that runs in order on every target needs no test.
-  for (const CountedLoop &loop : facts.nest.loops) {
-    const bool exploited = any_of(plan.best.kernels, [&](const KernelPlan &kernel) {
-      return kernel.simt.loops.contains(&loop) || kernel.cpu.loops.contains(&loop);
-    });
-    for (const Meeting &test : plan.best.of(loop).tests)
-      if (exploited && !is_contained(plan.tests, test))
-        plan.tests.push_back(test);
-  }
+  for (const CountedLoop &loop : best.facts.nest.loops)
+    if (any_of(plan.best.kernels, [&](const KernelPlan &kernel) {
+          return kernel.simt.loops.contains(&loop) || kernel.cpu.loops.contains(&loop);
+        }))
+      addTests(plan.tests, plan.best.of(loop).tests);
   if (!plan.apart.empty() || !plan.tests.empty())
-    plan.fallback = makeVariant(facts, Assume::Nothing, false);
+    plan.fallback = assumingNothing(false);
   return plan;
 }
 

@@ -2,7 +2,7 @@
 // generation and -Minfo both read it.
 #pragma once
 
-#include "analysis/Dependence.h"
+#include "rewrite/Versions.h"
 
 #include <list>
 #include <map>
@@ -113,8 +113,10 @@ struct GangResult {
 
 /// The kernels that serve under one assumption.
 struct Variant {
+  Facts *facts = nullptr; ///< Of the version of the nest that it runs.
   Assume assume = Assume::Nothing;
-  std::map<const CountedLoop *, Verdict> verdicts;
+  bool isFallback = false;
+  Verdicts verdicts;
   std::vector<KernelPlan> kernels;
   std::vector<Step> steps;
   std::vector<const CountedLoop *> hostLoops;
@@ -133,14 +135,14 @@ struct Variant {
 };
 
 struct Plan {
-  /// The host takes this if the pairs `apart` do not overlap and the meetings `tests` cannot
-  /// happen.
+  /// The host takes this if the pairs `apart` do not overlap and `tests` have no solution.
   Variant best;
   std::vector<std::pair<const Object *, const Object *>> apart;
-  std::vector<Meeting> tests;
+  Tests tests;
+  std::vector<Remark> remarks;
   std::optional<Variant> fallback; ///< Present if there is anything to test.
 };
 
-Plan makePlan(Facts &facts);
+Plan makePlan(Versions &versions);
 
 } // namespace gangway

@@ -1,6 +1,7 @@
 #include "plan/Report.h"
 
 #include "abi/gangway_abi.h"
+#include "analysis/Races.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "plan/Bands.h"
@@ -41,7 +42,7 @@ std::string implicitText(Facts &facts, const ImplicitData &data) {
   const std::string section = sectionText(facts, data);
   if (data.action == Action::Present)
     return "Generating default present(" + section + ")";
-  static constexpr std::array names{"copy", "copyin", "copyout"};
+  static constexpr std::array names{"copy", "copyin", "copyout", "create"};
   return formatv("Generating implicit {0}({1}){2}", names.at(static_cast<size_t>(data.action)),
                  section, ifAbsent);
 }
@@ -121,8 +122,23 @@ void Report::addDirective(const Directive &directive) {
     add(directive, directive.location.line, clauseText(directive, clause));
 }
 
-void Report::addKernel(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu,
+void Report::addLoops(const Variant &variant) {
+  const Directive &directive = variant.facts->nest.region.directive();
+  for (const CountedLoop &loop : variant.facts->nest.loops) {
+    const Verdict &verdict = variant.of(loop);
+    if (verdict.parallel && (!variant.facts->nest.isDeclaredIndependent(loop) ||
+                             directive.kind != Directive::Kind::Parallel || loop.parent))
+      add(directive, loop.location.line, "Loop is parallelizable");
+    add(directive, loop.location.line, verdict.reason);
+    add(directive, loop.location.line, verdict.advice);
+    if (is_contained(variant.hostLoops, &loop))
+      add(directive, loop.location.line, "Sequential loop scheduled on host");
+  }
+}
+
+void Report::addKernel(const Variant &variant, const KernelPlan &kernel, bool onCpu,
                        const char *target) {
+  const Facts &facts = *variant.facts;
   const Region &region = facts.nest.region;
   const Directive &directive = region.directive();
   const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
@@ -185,22 +201,16 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   if (!tested.empty())
     add(directive, line, "Generating run-time test for overlap of " + join(tested, ","));
 
-  for (const CountedLoop &loop : facts.nest.loops) {
-    const Verdict &verdict = plan.best.of(loop);
-    if (verdict.parallel &&
-        (!loop.directive || directive.kind != Directive::Kind::Parallel || loop.parent))
-      add(directive, loop.location.line, "Loop is parallelizable");
-    add(directive, loop.location.line, verdict.reason);
-    add(directive, loop.location.line, verdict.advice);
-    if (is_contained(plan.best.hostLoops, &loop))
-      add(directive, loop.location.line, "Sequential loop scheduled on host");
-  }
+  if (!plan.tests.empty())
+    add(directive, line, "Generating run-time test of subscripts");
+  for (const Remark &remark : plan.remarks)
+    add(directive, remark.line, remark.text);
+  addLoops(plan.best);
   for (const KernelPlan &kernel : plan.best.kernels) {
     if (targets & (GW_TARGET_GPU | GW_TARGET_EMU))
-      addKernel(facts, plan.best, kernel, false,
-                targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
+      addKernel(plan.best, kernel, false, targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
     if (targets & GW_TARGET_MULTICORE)
-      addKernel(facts, plan.best, kernel, true, "Multicore");
+      addKernel(plan.best, kernel, true, "Multicore");
   }
 }
 
@@ -214,7 +224,8 @@ void Report::flush() {
   routines.clear();
 }
 
-void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics) {
+void warnAboutLoops(Version &original, Diagnostics &diagnostics) {
+  Facts &facts = original.facts;
   const Nest &nest = facts.nest;
   if (nest.region.directive().kind == Directive::Kind::Serial)
     return;
@@ -226,7 +237,7 @@ void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics) {
   for (const CountedLoop &loop : nest.loops) {
     if (!nest.isDeclaredIndependent(loop))
       continue;
-    const Verdict &verdict = plan.best.of(loop);
+    const Verdict &verdict = original.verdicts.at(&loop);
     if (!verdict.parallel) {
       diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
                                              StringRef(verdict.reason).take_front().lower() +
@@ -239,8 +250,8 @@ void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics) {
               "this loop is declared parallel, but what one iteration writes to '{0}' at line {1} "
               "another reads at line {2}; use 'reduction', 'atomic', 'private' or a second array, "
               "or mark the loop 'seq'",
-              race->first->object->name, locationOf(*race->first->at).line,
-              locationOf(*race->second->at).line));
+              race->write->object->name, locationOf(*race->write->at).line,
+              locationOf(*race->read->at).line));
     }
   }
 }

@@ -20,8 +20,8 @@ public:
   void flush();
 
 private:
-  void addKernel(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool onCpu,
-                 const char *target);
+  void addLoops(const Variant &variant);
+  void addKernel(const Variant &variant, const KernelPlan &kernel, bool onCpu, const char *target);
   void add(const Directive &directive, unsigned line, std::string text);
 
   llvm::raw_ostream *out;
@@ -31,6 +31,6 @@ private:
 };
 
 /// Warns of each loop that is declared parallel but cannot be, or that certainly has a race.
-void warnAboutPlan(Facts &facts, const Plan &plan, Diagnostics &diagnostics);
+void warnAboutLoops(Version &original, Diagnostics &diagnostics);
 
 } // namespace gangway

@@ -81,7 +81,7 @@ private:
       return false;
     if (saysThreads(loop))
       return true;
-    if (facts.host.tripsOf(loop).asConstant().value_or(fewestVectorTrips) < fewestVectorTrips)
+    if (isShort(facts, loop))
       return false;
     double outside = INFINITY;
     for (const CountedLoop *each : outer)

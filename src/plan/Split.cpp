@@ -108,8 +108,8 @@ private:
 
   void giveSlot(const Value *value) {
     if (variant.frameOffsets.try_emplace(value, variant.frameBytes).second)
-      variant.frameBytes += alignTo(
-          nest.region.function->getDataLayout().getTypeAllocSize(value->getType()), frameAlignment);
+      variant.frameBytes +=
+          alignTo(nest.function.getDataLayout().getTypeAllocSize(value->getType()), frameAlignment);
   }
 
   void store(KernelPlan &kernel, Value *value, const Value *slot) {

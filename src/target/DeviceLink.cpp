@@ -108,7 +108,8 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   TargetOptions settings;
   settings.UseInitArray = true;
   const std::unique_ptr<TargetMachine> host =
-      createMachine(hostTriple, "x86-64", "", settings, CodeGenOptLevel::Less);
+      createMachine(hostTriple, "x86-64", "", settings,
+                    options.debug ? CodeGenOptLevel::None : CodeGenOptLevel::Less);
   const auto createModule = [&] {
     auto module = std::make_unique<Module>("gangway-image", context);
     module->setTargetTriple(host->getTargetTriple());

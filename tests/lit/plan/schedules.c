@@ -45,7 +45,7 @@ void rows(int n, double *restrict y, const double *restrict a, const double *res
 void steps(int n, double *a) {
 #pragma acc kernels
   for (int j = 1; j < n; j++)
-    for (int i = 0; i < n; i++) a[j * n + i] = a[(j - 1) * n + i];
+    for (int i = 0; i < n; i++) a[j * n + i] = a[j * n - i - 1];
 }
 
 // CHECK-LABEL: scatter:

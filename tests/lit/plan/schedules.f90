@@ -2,7 +2,7 @@
 
 ! CHECK-LABEL: smooth:
 ! CHECK-DAG: {{.*}}Generating implicit copyin(u(:,:)) [if not already present]
-! CHECK-DAG: {{.*}}Generating implicit copy(v(:,:)) [if not already present]
+! CHECK-DAG: {{.*}}Generating implicit copyout(v(:,:)) [if not already present]
 ! CHECK: Generating emulator code
 ! CHECK-NEXT: [[#@LINE+11]], !$acc loop gang, vector ! blockidx%y threadidx%y 4 at a time
 ! CHECK-NEXT: Generating implicit reduction(max:change)

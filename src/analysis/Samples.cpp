@@ -1,0 +1,91 @@
+#include "analysis/Samples.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Atom = Polynomial::Atom;
+
+/// Enough iterations to show the reach of a stencil, and room for its halo.
+constexpr std::int64_t lowerBound = 2, upperBound = 16, halo = 8;
+constexpr size_t addressBits = 54, mostBits = 20;
+
+} // namespace
+
+Sample::Sample(Facts &facts, const Constraints &domain, const Polynomial &distance, Rows rows,
+               unsigned kind)
+    : facts(facts) {
+  const std::int64_t longest = chooseBounds(domain, kind);
+  chooseStrides(distance, rows == Rows::Packed ? std::optional(longest + halo) : std::nullopt);
+  // What is left shifts one access against the other.
+  for (const Atom &atom : distance.atoms())
+    values.try_emplace(atom, rows == Rows::Packed
+                                 ? upperBound / 2 + kind
+                                 : longest * longest * static_cast<std::int64_t>(values.size()));
+}
+
+std::int64_t Sample::operator()(const Atom &atom) const {
+  const auto found = values.find(atom);
+  return found == values.end() ? upperBound : found->second;
+}
+
+bool Sample::isKnown(const Atom &atom) const { return atom.value && facts.host.has(atom.value); }
+
+/// Returns the greatest of them.
+std::int64_t Sample::chooseBounds(const Constraints &domain, unsigned kind) {
+  const bool falling = kind >= kinds / 2;
+  const std::int64_t odd = kind % 2;
+  std::int64_t next = (falling ? 2 * upperBound : upperBound) + odd;
+  std::int64_t longest = upperBound;
+  for (const Polynomial &sum : domain.atLeastZero) {
+    if (all_of(sum.atoms(), [&](const Atom &atom) { return isKnown(atom); }))
+      continue;
+    longest = std::max(longest, std::min(sum.constantTerm(), std::int64_t{1} << mostBits));
+    for (const auto &[monomial, factor] : sum.terms())
+      for (const Atom &atom : monomial) {
+        if (!isKnown(atom) || values.contains(atom))
+          continue;
+        const bool isLower = factor < 0 && monomial.size() == 1;
+        values[atom] = isLower ? lowerBound + odd : next;
+        longest = std::max(longest, values[atom]);
+        next = std::max(upperBound, next + (falling ? -3 : 3));
+      }
+  }
+  return longest;
+}
+
+/// Makes each product that multiplies a counter `rowLength` times the one before it.
+void Sample::chooseStrides(const Polynomial &distance, std::optional<std::int64_t> rowLength) {
+  std::set<std::pair<size_t, Polynomial::Monomial>> strides;
+  for (const auto &[monomial, factor] : distance.terms()) {
+    Polynomial::Monomial stride;
+    copy_if(monomial, std::back_inserter(stride), [&](const Atom &atom) { return isKnown(atom); });
+    if (!stride.empty() && stride.size() < monomial.size())
+      strides.emplace(stride.size(), stride);
+  }
+  const std::int64_t roomy =
+      std::int64_t{1} << std::min(mostBits, addressBits / std::max<size_t>(strides.size(), 1));
+  const std::int64_t length = std::min(rowLength.value_or(roomy), roomy);
+  std::int64_t reached = 1;
+  std::set<Atom> chosen;
+  for (const Atom &atom : distance.atoms())
+    if (const auto bytes = atom.value ? facts.host.elementBytesIn(atom.value) : std::nullopt) {
+      reached = values[atom] = *bytes;
+      chosen.insert(atom);
+    }
+  for (const auto &[size, stride] : strides) {
+    Polynomial::Monomial ordered = stride;
+    partition(ordered, [&](const Atom &atom) { return chosen.contains(atom); });
+    std::int64_t product = 1;
+    for (const Atom &atom : ordered) {
+      if (chosen.insert(atom).second)
+        values[atom] = std::max<std::int64_t>(reached / product, 1) * length;
+      if (MulOverflow(product, values[atom], product) || product > std::int64_t{1} << addressBits)
+        return;
+    }
+    reached = std::max(reached, product);
+  }
+}
+
+} // namespace gangway

@@ -1,0 +1,15 @@
+// Gives a region's loops the form that a Nest is made from.
+#pragma once
+
+#include "nest/CountedLoops.h"
+#include "nest/Region.h"
+
+namespace gangway {
+
+/// Counts each loop that can be, in the region's simplified function.
+void raise(Region &region, IsUnchanged isUnchanged);
+
+/// The directive of a loop that has not been counted, unless that says `seq`.
+const LoopDirective *parallelDirectiveOf(const Region &region, const llvm::Loop &loop);
+
+} // namespace gangway

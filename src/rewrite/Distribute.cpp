@@ -1,0 +1,257 @@
+#include "analysis/Strides.h"
+#include "nest/Operations.h"
+#include "rewrite/Rewrites.h"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr size_t mostStatements = 48;
+
+/// What an iteration is there for: effects, or a value that the loop leaves.
+struct Statement {
+  std::vector<Instruction *> roots;
+  const CountedLoop *loop = nullptr; ///< If that is all that it is.
+  /// All that it needs from the loop. Statements that share some of that each compute it.
+  SetVector<Instruction *> slice;
+  std::vector<const Access *> accesses;
+};
+using Statements = ArrayRef<Statement>;
+
+bool saysLevel(const CountedLoop &loop) {
+  const LoopClauses clauses = loop.directive ? loop.directive->clauses : LoopClauses();
+  return clauses.gang || clauses.worker || clauses.vector || clauses.depth > 1;
+}
+
+class Distributor {
+public:
+  Distributor(Draft &draft, const CountedLoop &loop)
+      : draft(draft), facts(draft.facts), loop(loop), verdict(draft.verdictOf(loop)),
+        tests(verdict.tests) {}
+
+  bool run() {
+    findStatements();
+    if (statements.size() < 2 || statements.size() > mostStatements)
+      return false;
+    const std::vector<Statements> parts = findParts();
+    const size_t count = verdict.parallel ? beforeTightNest(parts) : beforeOtherKind(parts);
+    if (count == statements.size())
+      return false;
+    cutAfter(count);
+    draft.relyOn(tests);
+    draft.remark(loop, "Loop distributed, so that its parts are scheduled separately");
+    return true;
+  }
+
+private:
+  void findStatements() {
+    for (const Item &item : loop.body) {
+      const size_t first = positions.size();
+      for (const Instruction *each : item.instructions()) {
+        const size_t position = item.blocks.size() > 1 ? first : positions.size();
+        positions[each] = position;
+        owners[each] = &item;
+      }
+    }
+    std::map<size_t, Statement> found;
+    for (const Item &item : loop.body)
+      for (Instruction *each : item.instructions())
+        if (hasEffect(*each)) {
+          found[positions[each]].roots.push_back(each);
+          found[positions[each]].loop = item.loop;
+        }
+    for (const Carried &carried : verdict.carried)
+      if (any_of(carried.phi->users(), [&](const User *user) { return !loop.defines(user); }))
+        found[positions.lookup(loop.next(carried.phi))].roots.push_back(carried.phi);
+    for (auto &[position, statement] : found) {
+      findSlice(statement);
+      statements.push_back(std::move(statement));
+    }
+  }
+
+  void findSlice(Statement &statement) {
+    SetVector<Instruction *> &slice = statement.slice;
+    slice.insert_range(statement.roots);
+    SmallPtrSet<const Item *, 4> entered;
+    for (size_t next = 0; next < slice.size(); ++next) {
+      append_range(statement.accesses, facts.memory.of(slice[next]));
+      for (Value *operand : slice[next]->operand_values())
+        if (loop.defines(operand))
+          slice.insert(cast<Instruction>(operand));
+      if (const Item *item = owners.lookup(slice[next]);
+          item && item->blocks.size() > 1 && entered.insert(item).second)
+        for (BasicBlock *block : item->blocks)
+          slice.insert(block->getTerminator());
+    }
+    erase_if(statement.accesses,
+             [&](const Access *each) { return loop.encloses(each->object->scope); });
+  }
+
+  /// Whether all iterations of `first` may come before any of `second`.
+  bool canPrecede(const Statement &first, const Statement &second) {
+    const auto needs = [](const Statement &user, const Statement &other) {
+      return any_of(other.roots, [&](Instruction *root) {
+        return hasEffect(*root) && user.slice.contains(root);
+      });
+    };
+    if (needs(first, second) || needs(second, first))
+      return false;
+    for (const Access *early : first.accesses)
+      for (const Access *late : second.accesses) {
+        const bool inOrder = positions.lookup(early->at) < positions.lookup(late->at);
+        const Iterations reversed{loop,
+                                  inOrder ? Iterations::Order::Earlier : Iterations::Order::Any};
+        if ((!inOrder || !verdict.parallel) &&
+            !areApart(facts, *late, *early, reversed, Assume::Disjoint, tests))
+          return false;
+      }
+    return true;
+  }
+
+  /// The shortest runs of statements that can each be a loop.
+  std::vector<Statements> findParts() {
+    std::vector<Statements> parts;
+    size_t begin = 0;
+    size_t end = 0;
+    for (size_t first = 0; first < statements.size(); ++first) {
+      end = std::max(end, first + 1);
+      for (size_t second = statements.size(); second > end; --second)
+        if (!canPrecede(statements[first], statements[second - 1]))
+          end = second;
+      if (end == first + 1) {
+        parts.push_back(Statements(statements).slice(begin, end - begin));
+        begin = end;
+      }
+    }
+    return parts;
+  }
+
+  bool isParallel(Statements part) const {
+    SetVector<const Access *> accesses;
+    for (const Statement &statement : part) {
+      accesses.insert_range(statement.accesses);
+      if (any_of(verdict.carried, [&](const Carried &each) {
+            return !each.exact && statement.slice.contains(each.phi);
+          }))
+        return false;
+    }
+    Tests unused;
+    return !findDependence(facts, accesses.getArrayRef(), {loop, Iterations::Order::Different},
+                           Assume::Disjoint, unused);
+  }
+
+  /// The parallel loop that is all of `part`, or null.
+  const CountedLoop *nestOf(Statements part) const {
+    const CountedLoop *inner = part.size() == 1 ? part.front().loop : nullptr;
+    return inner && draft.verdictOf(*inner).parallel && !isShort(facts, *inner) &&
+                   !loop.defines(inner->trips)
+               ? inner
+               : nullptr;
+  }
+
+  /// For a sequential loop: the statements that are parallel together, or that are as bad as the
+  /// first. A part that is one parallel loop is set apart for interchange.
+  size_t beforeOtherKind(ArrayRef<Statements> parts) const {
+    const bool parallel = isParallel(parts.front());
+    size_t count = parts.front().size();
+    for (const Statements &next : parts.drop_front()) {
+      if (parallel ? !isParallel(Statements(statements).take_front(count + next.size()))
+                   : isParallel(next) || nestOf(next) || nestOf(parts.front()))
+        break;
+      count += next.size();
+    }
+    return count;
+  }
+
+  /// For a parallel loop: the statements up to, or of, an inner loop that it should share a grid
+  /// with, because this loop walks memory better or because they reuse what they read.
+  size_t beforeTightNest(ArrayRef<Statements> parts) const {
+    size_t count = 0;
+    for (const Statements &part : parts) {
+      const CountedLoop *inner = nestOf(part);
+      if (inner && !saysLevel(*inner) && inner->carried().empty() &&
+          (scatterOf(facts, loop, *inner) < scatterOf(facts, *inner, *inner) ||
+           (inner->children.size() == 1 && !inner->children.front()->carried().empty() &&
+            !isShort(facts, *inner->children.front()))))
+        return count ? count : 1;
+      count += part.size();
+    }
+    return count;
+  }
+
+  /// The loop keeps the first `count` statements, and a copy after it takes the others.
+  void cutAfter(size_t count) {
+    const LoopParts parts = draft.partsOf(loop);
+    Function *function = parts.header->getParent();
+    BasicBlock *between = BasicBlock::Create(function->getContext(), "", function);
+    ValueToValueMapTy second;
+    second[parts.preheader] = between;
+    SmallVector<BasicBlock *> blocks;
+    SmallPtrSet<const BasicBlock *, 32> inside;
+    for (BasicBlock *block : loop.cycle->blocks()) {
+      second[draft[block]] =
+          blocks.emplace_back(CloneBasicBlock(draft[block], second, "", function));
+      inside.insert(draft[block]);
+    }
+    remapInstructionsInBlocks(blocks, second);
+    BranchInst::Create(blocks.front(), between);
+    parts.header->getTerminator()->setSuccessor(1, between);
+
+    for (const auto [index, statement] : enumerate(statements))
+      for (Instruction *root : statement.roots) {
+        Instruction *kept = draft[root];
+        auto *moved = cast<Instruction>(second[kept]);
+        if (hasEffect(*root)) {
+          Instruction *unwanted = index < count ? moved : kept;
+          unwanted->replaceAllUsesWith(PoisonValue::get(root->getType()));
+          unwanted->eraseFromParent();
+        } else if (index >= count) {
+          kept->replaceUsesWithIf(moved, [&](Use &use) {
+            return !inside.contains(cast<Instruction>(use.getUser())->getParent());
+          });
+        }
+      }
+  }
+
+  Draft &draft;
+  Facts &facts;
+  const CountedLoop &loop;
+  const Verdict &verdict;
+  Tests tests;
+  DenseMap<const Value *, size_t> positions; ///< In an iteration; the same for all of an item.
+  DenseMap<const Value *, const Item *> owners;
+  std::vector<Statement> statements;
+};
+
+} // namespace
+
+bool distribute(Draft &draft, const CountedLoop &loop) {
+  const Directive &directive = draft.nest.region.directive();
+  const Verdict &verdict = draft.verdictOf(loop);
+  if (verdict.parallel ? loop.children.empty()
+                       : verdict.reason.empty() || draft.nest.isDeclaredIndependent(loop))
+    return false;
+  // The gangs of a `parallel` construct would not wait for each other between the two loops.
+  if (directive.kind == Directive::Kind::Parallel &&
+      (loop.parent || !loop.unconditional || !directive.numGangs.empty() ||
+       any_of(draft.nest.loops, [&](const CountedLoop &each) {
+         return (!each.parent && each.location.line != loop.location.line) || saysLevel(each);
+       })))
+    return false;
+  for (const CountedLoop *outer = loop.parent; outer && !verdict.parallel; outer = outer->parent)
+    if (draft.verdictOf(*outer).parallel && loop.children.empty())
+      return false;
+  const bool ownsMemory = any_of(draft.facts.memory.objects, [&](const Object &object) {
+    return object.kind == Object::Kind::Private &&
+           (object.scope == &loop || object.perThread ||
+            (!object.scope && directive.kind == Directive::Kind::Parallel) ||
+            loop.defines(object.root));
+  });
+  return !ownsMemory && !saysLevel(loop) && !isShort(draft.facts, loop) &&
+         Distributor(draft, loop).run();
+}
+
+} // namespace gangway

@@ -1,0 +1,25 @@
+// The rewrites. Each looks at one loop of a draft's source, and returns whether it changed the
+// copy. It changes nothing but that loop and the code just before and after it.
+#pragma once
+
+#include "rewrite/Draft.h"
+
+namespace gangway {
+
+/// Computes unsigned 32-bit subscripts in 64 bits, where the host can test that they do not wrap.
+bool widenSubscripts(Draft &draft, const CountedLoop &loop);
+
+/// Gives each iteration its own copy of the small arrays that it sets before it reads them. The
+/// last iteration also stores to the original.
+bool privatiseArrays(Draft &draft, const CountedLoop &loop);
+
+/// Keeps in a register an element that all iterations update, as in `y[i] += a[i][j] * x[j]`.
+bool promoteElements(Draft &draft, const CountedLoop &loop);
+
+/// Moves a parallel loop outside the sequential one that holds nothing else.
+bool interchange(Draft &draft, const CountedLoop &loop);
+
+/// Cuts a loop in two, where a part is then parallel or a tight nest.
+bool distribute(Draft &draft, const CountedLoop &loop);
+
+} // namespace gangway

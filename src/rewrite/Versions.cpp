@@ -1,0 +1,52 @@
+#include "rewrite/Versions.h"
+
+#include "rewrite/Rewrites.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// In order of preference. Once one has applied, the next round starts again from the first.
+constexpr std::array rewrites{widenSubscripts, privatiseArrays, promoteElements, interchange,
+                              distribute};
+constexpr size_t mostVersions = 24;
+
+Function *rewriteOnce(Version &source, Versions &versions) {
+  for (const auto rewrite : rewrites) {
+    Draft draft(source, versions);
+    const CountedLoop *changed = nullptr;
+    for (const CountedLoop &loop : source.facts.nest.loops)
+      if ((!changed || !changed->encloses(&loop)) && rewrite(draft, loop))
+        changed = &loop;
+    if (Function *copy = draft.finish())
+      return copy;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+Verdicts judgeAll(Facts &facts, Assume assume) {
+  Verdicts verdicts;
+  for (const CountedLoop &loop : facts.nest.loops)
+    verdicts[&loop] = judge(facts, loop, assume);
+  return verdicts;
+}
+
+Versions::Versions(const Nest &nest, bool safePointers) {
+  all.emplace_back(nest, safePointers);
+  while (nest.region.directive().kind != Directive::Kind::Serial && all.size() < mostVersions) {
+    Function *next = rewriteOnce(best(), *this);
+    if (!next)
+      break;
+    all.emplace_back(nests.emplace_back(nest.region, *next), safePointers);
+  }
+}
+
+Versions::~Versions() {
+  for (const Nest &nest : nests)
+    nest.function.eraseFromParent();
+}
+
+} // namespace gangway

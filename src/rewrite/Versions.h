@@ -1,0 +1,46 @@
+// Rewrites a nest until more of it can run in parallel.
+//
+// Each round of rewriting makes a new copy of the region's function, which is analysed afresh. The
+// copies hold under Assume::Disjoint and some tests, so the original stays for when those fail.
+#pragma once
+
+#include "analysis/Dependence.h"
+
+namespace gangway {
+
+using Verdicts = std::map<const CountedLoop *, Verdict>;
+Verdicts judgeAll(Facts &facts, Assume assume);
+
+struct Version {
+  Version(const Nest &nest, bool safePointers)
+      : facts(nest, safePointers), verdicts(judgeAll(facts, Assume::Disjoint)) {}
+
+  Facts facts;
+  Verdicts verdicts;
+};
+
+/// What -Minfo says of a rewrite.
+struct Remark {
+  unsigned line;
+  std::string text;
+};
+
+class Versions {
+public:
+  Versions(const Nest &nest, bool safePointers);
+  Versions(const Versions &) = delete;
+  Versions &operator=(const Versions &) = delete;
+  ~Versions();
+
+  Version &original() { return all.front(); }
+  Version &best() { return all.back(); }
+
+  Tests tests; ///< What the rewrites rest on.
+  std::vector<Remark> remarks;
+
+private:
+  std::deque<Nest> nests; ///< Of the copies.
+  std::deque<Version> all;
+};
+
+} // namespace gangway
