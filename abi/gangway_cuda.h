@@ -68,10 +68,22 @@ void gw_cuda_assign(const struct gw_descriptor *to, const struct gw_descriptor *
                     const char *name, const struct gw_site *site);
 void gw_cuda_copy(void *to, const void *from, int64_t bytes, const char *name,
                   const struct gw_site *site);
-void gw_cuda_require_contiguous(const struct gw_descriptor *array, const char *name,
-                                const struct gw_site *site);
+/* An assignment of a derived type that has device allocatables. `assign` is the function of Flang's
+ * runtime that takes a way of moving bytes. */
+void gw_cuda_assign_deeply(struct gw_descriptor *to, const struct gw_descriptor *from, void *assign,
+                           const struct gw_site *site);
+/* Makes `packed`, which has the type and rank of the device array, describe its elements with no
+ * gaps. Returns whether that took a copy, which gw_cuda_unpack frees, having assigned it to `array`
+ * unless that is null. */
+int32_t gw_cuda_pack(struct gw_descriptor *packed, const struct gw_descriptor *array,
+                     const char *name, const struct gw_site *site);
+void gw_cuda_unpack(const struct gw_descriptor *packed, const struct gw_descriptor *array,
+                    const char *name, const struct gw_site *site);
 
 void gw_cuda_wait_for_device(const struct gw_site *site);
+/* Follows a call of a `cudafor` function whose status the program never reads. It ends the program
+ * if that status was a kernel's fault. */
+void gw_cuda_ignore_status(void);
 
 /* ---- Launches ---- */
 
@@ -79,10 +91,20 @@ void gw_cuda_wait_for_device(const struct gw_site *site);
 int64_t gw_cuda_default_stream(void);
 /* The gw_construct::async that puts a `!$cuf kernel` loop in `stream`. */
 int64_t gw_cuda_queue(int64_t stream, const struct gw_site *site);
-/* The chevrons of the calling thread's next gw_cuda_launch. */
+/* The sizes in the chevrons of the calling thread's next such loop; GW_CUDA_STAR for a `*`. */
+enum { GW_CUDA_STAR = INT32_MIN };
+void gw_cuda_size_loop(int32_t blocks_x, int32_t blocks_y, int32_t blocks_z, int32_t threads_x,
+                       int32_t threads_y, int32_t threads_z, const struct gw_site *site);
+/* The chevrons of the calling thread's next gw_cuda_launch. If `blocks_x` is GW_CUDA_STAR, the grid
+ * is the largest that runs all at once. */
 void gw_cuda_configure(int32_t blocks_x, int32_t blocks_y, int32_t blocks_z, int32_t threads_x,
                        int32_t threads_y, int32_t threads_z, int64_t shared_bytes, int64_t stream,
                        const struct gw_site *site);
+/* Gives __cudaPushCallConfiguration and cudaGetLastError, or nulls if the program has no CUDA C. */
+void gw_cuda_use_c_runtime(void *push_configuration, void *get_last_error);
+/* Follows gw_cuda_configure if the kernel whose host symbol is `stub` may have been compiled by
+ * nvcc. */
+void gw_cuda_configure_foreign(const void *stub);
 /* A bad grid sets the thread's last error. */
 void gw_cuda_launch(struct gw_kernel *kernel, const void *parameters);
 

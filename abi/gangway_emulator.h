@@ -43,6 +43,14 @@ uint32_t gw_emu_shuffle(const struct gw_site *site, int32_t mode, uint32_t mask,
 uint32_t gw_emu_ballot(const struct gw_site *site, uint32_t mask, int32_t predicate);
 uint32_t gw_emu_active_mask(const struct gw_site *site);
 void gw_emu_fence(void);
+void gw_emu_grid_barrier(const struct gw_site *site);
+void gw_emu_cluster_barrier(const struct gw_site *site);
+int32_t gw_emu_cluster_rank(void);
+int32_t gw_emu_cluster_size(void);
+void *gw_emu_cluster_shared(const struct gw_site *site, void *shared, int32_t rank);
+float gw_emu_rounded_float(int32_t how, float x, float y, float z);
+double gw_emu_rounded_double(int32_t how, double x, double y, double z);
+int64_t gw_emu_nanoseconds(void);
 void *gw_emu_dynamic_shared(void);
 
 /* `arguments` holds the promoted values, each at its natural alignment, as CUDA's vprintf takes. */

@@ -39,6 +39,7 @@ enum gw_kernel_flag {
   GW_KERNEL_ALLOCATES = 1 << 2,
   GW_KERNEL_GROWS_STACK = 1 << 3, /* by recursion, or by arrays of variable size */
   GW_KERNEL_CHECKED = 1 << 4,     /* the emulator looks for races in it */
+  GW_KERNEL_WHOLE_GRID = 1 << 5,  /* all its blocks must run at once */
 };
 
 struct gw_image_kernel {
@@ -56,7 +57,8 @@ struct gw_image_kernel {
   void (*emulated)(const void *parameters);
   int64_t shared_count;
   const struct gw_image_span *shared;
-  int64_t part; /* which of the GPU codes hold it */
+  int64_t part;       /* which of the GPU codes hold it */
+  int64_t cluster[3]; /* the blocks of a cluster along each axis, or zeros if it has none */
 };
 
 struct gw_image_span {

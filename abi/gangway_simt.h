@@ -17,6 +17,8 @@ extern "C" {
 enum { GW_WARP_SIZE = 32, GW_SHARED_ADDRESS_SPACE = 3 };
 enum gw_shuffle_mode { GW_SHUFFLE_INDEX, GW_SHUFFLE_UP, GW_SHUFFLE_DOWN, GW_SHUFFLE_XOR };
 enum gw_fence_scope { GW_FENCE_BLOCK, GW_FENCE_DEVICE, GW_FENCE_SYSTEM };
+enum gw_arithmetic { GW_ADD, GW_MULTIPLY, GW_DIVIDE, GW_ROOT, GW_FUSED };
+enum gw_rounding { GW_TO_NEAREST, GW_TO_ZERO, GW_UPWARD, GW_DOWNWARD };
 
 /* `axis`, `mode` and `scope` must be constants at the call. Indices and lanes count from 0. */
 int32_t gw_simt_thread_index(int32_t axis);
@@ -29,6 +31,15 @@ void gw_simt_barrier(void);
 int32_t gw_simt_barrier_count(int32_t predicate);
 void gw_simt_fence(int32_t scope);
 
+/* A kernel that reaches this is launched with all its blocks at once. */
+void gw_simt_grid_barrier(void);
+/* A block that is in no cluster is a cluster of its own. */
+void gw_simt_cluster_barrier(void);
+int32_t gw_simt_cluster_rank(void);
+int32_t gw_simt_cluster_size(void);
+/* Where the block `rank` of this cluster has what this block has at `shared`. */
+void *gw_simt_cluster_shared(void *shared, int32_t rank);
+
 /* `mask` has a bit for each lane that takes part; lanes that have exited or do not exist are
  * not waited for. */
 void gw_simt_warp_barrier(uint32_t mask);
@@ -36,6 +47,14 @@ uint32_t gw_simt_shuffle(int32_t mode, uint32_t mask, uint32_t value, int32_t op
                          int32_t width);
 uint32_t gw_simt_ballot(uint32_t mask, int32_t predicate);
 uint32_t gw_simt_active_mask(void);
+
+/* One rounded operation, on as many operands as it takes, which is never fused with another.
+ * `how` is a constant: four times a gw_arithmetic, plus a gw_rounding. */
+float gw_simt_rounded_float(int32_t how, float x, float y, float z);
+double gw_simt_rounded_double(int32_t how, double x, double y, double z);
+
+int64_t gw_simt_cycles(void);
+int64_t gw_simt_nanoseconds(void);
 
 /* Returns `value`. The optimiser cannot see that, and so keeps what follows from it in its loop. */
 int64_t gw_simt_opaque(int64_t value);

@@ -7,6 +7,8 @@ target_compile_options(gangway_devicelib_objects PRIVATE -emit-llvm -O2 -g0 -fno
   -fno-rtti -fno-builtin -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
   -fno-stack-protector -fno-threadsafe-statics -U_FORTIFY_SOURCE)
 
+set_source_files_properties(FortranQuickMaths.cpp PROPERTIES COMPILE_OPTIONS -fapprox-func)
+
 set(library ${PROJECT_BINARY_DIR}/lib/gangway/devicelib.bc)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gangway)
 add_custom_command(OUTPUT ${library} COMMAND_EXPAND_LISTS
@@ -15,4 +17,4 @@ add_custom_command(OUTPUT ${library} COMMAND_EXPAND_LISTS
   DEPENDS gangway_devicelib_objects $<TARGET_OBJECTS:gangway_devicelib_objects>)
 add_custom_target(devicelib ALL DEPENDS ${library})
 # The compiler cannot link a program without these.
-add_dependencies(gwcc devicelib gangway gangway_static)
+add_dependencies(gwcc devicelib gangway gangway_static gangway_heap)

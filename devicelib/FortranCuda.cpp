@@ -1,6 +1,7 @@
-// The intrinsics of modules/cudadevice.cuf.
+// The intrinsics of modules/cudadevice.cuf and cooperative_groups.cuf, apart from mathematics.
 #include "abi/gangway_simt.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -17,11 +18,11 @@ using r8 = double;
 constexpr u4 allLanes = ~0U;
 
 template <gw_shuffle_mode Mode, typename T>
-[[gnu::always_inline]] T shuffle(T value, i4 operand, i4 width) {
+[[gnu::always_inline]] T shuffle(T value, i4 operand, i4 width, u4 mask = allLanes) {
   auto words = std::bit_cast<std::array<u4, sizeof(T) / 4>>(value);
-  words[0] = gw_simt_shuffle(Mode, allLanes, words[0], operand, width);
+  words[0] = gw_simt_shuffle(Mode, mask, words[0], operand, width);
   if constexpr (sizeof(T) == 8)
-    words[1] = gw_simt_shuffle(Mode, allLanes, words[1], operand, width);
+    words[1] = gw_simt_shuffle(Mode, mask, words[1], operand, width);
   return std::bit_cast<T>(words);
 }
 
@@ -36,6 +37,27 @@ template <typename T>
 T compareAndSwap(T *address, T expected, T value) {
   __atomic_compare_exchange(address, &expected, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
+}
+
+/// The lanes of `mask` whose `value` has the same bits as the caller's.
+template <typename T>
+[[gnu::always_inline]] u4 matching(u4 mask, T value) {
+  const auto bits = std::bit_cast<std::conditional_t<sizeof(T) == 4, u4, u8>>(value);
+  u4 lanes = 0;
+  for (u4 rest = gw_simt_ballot(mask, 1); rest != 0; rest &= rest - 1)
+    if (shuffle<GW_SHUFFLE_INDEX>(bits, std::countr_zero(rest), GW_WARP_SIZE, mask) == bits)
+      lanes |= rest & -rest;
+  return lanes;
+}
+
+/// The types of modules/cooperative_groups.cuf.
+struct Group {
+  i4 size, rank;
+};
+
+[[gnu::always_inline]] inline Group groupOf(i4 (&size)(i4), i4 (&index)(i4)) {
+  return {size(0) * size(1) * size(2),
+          1 + index(0) + (size(0) * (index(1) + (size(1) * index(2))))};
 }
 
 i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 8; }
@@ -64,6 +86,14 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
   }
 #define LOAD(T, name, qualifier)                                                                   \
   T gw_cuda_##name##_##T(const qualifier T *address) { return *address; }
+#define STORE(T, name, qualifier)                                                                  \
+  void gw_cuda_##name##_##T(qualifier T *address, T value) { *address = value; }
+#define MATCH(T, ...)                                                                              \
+  u4 gw_cuda_match_any_##T(u4 mask, T value) { return matching(mask, value); }                     \
+  u4 gw_cuda_match_all_##T(u4 mask, T value, i4 *same) {                                           \
+    *same = matching(mask, value) == gw_simt_ballot(mask, 1);                                      \
+    return *same ? mask : 0;                                                                       \
+  }
 // A predicate is an integer or a logical.
 #define VOTE(name, result)                                                                         \
   i4 gw_cuda_##name##_i4(i4 predicate) { return static_cast<i4>(result); }                         \
@@ -85,22 +115,37 @@ void gw_cuda_threadfence_system() { gw_simt_fence(GW_FENCE_SYSTEM); }
 void gw_cuda_syncwarp() { gw_simt_warp_barrier(allLanes); }
 void gw_cuda_syncwarp_mask(u4 mask) { gw_simt_warp_barrier(mask); }
 
-// The type of modules/cooperative_groups.cuf.
-struct ThreadGroup {
-  i4 size, rank;
-};
-ThreadGroup gw_cuda_this_thread_block() {
-  ThreadGroup block{1, 1};
-  block.rank += gw_simt_thread_index(0);
-  block.size *= gw_simt_block_size(0);
-  block.rank += gw_simt_thread_index(1) * block.size;
-  block.size *= gw_simt_block_size(1);
-  block.rank += gw_simt_thread_index(2) * block.size;
-  block.size *= gw_simt_block_size(2);
-  return block;
+Group gw_cuda_this_thread_block() { return groupOf(gw_simt_block_size, gw_simt_thread_index); }
+Group gw_cuda_this_warp() {
+  const Group block = gw_cuda_this_thread_block();
+  const i4 before = (block.rank - 1) / GW_WARP_SIZE * GW_WARP_SIZE;
+  return {std::min<i4>(block.size - before, GW_WARP_SIZE), block.rank - before};
 }
-void gw_cuda_sync_block(const ThreadGroup * /*block*/) { gw_simt_barrier(); }
+Group gw_cuda_this_cluster() { return {gw_simt_cluster_size(), gw_simt_cluster_rank() + 1}; }
+Group gw_cuda_this_grid() {
+  const Group block = gw_cuda_this_thread_block();
+  const Group blocks = groupOf(gw_simt_grid_size, gw_simt_block_index);
+  return {blocks.size * block.size, ((blocks.rank - 1) * block.size) + block.rank};
+}
+void gw_cuda_sync_coalesced_group(const Group *warp) {
+  gw_simt_warp_barrier(allLanes >> (GW_WARP_SIZE - warp->size));
+}
+void gw_cuda_sync_thread_group(const Group * /*block*/) { gw_simt_barrier(); }
+void gw_cuda_sync_cluster_group(const Group * /*cluster*/) { gw_simt_cluster_barrier(); }
+void gw_cuda_sync_grid_group(const Group * /*grid*/) { gw_simt_grid_barrier(); }
+i8 gw_cuda_cluster_map_shared_rank(void *shared, i4 rank) {
+  return std::bit_cast<i8>(gw_simt_cluster_shared(shared, rank - 1));
+}
 
+// Each part is updated atomically.
+_Complex float gw_cuda_atomic_add_c4(r4 *address, _Complex float value) {
+  return {__atomic_fetch_add(address, __real__ value, __ATOMIC_RELAXED),
+          __atomic_fetch_add(address + 1, __imag__ value, __ATOMIC_RELAXED)};
+}
+_Complex double gw_cuda_atomic_add_c8(r8 *address, _Complex double value) {
+  return {__atomic_fetch_add(address, __real__ value, __ATOMIC_RELAXED),
+          __atomic_fetch_add(address + 1, __imag__ value, __ATOMIC_RELAXED)};
+}
 NUMBERS(ATOMIC, add)
 NUMBERS(ATOMIC, max)
 NUMBERS(ATOMIC, min)
@@ -128,6 +173,21 @@ i4 gw_cuda_anythread(i4 predicate) { return gw_cuda_ballot_i4(predicate) != 0; }
 MASKED_VOTE(ballot_sync, gw_simt_ballot(mask, predicate))
 MASKED_VOTE(all_sync, gw_simt_ballot(mask, predicate == 0) == 0)
 MASKED_VOTE(any_sync, gw_simt_ballot(mask, predicate) != 0)
+NUMBERS(MATCH, )
+
+i4 gw_cuda_clock() { return static_cast<i4>(gw_simt_cycles()); }
+i8 gw_cuda_clock64() { return gw_simt_cycles(); }
+i8 gw_cuda_globaltimer() { return gw_simt_nanoseconds(); }
+
+// SYSTEM_CLOCK counts as the host's does: milliseconds, or nanoseconds for an integer of 8 bytes.
+i8 _FortranASystemClockCountRate(int kind) { return kind < 8 ? 1'000 : 1'000'000'000; }
+i8 _FortranASystemClockCountMax(int kind) { return INT64_MAX >> (64 - (8 * std::min(kind, 8))); }
+i8 _FortranASystemClockCount(int kind) {
+  return (gw_simt_nanoseconds() / (kind < 8 ? 1'000'000 : 1)) & _FortranASystemClockCountMax(kind);
+}
+r8 _FortranACpuTime() {
+  return 1e-9 * static_cast<r8>(gw_simt_nanoseconds() % 1'000'000'000'000'000);
+}
 
 // Those that must not be served by the nearest cache are volatile.
 NUMBERS(LOAD, ldca, )
@@ -135,6 +195,10 @@ NUMBERS(LOAD, ldcs, )
 NUMBERS(LOAD, ldlu, )
 NUMBERS(LOAD, ldcg, volatile)
 NUMBERS(LOAD, ldcv, volatile)
+NUMBERS(STORE, stwb, )
+NUMBERS(STORE, stcs, )
+NUMBERS(STORE, stcg, volatile)
+NUMBERS(STORE, stwt, volatile)
 
 i4 gw_cuda_popc_i4(u4 x) { return std::popcount(x); }
 i4 gw_cuda_popc_i8(u8 x) { return std::popcount(x); }
@@ -154,19 +218,21 @@ i4 gw_cuda_float_as_int(r4 x) { return std::bit_cast<i4>(x); }
 r4 gw_cuda_int_as_float(i4 x) { return std::bit_cast<r4>(x); }
 i8 gw_cuda_double_as_longlong(r8 x) { return std::bit_cast<i8>(x); }
 r8 gw_cuda_longlong_as_double(i8 x) { return std::bit_cast<r8>(x); }
-
-// The quick forms are as accurate as the ordinary ones.
-r4 gw_cuda_rsqrt_r4(r4 x) { return 1 / __builtin_sqrtf(x); }
-r8 gw_cuda_rsqrt_r8(r8 x) { return 1 / __builtin_sqrt(x); }
-r4 gw_cuda_saturatef(r4 x) { return __builtin_fminf(__builtin_fmaxf(x, 0), 1); }
-r4 gw_cuda_fdividef(r4 x, r4 y) { return x / y; }
-r4 gw_cuda_powf(r4 x, r4 y) { return __builtin_powf(x, y); }
-r4 gw_cuda_sinf(r4 x) { return __builtin_sinf(x); }
-r4 gw_cuda_cosf(r4 x) { return __builtin_cosf(x); }
-r4 gw_cuda_tanf(r4 x) { return __builtin_tanf(x); }
-r4 gw_cuda_expf(r4 x) { return __builtin_expf(x); }
-r4 gw_cuda_logf(r4 x) { return __builtin_logf(x); }
-r4 gw_cuda_log2f(r4 x) { return __builtin_log2f(x); }
-r4 gw_cuda_log10f(r4 x) { return __builtin_log10f(x); }
+u4 gw_cuda_double2hiint(r8 x) { return std::bit_cast<u8>(x) >> 32U; }
+u4 gw_cuda_double2loint(r8 x) { return std::bit_cast<u8>(x); }
+r8 gw_cuda_hiloint2double(u4 high, u4 low) { return std::bit_cast<r8>((u8{high} << 32U) | low); }
+i4 gw_cuda_signbit_r4(r4 x) { return std::bit_cast<i4>(x) < 0; }
+i4 gw_cuda_signbit_r8(r8 x) { return std::bit_cast<i8>(x) < 0; }
+u4 gw_cuda_usad(u4 x, u4 y, u4 sum) { return std::max(x, y) - std::min(x, y) + sum; }
+u4 gw_cuda_sad(i4 x, i4 y, u4 sum) {
+  return static_cast<u4>(std::max(x, y)) - std::min(x, y) + sum;
+}
+u4 gw_cuda_byte_perm(u4 x, u4 y, u4 selector) {
+  const u8 bytes = (u8{y} << 32U) | x;
+  u4 result = 0;
+  for (u4 i = 0; i < 4; ++i)
+    result |= (bytes >> (8 * (selector >> (4 * i) & 7U)) & 0xffU) << (8 * i);
+  return result;
+}
 
 } // extern "C"

@@ -114,6 +114,15 @@ extern "C" {
 
 // ---- Arrays ----
 
+// For Cray pointers.
+void _FortranAPointerAssociateScalar(gw_descriptor *pointer, char *target) {
+  pointer->base = target;
+}
+
+// A device has no exception flags for NEAREST and its kin to raise.
+std::uint32_t _FortranAMapException(std::uint32_t exceptions) { return exceptions; }
+void _FortranAferaiseexcept(std::uint32_t /*exceptions*/) {}
+
 bool _FortranAIsContiguous(const gw_descriptor *array) { return isContiguous(*array, array->rank); }
 bool _FortranAIsContiguousUpTo(const gw_descriptor *array, int dimension) {
   return isContiguous(*array, dimension);

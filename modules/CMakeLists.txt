@@ -24,7 +24,7 @@ endfunction()
 gangway_module(openacc.f90 OUTPUTS openacc.mod DEPENDS ${PROJECT_SOURCE_DIR}/include/openacc_lib.h)
 gangway_module(accel_lib.f90 OUTPUTS accel_lib.mod DEPENDS ${folder}/openacc.mod)
 gangway_module(cudadevice.cuf OUTPUTS cudadevice.mod)
-gangway_module(cudafor.cuf OUTPUTS cudafor.mod DEPENDS ${folder}/cudadevice.mod)
+gangway_module(cudafor.cuf OUTPUTS cudafor.mod DEPENDS cuda_errors.inc ${folder}/cudadevice.mod)
 gangway_module(cooperative_groups.cuf OUTPUTS cooperative_groups.mod
                DEPENDS ${folder}/cudadevice.mod)
 add_custom_target(gangway_modules ALL DEPENDS ${modules})

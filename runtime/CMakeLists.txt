@@ -34,3 +34,8 @@ foreach(header openacc.h acc_callback.h acc_prof.h accel.h)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header}
                  COPYONLY)
 endforeach()
+
+add_library(gangway_heap STATIC heap/Start.cpp)
+target_include_directories(gangway_heap PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(gangway_heap PRIVATE -O2)
+set_target_properties(gangway_heap PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

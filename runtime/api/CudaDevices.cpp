@@ -1,20 +1,19 @@
 // Choosing devices, and asking about them.
 #include "runtime/api/CudaState.h"
 
+#include <utility>
+
 using namespace gangway::runtime;
 using namespace gangway::runtime::cuda;
 
 namespace {
 
-constexpr auto peerAccessUnsupported = static_cast<Status>(217);
-constexpr auto peerAccessNotEnabled = static_cast<Status>(705);
-
 // The attributes that fill type(cudaDeviceProp), in the order of its components.
-constexpr std::array wideAttributes{8, 11, 9, 14, 81, 97, 111};
-constexpr std::array narrowAttributes{12, 10, 1,  2,  3,  4,   5,   6,   7,   13,  75, 76, 15,
-                                      16, 17, 18, 19, 20, 31,  32,  33,  34,  50,  35, 40, 41,
-                                      36, 37, 38, 39, 78, 79,  80,  82,  83,  84,  85, 86, 87,
-                                      88, 89, 90, 91, 95, 100, 101, 106, 108, 109, 120};
+constexpr std::array wideAttributes{8, 11, 9, 14, 81, 97, 111, 51, 30};
+constexpr std::array narrowAttributes{
+    12, 10, 1,  2,  3,   4,   5,   6,   7,   13,  75, 76, 15, 16, 17, 18, 19, 20, 31, 32,
+    33, 34, 50, 35, 40,  41,  36,  37,  38,  39,  78, 79, 80, 82, 83, 84, 85, 86, 87, 88,
+    89, 90, 91, 95, 100, 101, 106, 108, 109, 120, 21, 22, 23, 24, 25, 26, 69, 96, 99, 115};
 
 struct DeviceProperties {
   std::array<char, 256> name;
@@ -28,6 +27,15 @@ std::int32_t onDeviceNumber(std::int32_t number, Work work) {
   Device *device = nullptr;
   const Status status = deviceAt(number, device);
   return answer(failed(status) ? status : work(*device));
+}
+
+std::int32_t setPeerAccess(std::int32_t peerNumber, bool reaches) {
+  return onDevice([&](Device &device) {
+    Device *peer = nullptr;
+    if (failed(deviceAt(peerNumber, peer)) || peer == &device)
+      return Status::InvalidDevice;
+    return device.setReach(*peer, reaches);
+  });
 }
 
 } // namespace
@@ -46,11 +54,7 @@ std::int32_t gw_cuda_get_device(std::int32_t *number) {
 }
 
 std::int32_t gw_cuda_device_synchronize() {
-  return onDevice([](Device &device) {
-    // Few programs look at this status, and a kernel's fault would be lost with it.
-    check(device.synchronize(), nullptr, "cudaDeviceSynchronize");
-    return Status::Success;
-  });
+  return onDevice([](Device &device) { return device.synchronize(); });
 }
 
 std::int32_t gw_cuda_device_reset() { return answer(reset()); }
@@ -99,21 +103,52 @@ std::int32_t gw_cuda_device_advise(std::int32_t /*advice*/) {
   return onDeviceNumber(0, [](const Device &) { return Status::Success; });
 }
 
-// Copies between devices work, but no kernel reaches another device's memory.
-
-std::int32_t gw_cuda_device_can_access_peer(std::int32_t *can, std::int32_t number,
-                                            std::int32_t peer) {
-  *can = 0;
-  return onDeviceNumber(std::min(number, peer) < 0 ? -1 : std::max(number, peer),
-                        [](const Device &) { return Status::Success; });
+std::int32_t gw_cuda_device_get_advice(std::int32_t *advice) {
+  *advice = 0;
+  return gw_cuda_device_advise(0);
 }
 
-std::int32_t gw_cuda_device_enable_peer_access(std::int32_t peer, std::int32_t /*flags*/) {
-  return onDeviceNumber(peer, [](const Device &) { return peerAccessUnsupported; });
+std::int32_t gw_cuda_device_get_stream_priority_range(std::int32_t *least, std::int32_t *greatest) {
+  *greatest = 0;
+  return gw_cuda_device_get_advice(least);
+}
+
+std::int32_t gw_cuda_profiler_mark() { return gw_cuda_device_advise(0); }
+
+/// The first device with at least the capability and memory of `wanted`, or else device 0.
+std::int32_t gw_cuda_choose_device_(std::int32_t *number, const DeviceProperties *wanted) {
+  const auto field = [&](Attribute which) {
+    return wanted->narrow[std::ranges::find(narrowAttributes, static_cast<int>(which)) -
+                          narrowAttributes.begin()];
+  };
+  const int capability =
+      (field(Attribute::CapabilityMajor) * 10) + field(Attribute::CapabilityMinor);
+  int count = 0;
+  const Status status = deviceCount(count);
+  *number = 0;
+  for (Device *device = nullptr; count > 0 && !failed(deviceAt(--count, device));)
+    if (device->properties().capability >= capability &&
+        std::cmp_greater_equal(device->properties().memoryBytes, wanted->memoryBytes))
+      *number = count;
+  return answer(status);
+}
+
+std::int32_t gw_cuda_device_can_access_peer(std::int32_t *can, std::int32_t number,
+                                            std::int32_t peerNumber) {
+  *can = 0;
+  return onDeviceNumber(number, [&](Device &device) {
+    Device *peer = nullptr;
+    const Status status = deviceAt(peerNumber, peer);
+    return failed(status) || peer == &device ? status : device.canReach(*peer, *can);
+  });
+}
+
+std::int32_t gw_cuda_device_enable_peer_access(std::int32_t peer, std::int32_t flags) {
+  return flags == 0 ? setPeerAccess(peer, true) : answer(Status::InvalidValue);
 }
 
 std::int32_t gw_cuda_device_disable_peer_access(std::int32_t peer) {
-  return onDeviceNumber(peer, [](const Device &) { return peerAccessNotEnabled; });
+  return setPeerAccess(peer, false);
 }
 
 } // extern "C"

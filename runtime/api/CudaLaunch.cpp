@@ -1,10 +1,9 @@
-// Launches, the last error, and questions about kernels.
+// Launches, and questions about kernels.
 #include "runtime/api/CudaState.h"
 
-#include <cstdio>
-#include <cstdlib>
-#include <mutex>
-#include <unistd.h>
+#include "runtime/core/CudaLoopSizes.h"
+#include "runtime/core/LaunchShape.h"
+
 #include <utility>
 
 using namespace gangway::runtime;
@@ -19,64 +18,49 @@ struct Launch {
 };
 
 thread_local Launch next;
-thread_local Status lastError = Status::Success;
-
-/// A launch that did not run is reported at exit, unless the program has asked for its error.
-class LostLaunch {
-public:
-  static LostLaunch &instance() {
-    static LostLaunch lost;
-    return lost;
-  }
-
-  void remember(const gw_kernel &kernel, const Launch &launch, Status status) {
-    static const int registered = std::atexit([] { instance().report(); });
-    static_cast<void>(registered);
-    const std::scoped_lock lock(mutex);
-    if (!message.empty())
-      return;
-    const auto &[blocks, threads, shared] = launch.grid;
-    message = format("%s:%ld: error: the kernel '%s' did not run: %s, for a grid of (%ld,%ld,%ld) "
-                     "blocks of (%ld,%ld,%ld) threads with %ld shared bytes; correct the chevrons, "
-                     "and check cudaGetLastError() after the launch\n",
-                     launch.site->file, launch.site->line, kernel.site->function, describe(status),
-                     blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared);
-  }
-
-  void forget() {
-    const std::scoped_lock lock(mutex);
-    message.clear();
-  }
-
-private:
-  void report() const {
-    if (message.empty())
-      return;
-    std::fflush(nullptr);
-    std::fputs(message.c_str(), stderr);
-    _exit(1);
-  }
-
-  std::mutex mutex;
-  std::string message;
-};
 
 bool isBadShape(Status status) {
   return status == Status::InvalidConfiguration || status == Status::InvalidValue ||
-         status == Status::LaunchOutOfResources;
+         status == Status::LaunchOutOfResources || status == Status::CooperativeLaunchTooLarge ||
+         status == Status::InvalidClusterSize;
+}
+
+std::string whyLost(const gw_kernel &kernel, const Launch &launch, Status status) {
+  const auto &[blocks, threads, shared] = launch.grid;
+  return format("%s:%ld: error: the kernel '%s' did not run: %s, for a grid of (%ld,%ld,%ld) "
+                "blocks of (%ld,%ld,%ld) threads with %ld shared bytes; correct the chevrons, "
+                "and check cudaGetLastError() after the launch\n",
+                launch.site->file, launch.site->line, kernel.site->function, describe(status),
+                blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared);
+}
+
+/// Gives the grid as many blocks as the device runs at once, or none if the block is bad.
+void fillDevice(Device &device, gw_kernel &kernel, Grid &grid) {
+  Function function = nullptr;
+  int resident = 0;
+  functionOf(kernel, function);
+  device.occupancy(function, static_cast<int>(volumeOf(grid.threads)), grid.sharedBytes, resident);
+  grid.blocks = {std::int64_t{resident} * device.properties().multiprocessors, 1, 1};
+}
+
+/// Null unless `stub` is the host symbol of one of Gangway's kernels.
+gw_kernel *kernelAt(const void *stub) {
+  auto *code = static_cast<char *>(const_cast<void *>(stub));
+  gw_cuda_stub_prefix prefix{};
+  std::memcpy(&prefix, code - sizeof prefix, sizeof prefix);
+  return prefix.magic == GW_CUDA_STUB_MAGIC ? reinterpret_cast<gw_kernel *>(code + prefix.kernel)
+                                            : nullptr;
 }
 
 /// The answer to `work`, run on the kernel whose host symbol is `stub`.
 template <typename Work>
 std::int32_t onKernel(char *stub, Work work) {
   return onDevice([&](Device &device) {
-    gw_cuda_stub_prefix prefix{};
-    std::memcpy(&prefix, stub - sizeof prefix, sizeof prefix);
-    if (prefix.magic != GW_CUDA_STUB_MAGIC)
+    gw_kernel *kernel = kernelAt(stub);
+    if (!kernel)
       return Status::InvalidDeviceFunction;
     Function function = nullptr;
-    const Status status =
-        functionOf(*reinterpret_cast<gw_kernel *>(stub + prefix.kernel), function);
+    const Status status = functionOf(*kernel, function);
     return failed(status) ? status : work(device, function);
   });
 }
@@ -89,12 +73,6 @@ struct KernelAttributes {
 
 } // namespace
 
-std::int32_t cuda::answer(Status status) {
-  if (failed(status) && status != Status::NotReady)
-    lastError = status;
-  return static_cast<std::int32_t>(status);
-}
-
 extern "C" {
 
 void gw_cuda_configure(std::int32_t blocks_x, std::int32_t blocks_y, std::int32_t blocks_z,
@@ -105,36 +83,61 @@ void gw_cuda_configure(std::int32_t blocks_x, std::int32_t blocks_y, std::int32_
           site};
 }
 
-void gw_cuda_launch(gw_kernel *kernel, const void *parameters) {
+void gw_cuda_use_c_runtime(void *push_configuration, void *get_last_error) {
+  if (push_configuration)
+    cudaC = {reinterpret_cast<decltype(cudaC.pushChevrons)>(push_configuration),
+             reinterpret_cast<decltype(cudaC.takeError)>(get_last_error)};
+}
+
+void gw_cuda_configure_foreign(const void *stub) {
+  if (kernelAt(stub))
+    return;
   const Launch launch = std::exchange(next, {});
+  Device &device = requireDevice(launch.site);
+  if (device.target != GW_TARGET_GPU || !cudaC.pushChevrons)
+    fatal(launch.site, "this kernel was not compiled by Gangway, so it must be CUDA C and run on a "
+                       "GPU; give its definition attributes(global), or build without emu");
+  gw_cuda_start_managed(launch.site);
+  device.query(launch.stream); // Makes the context current.
+  const auto narrow = [](const std::array<std::int64_t, 3> &sizes) {
+    std::array<std::int32_t, 3> narrowed{};
+    std::ranges::copy(sizes, narrowed.begin());
+    return narrowed;
+  };
+  cudaC.pushChevrons(narrow(launch.grid.blocks), narrow(launch.grid.threads),
+                     launch.grid.sharedBytes, launch.stream);
+}
+
+void gw_cuda_size_loop(std::int32_t blocks_x, std::int32_t blocks_y, std::int32_t blocks_z,
+                       std::int32_t threads_x, std::int32_t threads_y, std::int32_t threads_z,
+                       const gw_site *site) {
+  const auto size = [&](std::int32_t given) -> std::int64_t {
+    if (given < 0 && given != GW_CUDA_STAR)
+      fatal(site,
+            format("the chevrons of this loop hold the size %d; use a positive one, or *", given));
+    return std::max(given, 0);
+  };
+  const Grid sizes{{size(blocks_x), size(blocks_y), size(blocks_z)},
+                   {size(threads_x), size(threads_y), size(threads_z)}};
+  sizeNextLoop(sizes);
+}
+
+void gw_cuda_launch(gw_kernel *kernel, const void *parameters) {
+  Launch launch = std::exchange(next, {});
   if (!launch.site)
     fatal(kernel->site, format("the kernel '%s' was called with no chevrons; give its callers an "
                                "interface with attributes(global)",
                                kernel->site->function));
-  requireDevice(launch.site);
+  Device &device = requireDevice(launch.site);
+  if (launch.grid.blocks[0] == GW_CUDA_STAR)
+    fillDevice(device, *kernel, launch.grid);
   gw_cuda_start_managed(launch.site);
   const Status status = cuda::launch(*kernel, launch.grid, parameters, launch.stream, launch.site);
   if (isBadShape(status))
-    LostLaunch::instance().remember(*kernel, launch, status);
+    reportAtExit(whyLost(*kernel, launch, status));
   else
     check(status, launch.site, "the launch");
   answer(status);
-}
-
-std::int32_t gw_cuda_peek_at_last_error() {
-  if (failed(lastError))
-    LostLaunch::instance().forget();
-  return static_cast<std::int32_t>(lastError);
-}
-
-std::int32_t gw_cuda_get_last_error() {
-  const std::int32_t code = gw_cuda_peek_at_last_error();
-  lastError = Status::Success;
-  return code;
-}
-
-void gw_cuda_get_error_string_(char *result, std::int64_t length, std::int32_t code) {
-  assignString(result, length, describe(static_cast<Status>(code)));
 }
 
 std::int32_t gw_cuda_func_get_attributes(KernelAttributes *attributes, char *stub) {

@@ -6,19 +6,27 @@
 #include "runtime/core/Cuda.h"
 
 #include <bit>
+#include <functional>
 
 namespace gangway::runtime::cuda {
 
 /// Makes a failure the calling thread's last error, and returns the status as Fortran gets it.
 std::int32_t answer(Status status);
 
-/// The answer to `work`, run on the current device.
-template <typename Work>
-std::int32_t onDevice(Work work) {
-  Device *device = nullptr;
-  const Status status = currentDevice(device);
-  return answer(failed(status) ? status : work(*device));
-}
+/// The answer to `work`, run on the current device. A kernel's fault is printed when it is first
+/// met, and is the answer from then on.
+std::int32_t onDevice(const std::function<Status(Device &)> &work);
+/// Says that a launch did not run, unless the program asks for the last error before it ends.
+void reportAtExit(const std::string &message);
+
+/// Two functions of CUDA's runtime library, which a program has if it has objects from nvcc.
+struct CudaC {
+  /// The host symbol of a kernel in CUDA C takes its chevrons from here.
+  unsigned (*pushChevrons)(std::array<std::int32_t, 3> blocks, std::array<std::int32_t, 3> threads,
+                           std::size_t sharedBytes, Stream stream) = nullptr;
+  Status (*takeError)() = nullptr;
+};
+inline CudaC cudaC;
 
 inline Stream streamOf(std::int64_t handle) { return std::bit_cast<Stream>(handle); }
 /// The stream of an optional argument, or else the default stream.

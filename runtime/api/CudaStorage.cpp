@@ -1,10 +1,13 @@
 // The memory of device, managed and pinned variables.
+#include "abi/gangway_heap.h"
 #include "runtime/api/CudaState.h"
 
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <numeric>
 #include <set>
+#include <utility>
 #include <vector>
 
 using namespace gangway::runtime;
@@ -17,6 +20,7 @@ constexpr std::int32_t notAllocated = 11;
 constexpr std::int32_t alreadyAllocated = 12;
 constexpr std::uint8_t pointerAttribute = 1;
 constexpr unsigned allocatorBits = 0xe;
+constexpr std::int64_t pitchBytes = 512;
 
 Memory memoryOf(std::int32_t kind) {
   if (kind == GW_CUDA_PINNED)
@@ -52,7 +56,9 @@ void hold(gw_descriptor &array, void *address, std::int32_t kind) {
   array.extra = (array.extra & ~allocatorBits) | (static_cast<unsigned>(kind) << 1U);
 }
 
-void *allocateOnHost(std::int64_t bytes) { return std::malloc(std::max<std::int64_t>(bytes, 1)); }
+void *allocateOnHost(std::int64_t bytes) {
+  return gw_heap_malloc(std::max<std::int64_t>(bytes, 1));
+}
 
 std::int32_t fail(std::int32_t code, const std::string &text, bool hasStat,
                   const gw_descriptor *message, const gw_site *site) {
@@ -86,18 +92,28 @@ PageableBlocks &pageableBlocks() {
   return blocks;
 }
 
-void releaseAny(void *address) {
-  if (pageableBlocks().take(address))
-    std::free(address);
-  else
-    gw_cuda_release(address);
-}
-
 template <std::int32_t Kind>
 void *allocateForFlang(std::uint64_t bytes, std::int64_t * /*stream*/) {
   void *address = nullptr;
   requireDevice(nullptr);
   return failed(allocate(memoryOf(Kind), bytes, nullptr, address)) ? nullptr : address;
+}
+
+std::int32_t allocateWithExtents(gw_descriptor &array, std::initializer_list<std::int64_t> extents,
+                                 std::int32_t kind) {
+  std::ranges::transform(extents, std::begin(array.dimensions),
+                         [](std::int64_t extent) { return gw_dimension{1, extent, 0}; });
+  array.base = nullptr;
+  return gw_cuda_allocate_array(&array, kind, 1, nullptr, 0, "an array from cudaMalloc", nullptr);
+}
+
+/// Passes on a hint about managed data, unless pinned memory stands in for the driver's.
+std::int32_t hint(const gw_descriptor &data, const std::function<Status(Device &)> &give) {
+  return onDevice([&](Device &device) {
+    if (kindOf(data.base) != Memory::Managed)
+      return Status::InvalidValue;
+    return device.kindOf(data.base) == Memory::Managed ? give(device) : Status::Success;
+  });
 }
 
 struct ManagedVariable {
@@ -132,6 +148,10 @@ void *gw_cuda_allocate(std::int32_t memory, std::int64_t bytes, const char *name
 }
 
 void gw_cuda_release(void *address) {
+  if (pageableBlocks().take(address)) {
+    gw_heap_free(address);
+    return;
+  }
   // After cudaDeviceReset the memory is gone already.
   if (const Status status = release(address); status != Status::InvalidValue)
     check(status, nullptr, "freeing device memory");
@@ -163,7 +183,7 @@ std::int32_t gw_cuda_deallocate_array(gw_descriptor *array, std::int32_t has_sta
   if (!array->base)
     return fail(notAllocated, format("'%s' is not allocated, so it cannot be deallocated", name),
                 has_stat, message, site);
-  releaseAny(array->base);
+  gw_cuda_release(array->base);
   array->base = nullptr;
   return 0;
 }
@@ -185,7 +205,7 @@ void gw_cuda_fit(gw_descriptor *array, const gw_descriptor *source, std::int32_t
   std::ranges::copy(dimensionsOf(*source), std::begin(array->dimensions));
   const std::int64_t bytes = layOut(*array);
   if (memory == GW_CUDA_HOST) {
-    std::free(array->base);
+    gw_heap_free(array->base);
     hold(*array, allocateOnHost(bytes), memory);
     if (!array->base)
       fatal(site, format("the host has no memory for the %ld bytes of '%s'", bytes, name));
@@ -196,8 +216,31 @@ void gw_cuda_fit(gw_descriptor *array, const gw_descriptor *source, std::int32_t
   hold(*array, gw_cuda_allocate(memory, bytes, name, site), memory);
 }
 
+std::int32_t gw_cuda_pack(gw_descriptor *packed, const gw_descriptor *array, const char *name,
+                          const gw_site *site) {
+  packed->element_bytes = array->element_bytes;
+  std::ranges::transform(dimensionsOf(*array), std::begin(packed->dimensions),
+                         [](const gw_dimension &each) { return gw_dimension{1, each.extent, 0}; });
+  const std::int64_t bytes = layOut(*packed);
+  packed->base = array->base;
+  if (isContiguous(*array))
+    return 0;
+  packed->base = static_cast<char *>(gw_cuda_allocate(GW_CUDA_DEVICE, bytes, name, site));
+  gw_cuda_assign(packed, array, name, site);
+  gw_cuda_wait_for_device(site);
+  return 1;
+}
+
+void gw_cuda_unpack(const gw_descriptor *packed, const gw_descriptor *array, const char *name,
+                    const gw_site *site) {
+  gw_cuda_wait_for_device(site);
+  if (array)
+    gw_cuda_assign(array, packed, name, site);
+  gw_cuda_release(packed->base);
+}
+
 void gw_cuda_install_allocators(gw_cuda_allocator *table) {
-  table[GW_CUDA_PINNED] = {allocateForFlang<GW_CUDA_PINNED>, releaseAny};
+  table[GW_CUDA_PINNED] = {allocateForFlang<GW_CUDA_PINNED>, gw_cuda_release};
   table[GW_CUDA_DEVICE] = {allocateForFlang<GW_CUDA_DEVICE>, gw_cuda_release};
   table[GW_CUDA_MANAGED] = {allocateForFlang<GW_CUDA_MANAGED>, gw_cuda_release};
   table[GW_CUDA_UNIFIED] = table[GW_CUDA_MANAGED];
@@ -259,6 +302,81 @@ std::int32_t gw_cuda_malloc_managed(void **address, const gw_descriptor *bytes,
 
 std::int32_t gw_cuda_free(void *const *address) { return answer(release(*address)); }
 std::int32_t gw_cuda_free_host(void *const *address) { return gw_cuda_free(address); }
+
+/// cudaMalloc and its kin on an allocatable, whose count is of elements.
+std::int32_t gw_cuda_malloc_array(gw_descriptor *array, const gw_descriptor *count) {
+  return allocateWithExtents(*array, {integerIn(count)}, GW_CUDA_DEVICE);
+}
+
+std::int32_t gw_cuda_malloc_managed_array(gw_descriptor *array, const gw_descriptor *count,
+                                          std::int32_t /*flags*/) {
+  return allocateWithExtents(*array, {integerIn(count)}, GW_CUDA_MANAGED);
+}
+
+std::int32_t gw_cuda_malloc_pitch(gw_descriptor *array, const gw_descriptor *pitch,
+                                  const gw_descriptor *width, const gw_descriptor *height) {
+  const std::int64_t step = pitchBytes / std::gcd(pitchBytes, array->element_bytes);
+  const std::int64_t padded = (integerIn(width) + step - 1) / step * step;
+  std::memcpy(pitch->base, &padded, pitch->element_bytes);
+  return allocateWithExtents(*array, {padded, integerIn(height)}, GW_CUDA_DEVICE);
+}
+
+std::int32_t gw_cuda_free_array(gw_descriptor *array) {
+  return answer(release(std::exchange(array->base, nullptr)));
+}
+
+std::int32_t gw_cuda_free_pitched(gw_descriptor *array) { return gw_cuda_free_array(array); }
+
+/// Memory is ready at once, and is freed once the device is idle, which suits any stream.
+std::int32_t gw_cuda_malloc_async(void **address, const gw_descriptor *bytes,
+                                  const gw_descriptor * /*stream*/) {
+  return gw_cuda_malloc(address, bytes);
+}
+
+std::int32_t gw_cuda_free_async(void *const *address, const gw_descriptor * /*stream*/) {
+  return gw_cuda_free(address);
+}
+
+std::int32_t gw_cuda_host_register(void *const *address, const gw_descriptor *bytes,
+                                   std::int32_t /*flags*/) {
+  return onDevice([&](Device &device) { return device.pin(*address, integerIn(bytes)); });
+}
+
+std::int32_t gw_cuda_host_unregister(void *const *address) {
+  return onDevice([&](Device &device) { return device.unpin(*address); });
+}
+
+std::int32_t gw_cuda_get_symbol_address(void **address, const gw_descriptor *symbol) {
+  *address = symbol->base;
+  return 0;
+}
+
+std::int32_t gw_cuda_get_symbol_size(const gw_descriptor *size, const gw_descriptor *symbol) {
+  const std::int64_t bytes = elementsOf(*symbol) * symbol->element_bytes;
+  std::memcpy(size->base, &bytes, size->element_bytes);
+  return 0;
+}
+
+std::int32_t gw_cuda_mem_prefetch_async(const gw_descriptor *data, const gw_descriptor *count,
+                                        std::int32_t place, const gw_descriptor *stream) {
+  return hint(*data, [&](Device &device) {
+    return device.prefetch(data->base, integerIn(count) * data->element_bytes, place,
+                           streamIn(stream));
+  });
+}
+
+std::int32_t gw_cuda_mem_advise(const gw_descriptor *data, const gw_descriptor *count,
+                                std::int32_t advice, std::int32_t place) {
+  return hint(*data, [&](Device &device) {
+    return device.advise(data->base, integerIn(count) * data->element_bytes, advice, place);
+  });
+}
+
+/// Every stream and the host may use managed data at any time.
+std::int32_t gw_cuda_mem_attach(const gw_descriptor * /*stream*/, const gw_descriptor *data,
+                                const gw_descriptor * /*count*/, const gw_descriptor * /*flags*/) {
+  return hint(*data, [](Device &) { return Status::Success; });
+}
 
 std::int32_t gw_cuda_mem_get_info(std::size_t *free, std::size_t *total) {
   return answer(memoryInfo(*free, *total));

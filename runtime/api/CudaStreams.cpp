@@ -78,6 +78,12 @@ std::int32_t gw_cuda_stream_create_with_flags(Stream *stream, std::int32_t flags
   return code;
 }
 
+/// All streams have one priority, as cudaDeviceGetStreamPriorityRange says.
+std::int32_t gw_cuda_stream_create_with_priority(Stream *stream, std::int32_t flags,
+                                                 std::int32_t /*priority*/) {
+  return gw_cuda_stream_create_with_flags(stream, flags);
+}
+
 std::int32_t gw_cuda_stream_create(Stream *stream) {
   return gw_cuda_stream_create_with_flags(stream, 0);
 }

@@ -1,4 +1,4 @@
-// Assignments between host and device, and the cudaMemcpy family.
+// Assignments between host and device.
 #include "runtime/api/CudaState.h"
 
 #include <vector>
@@ -194,47 +194,6 @@ bool fitsAsSequence(const gw_descriptor &to, const gw_descriptor &from) {
   return isContiguous(to) && isContiguous(from) && elementsOf(to) == elementsOf(from);
 }
 
-/// Of `direction, stream`, both optional, a lone argument of the stream's kind is the stream.
-Stream streamAmong(const gw_descriptor *direction, const gw_descriptor *stream) {
-  return streamIn(!stream && direction && direction->element_bytes == 8 ? direction : stream);
-}
-
-/// A count is of elements, and of bytes where both sides are C pointers.
-std::size_t bytesIn(const gw_descriptor *count, const gw_descriptor &to,
-                    const gw_descriptor &from) {
-  return integerIn(count) * std::max(to.element_bytes, from.element_bytes);
-}
-
-/// Pageable memory is copied by the time that an asynchronous call returns, as in CUDA.
-Status finish(Device &device, Status status, Stream stream, const void *to, bool waits) {
-  return !failed(status) && (waits || kindOf(to) == Memory::Host) ? device.wait(stream) : status;
-}
-
-std::int32_t copyElements(const gw_descriptor &to, const gw_descriptor &from,
-                          const gw_descriptor *count, Stream stream, bool waits) {
-  return onDevice([&](Device &device) {
-    if (integerIn(count) < 0 || !to.base || !from.base)
-      return Status::InvalidValue;
-    const Status status =
-        copy(to.base, from.base, bytesIn(count, to, from), stream, nullptr, "cudaMemcpy");
-    return finish(device, status, stream, to.base, waits);
-  });
-}
-
-std::int32_t copyRows(const gw_descriptor &to, const gw_descriptor *toPitch,
-                      const gw_descriptor &from, const gw_descriptor *fromPitch,
-                      const gw_descriptor *width, const gw_descriptor *height, Stream stream,
-                      bool waits) {
-  return onDevice([&](Device &device) {
-    const Rows rows{bytesIn(width, to, from), static_cast<std::size_t>(integerIn(height)),
-                    bytesIn(toPitch, to, from), bytesIn(fromPitch, to, from)};
-    if (integerIn(height) < 0 || rows.width > std::min(rows.toPitch, rows.fromPitch))
-      return Status::InvalidValue;
-    return finish(device, device.copyRows(to.base, from.base, rows, stream), stream, to.base,
-                  waits);
-  });
-}
-
 } // namespace
 
 extern "C" {
@@ -274,79 +233,26 @@ void gw_cuda_copy(void *to, const void *from, std::int64_t bytes, const char *na
   Transfer(name, site).run({static_cast<char *>(to), static_cast<const char *>(from), bytes, {}});
 }
 
-void gw_cuda_require_contiguous(const gw_descriptor *array, const char *name, const gw_site *site) {
-  if (!isContiguous(*array))
-    fatal(site, format("this section of the device array '%s' is not contiguous; give the dummy "
-                       "argument an assumed shape, or assign the section to another device array",
-                       name));
-}
-
-// The memory's kind tells the direction, so that argument is not read.
-
-std::int32_t gw_cuda_memcpy(const gw_descriptor *to, const gw_descriptor *from,
-                            const gw_descriptor *count, const gw_descriptor * /*direction*/) {
-  return copyElements(*to, *from, count, streamIn(nullptr), true);
-}
-
-std::int32_t gw_cuda_memcpy_async(const gw_descriptor *to, const gw_descriptor *from,
-                                  const gw_descriptor *count, const gw_descriptor *direction,
-                                  const gw_descriptor *stream) {
-  return copyElements(*to, *from, count, streamAmong(direction, stream), false);
-}
-
-std::int32_t gw_cuda_memcpy_peer(const gw_descriptor *to, std::int32_t /*toDevice*/,
-                                 const gw_descriptor *from, std::int32_t /*fromDevice*/,
-                                 const gw_descriptor *count) {
-  return copyElements(*to, *from, count, streamIn(nullptr), true);
-}
-
-std::int32_t gw_cuda_memcpy_peer_async(const gw_descriptor *to, std::int32_t /*toDevice*/,
-                                       const gw_descriptor *from, std::int32_t /*fromDevice*/,
-                                       const gw_descriptor *count, const gw_descriptor *stream) {
-  return copyElements(*to, *from, count, streamIn(stream), false);
-}
-
-std::int32_t gw_cuda_memcpy_2d(const gw_descriptor *to, const gw_descriptor *toPitch,
-                               const gw_descriptor *from, const gw_descriptor *fromPitch,
-                               const gw_descriptor *width, const gw_descriptor *height,
-                               const gw_descriptor * /*direction*/) {
-  return copyRows(*to, toPitch, *from, fromPitch, width, height, streamIn(nullptr), true);
-}
-
-std::int32_t gw_cuda_memcpy_2d_async(const gw_descriptor *to, const gw_descriptor *toPitch,
-                                     const gw_descriptor *from, const gw_descriptor *fromPitch,
-                                     const gw_descriptor *width, const gw_descriptor *height,
-                                     const gw_descriptor *direction, const gw_descriptor *stream) {
-  return copyRows(*to, toPitch, *from, fromPitch, width, height, streamAmong(direction, stream),
-                  false);
-}
-
-/// `value` has the elements' type; for a C pointer it is an integer, whose lowest byte counts.
-std::int32_t gw_cuda_memset_async(const gw_descriptor *to, const gw_descriptor *value,
-                                  const gw_descriptor *count, const gw_descriptor *stream) {
-  return onDevice([&](Device &device) {
-    const bool matches = to->element_bytes == 1 || to->type == value->type;
-    if (!matches || integerIn(count) < 0 || !to->base)
-      return Status::InvalidValue;
-    return device.fill(to->base, value->base, to->element_bytes, integerIn(count),
-                       streamIn(stream));
-  });
-}
-
-std::int32_t gw_cuda_memset(const gw_descriptor *to, const gw_descriptor *value,
-                            const gw_descriptor *count) {
-  return gw_cuda_memset_async(to, value, count, nullptr);
-}
-
-/// Prefetches and advice change no result, and are not passed on.
-std::int32_t gw_cuda_mem_prefetch_async(const gw_descriptor *data, const gw_descriptor * /*count*/,
-                                        std::int32_t /*device*/, const gw_descriptor * /*stream*/) {
-  return answer(kindOf(data->base) == Memory::Managed ? Status::Success : Status::InvalidValue);
-}
-
-std::int32_t gw_cuda_mem_advise(const gw_descriptor *data, const gw_descriptor *count,
-                                std::int32_t /*advice*/, std::int32_t device) {
-  return gw_cuda_mem_prefetch_async(data, count, device, nullptr);
+void gw_cuda_assign_deeply(gw_descriptor *to, const gw_descriptor *from, void *assign,
+                           const gw_site *site) {
+  struct Terminator {
+    const char *file;
+    int line;
+  };
+  using Move = void *(*)(void *, const void *, std::size_t);
+  // MaybeReallocate, NeedFinalization and ComponentCanBeDefinedAssignment.
+  constexpr int flags = 11;
+  thread_local const gw_site *current = nullptr;
+  const Move move = [](void *target, const void *source, std::size_t bytes) {
+    if (kindOf(target) != Memory::Device && kindOf(source) != Memory::Device)
+      return std::memmove(target, source, bytes);
+    gw_cuda_copy(target, source, static_cast<std::int64_t>(bytes), "a component", current);
+    return target;
+  };
+  current = site;
+  Terminator terminator{site->file, static_cast<int>(site->line)};
+  reinterpret_cast<void (*)(gw_descriptor *, const gw_descriptor *, Terminator *, int, Move)>(
+      assign)(to, from, &terminator, flags, move);
 }
 
 } // extern "C"

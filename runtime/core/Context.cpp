@@ -1,5 +1,6 @@
 #include "runtime/core/Context.h"
 
+#include "runtime/core/Heap.h"
 #include "runtime/core/Trace.h"
 
 #include <algorithm>
@@ -17,12 +18,6 @@ constexpr unsigned untimedEvent = 2;
 
 std::int64_t folded(std::int64_t number) {
   return number < distinctQueues ? number : distinctQueues + (number % distinctQueues);
-}
-
-/// Whether `status` is a kernel's fault, which any later call may be the one to return.
-bool isKernelFault(Status status) {
-  const int code = static_cast<int>(status);
-  return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
 }
 
 const char *adviceOnFault(Status status) {
@@ -246,8 +241,10 @@ void Context::release(char *address, const gw_site *site) {
 }
 
 Memory Context::kindOf(const void *address) {
-  const Pool::Block *block = pool.find(address);
-  return block ? block->kind : device.kindOf(address);
+  if (const Pool::Block *block = pool.find(address))
+    return block->kind;
+  const Memory kind = heap::kindOf(address);
+  return kind == Memory::Host ? device.kindOf(address) : kind;
 }
 
 char *Context::takeResultCell(const gw_site *site) {

@@ -62,9 +62,12 @@ Status deviceAt(int number, Device *&device) {
 Status setDevice(int number) {
   Device *device = nullptr;
   const Status status = deviceAt(number, device);
-  if (!failed(status))
-    setAcceleratorNumber(number);
-  return status;
+  if (failed(status))
+    return status;
+  setAcceleratorNumber(number);
+  // This makes its context the thread's, for CUDA C and NVIDIA's libraries.
+  std::size_t free = 0;
+  return requireDevice(nullptr).freeMemory(free);
 }
 
 Status currentDevice(Device *&device) {
@@ -75,6 +78,8 @@ Status currentDevice(Device *&device) {
 }
 
 Device &requireDevice(const gw_site *site) {
+  if (hasSurvivedFault())
+    fatal(site, "the device cannot be used after the kernel's failure above; correct that kernel");
   return contextOf(currentAcceleratorNumber(), site).device;
 }
 
@@ -97,7 +102,7 @@ Status allocate(Memory kind, std::size_t bytes, const char *name, void *&address
 }
 
 Status release(void *address) {
-  if (!address)
+  if (!address || hasSurvivedFault())
     return Status::Success;
   // Memory may be freed while another device is current.
   for (const Device *device : accelerators().devices) {

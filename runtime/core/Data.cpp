@@ -198,7 +198,8 @@ void enter(const Operation &operation, std::span<gw_data> records, Pieces &piece
   for (gw_data &record : records)
     record.device = record.base;
   for (Piece &piece : pieces) {
-    if (piece.mapping && !piece.slot.empty() && piece.action() != GW_USE_DEVICE)
+    if (!piece.slot.empty() && piece.action() != GW_USE_DEVICE &&
+        (piece.mapping || needsNoMapping(operation, piece)))
       piece.isAttached = attach(operation, piece.slot, piece.device(), piece.record->name);
     if (piece.isRoot)
       piece.record->device = piece.device();

@@ -53,8 +53,10 @@ enum class Attribute : int { // NOLINT(performance-enum-size): the driver takes 
   RegistersPerMultiprocessor = 82,
   ManagedMemory = 83,
   ConcurrentManagedAccess = 89,
+  CooperativeLaunch = 95,
   SharedBytesPerBlockOptIn = 97,
   BlocksPerMultiprocessor = 106,
+  ClusterLaunch = 120,
 };
 
 /// Numbers of CUfunction_attribute.
@@ -117,6 +119,16 @@ public:
   virtual Status release(Memory kind, void *address) = 0;
   /// The kind of memory at `address`, even if another library allocated it.
   virtual Memory kindOf(const void *address) = 0;
+  /// Makes the program's own memory Pinned, and ends that.
+  virtual Status pin(void *address, std::size_t bytes) = 0;
+  virtual Status unpin(void *address) = 0;
+  /// Hints about the driver's managed memory. `place` is a device's number, or -1 for the host;
+  /// `advice` is a CUmem_advise.
+  virtual Status prefetch(const void *address, std::size_t bytes, int place, Stream stream) = 0;
+  virtual Status advise(const void *address, std::size_t bytes, int advice, int place) = 0;
+  /// Whether this device's kernels can be, and are, let into the memory of another of its kind.
+  virtual Status canReach(Device &peer, int &can) = 0;
+  virtual Status setReach(Device &peer, bool reaches) = 0;
   /// Tells a device that checks accesses that, of the device memory `block`, only `bytes` at
   /// `begin` are in use from now on, for the variable `name`. A null `begin` ends that use.
   virtual void describeUse(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/,

@@ -136,7 +136,8 @@ Device &usableDevice(int number, const gw_site *site) {
 void finishAtExit() {
   finishing = true;
   for (const auto &slot : contexts)
-    if (Context *context = slot.load(); context && !isEnding() && !isForkedChild())
+    if (Context *context = slot.load();
+        context && !isEnding() && !hasSurvivedFault() && !isForkedChild())
       context->waitForAll(nullptr);
   finishing = false;
 }

@@ -1,11 +1,17 @@
 #include "runtime/core/Launch.h"
 
+#include "runtime/core/CudaLoopSizes.h"
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Text.h"
 #include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
 
+#include <cstdio>
 #include <cstring>
+
+// A FLUSH statement, in a program that has Fortran's input and output.
+extern "C" [[gnu::weak]] void *beginFlush(int, const char *, int) asm("_FortranAioBeginFlush");
+extern "C" [[gnu::weak]] int endStatement(void *) asm("_FortranAioEndIoStatement");
 
 namespace gangway::runtime {
 namespace {
@@ -13,6 +19,17 @@ namespace {
 /// A workspace above this is freed after its launch.
 constexpr std::size_t keptWorkspaceBytes = std::size_t{16} << 20;
 constexpr std::size_t smallestWorkspace = std::size_t{64} << 10;
+
+/// A kernel prints through C's standard output, and Fortran has a buffer of its own. This keeps
+/// their lines in order when the output is not a terminal.
+void prepareToPrint() {
+  constexpr int standardUnit = 6;
+  if (!beginFlush || !endStatement)
+    return;
+  endStatement(beginFlush(standardUnit, nullptr, 0));
+  static const int byLines = std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  static_cast<void>(byLines);
+}
 
 bool isValid(const Grid &grid) {
   for (int i = 0; i < 3; ++i)
@@ -59,6 +76,8 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
   Context &context = operation.context;
   Device &device = context.device;
   const gw_image_kernel &record = *kernel.record;
+  if (record.flags & GW_KERNEL_PRINTS)
+    prepareToPrint();
   context.modules.bindGlobals(operation, kernel);
   context.markLaunch(operation.queue, record);
   {
@@ -84,8 +103,8 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
   Context &context = operation.context;
   Queue &queue = operation.queue;
   const Modules::Kernel &loaded = context.modules.find(kernel, operation.site);
-  const Grid grid =
-      gpuGrid(shape, {context.device.properties().multiprocessors, loaded.maxThreads});
+  const Grid grid = gpuGrid(cuda::withLoopSizes(shape, loaded.maxThreads),
+                            {context.device.properties().multiprocessors, loaded.maxThreads});
   if (!isValid(grid) || volumeOf(grid.threads) > loaded.maxThreads)
     fatal(operation.site,
           format("this region asks for %s gangs of %s threads, and the device allows it "

@@ -11,11 +11,11 @@ constexpr std::size_t smallestBlock = 256;
 constexpr std::size_t largestRequest = std::size_t{1} << 56;
 constexpr std::size_t idleHostLimit = std::size_t{64} << 20;
 
-Memory backingOf(Memory kind) {
+} // namespace
+
+Memory Pool::backingOf(Memory kind) {
   return kind == Memory::Managed && settings().pinnedManaged ? Memory::Pinned : kind;
 }
-
-} // namespace
 
 std::size_t Pool::capacityFor(std::size_t bytes) {
   const std::size_t step = std::max(smallestBlock, std::bit_floor(bytes) / 8);

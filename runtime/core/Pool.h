@@ -46,6 +46,8 @@ public:
   [[nodiscard]] std::size_t idleDeviceBytes() const { return idleBytes[0]; }
   [[nodiscard]] std::size_t usedDeviceBytes() const { return usedBytes; }
 
+  /// What to ask a device for, to hold data of this kind.
+  static Memory backingOf(Memory kind);
   /// Rounds up to four significant bits, and to at least 256.
   static std::size_t capacityFor(std::size_t bytes);
 

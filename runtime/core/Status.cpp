@@ -14,6 +14,7 @@ namespace gangway::runtime {
 namespace {
 
 std::atomic<std::thread::id> endingThread;
+std::atomic<bool> survived = false;
 
 std::string line(const gw_site *site, const char *severity, const std::string &text) {
   const std::string place =
@@ -22,6 +23,13 @@ std::string line(const gw_site *site, const char *severity, const std::string &t
 }
 
 } // namespace
+
+thread_local bool survivesFaults = false;
+
+bool isKernelFault(Status status) {
+  const int code = static_cast<int>(status);
+  return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
+}
 
 const char *describe(Status status) {
   switch (static_cast<int>(status)) {
@@ -41,6 +49,7 @@ const char *describe(Status status) {
   case 201: return "invalid device context";
   case 209: return "the program has no code for this device";
   case 214: return "an uncorrectable ECC error was met";
+  case 217: return "peer access is not supported between these two devices";
   case 218: return "the driver could not compile the PTX";
   case 221: return "the driver's PTX compiler was not found";
   case 222: return "the PTX is newer than the driver";
@@ -51,19 +60,25 @@ const char *describe(Status status) {
   case 700: return "an illegal memory access was encountered";
   case 701: return "too many resources requested for launch";
   case 702: return "the launch timed out";
+  case 704: return "peer access is already enabled";
+  case 705: return "peer access has not been enabled";
   case 709: return "the context was destroyed";
   case 710: return "a device-side assertion failed";
+  case 712: return "the memory is registered already";
+  case 713: return "the memory is not registered";
   case 714: return "the device stack overflowed";
   case 715: return "an illegal instruction was encountered";
   case 716: return "a misaligned address was used";
   case 717: return "an operation was used on the wrong kind of memory";
   case 718: return "a call through an invalid pointer was made";
   case 719: return "the kernel stopped abnormally";
+  case 720: return "too many blocks in cooperative launch";
   case 800: return "the operation is not permitted";
   case 801: return "the operation is not supported";
   case 802: return "the system is not ready; the fabric manager may not be running";
   case 803: return "the driver's library and its kernel module have different versions";
   case 804: return "the card does not support this compatibility driver";
+  case 912: return "the grid is not a whole number of clusters";
   default: return "the CUDA driver failed";
   }
 }
@@ -88,6 +103,12 @@ void fatal(acc_error_t code, const gw_site *site, const std::string &text, const
     if (unprinted)
       std::fputs(std::exchange(unprinted, nullptr), stderr);
   };
+  if (survivesFaults) {
+    survived = true;
+    std::fflush(nullptr);
+    std::fputs((line(site, "error", text) + notes).c_str(), stderr);
+    throw SurvivedFault();
+  }
   std::thread::id first;
   if (!endingThread.compare_exchange_strong(first, std::this_thread::get_id())) {
     // The first message is the cause. A callback or exit handler that fails too adds nothing to it.
@@ -106,6 +127,8 @@ void fatal(acc_error_t code, const gw_site *site, const std::string &text, const
 }
 
 bool isEnding() { return endingThread.load() != std::thread::id(); }
+
+bool hasSurvivedFault() { return survived; }
 
 void warn(const gw_site *site, const std::string &text) {
   std::fputs(line(site, "warning", text).c_str(), stderr);

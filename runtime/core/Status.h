@@ -26,12 +26,21 @@ enum class Status : int { // NOLINT(performance-enum-size): the driver's calls r
   NotReady = 600,
   IllegalAddress = 700,
   LaunchOutOfResources = 701,
+  PeerAccessAlreadyEnabled = 704,
+  PeerAccessNotEnabled = 705,
   Assert = 710,
+  HostMemoryAlreadyRegistered = 712,
+  HostMemoryNotRegistered = 713,
   LaunchFailed = 719,
+  CooperativeLaunchTooLarge = 720,
   NotSupported = 801,
+  InvalidClusterSize = 912,
 };
 
 [[nodiscard]] constexpr bool failed(Status status) { return status != Status::Success; }
+
+/// Whether `status` is a kernel's fault, which any later call may be the one to return.
+bool isKernelFault(Status status);
 
 /// What `status` means, as a phrase.
 const char *describe(Status status);
@@ -50,6 +59,14 @@ const char *describe(Status status);
 }
 /// Whether `fatal` has been called, and exit handlers are running.
 bool isEnding();
+
+/// While a thread has this set, `fatal` prints its message and then throws a SurvivedFault. It is
+/// for the routines of CUDA Fortran that return a kernel's fault to the program.
+extern thread_local bool survivesFaults;
+struct SurvivedFault {};
+/// Whether that has happened, after which no device can be used.
+bool hasSurvivedFault();
+
 void warn(const gw_site *site, const std::string &text);
 /// A line for the `notes` of `fatal`.
 std::string note(const gw_site *site, const std::string &text);

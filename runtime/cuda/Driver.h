@@ -49,6 +49,13 @@ enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnifi
   X(cuMemHostAlloc, void **, std::size_t, unsigned)                                                \
   X(cuMemFree_v2, void *)                                                                          \
   X(cuMemFreeHost, void *)                                                                         \
+  X(cuMemHostRegister_v2, void *, std::size_t, unsigned)                                           \
+  X(cuMemHostUnregister, void *)                                                                   \
+  X(cuMemPrefetchAsync, const void *, std::size_t, int, Stream)                                    \
+  X(cuMemAdvise, const void *, std::size_t, int, int)                                              \
+  X(cuDeviceCanAccessPeer, int *, int, int)                                                        \
+  X(cuCtxEnablePeerAccess, void *, unsigned)                                                       \
+  X(cuCtxDisablePeerAccess, void *)                                                                \
   X(cuPointerGetAttributes, unsigned, int *, void **, const void *)                                \
   X(cuMemcpyAsync, void *, const void *, std::size_t, Stream)                                      \
   X(cuMemcpy2DAsync_v2, const RowCopy *, Stream)                                                   \
@@ -72,6 +79,8 @@ enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnifi
   X(cuFuncSetAttribute, Function, FunctionAttribute, int)                                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Function, int, std::size_t)                \
   X(cuLaunchHostFunc, Stream, void (*)(void *), void *)                                            \
+  X(cuLaunchCooperativeKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned,         \
+    unsigned, unsigned, Stream, const void **)                                                     \
   X(cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
     unsigned, Stream, const void **, void **)
 // clang-format on

@@ -17,6 +17,7 @@ namespace {
 /// CUDA 11.4, which came with driver 470.
 constexpr int oldestDriver = 11040;
 constexpr std::size_t largestPitch = 2147483647;
+constexpr unsigned portableAndMapped = 3;
 
 struct Need {
   gw_kernel_flag flag;
@@ -59,6 +60,26 @@ public:
     return call(kind == Memory::Pinned ? driver.cuMemFreeHost : driver.cuMemFree_v2, address);
   }
   Memory kindOf(const void *address) override;
+  Status pin(void *address, std::size_t bytes) override {
+    return call(driver.cuMemHostRegister_v2, address, bytes, portableAndMapped);
+  }
+  Status unpin(void *address) override { return call(driver.cuMemHostUnregister, address); }
+  Status prefetch(const void *address, std::size_t bytes, int place, Stream stream) override {
+    return call(driver.cuMemPrefetchAsync, address, bytes, place, stream);
+  }
+  Status advise(const void *address, std::size_t bytes, int advice, int place) override {
+    return call(driver.cuMemAdvise, address, bytes, advice, place);
+  }
+  Status canReach(Device &peer, int &can) override {
+    return driver.cuDeviceCanAccessPeer(&can, handle, static_cast<Gpu &>(peer).handle);
+  }
+  Status setReach(Device &peer, bool reaches) override {
+    auto &other = static_cast<Gpu &>(peer);
+    if (const Status status = other.enter(); failed(status))
+      return status;
+    return reaches ? call(driver.cuCtxEnablePeerAccess, other.context, 0U)
+                   : call(driver.cuCtxDisablePeerAccess, other.context);
+  }
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override;
   Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
@@ -147,7 +168,6 @@ Status Gpu::enter() {
 
 Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {
   constexpr unsigned attachedGlobally = 1;
-  constexpr unsigned portableAndMapped = 3;
   switch (kind) {
   case Memory::Device: return call(driver.cuMemAlloc_v2, &address, bytes);
   case Memory::Managed: return call(driver.cuMemAllocManaged, &address, bytes, attachedGlobally);
@@ -291,9 +311,13 @@ Status Gpu::launch(Function function, const gw_image_kernel &kernel, const Grid 
   for (std::int64_t i = 0; i < kernel.parameter_count; ++i)
     addresses[i] = static_cast<const char *>(parameters) + kernel.parameter_offsets[i];
   const auto narrow = [](std::int64_t value) { return static_cast<unsigned>(value); };
-  return call(driver.cuLaunchKernel, function, narrow(grid.blocks[0]), narrow(grid.blocks[1]),
-              narrow(grid.blocks[2]), narrow(grid.threads[0]), narrow(grid.threads[1]),
-              narrow(grid.threads[2]), narrow(grid.sharedBytes), stream, addresses, nullptr);
+  const auto start = [&](auto how, auto... extra) {
+    return call(how, function, narrow(grid.blocks[0]), narrow(grid.blocks[1]),
+                narrow(grid.blocks[2]), narrow(grid.threads[0]), narrow(grid.threads[1]),
+                narrow(grid.threads[2]), narrow(grid.sharedBytes), stream, addresses, extra...);
+  };
+  return kernel.flags & GW_KERNEL_WHOLE_GRID ? start(driver.cuLaunchCooperativeKernel)
+                                             : start(driver.cuLaunchKernel, nullptr);
 }
 
 Status describeCard(int number, int &handle, Properties &facts) {

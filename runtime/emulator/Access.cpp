@@ -46,7 +46,8 @@ bool isNearShared(Span access) {
 [[gnu::noinline]] void *checkOutsideArena(const gw_site *site, Span access, bool isWrite) {
   const Launch &launch = *running.launch;
   if (running.stack.contains(access) || running.dynamicShared.contains(access) ||
-      anyContains(launch.kernel->shared, launch.kernel->shared_count, access) || access.empty())
+      anyContains(launch.kernel->shared, launch.kernel->shared_count, access) ||
+      running.group->keeps(access) || access.empty())
     return access.begin;
   if (const HostBlock *block = machine().hostBlockAt(access.begin);
       block && block->bytes.contains(access))

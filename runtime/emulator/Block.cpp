@@ -24,8 +24,10 @@ using boost::context::fiber;
 /// A GPU's thread has at most 512 KB.
 constexpr std::size_t stackBytes = std::size_t{2} << 20;
 constexpr std::size_t guardBytes = std::size_t{64} << 10;
+/// The turns that its threads get before a block gives way to the others of its group.
+constexpr std::size_t turnsInGroup = 256;
 
-enum class State : std::uint8_t { Ready, AtBarrier, AtWarp, AtActiveMask, Done };
+enum class State : std::uint8_t { Ready, AtBarrier, AtWarp, AtActiveMask, AtCluster, AtGrid, Done };
 
 struct Thread {
   fiber context;
@@ -55,27 +57,27 @@ public:
   std::uint32_t suspend(State state, const gw_site *site);
 
   [[nodiscard]] Thread &current() const { return *active; }
-  [[nodiscard]] int lane() const {
-    return static_cast<int>(active - threads.data()) % GW_WARP_SIZE;
-  }
+  [[nodiscard]] int lane() const { return static_cast<int>(active - block.data()) % GW_WARP_SIZE; }
   [[nodiscard]] bool cooperates() const { return isCooperative; }
 
 private:
   void createFiber(std::size_t number);
   void resume(Thread &thread);
   void runThreadsInTurn();
-  void runBlock();
+  void runGroup(std::size_t first);
+  State runBlock();
   bool runWarp(std::span<Thread> warp);
-  void releaseBarrier();
+  State releaseBarrier();
   [[nodiscard]] std::size_t ordered(std::size_t index, std::size_t count) const {
     return isReversed ? count - 1 - index : index;
   }
 
-  std::vector<Thread> threads = std::vector<Thread>(mostThreads[0]);
+  std::vector<Thread> threads; ///< Those of a group.
   std::span<Thread> block;
   Thread *active = nullptr;
   fiber scheduler;
   bool isCooperative = false;
+  bool hasFaulted = false;
   bool isReversed = settings().emulateInReverse;
   std::set<const gw_site *> warned;
 };
@@ -101,10 +103,14 @@ void Scheduler::createFiber(std::size_t number) {
   thread.context = fiber(std::allocator_arg, FixedStack{thread.stack}, [this](fiber &&from) {
     scheduler = std::move(from);
     while (true) {
-      if (isCooperative)
-        runThread();
-      else
-        runThreadsInTurn();
+      try {
+        if (isCooperative)
+          runThread();
+        else
+          runThreadsInTurn();
+      } catch (const SurvivedFault &) {
+        hasFaulted = true;
+      }
       suspend(State::Done, nullptr);
     }
     return fiber();
@@ -116,6 +122,8 @@ void Scheduler::resume(Thread &thread) {
   running.thread = thread.index;
   running.stack = thread.stack;
   thread.context = std::move(thread.context).resume();
+  if (hasFaulted) // No kernel runs after this, so the fibers may stay where they are.
+    throw SurvivedFault();
 }
 
 std::uint32_t Scheduler::suspend(State state, const gw_site *site) {
@@ -190,8 +198,8 @@ bool Scheduler::runWarp(std::span<Thread> warp) {
   return isReady;
 }
 
-/// No thread is ready, and some are not done.
-void Scheduler::releaseBarrier() {
+/// No thread is ready, and some are not done. Returns the state that leaves them in.
+State Scheduler::releaseBarrier() {
   const Thread &first =
       *std::ranges::find_if(block, [](const Thread &each) { return each.state != State::Done; });
   running.thread = first.index;
@@ -200,10 +208,10 @@ void Scheduler::releaseBarrier() {
   for (const Thread &thread : block) {
     if (thread.state == State::Done)
       continue;
-    if (thread.state != State::AtBarrier || thread.site != first.site)
+    if (thread.state == State::AtWarp || thread.site != first.site)
       fault(first.site,
             format("has a %s that only some threads reach; move it out of the conditional code",
-                   first.state == State::AtBarrier ? "barrier" : "warp operation"),
+                   first.state == State::AtWarp ? "warp operation" : "barrier"),
             note(thread.site, format("thread (%d,%d,%d) waits here instead", thread.index[0],
                                      thread.index[1], thread.index[2])));
     votes += thread.value != 0;
@@ -215,6 +223,8 @@ void Scheduler::releaseBarrier() {
                             "barrier, since the others have ended; CUDA leaves that undefined, so "
                             "let every thread reach it",
                             arrived, block.size(), running.launch->kernel->name));
+  if (first.state != State::AtBarrier)
+    return first.state;
   if (running.checker)
     running.checker->onBarrier();
   for (Thread &thread : block) {
@@ -223,23 +233,19 @@ void Scheduler::releaseBarrier() {
       thread.result = votes;
     }
   }
+  return State::Ready;
 }
 
-void Scheduler::runBlock() {
-  const gw_image_kernel &kernel = *running.launch->kernel;
-  for (const gw_image_span &shared : std::span(kernel.shared, kernel.shared_count))
-    poison(spanOf(shared));
-  poison(running.dynamicShared);
+/// Returns what its threads are left waiting for.
+State Scheduler::runBlock() {
   if (running.checker)
     running.checker->startBlock();
   if (!isCooperative) {
-    resume(block[0]);
-    return;
+    resume(threads[0]);
+    return State::Done;
   }
-  for (Thread &thread : block)
-    thread.state = State::Ready;
   const std::size_t warps = (block.size() + GW_WARP_SIZE - 1) / GW_WARP_SIZE;
-  while (true) {
+  for (std::size_t turn = 0; turn < turnsInGroup || running.group->size() == 1; ++turn) {
     bool isReady = false;
     for (std::size_t i = 0; i < warps; ++i) {
       const std::span<Thread> rest = block.subspan(ordered(i, warps) * GW_WARP_SIZE);
@@ -248,8 +254,37 @@ void Scheduler::runBlock() {
     if (isReady)
       continue;
     if (std::ranges::all_of(block, [](const Thread &each) { return each.state == State::Done; }))
+      return State::Done;
+    if (const State state = releaseBarrier(); state != State::Ready)
+      return state;
+  }
+  return State::Ready;
+}
+
+/// `first` is the number of its first block.
+void Scheduler::runGroup(std::size_t first) {
+  Group &group = *running.group;
+  const std::span<Thread> all = std::span(threads).first(group.size() * block.size());
+  group.start();
+  for (Thread &thread : isCooperative ? all : std::span<Thread>())
+    thread.state = State::Ready;
+  while (true) {
+    State least = State::Done;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      const std::size_t member = ordered(i, group.size());
+      group.switchTo(member);
+      running.block = group.blockIndex(first + member);
+      block = all.subspan(member * block.size(), block.size());
+      least = std::min(least, runBlock());
+    }
+    if (least == State::Done)
       return;
-    releaseBarrier();
+    // The checker knows no order between blocks but that of running them whole.
+    if (running.checker)
+      *running.checker = {};
+    for (Thread &thread : all)
+      if (thread.state == least)
+        thread.state = State::Ready;
   }
 }
 
@@ -264,17 +299,19 @@ void Scheduler::run(const Launch &launch) {
   running.launch = &launch;
   running.dynamicShared = {dynamicShared.data(), dynamicShared.data() + dynamicShared.size()};
   isCooperative = launch.kernel->flags & GW_KERNEL_COOPERATES;
-  block = std::span(threads).first(volumeOf(launch.grid.threads));
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    block[i].index = coordinates(i, launch.grid.threads);
-    if (!block[i].context && (isCooperative || i == 0))
+  Group group(launch, running.dynamicShared);
+  running.group = &group;
+  const std::size_t blockThreads = volumeOf(launch.grid.threads);
+  threads.resize(std::max(threads.size(), group.size() * blockThreads));
+  block = std::span(threads).first(blockThreads);
+  for (std::size_t i = 0; i < group.size() * blockThreads; ++i) {
+    threads[i].index = coordinates(i % blockThreads, launch.grid.threads);
+    if (!threads[i].context && (isCooperative || i == 0))
       createFiber(i);
   }
-  const std::size_t blocks = volumeOf(launch.grid.blocks);
-  for (std::size_t i = 0; i < blocks; ++i) {
-    running.block = coordinates(ordered(i, blocks), launch.grid.blocks);
-    runBlock();
-  }
+  const std::size_t groups = volumeOf(launch.grid.blocks) / group.size();
+  for (std::size_t i = 0; i < groups; ++i)
+    runGroup(ordered(i, groups) * group.size());
   running = {};
 }
 
@@ -358,6 +395,28 @@ void gw_emu_fence() {
 std::int32_t gw_emu_barrier(const gw_site *site, std::int32_t predicate) {
   theScheduler().current().value = predicate;
   return static_cast<std::int32_t>(theScheduler().suspend(State::AtBarrier, site));
+}
+
+void gw_emu_grid_barrier(const gw_site *site) { theScheduler().suspend(State::AtGrid, site); }
+
+void gw_emu_cluster_barrier(const gw_site *site) { theScheduler().suspend(State::AtCluster, site); }
+
+std::int32_t gw_emu_cluster_rank() {
+  return static_cast<std::int32_t>(running.group->clusterRank());
+}
+
+std::int32_t gw_emu_cluster_size() {
+  return static_cast<std::int32_t>(running.group->clusterSize());
+}
+
+void *gw_emu_cluster_shared(const gw_site *site, void *shared, std::int32_t rank) {
+  if (rank < 0 || rank >= gw_emu_cluster_size())
+    fault(site, format("asks for block %d of a cluster of %d; check the rank, and cluster_dims",
+                       rank + 1, gw_emu_cluster_size()));
+  void *address = running.group->sharedOf(rank, static_cast<char *>(shared));
+  if (!address)
+    fault(site, "asks for another block's copy of data that is not shared; pass a shared variable");
+  return address;
 }
 
 std::uint32_t gw_emu_shuffle(const gw_site *site, std::int32_t mode, std::uint32_t mask,

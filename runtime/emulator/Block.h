@@ -1,11 +1,11 @@
-// Runs a kernel's blocks, one after another, with their threads as fibers.
+// Runs a kernel's blocks, one group after another, with their threads as fibers.
 //
 // A thread runs until it ends, waits at a barrier or a warp operation, or yields. A kernel whose
 // threads never wait for each other uses one fiber for all of them.
 #pragma once
 
 #include "runtime/emulator/Checker.h"
-#include "runtime/emulator/Machine.h"
+#include "runtime/emulator/Group.h"
 
 namespace gangway::runtime::emulator {
 
@@ -19,6 +19,7 @@ struct Running {
   std::array<std::int32_t, 3> thread{};
   Span stack;
   Span dynamicShared;
+  Group *group = nullptr;
   Checker *checker = nullptr; ///< Null unless the kernel is being checked for races.
 };
 extern Running running;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <span>
 #include <unistd.h>
 
@@ -51,6 +52,8 @@ int attributeValue(Attribute which) {
   case Attribute::CanMapHostMemory:
   case Attribute::UnifiedAddressing:
   case Attribute::ManagedMemory:
+  case Attribute::CooperativeLaunch:
+  case Attribute::ClusterLaunch:
   case Attribute::ConcurrentManagedAccess: return 1;
   case Attribute::ThreadsPerMultiprocessor: return threadsPerMultiprocessor;
   case Attribute::CapabilityMajor: return capability / 10;
@@ -108,6 +111,42 @@ public:
   Status allocate(Memory kind, std::size_t bytes, void *&address) override;
   Status release(Memory kind, void *address) override;
   Memory kindOf(const void *address) override;
+  Status pin(void *address, std::size_t bytes) override {
+    return locked([&] {
+      auto *begin = static_cast<char *>(address);
+      if (kindOf(begin) != Memory::Host)
+        return Status::HostMemoryAlreadyRegistered;
+      machine().hostBlocks[begin] = {{begin, begin + bytes}, Memory::Pinned};
+      return Status::Success;
+    });
+  }
+  Status unpin(void *address) override {
+    return locked([&] {
+      streams.finishAll();
+      return machine().hostBlocks.erase(static_cast<char *>(address))
+                 ? Status::Success
+                 : Status::HostMemoryNotRegistered;
+    });
+  }
+  Status prefetch(const void * /*address*/, std::size_t /*bytes*/, int /*place*/,
+                  Stream /*stream*/) override {
+    return Status::Success;
+  }
+  Status advise(const void * /*address*/, std::size_t /*bytes*/, int /*advice*/,
+                int /*place*/) override {
+    return Status::Success;
+  }
+  Status canReach(Device &peer, int &can) override {
+    can = &peer != this;
+    return Status::Success;
+  }
+  Status setReach(Device &peer, bool reaches) override {
+    return locked([&] {
+      if (reaches)
+        return peers.insert(&peer).second ? Status::Success : Status::PeerAccessAlreadyEnabled;
+      return peers.erase(&peer) ? Status::Success : Status::PeerAccessNotEnabled;
+    });
+  }
   void describeUse(void *block, void *begin, std::size_t bytes, const char *name) override;
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override {
@@ -183,6 +222,7 @@ private:
 
   const Properties facts;
   Streams streams;
+  std::set<const Device *> peers;
   std::size_t usedBytes = 0;
   std::map<Limit, std::size_t> limits{
       {Limit::StackBytes, 1024}, {Limit::PrintBytes, 1 << 20}, {Limit::HeapBytes, 8 << 20}};
@@ -329,6 +369,15 @@ Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, 
   const LoadedKernel &loaded = *static_cast<LoadedKernel *>(function);
   if (volumeOf(grid.threads) > loaded.maxThreads || grid.sharedBytes > loaded.mostDynamicShared)
     return Status::InvalidValue;
+  if (kernel.cluster[0] != 0 &&
+      !std::ranges::equal(grid.blocks, kernel.cluster,
+                          [](auto all, auto each) { return all % each == 0; }))
+    return Status::InvalidClusterSize;
+  int resident = 0;
+  occupancy(function, static_cast<int>(volumeOf(grid.threads)), grid.sharedBytes, resident);
+  if ((kernel.flags & GW_KERNEL_WHOLE_GRID) &&
+      volumeOf(grid.blocks) > std::int64_t{resident} * multiprocessors)
+    return Status::CooperativeLaunchTooLarge;
   const auto *bytes = static_cast<const char *>(parameters);
   const gw_image &image = *loaded.module.image;
   return streams.add(

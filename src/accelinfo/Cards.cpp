@@ -119,7 +119,8 @@ std::string checkCard(Device &card) {
                                .emulated = nullptr,
                                .shared_count = 0,
                                .shared = nullptr,
-                               .part = 0};
+                               .part = 0,
+                               .cluster = {}};
   const gw_image_code code{GW_CODE_PTX, 35, checkPtx, 0, 0};
   const gw_image image{GW_IMAGE_VERSION, 0, 1, &kernel, 0, nullptr, 1, &code, nullptr, 0, nullptr};
 

@@ -1,5 +1,6 @@
 #include "driver/Backend.h"
 
+#include "driver/Heap.h"
 #include "support/Diagnostics.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -106,6 +107,7 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
     StripDebugInfo(module);
   setDenormalMode(module, options);
   optimise(module, *machine, options.optimisationLevel());
+  redirectAllocations(module, options);
 
   SmallString<0> bytes;
   raw_svector_ostream out(bytes);

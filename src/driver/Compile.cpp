@@ -93,6 +93,8 @@ Arguments flangCommand(const Input &input, const Options &options) {
                                      : "-debug-info-kind=line-tables-only");
   if (input.clangLanguage == "f95-cpp-input")
     command.emplace_back("-cpp");
+  if (options.managedHeap)
+    command.emplace_back("-fmanaged-heap");
   append(command, options.fortranFlags);
   append(command, {"-I", installed("include")});
   if (options.goal > Goal::CheckSyntax)

@@ -1,12 +1,14 @@
 #include "driver/Link.h"
 
 #include "abi/gangway_abi.h"
+#include "markers/ExternalCalls.h"
 #include "target/DeviceLink.h"
 #include "target/DeviceSection.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <array>
 
@@ -33,6 +35,7 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
   command.emplace_back("-Wl,--undefined=acc_register_library");
   // Every language's libraries are offered, so that any command links any objects.
   command.emplace_back("-Wl,-Bdynamic,--as-needed");
+  command.push_back(installed("lib/libgangway_heap.a"));
   if (options.staticRuntime)
     command.push_back(installed("lib/libgangway.a"));
   else
@@ -41,14 +44,22 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
   append_range(command, Arguments{"-lflang_rt.runtime", "-latomic"});
   if (options.openMp)
     command.push_back(llvmFile("lib/libomp.so"));
+  // Objects from nvcc need CUDA's runtime, and take nothing from it otherwise.
+  if (const std::optional<Toolkit> toolkit = findToolkit(installed(""))) {
+    command.push_back("-L" + toolkit->libraries);
+    if (const std::string runtime = toolkit->libraries + "/libcudart_static.a";
+        sys::fs::exists(runtime))
+      command.push_back(runtime);
+  }
   return command;
 }
 
-bool hasDeviceCode(const MemoryBuffer &program) {
-  const auto object = expectedToOptional(object::ObjectFile::createObjectFile(program));
-  return object && any_of((*object)->sections(), [](const object::SectionRef &section) {
-           return expectedToOptional(section.getName()) == deviceSectionName;
-         });
+std::optional<StringRef> sectionOf(const MemoryBuffer &program, StringRef name) {
+  if (const auto object = expectedToOptional(object::ObjectFile::createObjectFile(program)))
+    for (const object::SectionRef &section : (*object)->sections())
+      if (expectedToOptional(section.getName()) == name)
+        return expectedToOptional(section.getContents());
+  return std::nullopt;
 }
 
 /// `trace` is the linker's list of the files that it read.
@@ -78,6 +89,26 @@ GpuOptions gpuOptions(const Options &options) {
 
 } // namespace
 
+void showKernels(const std::string &object, Workspace &workspace) {
+  const Options &options = workspace.options;
+  if (!(options.keepDeviceFiles || options.devicePtxInfo) || !(options.targets & GW_TARGET_GPU) ||
+      options.goal != Goal::Object || options.emitLlvm)
+    return;
+  DeviceLinkOptions alone{.program = object,
+                          .sharedLibraries = {},
+                          .deviceLibrary = installed("lib/gangway/devicelib.bc"),
+                          .output = "/dev/null",
+                          .targets = GW_TARGET_GPU,
+                          .debug = options.debug,
+                          .gpu = gpuOptions(options)};
+  if (options.keepDeviceFiles)
+    alone.gpu.keepStem = StringRef(object).drop_back(sys::path::extension(object).size());
+  if (Diagnostics unheard(nulls(), ""); !linkDeviceCode(alone, unheard))
+    workspace.diagnostics.warning(
+        {}, "the kernels of '" + object +
+                "' are not complete by themselves; give -gpu=keep or -gpu=ptxinfo to the link");
+}
+
 bool link(const Arguments &inputs, Workspace &workspace) {
   const Options &options = workspace.options;
   const auto draft = workspace.temporary("gangway", "out");
@@ -95,13 +126,18 @@ bool link(const Arguments &inputs, Workspace &workspace) {
   const auto program = linked ? workspace.read(*draft) : nullptr;
   if (!log || !trace)
     return false;
-  if (!program || (!options.targets && !hasDeviceCode(*program))) {
+  if (!program || (!options.targets && !sectionOf(*program, deviceSectionName))) {
     // There is no second link to print the linker's messages. Clang's own line adds nothing.
     for (const StringRef line : split(log->getBuffer(), '\n'))
       if (!line.empty() && !line.contains("linker command failed with exit code"))
         errs() << line << '\n';
     return program && workspace.write(outputOf(options), program->getBuffer(), true);
   }
+
+  if (const std::optional<StringRef> calls = sectionOf(*program, externalCallsSection))
+    checkExternalCalls(*calls, workspace.diagnostics);
+  if (workspace.diagnostics.errorCount())
+    return false;
 
   const DeviceLinkOptions deviceLink{.program = *draft,
                                      .sharedLibraries = sharedLibrariesIn(trace->getBuffer()),

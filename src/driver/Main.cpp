@@ -32,11 +32,16 @@ std::string resultOf(const Input &input, const Options &options) {
 bool compileEach(Workspace &workspace) {
   bool succeeded = true;
   for (const Input &input : workspace.options.inputs)
-    if (input.language != Language::Linker)
-      succeeded &= compile(input, resultOf(input, workspace.options), workspace);
-    else if (input.isFile)
+    if (input.language != Language::Linker) {
+      const std::string result = resultOf(input, workspace.options);
+      if (compile(input, result, workspace))
+        showKernels(result, workspace);
+      else
+        succeeded = false;
+    } else if (input.isFile) {
       workspace.diagnostics.warning(
           {}, "'" + input.text + "' is unused: it is not a source, and nothing is linked");
+    }
   return succeeded;
 }
 

@@ -46,6 +46,7 @@ struct Options {
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
   bool deviceCheck = false;
+  bool managedHeap = false, pinnedHeap = false;
   unsigned maxRegisters = 0;
   std::string printAfter;
 

@@ -41,13 +41,16 @@ constexpr std::array deviceSwitches{
     Switch{"keepgpu", &Options::keepDeviceFiles},
     Switch{"keepptx", &Options::keepDeviceFiles},
     Switch{"keepbin", &Options::keepDeviceFiles},
+    Switch{"managed", &Options::managedHeap},
+    Switch{"mem:managed", &Options::managedHeap},
+    Switch{"nomanaged", &Options::managedHeap, false},
+    Switch{"mem:separate", &Options::managedHeap, false},
+    Switch{"pinned", &Options::pinnedHeap},
+    Switch{"mem:separate:pinnedalloc", &Options::pinnedHeap},
     // The default, or tuning that changes no result.
     Switch{"ccnative", nullptr},
-    Switch{"mem:separate", nullptr},
-    Switch{"nomanaged", nullptr},
     Switch{"rdc", nullptr},
     Switch{"nordc", nullptr},
-    Switch{"pinned", nullptr},
     Switch{"llvm", nullptr},
     Switch{"unroll", nullptr},
     Switch{"nounroll", nullptr},
@@ -61,9 +64,8 @@ constexpr std::array deviceSwitches{
     Switch{"gvmode", nullptr},
 };
 
-constexpr std::array<StringRef, 9> unsupportedDeviceOptions{
-    "managed",  "mem:managed", "mem:unified", "unified", "deepcopy",
-    "zeroinit", "autocompare", "redundant",   "time"};
+constexpr std::array<StringRef, 7> unsupportedDeviceOptions{
+    "mem:unified", "unified", "deepcopy", "zeroinit", "autocompare", "redundant", "time"};
 
 constexpr std::array<StringRef, 4> targetNames{"gpu", "multicore", "host", "emu"};
 

@@ -1,5 +1,7 @@
 #include "markers/Annotations.h"
 
+#include "markers/Cuda.h"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -66,6 +68,21 @@ std::optional<SimtKernel> kernelOf(const Function &function) {
       text(function, "gangway-name"),
       {text(function, "gangway-file"), static_cast<unsigned>(number(function, "gangway-line"))},
       static_cast<unsigned>(number(function, "gangway-max-threads"))};
+}
+
+void markBlockNeeds(Function &kernel, const BlockNeeds &needs) {
+  setNumber(kernel, "gangway-least-blocks", needs.perMultiprocessor);
+  setNumber(kernel, "gangway-whole-grid", needs.allAtOnce);
+  setNumber(kernel, "gangway-cluster-x", needs.cluster[0]);
+  setNumber(kernel, "gangway-cluster-y", needs.cluster[1]);
+  setNumber(kernel, "gangway-cluster-z", needs.cluster[2]);
+}
+
+BlockNeeds blockNeedsOf(const Function &kernel) {
+  const auto read = [&](StringRef key) { return static_cast<unsigned>(number(kernel, key)); };
+  return {read("gangway-least-blocks"),
+          read("gangway-whole-grid") != 0,
+          {read("gangway-cluster-x"), read("gangway-cluster-y"), read("gangway-cluster-z")}};
 }
 
 void markGlobal(GlobalVariable &global, Residence residence, const std::string &name) {

@@ -58,7 +58,9 @@ public:
          number(kernel.source.maxThreads), number(kernel.parameterBytes),
          number(kernel.parameterOffsets.size()), numbers(kernel.parameterOffsets),
          number(kernel.globals.size()), numbers(kernel.globals), orNull(emulated.entry),
-         number(emulated.shared.size()), spans(emulated.shared), number(kernel.part)});
+         number(emulated.shared.size()), spans(emulated.shared), number(kernel.part),
+         number(kernel.blocks.cluster[0]), number(kernel.blocks.cluster[1]),
+         number(kernel.blocks.cluster[2])});
   }
 
   Constant *global(const DeviceGlobal &global) {

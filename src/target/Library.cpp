@@ -125,15 +125,17 @@ bool isMaths(StringRef name) { return findMaths(name) != nullptr; }
 bool isSynchronising(StringRef name) {
   return name.consume_front("gw_simt_") &&
          is_contained({"barrier", "barrier_count", "fence", "warp_barrier", "shuffle", "ballot",
-                       "active_mask"},
+                       "active_mask", "grid_barrier", "cluster_barrier"},
                       name);
 }
 
 bool isProvided(StringRef name) {
   return isMaths(name) || isSynchronising(name) || name == packedPrintName ||
          is_contained({"gw_simt_thread_index", "gw_simt_block_index", "gw_simt_block_size",
-                       "gw_simt_grid_size", "gw_simt_dynamic_shared", "gw_simt_opaque", "malloc",
-                       "free", "__assert_fail"},
+                       "gw_simt_grid_size", "gw_simt_dynamic_shared", "gw_simt_opaque",
+                       "gw_simt_cluster_rank", "gw_simt_cluster_size", "gw_simt_cluster_shared",
+                       "gw_simt_rounded_float", "gw_simt_rounded_double", "gw_simt_cycles",
+                       "gw_simt_nanoseconds", "malloc", "free", "__assert_fail"},
                       name);
 }
 

@@ -1,6 +1,7 @@
 // A program's device code on its way through the device link, in a form that is still the host's.
 #pragma once
 
+#include "markers/Cuda.h"
 #include "target/DeviceSection.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -12,6 +13,7 @@ namespace gangway {
 struct DeviceKernel {
   llvm::Function *function = nullptr; ///< Its name is the kernel's symbol in GPU code.
   SimtKernel source;
+  BlockNeeds blocks;
   std::string name;
   std::uint64_t flags = 0; ///< gw_kernel_flag bits.
   std::vector<std::uint64_t> parameterOffsets;

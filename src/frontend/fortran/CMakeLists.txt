@@ -39,6 +39,17 @@ set_source_files_properties(tree/Symbols.cpp PROPERTIES
                             COMPILE_DEFINITIONS GANGWAY_CHECK_DECLARATIONS="${check_declarations}")
 target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
                     LINKER:--wrap=${check_declarations})
+# So are those of tree/CudaSymbols.cpp.
+set(macros FIND_SYMBOL DATA_ATTRIBUTE HAS_CUDA_COMPONENT DEVICE_COMPONENT)
+set(symbols _ZNK7Fortran9semantics5Scope10FindSymbolERKNS_6parser9CharBlockE
+  _ZN7Fortran9semantics15GetCUDADataAttrEPKNS0_6SymbolE
+  _ZN7Fortran9semantics16HasCUDAComponentERKNS0_6SymbolE
+  _ZN7Fortran9semantics42FindCUDADeviceAllocatableUltimateComponentERKNS0_15DerivedTypeSpecE)
+foreach(macro symbol IN ZIP_LISTS macros symbols)
+  set_property(SOURCE tree/CudaSymbols.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+               GANGWAY_${macro}="${symbol}")
+  target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${symbol})
+endforeach()
 # Others are replaced, by tree/Hooks.cpp and tree/Messages.cpp: the first definition wins.
 target_link_options(gangway-fortran PRIVATE LINKER:--allow-multiple-definition LINKER:--gc-sections
                     LINKER:--strip-debug)

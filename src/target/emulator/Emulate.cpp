@@ -29,7 +29,8 @@ public:
   /// Before optimisation, so that copies of one barrier keep one site.
   void lowerOperations() {
     for (const StringRef name :
-         {"thread_index", "block_index", "block_size", "grid_size", "dynamic_shared"})
+         {"thread_index", "block_index", "block_size", "grid_size", "dynamic_shared",
+          "cluster_rank", "cluster_size", "rounded_float", "rounded_double"})
       replace(("gw_simt_" + name).str(), [&](CallInst &call) {
         CallInst *query = callExternal(builder, ("gw_emu_" + name).str(), call.getType(),
                                        SmallVector<Value *>(call.args()));
@@ -45,9 +46,19 @@ public:
     for (const auto &[from, to] : {std::pair{"gw_simt_barrier_count", "gw_emu_barrier"},
                                    {"gw_simt_shuffle", "gw_emu_shuffle"},
                                    {"gw_simt_ballot", "gw_emu_ballot"},
-                                   {"gw_simt_active_mask", "gw_emu_active_mask"}})
+                                   {"gw_simt_active_mask", "gw_emu_active_mask"},
+                                   {"gw_simt_grid_barrier", "gw_emu_grid_barrier"},
+                                   {"gw_simt_cluster_barrier", "gw_emu_cluster_barrier"}})
       replace(from,
               [&](CallInst &call) { return meet(call, to, SmallVector<Value *>(call.args())); });
+    replace("gw_simt_cluster_shared", [&](CallInst &call) {
+      return callExternal(builder, "gw_emu_cluster_shared", call.getType(),
+                          {sharedSite(call), call.getArgOperand(0), call.getArgOperand(1)});
+    });
+    for (const StringRef name : {"gw_simt_cycles", "gw_simt_nanoseconds"})
+      replace(name, [&](CallInst &call) {
+        return callExternal(builder, "gw_emu_nanoseconds", call.getType(), {});
+      });
     replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
     replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }

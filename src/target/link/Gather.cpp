@@ -58,6 +58,7 @@ void listKernels(DeviceProgram &program) {
       DeviceKernel &kernel = program.kernels.emplace_back();
       kernel.function = &function;
       kernel.source = *source;
+      kernel.blocks = blockNeedsOf(function);
       kernel.name = uniqueName(source->name, uses);
     }
   }

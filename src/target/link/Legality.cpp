@@ -46,8 +46,9 @@ bool isTooWide(const Type *type) {
 /// These operands select an instruction.
 bool needsConstant(StringRef name) {
   return name.consume_front("gw_simt_") &&
-         is_contained(
-             {"thread_index", "block_index", "block_size", "grid_size", "shuffle", "fence"}, name);
+         is_contained({"thread_index", "block_index", "block_size", "grid_size", "shuffle", "fence",
+                       "rounded_float", "rounded_double"},
+                      name);
 }
 
 std::string intrinsicProblem(const Function &callee) {

@@ -32,6 +32,8 @@ std::uint64_t flagsOf(Function &function) {
   std::uint64_t flags = 0;
   if (isSynchronising(name) || any_of(instructions(function), mayPoll))
     flags |= GW_KERNEL_COOPERATES;
+  if (name == "gw_simt_grid_barrier")
+    flags |= GW_KERNEL_WHOLE_GRID;
   if (name == packedPrintName)
     flags |= GW_KERNEL_PRINTS;
   if (name == "malloc")
@@ -109,6 +111,7 @@ void assignSlots(DeviceProgram &program) {
 
   for (DeviceKernel &kernel : program.kernels) {
     layOutParameters(kernel);
+    kernel.flags |= kernel.blocks.allAtOnce ? GW_KERNEL_WHOLE_GRID : 0;
     for (const auto &[global, cause] : reachedFrom(kernel.function)) {
       if (auto *function = dyn_cast<Function>(global))
         kernel.flags |= flagsOf(*function);

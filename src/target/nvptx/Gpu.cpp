@@ -9,6 +9,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/ThreadPool.h>
 #include <llvm/Target/TargetMachine.h>
@@ -33,6 +34,9 @@ namespace {
 constexpr std::array<unsigned, 5> ptxLevels{35, 52, 60, 70, 80};
 /// The newest PTX that driver 470 reads.
 constexpr StringLiteral ptxVersion = "+ptx74";
+/// Only a program that uses clusters gets these.
+constexpr unsigned clusterLevel = 90;
+constexpr StringLiteral clusterPtxVersion = "+ptx78";
 
 /// Few enough to spread one large file over the cores, and enough to repay starting ptxas.
 constexpr std::size_t kernelsInPart = 8;
@@ -44,11 +48,20 @@ constexpr StringLiteral beforeMaths =
 std::unique_ptr<TargetMachine> machineFor(unsigned level, const GpuOptions &options) {
   TargetOptions settings;
   settings.AllowFPOpFusion = options.contract ? FPOpFusion::Fast : FPOpFusion::Strict;
-  return createMachine("nvptx64-nvidia-cuda", "sm_" + utostr(level), ptxVersion, settings,
+  return createMachine("nvptx64-nvidia-cuda", "sm_" + utostr(level),
+                       level < clusterLevel ? ptxVersion : clusterPtxVersion, settings,
                        CodeGenOptLevel::Aggressive);
 }
 
+bool usesClusters(const Function &function) {
+  return function.hasFnAttribute("nvvm.cluster_dim") ||
+         (function.isIntrinsic() && function.getName().contains("cluster")) ||
+         function.getIntrinsicID() == Intrinsic::nvvm_mapa;
+}
+
 unsigned oldestLevel(const Module &module) {
+  if (any_of(module, usesClusters))
+    return clusterLevel;
   const auto growsStack = [](const Instruction &instruction) {
     const auto *variable = dyn_cast<AllocaInst>(&instruction);
     const auto *call = dyn_cast<CallInst>(&instruction);
@@ -172,11 +185,12 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
     return ptx[level];
   };
   ptxFor(request.oldestLevel);
-  keep(options, ".ptx", ptxFor(ptxLevels.back()), diagnostics);
+  keep(options, ".ptx", ptxFor(std::max(ptxLevels.back(), request.oldestLevel)), diagnostics);
   std::vector<nvptx::Assembly> assemblies;
   for (const unsigned capability : request.capabilities)
     if (capability >= request.oldestLevel)
-      assemblies.push_back({capability, ptxFor(levelFor(capability)), {}});
+      assemblies.push_back(
+          {capability, ptxFor(std::max(levelFor(capability), request.oldestLevel)), {}});
   if (diagnostics.errorCount() || !nvptx::assemble(assemblies, options, diagnostics))
     return {};
 

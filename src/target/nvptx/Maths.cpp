@@ -30,7 +30,9 @@ bool needsLibrary(Intrinsic::ID id) {
 class MathsLowering {
 public:
   MathsLowering(Instruction &instruction, const GpuOptions &options)
-      : instruction(instruction), builder(&instruction), isFast(options.fastMath) {}
+      : instruction(instruction), builder(&instruction),
+        isFast(options.fastMath ||
+               (isa<FPMathOperator>(instruction) && instruction.hasApproxFunc())) {}
 
   /// What replaces the instruction, or null to keep it.
   Value *lower() {

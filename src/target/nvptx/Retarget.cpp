@@ -5,6 +5,7 @@
 #include "target/Records.h"
 #include "target/nvptx/Steps.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -104,6 +105,97 @@ void lowerSimt(Module &module) {
     memory->setAlignment(Align(16));
     return builder.CreateAddrSpaceCast(memory, builder.getPtrTy());
   });
+}
+
+/// One thread of each block arrives for it. Together they add 2^31 to a word that the driver gives
+/// each cooperative launch, so its top bit flips when the last has come.
+Function *defineGridBarrier(Module &module) {
+  using namespace Intrinsic;
+  LLVMContext &context = module.getContext();
+  IRBuilder<> builder(context);
+  Function *function = Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                                        GlobalValue::InternalLinkage, "grid_barrier", module);
+  function->setConvergent();
+  function->addFnAttr(Attribute::AlwaysInline);
+  const auto block = [&] { return BasicBlock::Create(context, "", function); };
+  const auto read = [&](ID id) { return builder.CreateIntrinsic(id, {}); };
+  const auto isFirst = [&](ID x, ID y, ID z) {
+    return builder.CreateIsNull(builder.CreateOr({read(x), read(y), read(z)}));
+  };
+  BasicBlock *entry = block(), *arrive = block(), *poll = block(), *pass = block(), *end = block();
+
+  builder.SetInsertPoint(entry);
+  builder.CreateIntrinsic(nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  builder.CreateCondBr(
+      isFirst(nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z), arrive,
+      end);
+
+  builder.SetInsertPoint(arrive);
+  Value *workspace = builder.CreateOr(
+      builder.CreateShl(builder.CreateZExt(read(nvvm_read_ptx_sreg_envreg1), builder.getInt64Ty()),
+                        32),
+      builder.CreateZExt(read(nvvm_read_ptx_sreg_envreg2), builder.getInt64Ty()));
+  Value *word = builder.CreateConstGEP1_32(
+      builder.getInt32Ty(), builder.CreateIntToPtr(workspace, builder.getPtrTy()), 1);
+  Value *blocks = builder.CreateMul(
+      builder.CreateMul(read(nvvm_read_ptx_sreg_nctaid_x), read(nvvm_read_ptx_sreg_nctaid_y)),
+      read(nvvm_read_ptx_sreg_nctaid_z));
+  Value *share = builder.CreateSelect(
+      isFirst(nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_ctaid_z),
+      builder.CreateSub(builder.getInt32((1U << 31U) + 1), blocks), builder.getInt32(1));
+  Value *before =
+      builder.CreateAtomicRMW(AtomicRMWInst::Add, word, share, Align(4), AtomicOrdering::Release);
+  builder.CreateBr(poll);
+
+  builder.SetInsertPoint(poll);
+  Value *now = builder.CreateLoad(builder.getInt32Ty(), word, /*isVolatile=*/true);
+  builder.CreateCondBr(builder.CreateIsNeg(builder.CreateXor(before, now)), pass, poll);
+
+  builder.SetInsertPoint(pass);
+  read(nvvm_membar_gl);
+  builder.CreateBr(end);
+
+  builder.SetInsertPoint(end);
+  builder.CreateIntrinsic(nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  builder.CreateRetVoid();
+  return function;
+}
+
+void lowerGroups(Module &module) {
+  using namespace Intrinsic;
+  Function *gridBarrier = nullptr;
+  replace(module, "gw_simt_grid_barrier", [&](IRBuilder<> &builder, CallInst &) {
+    gridBarrier = gridBarrier ? gridBarrier : defineGridBarrier(module);
+    return builder.CreateCall(gridBarrier);
+  });
+  replace(module, "gw_simt_cluster_barrier", [](IRBuilder<> &builder, CallInst &) {
+    builder.CreateIntrinsic(nvvm_barrier_cluster_arrive, {});
+    return builder.CreateIntrinsic(nvvm_barrier_cluster_wait, {});
+  });
+  replace(module, "gw_simt_cluster_shared", [](IRBuilder<> &builder, CallInst &call) {
+    return builder.CreateIntrinsic(nvvm_mapa, SmallVector<Value *>(call.args()));
+  });
+  for (const auto &[name, id] :
+       {std::pair<StringRef, ID>{"gw_simt_cluster_rank", nvvm_read_ptx_sreg_cluster_ctarank},
+        {"gw_simt_cluster_size", nvvm_read_ptx_sreg_cluster_nctarank},
+        {"gw_simt_cycles", nvvm_read_ptx_sreg_clock64},
+        {"gw_simt_nanoseconds", nvvm_read_ptx_sreg_globaltimer}})
+    replace(module, name,
+            [&](IRBuilder<> &builder, CallInst &) { return builder.CreateIntrinsic(id, {}); });
+}
+
+Value *lowerRounded(IRBuilder<> &builder, CallInst &call) {
+  constexpr std::array<std::pair<StringRef, unsigned>, 5> operations{
+      {{"add", 2}, {"mul", 2}, {"div", 2}, {"sqrt", 1}, {"fma", 3}}};
+  constexpr std::array<StringRef, 4> roundings{"rn", "rz", "rp", "rm"};
+  const std::uint64_t how = cast<ConstantInt>(call.getArgOperand(0))->getZExtValue();
+  const auto &[operation, operands] = operations.at(how / roundings.size());
+  const std::string name = ("llvm.nvvm." + operation + "." + roundings.at(how % roundings.size()) +
+                            (call.getType()->isFloatTy() ? ".f" : ".d"))
+                               .str();
+  return builder.CreateIntrinsic(
+      Intrinsic::lookupIntrinsicID(name),
+      SmallVector<Value *>(call.arg_begin() + 1, call.arg_begin() + 1 + operands));
 }
 
 void lowerSystemCalls(Module &module) {
@@ -230,6 +322,9 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
   else
     StripDebugInfo(module);
   lowerSimt(module);
+  lowerGroups(module);
+  replace(module, "gw_simt_rounded_float", lowerRounded);
+  replace(module, "gw_simt_rounded_double", lowerRounded);
   lowerSystemCalls(module);
   moveSlots(module);
   for (Function &function : module)
@@ -240,6 +335,12 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
     function.setCallingConv(CallingConv::PTX_Kernel);
     if (kernel.source.maxThreads)
       function.addFnAttr("nvvm.maxntid", utostr(kernel.source.maxThreads));
+    if (kernel.blocks.perMultiprocessor > 1)
+      function.addFnAttr("nvvm.minctasm", utostr(kernel.blocks.perMultiprocessor));
+    if (kernel.blocks.cluster[0])
+      function.addFnAttr(
+          "nvvm.cluster_dim",
+          join(map_range(kernel.blocks.cluster, [](unsigned n) { return utostr(n); }), ","));
     if (options.maxRegisters)
       function.addFnAttr("nvvm.maxnreg", utostr(options.maxRegisters));
   }

@@ -22,7 +22,8 @@ std::optional<Toolkit> findToolkit(StringRef prefix) {
   folders.emplace_back("/usr/local/cuda");
   folders.push_back((prefix + "/lib/gangway/cuda").str());
   for (const std::string &folder : folders) {
-    Toolkit toolkit{folder + "/bin/ptxas", folder + "/nvvm/libdevice/libdevice.10.bc"};
+    Toolkit toolkit{folder + "/bin/ptxas", folder + "/nvvm/libdevice/libdevice.10.bc",
+                    folder + "/lib64"};
     if (sys::fs::can_execute(toolkit.ptxas) && sys::fs::exists(toolkit.libdevice))
       return toolkit;
   }

@@ -12,6 +12,7 @@ namespace gangway {
 struct Toolkit {
   std::string ptxas;
   std::string libdevice;
+  std::string libraries; ///< A folder, which only a whole toolkit has.
 };
 
 /// Looks in CUDA_HOME, beside the `nvcc` on the path, in /usr/local/cuda, and last in

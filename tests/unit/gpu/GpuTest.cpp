@@ -1,5 +1,7 @@
 // The runtime against a stand-in for the driver. A process chooses its device once, so each case
 // runs in a child.
+#include "abi/gangway_fortran.h"
+#include "abi/gangway_heap.h"
 #include "driver/FakeDriver.h"
 #include "include/openacc.h"
 #include "runtime/core/Cuda.h"
@@ -13,6 +15,14 @@
 
 using namespace gangway::runtime;
 
+// Only modules/cudafor.cuf declares these.
+extern "C" {
+int gw_cuda_mem_prefetch_async(const gw_descriptor *, const gw_descriptor *, int,
+                               const gw_descriptor *);
+int gw_cuda_mem_advise(const gw_descriptor *, const gw_descriptor *, int, int);
+int gw_cuda_device_enable_peer_access(int, int);
+}
+
 namespace {
 
 struct Parameters {
@@ -24,8 +34,8 @@ struct Parameters {
 constexpr gw_site site{"solver.c", "step", 12};
 constexpr std::array<std::int64_t, 5> offsets{0, 8, 16, 24, 32};
 const gw_image_kernel record{
-    1,       "step_12_gpu", site, 0,       0, sizeof(Parameters), 5, offsets.data(), 0,
-    nullptr, nullptr,       0,    nullptr, 1};
+    1, "step_12_gpu", site, 0, 0, sizeof(Parameters), 5, offsets.data(), 0, nullptr, nullptr,
+    0, nullptr,       1,    {}};
 const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0, 0},
                                           {GW_CODE_PTX, 35, "ptx 35", 0, 1},
                                           {GW_CODE_CUBIN, 80, "cubin 80", 0, 1},
@@ -256,6 +266,36 @@ TEST(Gpu, ManagedDataIsTheDriversUnlessPinnedIsAskedFor) {
       REQUIRE(acc_copyin(memory, 100) == memory);
       REQUIRE(!failed(cuda::release(memory)) && !failed(cuda::reset()));
     });
+}
+
+TEST(Gpu, TheManagedHeapIsTheDriversAndTakesHints) {
+  for (const char *backing : {"driver", "pinned"})
+    expectSuccess([&] {
+      setenv("GANGWAY_ACC_MANAGED", backing, 1);
+      gw_heap_choose(GW_CUDA_MANAGED);
+      auto *first = static_cast<char *>(gw_heap_malloc(80));
+      REQUIRE(gw_heap_malloc(80) != first && fakeDriver.managedBlocks == (backing[0] == 'd'));
+      REQUIRE(acc_copyin(first, 80) == first);
+
+      std::int32_t ten = 10;
+      const gw_descriptor data{first, 8, 0, 0, 0, 0, 0, {}};
+      const gw_descriptor count{reinterpret_cast<char *>(&ten), 4, 0, 0, 0, 0, 0, {}};
+      REQUIRE(gw_cuda_mem_prefetch_async(&data, &count, -1, nullptr) == 0);
+      REQUIRE(gw_cuda_mem_advise(&data, &count, 1, 0) == 0);
+      const std::vector<std::string> hints{"prefetch 80 to -1", "advice 1 on 80"};
+      REQUIRE(backing[0] == 'd' ? fakeDriver.hints == hints : fakeDriver.hints.empty());
+      gw_heap_free(first);
+      REQUIRE(gw_heap_malloc(70) == first);
+    });
+}
+
+TEST(Gpu, PeerAccessIsGivenToTheCurrentCard) {
+  expectSuccess([] {
+    fakeDriver.capabilities = {90, 90};
+    REQUIRE(gw_cuda_device_enable_peer_access(1, 0) == 0);
+    REQUIRE(gw_cuda_device_enable_peer_access(1, 0) == 704);
+    REQUIRE(!failed(cuda::setDevice(1)) && gw_cuda_device_enable_peer_access(0, 0) == 0);
+  });
 }
 
 TEST(Gpu, EveryThreadGetsTheContext) {

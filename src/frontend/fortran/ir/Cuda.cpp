@@ -13,7 +13,24 @@ using namespace mlir;
 namespace gangway::fortran {
 namespace {
 
-void lowerLaunch(cuf::KernelLaunchOp launch) {
+/// A kernel gets the bytes of a VALUE structure, whose components then lead to the same data.
+void dropDeepCopy(Value argument) {
+  auto temporary = argument.getDefiningOp<hlfir::AssociateOp>();
+  auto copy = temporary ? temporary.getSource().getDefiningOp<hlfir::AsExprOp>() : nullptr;
+  if (!copy || copy.isMove() || copy.getVar().getType() != argument.getType() ||
+      !fir::isRecordWithAllocatableMember(fir::unwrapRefType(argument.getType())))
+    return;
+  for (Operation *user : llvm::SetVector<Operation *>(llvm::from_range, temporary->getUsers()))
+    if (isa<hlfir::EndAssociateOp>(user))
+      user->erase();
+  argument.replaceAllUsesWith(copy.getVar());
+  temporary.erase();
+  if (copy.use_empty())
+    copy.erase();
+}
+
+void lowerLaunch(Unit &unit, cuf::KernelLaunchOp launch) {
+  auto kernel = unit.module.lookupSymbol<func::FuncOp>(launch.getCallee());
   fir::FirOpBuilder builder = builderBefore(launch);
   const mlir::Location loc = launch.getLoc();
   CallBuilder calls(builder, loc);
@@ -21,12 +38,46 @@ void lowerLaunch(cuf::KernelLaunchOp launch) {
   const Value stream = launch.getStream()
                            ? fir::LoadOp::create(builder, loc, launch.getStream()).getResult()
                            : calls.call("gw_cuda_default_stream", builder.getI64Type(), {});
+  // Flang writes -1 for a `*`.
+  const bool fillsDevice = kindOf(kernel) == cuf::ProcAttribute::GridGlobal &&
+                           fir::getIntIfConstant(launch.getGridX()) == -1;
   calls.call("gw_cuda_configure", {},
-             {launch.getGridX(), launch.getGridY(), launch.getGridZ(), launch.getBlockX(),
-              launch.getBlockY(), launch.getBlockZ(), calls.int64(bytes), calls.int64(stream),
-              calls.site()});
+             {fillsDevice ? calls.int32(GW_CUDA_STAR) : launch.getGridX(), launch.getGridY(),
+              launch.getGridZ(), launch.getBlockX(), launch.getBlockY(), launch.getBlockZ(),
+              calls.int64(bytes), calls.int64(stream), calls.site()});
+  if (kernel.isDeclaration() && fir::hasBindcAttr(kernel))
+    calls.call("gw_cuda_configure_foreign", {},
+               {builder.createConvert(loc, addressType(builder),
+                                      fir::AddrOfOp::create(builder, loc, kernel.getFunctionType(),
+                                                            launch.getCallee()))});
   fir::CallOp::create(builder, loc, launch.getCallee(), ArrayRef<Type>{}, launch.getArgs());
   launch.erase();
+}
+
+/// Whether the result is only assigned to a local variable, which is set again or never read.
+bool isIgnored(fir::CallOp call) {
+  auto assignment = call->hasOneUse() ? dyn_cast<hlfir::AssignOp>(*call->user_begin()) : nullptr;
+  auto variable = assignment ? assignment.getLhs().getDefiningOp<hlfir::DeclareOp>() : nullptr;
+  if (!variable || !variable.getMemref().getDefiningOp<fir::AllocaOp>())
+    return false;
+  const auto sets = [&](Operation *user) {
+    auto other = dyn_cast<hlfir::AssignOp>(user);
+    return other && other.getRhs() != other.getLhs() && other.getLhs() == variable.getBase();
+  };
+  Operation *next = nullptr;
+  for (Operation *user : variable->getUsers())
+    if (Operation *op = assignment->getBlock()->findAncestorOpInBlock(*user);
+        op && assignment->isBeforeInBlock(op) && (!next || op->isBeforeInBlock(next)))
+      next = op;
+  return (next && sets(next)) || llvm::all_of(variable->getUsers(), sets);
+}
+
+/// A kernel's fault is returned only to a program that looks at the status.
+void guardStatus(fir::CallOp call) {
+  if (!calleeOf(call).starts_with("gw_cuda_") || !isIgnored(call))
+    return;
+  fir::FirOpBuilder builder = builderAfter(call);
+  CallBuilder(builder, call.getLoc()).call("gw_cuda_ignore_status", {}, {});
 }
 
 /// The runtime starts on first use, and each launch sees a module's descriptors afresh.
@@ -41,9 +92,15 @@ void lowerCuda(Unit &unit) {
   if (!unit.cuda)
     return;
   lowerDeviceProcedures(unit);
-  for (Operation *op : hostOperations(unit))
+  SmallVector<Value> arguments;
+  unit.module.walk([&](cuf::KernelLaunchOp launch) { append_range(arguments, launch.getArgs()); });
+  llvm::for_each(arguments, dropDeepCopy);
+  for (Operation *op : hostOperations(unit)) {
     if (auto launch = dyn_cast<cuf::KernelLaunchOp>(op))
-      lowerLaunch(launch);
+      lowerLaunch(unit, launch);
+    else if (auto call = dyn_cast<fir::CallOp>(op))
+      guardStatus(call);
+  }
   lowerCudaMemory(unit);
   lowerDeviceReductions(unit);
   lowerTransfers(unit);
@@ -64,6 +121,7 @@ void dropCudaAttributes(Unit &unit) {
         function.removeArgAttr(i, cuf::getDataAttrName());
       function->removeAttr(cuf::getProcAttrName());
       function->removeAttr(cuf::getLaunchBoundsAttrName());
+      function->removeAttr(cuf::getClusterDimsAttrName());
     } else if (isa<fir::GlobalOp, hlfir::DeclareOp>(op)) {
       op->removeAttr("data_attr");
     } else if (isa<fir::CallOp, fir::AllocaOp>(op)) {
@@ -71,6 +129,11 @@ void dropCudaAttributes(Unit &unit) {
       op->removeAttr(cuf::getDataAttrName());
     }
   });
+}
+
+cuf::ProcAttribute kindOf(func::FuncOp procedure) {
+  const auto kind = procedure->getAttrOfType<cuf::ProcAttributeAttr>(cuf::getProcAttrName());
+  return kind ? kind.getValue() : cuf::ProcAttribute::Host;
 }
 
 std::vector<Operation *> hostOperations(Unit &unit) {
@@ -110,6 +173,23 @@ Placement placementOf(const Unit &unit, Value variable) {
       return {std::nullopt, component};
   }
   return {};
+}
+
+bool hasDeviceParts(const Unit &unit, Type type) {
+  llvm::SetVector<Type> types;
+  types.insert(type);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    auto record = dyn_cast<fir::RecordType>(types[i]);
+    for (const auto &[name, held] : record ? record.getTypeList() : fir::RecordType::TypeList()) {
+      if (fir::isPointerType(held))
+        continue;
+      const auto found = unit.components.find({plainName(record.getName()), name});
+      if (found != unit.components.end() && found->second == cuf::DataAttribute::Device)
+        return true;
+      types.insert(hlfir::getFortranElementType(held));
+    }
+  }
+  return false;
 }
 
 int memoryKindOf(std::optional<cuf::DataAttribute> attribute) {
@@ -173,6 +253,24 @@ Value queueOfStream(fir::FirOpBuilder &builder, mlir::Location loc, Value stream
   return calls.call("gw_cuda_queue", type,
                     {stream ? calls.int64(stream) : calls.call("gw_cuda_default_stream", type, {}),
                      calls.site()});
+}
+
+void sizeLoop(fir::FirOpBuilder &builder, mlir::Location loc, ArrayRef<Value> blocks,
+              ArrayRef<Value> threads) {
+  CallBuilder calls(builder, loc);
+  SmallVector<Value> arguments;
+  for (const ArrayRef<Value> sizes : {blocks, threads}) {
+    // A lone `*` stands for every axis.
+    const int missing =
+        llvm::none_of(sizes, [](Value size) { return bool(size); }) ? GW_CUDA_STAR : 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const Value size = axis < sizes.size() ? sizes[axis] : calls.int32(missing);
+      arguments.push_back(size ? builder.createConvert(loc, builder.getI32Type(), size)
+                               : calls.int32(GW_CUDA_STAR));
+    }
+  }
+  arguments.push_back(calls.site());
+  calls.call("gw_cuda_size_loop", {}, arguments);
 }
 
 } // namespace gangway::fortran

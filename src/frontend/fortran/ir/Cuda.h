@@ -12,6 +12,10 @@ class Module;
 
 namespace gangway::fortran {
 
+/// Reports arguments that cannot reach their procedures, and records for the link what other files
+/// must agree with. It is for all Fortran, since any file may call CUDA Fortran.
+void checkCalls(Unit &unit);
+
 /// Runs the steps below. Afterwards nothing of Flang's cuf dialect is left.
 void lowerCuda(Unit &unit);
 
@@ -30,6 +34,7 @@ void lowerTransfers(Unit &unit);
 /// Completes in LLVM IR what MLIR cannot express.
 void finishCuda(Unit &unit, llvm::Module &module);
 
+cuf::ProcAttribute kindOf(mlir::func::FuncOp procedure);
 /// The operations that run on the host: all but those of compute constructs and device procedures.
 std::vector<mlir::Operation *> hostOperations(Unit &unit);
 
@@ -43,6 +48,8 @@ struct Placement {
   }
 };
 Placement placementOf(const Unit &unit, mlir::Value variable);
+/// Whether it is a derived type that holds, at any depth, a device allocatable.
+bool hasDeviceParts(const Unit &unit, mlir::Type type);
 /// The gw_cuda_memory that holds such data.
 int memoryKindOf(std::optional<cuf::DataAttribute> attribute);
 
@@ -69,5 +76,11 @@ private:
 
 /// The `async` of a `!$cuf kernel` loop. A null `stream` is the default one.
 mlir::Value queueOfStream(fir::FirOpBuilder &builder, mlir::Location loc, mlir::Value stream);
+/// Hands the runtime the sizes in its chevrons, where a null stands for a `*`.
+void sizeLoop(fir::FirOpBuilder &builder, mlir::Location loc, llvm::ArrayRef<mlir::Value> blocks,
+              llvm::ArrayRef<mlir::Value> threads);
+
+/// `sum(a, stream=s)` and its kin reach us as `sum(a, mask=s /= notAStream)`.
+inline constexpr std::string_view notAStream = "7236837521";
 
 } // namespace gangway::fortran

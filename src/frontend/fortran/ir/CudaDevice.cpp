@@ -5,12 +5,13 @@
 
 #include <flang/Optimizer/Dialect/CUF/CUFOps.h>
 #include <flang/Optimizer/Support/InternalNames.h>
-#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 
 using namespace mlir;
 
 namespace gangway::fortran {
 namespace {
+
+constexpr int largestCluster = 8;
 
 struct Builtin {
   StringRef symbol, operation;
@@ -50,6 +51,13 @@ void checkGlobal(Unit &unit, hlfir::DeclareOp declaration) {
       parts.second.name.starts_with('.') || unit.residents.contains(symbol) ||
       declaration.getDataAttr().value_or(cuf::DataAttribute::Pinned) != cuf::DataAttribute::Pinned)
     return;
+  // Each launch brings along a variable that leads to device arrays.
+  if (hasDeviceParts(unit, fir::unwrapRefType(address.getType())))
+    return;
+  if (unit.options.managedHeap && hlfir::isBoxAddressType(address.getType())) {
+    unit.residents[symbol] = Residence::Mirrored;
+    return;
+  }
   unit.diagnostics.error(unit.locate(declaration->getUsers().begin()->getLoc()),
                          "device code uses the host variable '" + parts.second.name +
                              "'; give it the device, constant or managed attribute, or pass it "
@@ -123,16 +131,22 @@ void lowerShared(Unit &unit, func::FuncOp function) {
                                  "a procedure with both automatic and assumed-size shared arrays");
 }
 
+bool isPassedByAddress(Type type) {
+  return !fir::isa_trivial(type) && !isa<fir::RecordType, fir::CharacterType>(type);
+}
+
 /// Descriptors and structures with the VALUE attribute arrive by address, in the host's memory.
-/// The attribute carries their size through the calling convention to finishCuda.
 void markCopiedArgument(Unit &unit, func::FuncOp kernel, hlfir::DeclareOp declaration) {
   Value storage = declaration.getMemref();
-  while (storage.getDefiningOp() && isView(storage.getDefiningOp()))
+  while (storage.getDefiningOp() &&
+         (isView(storage.getDefiningOp()) || storage.getDefiningOp<fir::UnboxCharOp>()))
     storage = storage.getDefiningOp()->getOperand(0);
   const auto argument = dyn_cast<BlockArgument>(storage);
   if (!argument || argument.getOwner() != &kernel.front())
     return;
-  const Type stored = fir::unwrapRefType(argument.getType());
+  const Type stored = fir::unwrapRefType(isa<fir::BoxCharType>(argument.getType())
+                                             ? declaration.getMemref().getType()
+                                             : argument.getType());
   const bool byValue = hasFlag(declaration, fir::FortranVariableFlagsEnum::value);
   if (!isa<fir::BaseBoxType>(stored) && !byValue)
     return;
@@ -145,20 +159,29 @@ void markCopiedArgument(Unit &unit, func::FuncOp kernel, hlfir::DeclareOp declar
                                  "a kernel argument declared as '" +
                                      plainName(declaration.getUniqName()) + "' is here");
   else
-    kernel.setArgAttr(
-        argument.getArgNumber(), LLVM::LLVMDialect::getDereferenceableOrNullAttrName(),
-        Builder(kernel.getContext())
-            .getI64IntegerAttr(static_cast<std::int64_t>(bytesOf(unit.module, stored))));
+    unit.copiedBytes[kernel.getName().str()][llvm::count_if(
+        kernel.getArgumentTypes().take_front(argument.getArgNumber()), isPassedByAddress)] =
+        bytesOf(unit.module, stored);
 }
 
-void recordKernel(Unit &unit, func::FuncOp function) {
+void recordKernel(Unit &unit, func::FuncOp function, bool isGridGlobal) {
   SimtKernel &kernel = unit.kernels[function.getName().str()];
   kernel.name = plainName(function.getName());
   kernel.location = unit.locate(function.getLoc());
-  if (auto bounds = function->getAttrOfType<cuf::LaunchBoundsAttr>(cuf::getLaunchBoundsAttrName()))
+  BlockNeeds &needs = unit.blockNeeds[function.getName().str()];
+  needs.allAtOnce = isGridGlobal;
+  if (auto bounds =
+          function->getAttrOfType<cuf::LaunchBoundsAttr>(cuf::getLaunchBoundsAttrName())) {
     kernel.maxThreads = bounds.getMaxTPB().getInt();
-  if (function->hasAttr(cuf::getClusterDimsAttrName()))
-    unit.diagnostics.unsupported(kernel.location, "cluster_dims");
+    needs.perMultiprocessor = bounds.getMinBPM().getInt();
+  }
+  if (auto sizes = function->getAttrOfType<cuf::ClusterDimsAttr>(cuf::getClusterDimsAttrName())) {
+    const std::array given{sizes.getX().getInt(), sizes.getY().getInt(), sizes.getZ().getInt()};
+    llvm::copy(given, needs.cluster.begin());
+    if (*llvm::min_element(given) < 1 || given[0] * given[1] * given[2] > largestCluster)
+      unit.diagnostics.error(kernel.location, "a cluster has from 1 to " + Twine(largestCluster) +
+                                                  " blocks; correct cluster_dims");
+  }
   function.walk(
       [&](hlfir::DeclareOp declaration) { markCopiedArgument(unit, function, declaration); });
 }
@@ -167,14 +190,12 @@ void lowerProcedure(Unit &unit, func::FuncOp function, cuf::ProcAttribute kind) 
   using enum cuf::ProcAttribute;
   const std::string symbol = function.getName().str();
   unit.deviceProcedures.insert(symbol);
-  if (kind == GridGlobal)
-    unit.diagnostics.unsupported(unit.locate(function.getLoc()), "a grid_global kernel");
   if (kind == Device)
     unit.deviceOnly.insert(symbol);
   if (function.isDeclaration())
     return;
-  if (kind == Global)
-    recordKernel(unit, function);
+  if (kind == Global || kind == GridGlobal)
+    recordKernel(unit, function, kind == GridGlobal);
   lowerShared(unit, function);
   function.walk([&](hlfir::DeclareOp declaration) {
     if (declaration->use_empty())
@@ -192,9 +213,8 @@ void lowerProcedure(Unit &unit, func::FuncOp function, cuf::ProcAttribute kind) 
 
 void lowerDeviceProcedures(Unit &unit) {
   for (auto function : llvm::to_vector(unit.module.getOps<func::FuncOp>()))
-    if (auto kind = function->getAttrOfType<cuf::ProcAttributeAttr>(cuf::getProcAttrName());
-        kind && kind.getValue() != cuf::ProcAttribute::Host)
-      lowerProcedure(unit, function, kind.getValue());
+    if (kindOf(function) != cuf::ProcAttribute::Host)
+      lowerProcedure(unit, function, kindOf(function));
 }
 
 } // namespace gangway::fortran

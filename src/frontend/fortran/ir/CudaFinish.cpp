@@ -3,7 +3,9 @@
 #include "frontend/fortran/ir/Cuda.h"
 #include "markers/Cuda.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -23,19 +25,26 @@ void moveToSharedMemory(GlobalVariable &global) {
   global.eraseFromParent();
 }
 
-void finishKernel(Function &function, const SimtKernel &kernel) {
-  markKernel(function, kernel);
-  for (Argument &parameter : function.args())
-    if (const std::uint64_t bytes =
-            parameter.getType()->isPointerTy() ? parameter.getDereferenceableOrNullBytes() : 0) {
-      parameter.removeAttr(Attribute::DereferenceableOrNull);
-      parameter.addAttr(
-          Attribute::get(function.getContext(), copiedBytesAttribute, std::to_string(bytes)));
-    }
+void markCopiedArguments(Function &kernel, const std::map<unsigned, std::uint64_t> &copiedBytes) {
+  unsigned position = 0;
+  for (Argument &parameter : kernel.args())
+    if (parameter.getType()->isPointerTy() && !parameter.hasByValAttr())
+      if (const auto copied = copiedBytes.find(position++); copied != copiedBytes.end())
+        parameter.addAttr(Attribute::get(kernel.getContext(), copiedBytesAttribute,
+                                         std::to_string(copied->second)));
 }
 
-/// Tells the runtime of the managed variables, and lets Fortran's own runtime allocate and free
-/// CUDA memory, as it does for the components of a derived type.
+/// No kernel changes a `constant` variable, so its loads may be hoisted and cached.
+void markConstantLoads(const Unit &unit, Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *load = dyn_cast<LoadInst>(&instruction))
+      if (unit.constantVariables.contains(
+              getUnderlyingObject(load->getPointerOperand())->getName().str()))
+        load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load->getContext(), {}));
+}
+
+/// Tells the runtime of CUDA C's runtime and of the managed variables, and lets Fortran's own
+/// runtime allocate and free CUDA memory, as it does for the components of a derived type.
 void addConstructor(const Unit &unit, Module &module) {
   IRBuilder<> builder(module.getContext());
   Type *pointer = builder.getPtrTy();
@@ -45,6 +54,15 @@ void addConstructor(const Unit &unit, Module &module) {
   builder.CreateCall(
       module.getOrInsertFunction("gw_cuda_install_allocators", builder.getVoidTy(), pointer),
       module.getOrInsertGlobal("_ZN7Fortran7runtime17allocatorRegistryE", pointer));
+  const auto ifLinked = [&](StringRef name) -> Value * {
+    Function *known = module.getFunction(name);
+    return known ? known
+                 : Function::Create(constructor->getFunctionType(),
+                                    GlobalValue::ExternalWeakLinkage, name, module);
+  };
+  builder.CreateCall(
+      module.getOrInsertFunction("gw_cuda_use_c_runtime", builder.getVoidTy(), pointer, pointer),
+      {ifLinked("__cudaPushCallConfiguration"), ifLinked("cudaGetLastError")});
   for (const auto &[symbol, pointerSymbol] : unit.managedPointers)
     if (GlobalVariable *initial = module.getNamedGlobal(symbol);
         initial && !initial->isDeclaration())
@@ -64,8 +82,15 @@ void finishCuda(Unit &unit, Module &module) {
   for (const std::string &symbol : unit.sharedVariables)
     if (GlobalVariable *global = module.getNamedGlobal(symbol))
       moveToSharedMemory(*global);
-  for (const auto &[symbol, kernel] : unit.kernels)
-    finishKernel(*module.getFunction(unit.linkName(symbol)), kernel);
+  for (const auto &[symbol, kernel] : unit.kernels) {
+    Function &function = *module.getFunction(unit.linkName(symbol));
+    markKernel(function, kernel);
+    markCopiedArguments(function, unit.copiedBytes[symbol]);
+    markBlockNeeds(function, unit.blockNeeds[symbol]);
+  }
+  for (Function &function : module)
+    if (isDeviceOnly(function))
+      markConstantLoads(unit, function);
   addConstructor(unit, module);
 }
 

@@ -121,6 +121,8 @@ void recordGlobals(Unit &unit) {
       unit.residents[symbol] = Residence::Mirrored;
     else if (attribute == Device || attribute == Constant)
       unit.residents[symbol] = Residence::Resident;
+    if (attribute == Constant)
+      unit.constantVariables.insert(symbol);
   }
 }
 
@@ -132,6 +134,11 @@ void placeVariable(Unit &unit, hlfir::DeclareOp declaration,
     return;
   const bool host = onHost.contains(declaration);
   Value storage = declaration.getMemref();
+  // Flang goes past the declaration for C_DEVLOC and LOC.
+  storage.replaceUsesWithIf(declaration.getOriginalBase(), [&](OpOperand &use) {
+    Operation *user = declaration->getBlock()->findAncestorOpInBlock(*use.getOwner());
+    return !user || declaration->isBeforeInBlock(user);
+  });
   if (auto stack = storage.getDefiningOp<fir::AllocaOp>(); stack && host) {
     allocateLocal(declaration, stack);
   } else if (auto address = storage.getDefiningOp<fir::AddrOfOp>()) {
@@ -210,6 +217,15 @@ void lowerDeallocate(Unit &unit, cuf::DeallocateOp release) {
   release.erase();
 }
 
+/// Flang frees an INTENT(OUT) allocatable as if it were the host's.
+void lowerRelease(Unit &unit, fir::FreeMemOp memory) {
+  if (!placementOf(unit, memory.getHeapref()).attribute)
+    return;
+  fir::FirOpBuilder builder = builderBefore(memory);
+  CallBuilder(builder, memory.getLoc()).call("gw_cuda_release", {}, {memory.getHeapref()});
+  memory.erase();
+}
+
 } // namespace
 
 void lowerCudaMemory(Unit &unit) {
@@ -238,6 +254,8 @@ void lowerCudaMemory(Unit &unit) {
       lowerAllocate(unit, allocation);
     else if (auto release = dyn_cast<cuf::DeallocateOp>(op))
       lowerDeallocate(unit, release);
+    else if (auto memory = dyn_cast<fir::FreeMemOp>(op))
+      lowerRelease(unit, memory);
   }
 }
 

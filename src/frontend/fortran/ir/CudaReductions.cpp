@@ -1,7 +1,11 @@
-// SUM, PRODUCT, MAXVAL and MINVAL of a device array in host code, as loops on the device.
+// SUM, PRODUCT, MAXVAL, MINVAL, MAXLOC and MINLOC of a device array in host code, as loops on the
+// device.
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Items.h"
 #include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Builder/Complex.h>
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 
@@ -12,6 +16,10 @@ namespace {
 Value identityOf(fir::FirOpBuilder &builder, mlir::Location loc, Type type,
                  ReductionOperator operation) {
   const bool isMax = operation == ReductionOperator::Max;
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return fir::factory::Complex(builder, loc)
+        .createComplex(type, identityOf(builder, loc, complex.getElementType(), operation),
+                       builder.createRealZeroConstant(loc, complex.getElementType()));
   if (operation == ReductionOperator::Add || operation == ReductionOperator::Multiply)
     return builder.createConvert(
         loc, type, CallBuilder(builder, loc).int32(operation == ReductionOperator::Add ? 0 : 1));
@@ -32,6 +40,10 @@ Value apply(fir::FirOpBuilder &builder, mlir::Location loc, Value left, Value ri
 
 Value combine(fir::FirOpBuilder &builder, mlir::Location loc, ReductionOperator operation,
               Value left, Value right) {
+  if (isa<ComplexType>(left.getType()) && operation == ReductionOperator::Add)
+    return fir::AddcOp::create(builder, loc, left, right);
+  if (isa<ComplexType>(left.getType()))
+    return fir::MulcOp::create(builder, loc, left, right);
   switch (operation) {
   case ReductionOperator::Add:
     return apply<arith::AddFOp, arith::AddIOp>(builder, loc, left, right);
@@ -43,71 +55,188 @@ Value combine(fir::FirOpBuilder &builder, mlir::Location loc, ReductionOperator 
   }
 }
 
-void reduceOnDevice(Unit &unit, Operation *intrinsic, ReductionOperator operation) {
-  const hlfir::Entity array(intrinsic->getOperand(0));
-  const Type type = intrinsic->getResult(0).getType();
-  const bool supported = (type.isSignlessInteger() || isa<FloatType>(type)) &&
-                         llvm::is_contained({32U, 64U}, type.getIntOrFloatBitWidth());
-  // With a DIM or a MASK, the array is copied to the host like any other operand.
-  if (intrinsic->getNumOperands() != 1 || !supported || !array.isVariable() ||
-      array.isAssumedRank() || enclosingExpression(intrinsic) != intrinsic)
+/// A call of one of the intrinsics, whose array is on the device.
+class Reduction {
+public:
+  Reduction(Unit &unit, Operation *intrinsic, Value stream)
+      : unit(unit), intrinsic(intrinsic), builder(builderBefore(intrinsic)),
+        loc(intrinsic->getLoc()), stream(stream) {
+    const hlfir::Entity given(intrinsic->getOperand(0));
+    const Value shape =
+        isa<fir::BaseBoxType>(given.getType()) ? Value() : hlfir::genShape(loc, builder, given);
+    array = hlfir::DeclareOp::create(builder, loc, given, placementOf(unit, given).name, shape);
+    array.setDataAttr(cuf::DataAttribute::Device);
+  }
+
+  Value value(ReductionOperator operation) {
+    const hlfir::Entity elements(array.getBase());
+    return reduce(operation, elements.getFortranElementType(),
+                  [&](ValueRange indices, ArrayRef<Value>) {
+                    return hlfir::loadElementAt(loc, builder, elements, indices);
+                  });
+  }
+
+  /// The least position, in array element order, of an element that equals the extreme.
+  Value location(ReductionOperator operation) {
+    const hlfir::Entity elements(array.getBase());
+    const Type wide = builder.getI64Type();
+    const Value found = value(operation);
+    const Value extreme = variable(found, "extreme").getBase();
+    const Value none = identityOf(builder, loc, wide, ReductionOperator::Min);
+    const Value least =
+        reduce(ReductionOperator::Min, wide, [&](ValueRange indices, ArrayRef<Value> extents) {
+          Value position = number(0);
+          for (std::size_t i = extents.size(); i-- > 0;)
+            position = add(arith::MulIOp::create(builder, loc, position, widen(extents[i])),
+                           add(widen(indices[i]), number(-1)));
+          const Value matches = equal(hlfir::loadElementAt(loc, builder, elements, indices),
+                                      fir::LoadOp::create(builder, loc, extreme));
+          return select(matches, position, identityOf(builder, loc, wide, ReductionOperator::Min));
+        });
+    // No element matches if all are NaN.
+    return subscriptsOf(select(equal(least, none), number(0), least));
+  }
+
+private:
+  Value number(std::int64_t value) {
+    return builder.createIntegerConstant(loc, builder.getI64Type(), value);
+  }
+  Value widen(Value value) { return builder.createConvert(loc, builder.getI64Type(), value); }
+  Value add(Value left, Value right) { return arith::AddIOp::create(builder, loc, left, right); }
+  Value select(Value condition, Value yes, Value no) {
+    return arith::SelectOp::create(builder, loc, condition, yes, no);
+  }
+  Value equal(Value left, Value right) {
+    if (isa<FloatType>(left.getType()))
+      return arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OEQ, left, right);
+    return arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, left, right);
+  }
+
+  hlfir::DeclareOp variable(Value initial, StringRef name) {
+    const Value storage = builder.createTemporary(loc, initial.getType());
+    auto declaration = hlfir::DeclareOp::create(builder, loc, storage, name);
+    fir::StoreOp::create(builder, loc, initial, declaration.getBase());
+    return declaration;
+  }
+
+  /// A compute construct that combines the `term` of each element's indices and the extents.
+  Value reduce(ReductionOperator operation, Type type,
+               llvm::function_ref<Value(ValueRange, ArrayRef<Value>)> term) {
+    hlfir::DeclareOp result =
+        variable(identityOf(builder, loc, type, operation), intrinsic->getName().stripDialect());
+    const hlfir::Entity elements(array.getBase());
+    Marker &region = unit.emit(builder, loc, Directive::Kind::Kernels);
+    fir::FirOpBuilder before = region.builder();
+    region.directive.async = region.add(queueOfStream(before, loc, stream));
+    Marker &loop = unit.emit(builder, loc, Directive::Kind::Loop);
+    region.directive.combined = loop.directive.combined = true;
+    loop.directive.loop.order = LoopClauses::Order::Independent;
+    loop.directive.loop.depth = elements.getRank();
+    Clause clause;
+    clause.kind = Clause::Kind::Reduction;
+    clause.reduction = operation;
+    clause.text = result.getUniqName().str();
+    addClause(unit, loop, clause, {result, result.getBase(), {}});
+
+    const SmallVector<Value> extents(hlfir::genExtentsVector(loc, builder, elements));
+    const hlfir::LoopNest nest = hlfir::genLoopNest(loc, builder, extents);
+    builder.setInsertionPointToStart(nest.body);
+    const Value next = term(nest.oneBasedIndices, extents);
+    const Value sofar = fir::LoadOp::create(builder, loc, result.getBase());
+    fir::StoreOp::create(builder, loc, combine(builder, loc, operation, sofar, next),
+                         result.getBase());
+    builder.setInsertionPoint(intrinsic);
+    unit.emitEnd(builder, loc, loop);
+    unit.emitEnd(builder, loc, region);
+    return fir::LoadOp::create(builder, loc, result.getBase());
+  }
+
+  /// What MAXLOC gives for the element at `position`: zeros if the array is empty.
+  Value subscriptsOf(Value position) {
+    const Type type = intrinsic->getResult(0).getType();
+    const Type element = hlfir::getFortranElementType(type);
+    const SmallVector<Value> extents(
+        hlfir::genExtentsVector(loc, builder, hlfir::Entity(array.getBase())));
+    Value isEmpty = builder.createBool(loc, false);
+    for (const Value extent : extents)
+      isEmpty = arith::OrIOp::create(builder, loc, isEmpty, equal(widen(extent), number(0)));
+    SmallVector<Value> subscripts;
+    for (const Value extent : extents) {
+      const Value size = select(isEmpty, number(1), widen(extent));
+      const Value subscript = add(arith::RemUIOp::create(builder, loc, position, size), number(1));
+      subscripts.push_back(
+          builder.createConvert(loc, element, select(isEmpty, number(0), subscript)));
+      position = arith::DivUIOp::create(builder, loc, position, size);
+    }
+    if (type == element)
+      return subscripts.front();
+    const auto pick = [&](mlir::Location, fir::FirOpBuilder &, ValueRange indices) {
+      Value picked = subscripts.front();
+      for (std::size_t i = 1; i < subscripts.size(); ++i)
+        picked = select(equal(widen(indices[0]), number(static_cast<std::int64_t>(i) + 1)),
+                        subscripts[i], picked);
+      return hlfir::Entity(picked);
+    };
+    const Value shape =
+        builder.genShape(loc, {indexConstant(builder, loc, std::ssize(subscripts))});
+    return hlfir::genElementalOp(loc, builder, element, shape, {}, pick, true, {}, type);
+  }
+
+  Unit &unit;
+  Operation *intrinsic;
+  fir::FirOpBuilder builder;
+  mlir::Location loc;
+  Value stream;
+  hlfir::DeclareOp array;
+};
+
+/// The stream that `mask` stands for, or null if it is a true mask; see notAStream.
+Value streamIn(Value mask) {
+  while (auto conversion = mask.getDefiningOp<fir::ConvertOp>())
+    mask = conversion.getValue();
+  auto test = mask.getDefiningOp<arith::CmpIOp>();
+  const auto other = test ? fir::getIntIfConstant(test.getRhs()) : std::nullopt;
+  return other && std::to_string(*other) == notAStream ? test.getLhs() : Value();
+}
+
+/// With a MASK, a BACK, or a DIM of an array that is not a vector, the array is copied to the host
+/// like any other operand.
+template <typename Intrinsic>
+void reduceOnDevice(Unit &unit, Intrinsic intrinsic, ReductionOperator operation) {
+  Operation *op = intrinsic;
+  const hlfir::Entity array(intrinsic.getArray());
+  const Value stream = intrinsic.getMask() ? streamIn(intrinsic.getMask()) : Value();
+  const unsigned understood =
+      1 + (stream ? 1 : 0) + (intrinsic.getDim() && array.getRank() == 1 ? 1 : 0);
+  Type number = array.getFortranElementType();
+  if (auto complex = dyn_cast<ComplexType>(number))
+    number = complex.getElementType();
+  const bool supported = number.isF32() || number.isF64() ||
+                         (number.isSignlessInteger() && number.getIntOrFloatBitWidth() <= 64);
+  if (op->getNumOperands() != understood || !supported || !array.isVariable() ||
+      array.isAssumedRank() || enclosingExpression(op) != op)
     return;
   const Placement placement = placementOf(unit, array);
-  if (!placement.onDevice())
+  if (!placement.onDevice() && placement.attribute != cuf::DataAttribute::Managed)
     return;
-
-  fir::FirOpBuilder builder = builderBefore(intrinsic);
-  const mlir::Location loc = intrinsic->getLoc();
-  const Value shape =
-      isa<fir::BaseBoxType>(array.getType()) ? Value() : hlfir::genShape(loc, builder, array);
-  auto data = hlfir::DeclareOp::create(builder, loc, array, placement.name, shape);
-  data.setDataAttr(cuf::DataAttribute::Device);
-  const Value storage = builder.createTemporary(loc, type);
-  auto result =
-      hlfir::DeclareOp::create(builder, loc, storage, intrinsic->getName().stripDialect());
-  fir::StoreOp::create(builder, loc, identityOf(builder, loc, type, operation), result.getBase());
-
-  Marker &region = unit.emit(builder, loc, Directive::Kind::Kernels);
-  fir::FirOpBuilder before = region.builder();
-  region.directive.async = region.add(queueOfStream(before, loc, {}));
-  Marker &loop = unit.emit(builder, loc, Directive::Kind::Loop);
-  region.directive.combined = loop.directive.combined = true;
-  loop.directive.loop.order = LoopClauses::Order::Independent;
-  loop.directive.loop.depth = array.getRank();
-  Clause clause;
-  clause.kind = Clause::Kind::Reduction;
-  clause.reduction = operation;
-  clause.text = result.getUniqName().str();
-  addClause(unit, loop, clause, {result, result.getBase(), {}});
-
-  const hlfir::Entity elements(data.getBase());
-  const hlfir::LoopNest nest =
-      hlfir::genLoopNest(loc, builder, hlfir::genExtentsVector(loc, builder, elements));
-  builder.setInsertionPointToStart(nest.body);
-  const Value element = hlfir::loadElementAt(loc, builder, elements, nest.oneBasedIndices);
-  const Value sofar = fir::LoadOp::create(builder, loc, result.getBase());
-  fir::StoreOp::create(builder, loc, combine(builder, loc, operation, sofar, element),
-                       result.getBase());
-  builder.setInsertionPoint(intrinsic);
-  unit.emitEnd(builder, loc, loop);
-  unit.emitEnd(builder, loc, region);
-  intrinsic->getResult(0).replaceAllUsesWith(fir::LoadOp::create(builder, loc, result.getBase()));
-  intrinsic->erase();
+  Reduction reduction(unit, op, stream);
+  op->getResult(0).replaceAllUsesWith(isa<hlfir::MaxlocOp, hlfir::MinlocOp>(op)
+                                          ? reduction.location(operation)
+                                          : reduction.value(operation));
+  op->erase();
 }
 
 } // namespace
 
 void lowerDeviceReductions(Unit &unit) {
-  for (Operation *op : hostOperations(unit)) {
-    if (isa<hlfir::SumOp>(op))
-      reduceOnDevice(unit, op, ReductionOperator::Add);
-    else if (isa<hlfir::ProductOp>(op))
-      reduceOnDevice(unit, op, ReductionOperator::Multiply);
-    else if (isa<hlfir::MaxvalOp>(op))
-      reduceOnDevice(unit, op, ReductionOperator::Max);
-    else if (isa<hlfir::MinvalOp>(op))
-      reduceOnDevice(unit, op, ReductionOperator::Min);
-  }
+  using enum ReductionOperator;
+  for (Operation *op : hostOperations(unit))
+    llvm::TypeSwitch<Operation *>(op)
+        .Case([&](hlfir::SumOp sum) { reduceOnDevice(unit, sum, Add); })
+        .Case([&](hlfir::ProductOp product) { reduceOnDevice(unit, product, Multiply); })
+        .Case<hlfir::MaxvalOp, hlfir::MaxlocOp>([&](auto most) { reduceOnDevice(unit, most, Max); })
+        .Case<hlfir::MinvalOp, hlfir::MinlocOp>(
+            [&](auto least) { reduceOnDevice(unit, least, Min); });
 }
 
 } // namespace gangway::fortran

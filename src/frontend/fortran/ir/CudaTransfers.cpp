@@ -1,7 +1,10 @@
 // Every access to device data in host code becomes a transfer of just the elements that it names.
 #include "frontend/fortran/ir/Cuda.h"
+#include "frontend/fortran/ir/Items.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Builder/Runtime/Derived.h>
 
 using namespace mlir;
 
@@ -17,6 +20,8 @@ public:
       stageOperands(op);
     for (Operation *op : hostOperations(unit))
       lowerAccess(op);
+    for (const hlfir::CopyInOp packing : packings)
+      lowerPacking(packing);
   }
 
 private:
@@ -149,6 +154,51 @@ private:
     own->moveBefore(call);
   }
 
+  /// Flang's runtime does the work, with the runtime's way of moving bytes.
+  void assignDeeply(hlfir::AssignOp assignment) {
+    fir::FirOpBuilder builder = builderBefore(assignment);
+    const mlir::Location loc = assignment.getLoc();
+    CallBuilder calls(builder, loc);
+    hlfir::Entity source(assignment.getRhs());
+    const hlfir::Entity target(assignment.getLhs());
+    // An expression can only be a function's result or a constructor, which is in a temporary.
+    if (auto held = source.getDefiningOp<hlfir::AsExprOp>())
+      source = hlfir::Entity(held.getVar());
+    if (!source.isVariable() || target.isPolymorphic() || assignment.getTemporaryLhs())
+      return;
+    StringRef symbol =
+        "_ZN7Fortran7runtime6AssignERNS0_10DescriptorERKS1_RNS0_10TerminatorEiPFPvS7_PKvmE";
+    func::FuncOp assign = builder.getNamedFunction(symbol);
+    if (!assign)
+      assign = builder.createFunction(loc, symbol, builder.getFunctionType({}, {}));
+    const Value address = fir::AddrOfOp::create(builder, loc, assign.getFunctionType(),
+                                                builder.getSymbolRefAttr(symbol));
+    calls.call("gw_cuda_assign_deeply", {},
+               {assignment.getRealloc() ? target : hlfir::genVariableBox(loc, builder, target),
+                hlfir::genVariableBox(loc, builder, source),
+                builder.createConvert(loc, addressType(builder), address), calls.site()});
+    assignment.erase();
+  }
+
+  /// A derived type's default values are made on the host. Its components are never freed, since a
+  /// device variable holds only copies of their descriptors.
+  bool lowerLifetime(fir::CallOp call) {
+    const bool starts = calleeOf(call) == "_FortranAInitialize";
+    if ((!starts && calleeOf(call) != "_FortranADestroy") || !isDeviceData(call.getArgs().front()))
+      return false;
+    const hlfir::Entity data(declarationOf(call.getArgs().front()).getBase());
+    if (fir::FirOpBuilder builder = builderBefore(call); starts) {
+      const Value initial = builder.createTemporary(call.getLoc(), data.getFortranElementType());
+      fir::runtime::genDerivedTypeInitialize(builder, call.getLoc(),
+                                             builder.createBox(call.getLoc(), initial));
+      transfer(builder, call.getLoc(),
+               hlfir::derefPointersAndAllocatables(call.getLoc(), builder, data), initial,
+               placementOf(unit, data).name);
+    }
+    call.erase();
+    return true;
+  }
+
   void lowerAssignment(hlfir::AssignOp assignment) {
     const Placement target = placementOf(unit, assignment.getLhs());
     hlfir::Entity source(assignment.getRhs());
@@ -158,8 +208,11 @@ private:
                           origin.attribute == cuf::DataAttribute::Managed) &&
                          source.isVariable() && source.isArray() &&
                          fir::isa_trivial(source.getFortranElementType());
-    if (!target.onDevice() && !origin.onDevice() && !managed)
+    if (!target.onDevice() && !origin.onDevice() && !managed) {
+      if (hasDeviceParts(unit, source.getFortranElementType()))
+        assignDeeply(assignment);
       return;
+    }
 
     fir::FirOpBuilder builder = builderBefore(assignment);
     const mlir::Location loc = assignment.getLoc();
@@ -210,14 +263,56 @@ private:
 
   void lowerCall(fir::CallOp call) {
     const StringRef name = calleeOf(call);
-    const bool writes = name.starts_with("_FortranARandom") || name == "_FortranAInitialize" ||
-                        name.starts_with("_FortranAioInput");
+    const bool writes = name.starts_with("_FortranARandom") || name.starts_with("_FortranAioInput");
     for (const Value argument : call.getArgs())
       if (writes && isDeviceData(argument))
         unit.diagnostics.error(unit.locate(call.getLoc()),
                                "host code cannot set the device variable '" +
                                    placementOf(unit, argument).name +
                                    "' in this way; set a host variable, and assign that to it");
+  }
+
+  /// A section with gaps goes to a contiguous dummy argument as a copy on the device.
+  void lowerPacking(hlfir::CopyInOp packing) {
+    fir::FirOpBuilder builder = builderBefore(packing);
+    const mlir::Location loc = packing.getLoc();
+    CallBuilder calls(builder, loc);
+    const Value array = packing.getVar();
+    const std::string name = placementOf(unit, array).name;
+    const Value packed = builder.createTemporary(loc, array.getType());
+    const Value present =
+        packing.getVarIsPresent() ? packing.getVarIsPresent() : builder.createBool(loc, true);
+    const auto results =
+        builder.genIfOp(loc, packing.getResultTypes(), present, true)
+            .genThen([&] {
+              fir::StoreOp::create(builder, loc, array, packed);
+              const Value copied = calls.call("gw_cuda_pack", builder.getI32Type(),
+                                              {packed, array, calls.text(name), calls.site()});
+              fir::ResultOp::create(
+                  builder, loc,
+                  ValueRange{fir::LoadOp::create(builder, loc, packed),
+                             builder.createConvert(loc, builder.getI1Type(), copied)});
+            })
+            .genElse([&] {
+              fir::ResultOp::create(builder, loc,
+                                    ValueRange{fir::AbsentOp::create(builder, loc, array.getType()),
+                                               builder.createBool(loc, false)});
+            })
+            .getResults();
+    for (Operation *user : llvm::make_early_inc_range(packing.getWasCopied().getUsers())) {
+      auto unpacking = cast<hlfir::CopyOutOp>(user);
+      builder.setInsertionPoint(unpacking);
+      builder.genIfThen(loc, results[1])
+          .genThen([&] {
+            calls.call("gw_cuda_unpack", {},
+                       {packed, unpacking.getVar() ? array : calls.null(), calls.text(name),
+                        calls.site()});
+          })
+          .end();
+      unpacking.erase();
+    }
+    packing.replaceAllUsesWith(results);
+    packing.erase();
   }
 
   void lowerAccess(Operation *op) {
@@ -231,20 +326,11 @@ private:
       lowerScalar(copy.getSourceMutable(), false);
       lowerScalar(copy.getDestinationMutable(), true);
     } else if (auto call = dyn_cast<fir::CallOp>(op)) {
-      lowerCall(call);
+      if (!lowerLifetime(call))
+        lowerCall(call);
     } else if (auto packing = dyn_cast<hlfir::CopyInOp>(op);
                packing && isDeviceData(packing.getVar())) {
-      fir::FirOpBuilder builder = builderBefore(op);
-      CallBuilder calls(builder, op->getLoc());
-      const auto require = [&] {
-        calls.call(
-            "gw_cuda_require_contiguous", {},
-            {packing.getVar(), calls.text(placementOf(unit, packing.getVar()).name), calls.site()});
-      };
-      if (const Value present = packing.getVarIsPresent())
-        builder.genIfThen(op->getLoc(), present).genThen(require).end();
-      else
-        require();
+      packings.push_back(packing);
     } else if (auto part = dyn_cast<hlfir::DesignateOp>(op);
                part && hlfir::isBoxAddressType(part.getType()) && isDeviceData(part.getMemref())) {
       unit.diagnostics.unsupported(unit.locate(op->getLoc()),
@@ -256,6 +342,7 @@ private:
 
   Unit &unit;
   llvm::DenseMap<std::pair<Value, Operation *>, Value> copies;
+  std::vector<hlfir::CopyInOp> packings;
 };
 
 } // namespace

@@ -82,6 +82,8 @@ void finishModule(Unit &unit, Module &module) {
   writeMarkers(unit, module);
   annotate(unit, module);
   defineSubscriptError(module);
+  if (!unit.externalCalls.empty())
+    module.appendModuleInlineAsm(unit.externalCalls);
   if (unit.cuda)
     finishCuda(unit, module);
 }

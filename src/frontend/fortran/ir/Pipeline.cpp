@@ -68,6 +68,7 @@ bool lowerToFir(Unit &unit, bool dump) {
   if (dump)
     unit.module.dump();
   checkBranches(unit);
+  checkCalls(unit);
   if (unit.diagnostics.errorCount())
     return false;
   adaptLibraryCalls(unit);

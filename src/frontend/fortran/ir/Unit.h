@@ -6,6 +6,7 @@
 #pragma once
 
 #include "markers/Annotations.h"
+#include "markers/Cuda.h"
 #include "markers/Directive.h"
 
 #include <flang/Optimizer/Builder/FIRBuilder.h>
@@ -47,6 +48,7 @@ struct Options {
   /// The type of device whose `device_type` clauses apply.
   Directive::DeviceType device = Directive::DeviceType::Nvidia;
   bool checksSubscripts = false;
+  bool managedHeap = false; ///< Whatever is allocated is managed data.
 };
 
 class Unit {
@@ -63,9 +65,14 @@ public:
   /// By their symbols in MLIR.
   std::map<std::string, Routine> routines;
   std::map<std::string, SimtKernel> kernels;
+  std::map<std::string, BlockNeeds> blockNeeds;
+  /// What a kernel gets a copy of, by the position among its arguments that are addresses.
+  std::map<std::string, std::map<unsigned, std::uint64_t>> copiedBytes;
   std::set<std::string> deviceProcedures; ///< All but CUDA's host procedures.
   std::set<std::string> deviceOnly;       ///< Those with `attributes(device)`.
   std::set<std::string> sharedVariables;
+  std::set<std::string> constantVariables;
+  std::string externalCalls;                          ///< See markers/ExternalCalls.h.
   std::map<std::string, std::string> managedPointers; ///< The pointer to each managed static.
   std::map<std::string, Residence> residents;
   /// The components that have a CUDA attribute, by the plain names of their type and themselves.

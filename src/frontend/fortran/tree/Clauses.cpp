@@ -322,16 +322,34 @@ private:
     }
   }
 
-  /// The planner chooses the grid, which changes no result.
+  using KernelSizes = std::list<parser::CUFKernelDoConstruct::StarOrExpr>;
+
+  std::vector<mlir::Value> valuesOf(const KernelSizes &sizes) {
+    std::vector<mlir::Value> values;
+    for (const auto &size : sizes)
+      values.push_back(valueOf(size.v));
+    return values;
+  }
+
+  bool isOne(const KernelSizes &sizes) {
+    return !sizes.empty() && llvm::all_of(sizes, [&](const auto &size) {
+      return size.v && Fortran::evaluate::ToInt64(semantics::GetExpr(context, *size.v)) == 1;
+    });
+  }
+
   void readKernel(const parser::CUFKernelDoConstruct::Directive &kernel) {
     const auto &[depth, launch, reductions] = kernel.t;
     source = kernel.source;
     if (directive.isCompute()) {
       const mlir::Value stream = launch ? valueOf(std::get<2>(launch->t)) : mlir::Value();
+      if (launch)
+        sizeLoop(builder, loc, valuesOf(std::get<0>(launch->t)), valuesOf(std::get<1>(launch->t)));
       directive.async = marker.add(queueOfStream(builder, loc, stream));
       return;
     }
-    directive.loop.order = LoopClauses::Order::Independent;
+    // One thread runs the iterations in order, which a program may rely on.
+    const bool inOrder = launch && isOne(std::get<0>(launch->t)) && isOne(std::get<1>(launch->t));
+    directive.loop.order = inOrder ? LoopClauses::Order::Seq : LoopClauses::Order::Independent;
     directive.loop.depth = depth ? positiveConstant(*depth) : 1;
     for (const parser::CUFReduction &reduction : reductions)
       for (const auto &variable : std::get<1>(reduction.t))

@@ -5,9 +5,11 @@
 //     -fopenacc-legacy        take the vendor's reading of `a(n)` in a data clause
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 //     -fcheck-subscripts      check subscripts against their bounds
+//     -fmanaged-heap          take whatever is allocated for managed data
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/tree/CudaForms.h"
 #include "frontend/fortran/tree/Extensions.h"
 #include "frontend/fortran/tree/Hooks.h"
 
@@ -41,6 +43,8 @@ private:
     if (!runParse(false))
       return false;
     acceptExtensions(parsing.parseTree().value(), isCuda());
+    if (isCuda())
+      acceptCudaForms(parsing.parseTree().value(), options.managedHeap);
     return runSemanticChecks() && generateRtTypeTables();
   }
 
@@ -144,6 +148,8 @@ bool takeFlag(llvm::StringRef flag, Options &options) {
     options.device = Directive::DeviceType::Multicore;
   else if (flag == "-fcheck-subscripts")
     options.checksSubscripts = true;
+  else if (flag == "-fmanaged-heap")
+    options.managedHeap = true;
   else
     return flag == "-fopenacc-device=nvidia";
   return true;

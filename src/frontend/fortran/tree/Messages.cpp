@@ -1,4 +1,5 @@
 // Drops or softens the errors that Flang gives for code that Gangway compiles rightly.
+#include "frontend/fortran/tree/CudaForms.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/message.h>
@@ -41,7 +42,8 @@ bool isDropped(const Message &message) {
   for (const auto &[place, part] : droppedAtPlaces())
     if (!message.SortBefore(place) && !place.SortBefore(message) && says(message, part))
       return true;
-  return llvm::any_of(dropped, [&](const char *part) { return says(message, part); });
+  return isNeedlessForCuda(message) ||
+         llvm::any_of(dropped, [&](const char *part) { return says(message, part); });
 }
 
 bool deservesOnlyWarning(const Message &message) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 
 using namespace gangway::runtime;
 
@@ -30,6 +31,7 @@ struct Allocation {
 std::recursive_mutex mutex;
 std::deque<Line> lines(1);
 std::map<const char *, Allocation> allocations;
+std::set<std::pair<void *, void *>> peers;
 std::size_t usedBytes = 0;
 int stickyError = 0;
 thread_local void *currentContext = nullptr;
@@ -105,6 +107,13 @@ int release(void *address, bool isPinned) {
     usedBytes -= found.mapped().kind == Memory::Device ? found.mapped().bytes : 0;
     std::free(address);
     return 0;
+  });
+}
+
+int hint(const void *address, const std::string &text) {
+  return inContext([&] {
+    fakeDriver.hints.push_back(text);
+    return kindOf(address) == Memory::Managed ? 0 : 1;
   });
 }
 
@@ -189,6 +198,21 @@ int cuMemHostAlloc(void **address, std::size_t bytes, unsigned /*flags*/) {
 }
 int cuMemFree_v2(void *address) { return release(address, false); }
 int cuMemFreeHost(void *address) { return release(address, true); }
+int cuMemPrefetchAsync(const void *address, std::size_t bytes, int place, Stream /*stream*/) {
+  return hint(address, "prefetch " + std::to_string(bytes) + " to " + std::to_string(place));
+}
+int cuMemAdvise(const void *address, std::size_t bytes, int advice, int /*place*/) {
+  return hint(address, "advice " + std::to_string(advice) + " on " + std::to_string(bytes));
+}
+int cuDeviceCanAccessPeer(int *can, int card, int peer) {
+  return anyCall([&] { *can = card != peer; });
+}
+int cuCtxEnablePeerAccess(void *peer, unsigned /*flags*/) {
+  return inContext([&] { return peers.emplace(currentContext, peer).second ? 0 : 704; });
+}
+int cuCtxDisablePeerAccess(void *peer) {
+  return inContext([&] { return peers.erase({currentContext, peer}) ? 0 : 705; });
+}
 int cuPointerGetAttributes(unsigned count, const int *which, void **values, const void *address) {
   return anyCall([&] {
     const Memory kind = kindOf(address);
@@ -273,6 +297,9 @@ int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsign
 // The runtime must find these, and no test needs them to work.
 #define NOT_SUPPORTED(name)                                                                        \
   int name() { return 801; }
+NOT_SUPPORTED(cuMemHostRegister_v2)
+NOT_SUPPORTED(cuMemHostUnregister)
+NOT_SUPPORTED(cuLaunchCooperativeKernel)
 NOT_SUPPORTED(cuCtxGetLimit)
 NOT_SUPPORTED(cuCtxSetLimit)
 NOT_SUPPORTED(cuStreamDestroy_v2)

@@ -22,7 +22,8 @@ struct FakeDriver {
   long waits = 0;
   long pageableBytes = 0; ///< Copied to or from pageable memory.
   long managedBlocks = 0;
-  std::string loaded; ///< The text of the last image that was accepted.
+  std::vector<std::string> hints; ///< The prefetches and advice for managed memory.
+  std::string loaded;             ///< The text of the last image that was accepted.
 };
 
 extern FakeDriver fakeDriver;

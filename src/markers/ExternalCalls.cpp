@@ -1,0 +1,122 @@
+#include "markers/ExternalCalls.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Base64.h>
+#include <llvm/Support/JSON.h>
+
+using namespace llvm;
+
+namespace gangway {
+
+// NOLINTBEGIN(misc-use-internal-linkage): LLVM's JSON library finds these by their arguments.
+json::Value toJSON(const Signature::Argument &argument) {
+  return json::Object{{"name", argument.name},
+                      {"passing", static_cast<int>(argument.passing)},
+                      {"place", static_cast<int>(argument.place)}};
+}
+
+bool fromJSON(const json::Value &value, Signature::Argument &argument, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  int passing = 0;
+  int place = 0;
+  if (!fields || !fields.map("name", argument.name) || !fields.map("passing", passing) ||
+      !fields.map("place", place))
+    return false;
+  argument.passing = static_cast<Signature::Passing>(passing);
+  argument.place = static_cast<Signature::Place>(place);
+  return true;
+}
+
+json::Value toJSON(const Signature &signature) {
+  return json::Object{{"symbol", signature.symbol},
+                      {"name", signature.name},
+                      {"file", json::fixUTF8(signature.location.file)},
+                      {"line", signature.location.line},
+                      {"call", signature.isCall},
+                      {"launch", signature.isLaunch},
+                      {"arguments", signature.arguments}};
+}
+
+bool fromJSON(const json::Value &value, Signature &signature, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("symbol", signature.symbol) && fields.map("name", signature.name) &&
+         fields.map("file", signature.location.file) &&
+         fields.map("line", signature.location.line) && fields.map("call", signature.isCall) &&
+         fields.map("launch", signature.isLaunch) && fields.map("arguments", signature.arguments);
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+std::string problemOf(const Signature::Argument &given, const Signature::Argument &wanted,
+                      const Signature &procedure) {
+  using enum Signature::Passing;
+  const std::string dummy = "the dummy argument '" + wanted.name + "' of '" + procedure.name + "'";
+  const std::string actual = given.name.empty() ? "an expression" : "'" + given.name + "'";
+  if (given.passing == Address && wanted.passing != Address)
+    return actual + " is passed with no explicit interface to " + dummy + ", which " +
+           (wanted.passing == Value ? "has the value attribute" : "needs a descriptor") +
+           "; put '" + procedure.name + "' in a module, or give this caller a matching interface";
+  if (given.place == Signature::Place::Host && wanted.place == Signature::Place::Device)
+    return actual + " is host data, and " + dummy +
+           " is on the device; pass device or managed data" +
+           (procedure.isLaunch ? ", or give a scalar dummy the value attribute" : "");
+  return {};
+}
+
+} // namespace
+
+void checkCall(const Signature &call, const Signature &procedure, Diagnostics &diagnostics) {
+  const auto report = [&](const Twine &problem) {
+    diagnostics.error(call.location, problem);
+    if (procedure.location.line)
+      diagnostics.note(procedure.location, "'" + procedure.name + "' is declared here");
+  };
+  if (call.isLaunch != procedure.isLaunch)
+    report("'" + procedure.name +
+           (call.isLaunch
+                ? "' is not a kernel; give it attributes(global), or take the chevrons off"
+                : "' is a kernel; call it with chevrons, through an interface with "
+                  "attributes(global)"));
+  for (const auto [given, wanted] : zip(call.arguments, procedure.arguments))
+    if (const std::string problem = problemOf(given, wanted, procedure); !problem.empty())
+      report(problem);
+}
+
+// Each object's part is one line of base 64, which needs no quoting.
+std::string assemblyFor(ArrayRef<Signature> signatures) {
+  std::string text;
+  raw_string_ostream(text) << json::Value(json::Array(signatures));
+  return (".pushsection " + externalCallsSection + ",\"\",@progbits\n.ascii \"" +
+          encodeBase64(text) + "\\n\"\n.popsection")
+      .str();
+}
+
+void checkExternalCalls(StringRef section, Diagnostics &diagnostics) {
+  std::vector<Signature> calls;
+  StringMap<Signature> procedures;
+  for (const StringRef line : split(section.rtrim(), '\n')) {
+    std::vector<char> text;
+    Error damage = decodeBase64(line, text);
+    Expected<std::vector<Signature>> part =
+        damage ? std::move(damage)
+               : json::parse<std::vector<Signature>>(StringRef(text.data(), text.size()));
+    if (!part) {
+      diagnostics.error({}, "an object's record of its calls is damaged: " +
+                                toString(part.takeError()) + "; compile the Fortran files again");
+      return;
+    }
+    for (Signature &signature : *part) {
+      if (signature.isCall)
+        calls.push_back(std::move(signature));
+      else
+        procedures.try_emplace(signature.symbol, signature);
+    }
+  }
+  for (const Signature &call : calls)
+    if (const auto found = procedures.find(call.symbol); found != procedures.end())
+      checkCall(call, found->second, diagnostics);
+}
+
+} // namespace gangway
