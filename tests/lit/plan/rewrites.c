@@ -70,9 +70,9 @@ void halves(int n, double *square, double *total, const double *x) {
 }
 
 // CHECK-LABEL: apply:
-// CHECK: [[#@LINE+7]], An element of y is kept in a register
-// CHECK: [[#@LINE+6]], #pragma acc loop vector {{.*}}
+// CHECK: [[#@LINE+7]], #pragma acc loop vector {{.*}}
 // CHECK-NEXT: Generating implicit reduction(+:y)
+// CHECK: [[#@LINE+5]], An element of y is kept in a register
 void apply(unsigned n, double *y, const double *a, const double *x) {
 #pragma acc kernels
   for (unsigned i = 0; i < n; i++) {
@@ -82,7 +82,7 @@ void apply(unsigned n, double *y, const double *a, const double *x) {
 }
 
 // CHECK-LABEL: lengths:
-// CHECK: {{.*}}Generating implicit create(d[:{{3?}}]) [if not already present]
+// CHECK: {{.*}}Generating implicit create(d[:3]) [if not already present]
 // CHECK: [[#@LINE+5]], Generating implicit private(d)
 // CHECK-NEXT: Loop is parallelizable
 void lengths(int n, double *y, const double *x) {
