@@ -170,9 +170,9 @@ u4 gw_cuda_activemask() { return gw_simt_active_mask(); }
 VOTE(ballot, gw_simt_ballot(gw_simt_active_mask(), predicate))
 i4 gw_cuda_allthreads(i4 predicate) { return gw_cuda_ballot_i4(predicate == 0) == 0; }
 i4 gw_cuda_anythread(i4 predicate) { return gw_cuda_ballot_i4(predicate) != 0; }
-MASKED_VOTE(ballot_sync, gw_simt_ballot(mask, predicate))
-MASKED_VOTE(all_sync, gw_simt_ballot(mask, predicate == 0) == 0)
-MASKED_VOTE(any_sync, gw_simt_ballot(mask, predicate) != 0)
+MASKED_VOTE(ballot_sync, gw_simt_ballot(mask, predicate) & mask)
+MASKED_VOTE(all_sync, (gw_simt_ballot(mask, predicate == 0) & mask) == 0)
+MASKED_VOTE(any_sync, (gw_simt_ballot(mask, predicate) & mask) != 0)
 NUMBERS(MATCH, )
 
 i4 gw_cuda_clock() { return static_cast<i4>(gw_simt_cycles()); }

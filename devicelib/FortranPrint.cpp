@@ -1,10 +1,13 @@
 // List-directed output and STOP in device code. A statement gathers its line and prints it at
 // once, so that the lines of different threads do not mix.
+#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
 #include "devicelib/Fortran.h"
 
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 
 using namespace gangway::device;
 
@@ -12,27 +15,43 @@ namespace {
 
 /// A null Line, when the device's heap is full, prints as it goes.
 struct Line {
-  std::array<char, 248> text;
+  alignas(std::uint64_t) std::array<char, sizeof(gw_output_slot::text)> text;
   std::uint32_t length;
   bool afterString;
 };
 
-void flush(Line *line, const char *ending) {
-  if (line)
-    line->text[line->length] = '\0';
-  std::printf("%s%s", line ? line->text.data() : "", ending);
-  if (line)
-    line->length = 0;
+/// `text` is aligned, and has room for a zero after its `bytes`.
+[[gnu::noinline]] void send(char *text, std::uint32_t bytes) {
+  const gw_output *output = gw_simt_output();
+  if (!output || !output->slots) {
+    text[bytes] = '\0';
+    std::printf("%s", text);
+    return;
+  }
+  const std::uint32_t ticket = __atomic_fetch_add(output->tickets, 1, __ATOMIC_RELAXED);
+  volatile gw_output_slot &slot = output->slots[ticket % GW_OUTPUT_SLOTS];
+  // Each look at the host's memory crosses the bus, which the threads that have room need.
+  for (std::uint32_t ahead = 0; (ahead = ticket - slot.turn) != 0;)
+    for (const std::int64_t end = gw_simt_cycles() + (std::int64_t{64} * ahead);
+         gw_simt_cycles() < end;) {
+    }
+  for (std::size_t i = 0; i * 8 < bytes; ++i)
+    slot.text[i] =
+        valueAt<std::uint64_t>(static_cast<char *>(__builtin_assume_aligned(text, 8)) + (i * 8));
+  slot.bytes = bytes;
+  gw_simt_fence(GW_FENCE_SYSTEM);
+  slot.turn = ticket + 1;
 }
 
 [[gnu::noinline]] void put(Line *line, char character) {
   if (!line) {
-    std::printf("%c", character);
+    alignas(std::uint64_t) std::array<char, 8> alone{character};
+    send(alone.data(), 1);
     return;
   }
-  if (line->length + 1 == line->text.size())
-    flush(line, "");
   line->text[line->length++] = character;
+  if (character == '\n' || line->length + 1 == line->text.size())
+    send(line->text.data(), std::exchange(line->length, 0));
 }
 
 void put(Line *line, const char *text) {
@@ -224,7 +243,7 @@ Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int number)
 }
 
 int _FortranAioEndIoStatement(Line *line) {
-  flush(line, "\n");
+  put(line, '\n');
   std::free(line);
   return 0;
 }
@@ -264,7 +283,7 @@ bool _FortranAioOutputDescriptor(Line *line, const gw_descriptor *array) {
     Line line{};
     put(&line, isError ? "Fortran ERROR STOP in device code:" : "Fortran STOP in device code:");
     outputString(&line, text, length);
-    flush(&line, "\n");
+    put(&line, '\n');
   }
   __builtin_trap();
 }

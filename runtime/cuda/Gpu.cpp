@@ -2,6 +2,7 @@
 
 #include "runtime/core/Trace.h"
 #include "runtime/cuda/Downloads.h"
+#include "runtime/cuda/Output.h"
 #include "runtime/cuda/Staging.h"
 
 #include <algorithm>
@@ -91,9 +92,11 @@ public:
     return call(driver.cuStreamCreate, &stream, blocking ? 0U : 1U);
   }
   Status destroyStream(Stream stream) override { return call(driver.cuStreamDestroy_v2, stream); }
-  Status wait(Stream stream) override { return call(driver.cuStreamSynchronize, stream); }
-  Status query(Stream stream) override { return call(driver.cuStreamQuery, stream); }
-  Status synchronize() override { return call(driver.cuCtxSynchronize); }
+  Status wait(Stream stream) override {
+    return output.drain(call(driver.cuStreamSynchronize, stream));
+  }
+  Status query(Stream stream) override { return output.drain(call(driver.cuStreamQuery, stream)); }
+  Status synchronize() override { return output.drain(call(driver.cuCtxSynchronize)); }
 
   Status createEvent(unsigned flags, Event &event) override {
     return call(driver.cuEventCreate, &event, flags);
@@ -102,7 +105,9 @@ public:
   Status record(Event event, Stream stream) override {
     return call(driver.cuEventRecord, event, stream);
   }
-  Status waitForEvent(Event event) override { return call(driver.cuEventSynchronize, event); }
+  Status waitForEvent(Event event) override {
+    return output.drain(call(driver.cuEventSynchronize, event));
+  }
   Status queryEvent(Event event) override { return call(driver.cuEventQuery, event); }
   Status orderAfter(Stream stream, Event event) override {
     return call(driver.cuStreamWaitEvent, stream, event, 0U);
@@ -141,6 +146,7 @@ private:
   RowCopy::Side sideOf(const void *address, std::size_t pitch);
   Staging &staging();
   void raiseLimits(const gw_image &image);
+  Status connectOutput(Module module);
 
   const int handle;
   const Properties facts;
@@ -150,6 +156,7 @@ private:
   std::once_flag staged;
   Staging *stage = nullptr;
   Downloads downloads{driver};
+  Output output;
   std::atomic<unsigned> chosenLimits = 0; ///< Those that are no longer the driver's defaults.
 };
 
@@ -282,6 +289,17 @@ void Gpu::raiseLimits(const gw_image &image) {
       setLimit(need.limit, std::min(need.bytes, facts.memoryBytes / 16));
 }
 
+Status Gpu::connectOutput(Module module) {
+  void *address = nullptr;
+  std::size_t bytes = 0;
+  // Only a module that prints from Fortran has the symbol.
+  if (failed(call(driver.cuModuleGetGlobal_v2, &address, &bytes, module, GW_OUTPUT_SYMBOL)))
+    return Status::Success;
+  const gw_output ring = output.start(*this);
+  const Status status = copy(address, &ring, sizeof ring, nullptr);
+  return failed(status) ? status : wait(nullptr);
+}
+
 Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void *&slots) {
   raiseLimits(image);
   const std::span codes(image.codes, image.code_count);
@@ -295,6 +313,9 @@ Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void 
     if (!failed(status))
       break;
   }
+  const auto prints = [](const gw_image_kernel &kernel) { return kernel.flags & GW_KERNEL_PRINTS; };
+  if (!failed(status) && std::ranges::any_of(std::span(image.kernels, image.kernel_count), prints))
+    status = connectOutput(module);
   slots = nullptr;
   if (failed(status) || image.global_count == 0)
     return status;

@@ -160,7 +160,7 @@ bool completeWarpOperation(std::span<Thread> warp, const Thread &first) {
   if (wanted & ~arrived)
     return false;
   const std::uint32_t votes =
-      arrived & lanesWhere(warp, [](const Thread &each) { return each.value != 0; });
+      arrived & mask & lanesWhere(warp, [](const Thread &each) { return each.value != 0; });
   for (std::uint32_t rest = arrived; rest; rest &= rest - 1) {
     Thread &thread = warp[std::countr_zero(rest)];
     thread.state = State::Ready;
@@ -328,9 +328,10 @@ int sourceLane(int mode, int lane, int operand, int width) {
 
 std::uint32_t meetInWarp(const gw_site *site, std::uint32_t mask, std::uint32_t value, int source) {
   Scheduler &scheduler = theScheduler();
-  if (!(mask >> scheduler.lane() & 1))
-    fault(site, format("makes a warp operation whose mask, 0x%08x, leaves out the calling lane, %d",
-                       mask, scheduler.lane()));
+  // CUDA leaves this undefined too, but cards give such a lane the others' votes.
+  if (!(mask >> scheduler.lane() & 1) && source >= 0)
+    fault(site, format("makes a shuffle whose mask, 0x%08x, leaves out the calling lane, %d", mask,
+                       scheduler.lane()));
   Thread &thread = scheduler.current();
   thread.mask = mask;
   thread.value = value;

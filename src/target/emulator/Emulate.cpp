@@ -59,6 +59,8 @@ public:
       replace(name, [&](CallInst &call) {
         return callExternal(builder, "gw_emu_nanoseconds", call.getType(), {});
       });
+    replace("gw_simt_output",
+            [](CallInst &call) { return Constant::getNullValue(call.getType()); });
     replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
     replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }

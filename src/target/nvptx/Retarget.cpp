@@ -1,4 +1,5 @@
 #include "abi/gangway_image.h"
+#include "abi/gangway_output.h"
 #include "abi/gangway_simt.h"
 #include "target/Library.h"
 #include "target/Reach.h"
@@ -199,6 +200,19 @@ Value *lowerRounded(IRBuilder<> &builder, CallInst &call) {
 }
 
 void lowerSystemCalls(Module &module) {
+  replace(module, "gw_simt_output", [&](IRBuilder<> &builder, CallInst &) {
+    Type *type = ArrayType::get(builder.getPtrTy(), sizeof(gw_output) / sizeof(void *));
+    return builder.CreateAddrSpaceCast(
+        module.getOrInsertGlobal(GW_OUTPUT_SYMBOL, type,
+                                 [&] {
+                                   return new GlobalVariable(
+                                       module, type, false, GlobalValue::ExternalLinkage,
+                                       Constant::getNullValue(type), GW_OUTPUT_SYMBOL, nullptr,
+                                       GlobalValue::NotThreadLocal, constantSpace,
+                                       /*isExternallyInitialized=*/true);
+                                 }),
+        builder.getPtrTy());
+  });
   replace(module, packedPrintName, [](IRBuilder<> &builder, CallInst &call) {
     return callExternal(builder, "vprintf", call.getType(), SmallVector<Value *>(call.args()));
   });

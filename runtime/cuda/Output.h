@@ -1,0 +1,37 @@
+// The host's end of abi/gangway_output.h, for one GPU.
+//
+// Text appears when the host has waited for the device, as the driver's does. A thread prints it
+// earlier only to make room.
+#pragma once
+
+#include "abi/gangway_output.h"
+#include "runtime/core/Device.h"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace gangway::runtime {
+
+class Output {
+public:
+  /// Makes the ring at the first call. Its members are null if there is no memory for it.
+  gw_output start(Device &gpu);
+  /// Prints what has arrived, and returns `status`, which is that of a wait.
+  Status drain(Status status);
+
+private:
+  void watch();
+  void stop();
+  [[nodiscard]] bool isFilled(std::uint32_t ticket) const;
+
+  std::once_flag started;
+  std::atomic<bool> isStarted = false;
+  Device *device = nullptr;
+  gw_output ring{};
+  std::thread watcher;
+  std::mutex mutex;
+  std::atomic<std::uint32_t> next = 0;
+};
+
+} // namespace gangway::runtime
