@@ -8,7 +8,7 @@ project(Gangway VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/Settings.cmake)
 
 add_subdirectory(src)
-foreach(part runtime devicelib modules tests)
+foreach(part runtime devicelib modules packaging tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

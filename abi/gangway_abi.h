@@ -29,6 +29,10 @@ struct gw_site {
   int64_t line;
 };
 
+/* What flags make the default of a run. An object calls this as it is loaded. */
+enum gw_preset { GW_PRESET_SYNCHRONOUS = 1, GW_PRESET_TIME = 2, GW_PRESET_ZERO = 4 };
+void gw_add_presets(int32_t presets);
+
 /* ---- Constructs ---- */
 
 /* Numbered as acc_construct_t is. */

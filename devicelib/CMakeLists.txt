@@ -8,6 +8,7 @@ target_compile_options(gangway_devicelib_objects PRIVATE -emit-llvm -O2 -g0 -fno
   -fno-stack-protector -fno-threadsafe-statics -U_FORTIFY_SOURCE)
 
 set_source_files_properties(FortranQuickMaths.cpp PROPERTIES COMPILE_OPTIONS -fapprox-func)
+set_source_files_properties(FortranRandom.cpp PROPERTIES COMPILE_OPTIONS -fconstexpr-steps=9999999)
 
 set(library ${PROJECT_BINARY_DIR}/lib/gangway/devicelib.bc)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gangway)
@@ -17,4 +18,4 @@ add_custom_command(OUTPUT ${library} COMMAND_EXPAND_LISTS
   DEPENDS gangway_devicelib_objects $<TARGET_OBJECTS:gangway_devicelib_objects>)
 add_custom_target(devicelib ALL DEPENDS ${library})
 # The compiler cannot link a program without these.
-add_dependencies(gwcc devicelib gangway gangway_static gangway_heap)
+add_dependencies(gwcc devicelib gangway gangway_static gangway_heap gangway_cudalib)

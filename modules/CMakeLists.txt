@@ -12,10 +12,10 @@ configure_file(${PROJECT_SOURCE_DIR}/include/openacc_lib.h ${PROJECT_BINARY_DIR}
 function(gangway_module source)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "OUTPUTS;DEPENDS")
   list(TRANSFORM module_OUTPUTS PREPEND ${folder}/ OUTPUT_VARIABLE installed)
+  cmake_path(ABSOLUTE_PATH source)
   # It is written elsewhere first, so that the modules that it uses are found as intrinsic ones.
   add_custom_command(OUTPUT ${installed} DEPENDS ${source} gangway-fortran ${module_DEPENDS}
-    COMMAND gangway-fortran -fsyntax-only -cpp -w -I ${PROJECT_SOURCE_DIR}/include
-            ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND gangway-fortran -fsyntax-only -cpp -w -I ${PROJECT_SOURCE_DIR}/include ${source}
     COMMAND ${CMAKE_COMMAND} -E copy ${module_OUTPUTS} ${folder}
     COMMAND ${CMAKE_COMMAND} -E rm ${module_OUTPUTS})
   set(modules ${modules} ${installed} PARENT_SCOPE)
@@ -27,4 +27,10 @@ gangway_module(cudadevice.cuf OUTPUTS cudadevice.mod)
 gangway_module(cudafor.cuf OUTPUTS cudafor.mod DEPENDS cuda_errors.inc ${folder}/cudadevice.mod)
 gangway_module(cooperative_groups.cuf OUTPUTS cooperative_groups.mod
                DEPENDS ${folder}/cudadevice.mod)
+gangway_module(nvtx.f90 OUTPUTS nvtx.mod)
+gangway_module(curand_device.cuf OUTPUTS curand_device.mod DEPENDS ${folder}/cudadevice.mod)
+add_custom_command(OUTPUT libraries.cuf DEPENDS libraries.py
+                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.py > libraries.cuf)
+gangway_module(${CMAKE_CURRENT_BINARY_DIR}/libraries.cuf
+               OUTPUTS gangway_cublas.mod cublas.mod cublas_v2.mod cufft.mod curand.mod)
 add_custom_target(gangway_modules ALL DEPENDS ${modules})

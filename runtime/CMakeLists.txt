@@ -35,7 +35,12 @@ foreach(header openacc.h acc_callback.h acc_prof.h accel.h)
                  COPYONLY)
 endforeach()
 
-add_library(gangway_heap STATIC heap/Start.cpp)
-target_include_directories(gangway_heap PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(gangway_heap PRIVATE -O2)
-set_target_properties(gangway_heap PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# What goes into a program itself, if it has the need.
+foreach(part heap cudalib)
+  gangway_sources(sources ${part})
+  add_library(gangway_${part} STATIC ${sources})
+  target_include_directories(gangway_${part} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(gangway_${part} PRIVATE -O2)
+  set_target_properties(gangway_${part} PROPERTIES
+                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endforeach()

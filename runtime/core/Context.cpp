@@ -206,10 +206,14 @@ Status Context::tryAllocate(Memory kind, std::size_t bytes, std::size_t skip, co
   if (pool.isHeldBack(kind, skip + bytes, horizon(user)))
     isIdle(nullptr);
   const Status status = pool.allocate(kind, bytes, skip, name, horizon(user), address);
-  if (!failed(status) && kind == Memory::Device)
-    announce(acc_ev_alloc, {Act::Allocate, nullptr, device.target, &device, nullptr, name, bytes,
-                            address + skip});
-  return status;
+  if (failed(status) || kind != Memory::Device)
+    return status;
+  announce(acc_ev_alloc,
+           {Act::Allocate, nullptr, device.target, &device, nullptr, name, bytes, address + skip});
+  if (!settings().zeroesMemory)
+    return status;
+  const Status filled = device.fill(address + skip, "", 1, bytes, nullptr);
+  return failed(filled) ? filled : device.wait(nullptr);
 }
 
 char *Context::allocate(std::size_t bytes, std::size_t skip, const char *name, const Queue *user,

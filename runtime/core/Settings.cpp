@@ -3,6 +3,7 @@
 #include "runtime/core/Status.h"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <climits>
 #include <cstdlib>
@@ -13,6 +14,8 @@
 
 namespace gangway::runtime {
 namespace {
+
+std::atomic<std::int32_t> presets = 0;
 
 std::string trimmed(std::string text) {
   text.erase(0, text.find_first_not_of(" \t\r\n"));
@@ -109,7 +112,9 @@ void readDevices(Reader &reader, Settings &result) {
   if (reader.hasPrefixed("EMU_ORDER"))
     result.emulateInReverse = reader.choice({"forward", "reverse"}) == "reverse";
   result.checkEmulated = reader.hasPrefixed("EMU_CHECK") && reader.flag();
-  result.synchronous = reader.hasPrefixed("SYNCHRONOUS") && reader.flag();
+  result.synchronous =
+      reader.hasPrefixed("SYNCHRONOUS") ? reader.flag() : (presets & GW_PRESET_SYNCHRONOUS) != 0;
+  result.zeroesMemory = presets & GW_PRESET_ZERO;
   if (reader.hasPrefixed("MANAGED"))
     result.pinnedManaged = reader.choice({"driver", "pinned"}) == "pinned";
   if (reader.hasPrefixed("CUDA_HEAPSIZE"))
@@ -126,7 +131,7 @@ void readTracing(Reader &reader, Settings &result) {
   result.debug = reader.hasPrefixed("DEBUG") && reader.flag();
   if (result.debug)
     result.notify = UINT_MAX;
-  result.time = reader.hasPrefixed("TIME") && reader.flag();
+  result.time = reader.hasPrefixed("TIME") ? reader.flag() : (presets & GW_PRESET_TIME) != 0;
   if (reader.hasPrefixed("TRACE"))
     result.traceFile = reader.text();
   if (reader.has("ACC_PROFLIB"))
@@ -174,3 +179,5 @@ std::optional<std::size_t> parseSize(const std::string &text) {
 }
 
 } // namespace gangway::runtime
+
+void gw_add_presets(std::int32_t presets) { gangway::runtime::presets |= presets; }

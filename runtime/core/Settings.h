@@ -26,6 +26,7 @@ struct Settings {
   bool checkEmulated = false;
   bool synchronous = false;
   bool pinnedManaged = false;
+  bool zeroesMemory = false;
   std::optional<std::size_t> heapBytes;
   std::optional<std::size_t> stackBytes;
   std::optional<std::size_t> poolBytes;

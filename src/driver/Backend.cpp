@@ -1,20 +1,17 @@
 #include "driver/Backend.h"
 
-#include "driver/Heap.h"
+#include "driver/Startup.h"
 #include "support/Diagnostics.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <array>
 
@@ -43,28 +40,6 @@ std::unique_ptr<TargetMachine> createMachine(const Module &module, const Options
   if (const std::optional<std::uint64_t> threshold = module.getLargeDataThreshold())
     machine->setLargeDataThreshold(*threshold);
   return machine;
-}
-
-/// As with the vendor's compilers, the flags of the main program set the mode for the whole
-/// process.
-void setDenormalMode(Module &module, const Options &options) {
-  constexpr unsigned flushToZero = 1U << 15, denormalsAreZero = 1U << 6; // Bits of MXCSR.
-  const unsigned bits =
-      (options.flushToZero ? flushToZero : 0) | (options.denormalsAreZero ? denormalsAreZero : 0);
-  Function *main = module.getFunction("main");
-  if (!bits || !main || main->isDeclaration())
-    return;
-  // A constructor runs before any thread exists, and no arithmetic can be moved ahead of it.
-  IRBuilder<> builder(module.getContext());
-  Function *start = Function::Create(FunctionType::get(builder.getVoidTy(), false),
-                                     Function::InternalLinkage, "gangway.denormals", module);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", start));
-  Value *mode = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, mode);
-  builder.CreateStore(builder.CreateOr(builder.CreateLoad(builder.getInt32Ty(), mode), bits), mode);
-  builder.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, mode);
-  builder.CreateRetVoid();
-  appendToGlobalCtors(module, start, 0);
 }
 
 void optimise(Module &module, TargetMachine &machine, unsigned level) {
@@ -105,9 +80,9 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   module.setDataLayout(machine->createDataLayout());
   if (!options.debug)
     StripDebugInfo(module);
-  setDenormalMode(module, options);
+  prepareArithmetic(module, options);
   optimise(module, *machine, options.optimisationLevel());
-  redirectAllocations(module, options);
+  prepareRuntime(module, options);
 
   SmallString<0> bytes;
   raw_svector_ostream out(bytes);

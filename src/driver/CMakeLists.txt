@@ -9,6 +9,10 @@ set_target_properties(gwcc PROPERTIES POSITION_INDEPENDENT_CODE OFF
 configure_file(Configuration.h.in ${PROJECT_BINARY_DIR}/generated/driver/Configuration.h)
 target_include_directories(gwcc PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
+# The commands find LLVM's files here. In the tarball it is a folder that holds them.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gangway)
+file(CREATE_LINK ${GANGWAY_LLVM_ROOT} ${PROJECT_BINARY_DIR}/lib/gangway/llvm SYMBOLIC)
+
 # One program answers to every name.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/compat/bin)
 foreach(name gwc++ gwfortran)

@@ -45,7 +45,11 @@ Match bestMatch(StringRef word) {
   return best;
 }
 
-void reportUnknownFlag(StringRef word, Diagnostics &diagnostics) {
+void reportUnknownFlag(StringRef word, const Options &options, Diagnostics &diagnostics) {
+  if (options.toleratesUnknownFlags) {
+    diagnostics.warning({}, "the unknown flag '" + word + "' is left out");
+    return;
+  }
   SmallVector<StringRef> known;
   for (const Flag &flag : flagTable())
     append_range(known, flag.spellings);
@@ -132,6 +136,7 @@ Options readCommandLine(const Personality &personality, ArrayRef<const char *> w
     diagnostics.error({}, toString(std::move(error)));
 
   std::string language;
+  SmallVector<StringRef> unknown;
   for (ArrayRef<const char *> rest = expanded; !rest.empty();) {
     const StringRef word = rest.front();
     const Match found = bestMatch(word);
@@ -144,7 +149,7 @@ Options readCommandLine(const Personality &personality, ArrayRef<const char *> w
       found.flag->apply({options, diagnostics, rest.take_front(count),
                          found.takesNextWord ? rest[1] : found.value, language});
     else if (word.starts_with("-") && word != "-")
-      reportUnknownFlag(word, diagnostics);
+      unknown.push_back(word);
     else
       addFile(options, word, language, diagnostics);
     rest = rest.drop_front(count);
@@ -152,6 +157,8 @@ Options readCommandLine(const Personality &personality, ArrayRef<const char *> w
     if (word == "-Werror" && !rest.empty() && StringRef(rest.front()) == "all-warnings")
       rest = rest.drop_front();
   }
+  for (const StringRef word : unknown)
+    reportUnknownFlag(word, options, diagnostics);
   checkConsistency(options, diagnostics);
   return options;
 }

@@ -2,6 +2,7 @@
 
 #include "abi/gangway_abi.h"
 #include "driver/Backend.h"
+#include "driver/Dependencies.h"
 #include "lower/Pipeline.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -41,16 +42,22 @@ void appendCommonFlags(Arguments &command, const Options &options) {
                                                                : "-fopenacc-device=host");
 }
 
+/// Sources and build systems know the vendor's compilers by these. CMake gets them under any name,
+/// since it finds OpenACC only for compilers that it knows to have it.
+void appendVendorMacros(Arguments &command, const Input &input, const Options &options) {
+  const StringRef stem = sys::path::stem(input.text);
+  if (options.personality.vendor || (stem.starts_with("CMake") && stem.ends_with("CompilerId")))
+    append(command, {"-D__PGI=1", "-D__PGIC__=25", "-D__PGIC_MINOR__=1", "-D__PGIC_PATCHLEVEL__=0",
+                     "-D__NVCOMPILER=1", "-D__NVCOMPILER_MAJOR__=25", "-D__NVCOMPILER_MINOR__=1",
+                     "-D__NVCOMPILER_PATCHLEVEL__=0"});
+}
+
 /// Clang would name the dependency file and its target after our temporary file.
 void appendDependencyNames(Arguments &command, const Input &input, const Options &options) {
-  SmallString<0> target(options.output);
-  if (target.empty())
-    target = (sys::path::stem(input.text) + ".o").str();
-  if (!options.dependencyTargetNamed)
-    append(command, {"-MQ", target.str().str()});
-  sys::path::replace_extension(target, "d");
-  if (!options.dependencyFileNamed)
-    append(command, {"-MF", target.str().str()});
+  if (options.dependencyTargets.empty())
+    append(command, {"-MT", dependencyTargets(input, options)});
+  if (options.dependencyFile.empty())
+    append(command, {"-MF", dependencyFile(input, options)});
 }
 
 Arguments clangCommand(const Input &input, const Options &options) {
@@ -61,6 +68,7 @@ Arguments clangCommand(const Input &input, const Options &options) {
   else // Old programs call functions that they never declared.
     append(command, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"});
   appendCommonFlags(command, options);
+  appendVendorMacros(command, input, options);
   if (options.fast) // Setting errno would keep `sqrt` out of vector code.
     command.emplace_back("-fno-math-errno");
   const Processor processor = hostProcessor(options);
@@ -82,6 +90,7 @@ Arguments clangCommand(const Input &input, const Options &options) {
 Arguments flangCommand(const Input &input, const Options &options) {
   Arguments command{installed("libexec/gangway-fortran")};
   appendCommonFlags(command, options);
+  appendVendorMacros(command, input, options);
   const Processor processor = hostProcessor(options);
   append(command, {"-triple", "x86_64-pc-linux-gnu", "-target-cpu", processor.name});
   for (const std::string &feature : processor.features)
@@ -125,13 +134,20 @@ bool runFrontEnd(const Input &input, const std::string &output, Workspace &works
     return false;
   Arguments command = fortran ? flangCommand(input, options) : clangCommand(input, options);
   command.push_back(input.text);
-  if (options.goal == Goal::Preprocess)
-    command.emplace_back("-E");
-  if (options.goal == Goal::CheckSyntax)
+  // Which modules a source uses is known only once it is analysed.
+  if (options.goal == Goal::CheckSyntax || (fortran && options.listsDependencies))
     command.emplace_back("-fsyntax-only");
+  else if (options.goal == Goal::Preprocess)
+    append(command, {"-E", "-o", output});
   else
     append(command, {"-o", output});
-  return workspace.run(command);
+  if (!fortran || !(options.writesDependencies || options.listsDependencies))
+    return workspace.run(command);
+  const std::optional<std::string> list = workspace.temporary("gangway", "list");
+  if (!list)
+    return false;
+  command.push_back("-flist-inputs=" + *list);
+  return workspace.run(command) && writeFortranDependencies(input, *list, workspace);
 }
 
 bool assemble(const Input &input, const std::string &output, Workspace &workspace) {

@@ -1,5 +1,7 @@
 #include "driver/FlagTable.h"
 
+#include "driver/Configuration.h"
+#include "driver/Dependencies.h"
 #include "driver/TargetFlags.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -162,6 +164,46 @@ void setRelease(const Use &use) {
     use.diagnostics.warning({}, "-V" + use.value + " names a release of another compiler; ignored");
 }
 
+void setTraps(const Use &use) {
+  constexpr std::array<std::pair<StringRef, unsigned>, 8> kinds{{{"inv", 1},
+                                                                 {"denorm", 2},
+                                                                 {"divz", 4},
+                                                                 {"ovf", 8},
+                                                                 {"unf", 16},
+                                                                 {"inexact", 32},
+                                                                 {"fp", 13},
+                                                                 {"none", 0}}};
+  for (const StringRef item : split(use.value, ',')) {
+    const auto *found = find_if(kinds, [&](const auto &kind) { return kind.first == item; });
+    if (found == kinds.end())
+      use.diagnostics.error({}, "-Ktrap= takes fp, inv, divz, ovf, unf, denorm, inexact or none");
+    else
+      use.options.traps = found->second ? use.options.traps | found->second : 0;
+  }
+}
+
+void addDependencyTarget(const Use &use) {
+  std::string &targets = use.options.dependencyTargets;
+  targets += targets.empty() ? "" : " ";
+  targets +=
+      StringRef(use.words.front()).starts_with("-MQ") ? quotedForMake(use.value) : use.value.str();
+}
+
+void listFlags(const Use &use) {
+  for (const Flag &flag : flagTable())
+    for (const StringRef spelling : flag.spellings)
+      use.options.answer += (spelling + "\n").str();
+}
+
+Action answer(const std::string &line) { return set(&Options::answer, line + "\n"); }
+
+/// Hands the linker `-Xlinker word -Xlinker VALUE`.
+Action linkerOption(const char *word) {
+  return [=](const Use &use) {
+    translate(Linker, {"-Xlinker", word, "-Xlinker", use.value.str()})(use);
+  };
+}
+
 Action vendorStandard(const char *prefix, unsigned tools) {
   return [=](const Use &use) { hand(use.options, tools, (prefix + use.value).str()); };
 }
@@ -188,9 +230,17 @@ std::vector<Flag> makeTable() {
       {{"-target="}, Joined, readTargetList},
       {{"-gpu="}, Joined, readGpuList, "LIST", "Device options, such as cc80,cc90,lineinfo"},
       {{"-cuda", "-Mcuda"}, OptionalList, readCudaList, "[=LIST]", "CUDA Fortran; emu emulates"},
+      {{"-cudalib", "-Mcudalib"},
+       OptionalList,
+       readLibraryList,
+       "=LIST",
+       "Link NVIDIA's libraries, such as cublas,cufft"},
+      {{"-lnvToolsExt", "-lnvhpcwrapnvtx"},
+       Alone,
+       [](const Use &use) { use.options.cudaLibraries.emplace_back("nvtx"); }},
       {{"-mp"}, OptionalList, setOpenMp, "", "OpenMP on the host"},
       {{"-fopenmp"}, Alone, setOpenMp},
-      {{"-nomp"}, Alone, set(&Options::openMp, false)},
+      {{"-nomp", "-Mnoopenmp"}, Alone, set(&Options::openMp, false)},
       {{"-Minfo", "-Mneginfo"},
        OptionalList,
        set(&Options::info),
@@ -216,7 +266,7 @@ std::vector<Flag> makeTable() {
       {{"-g0"},
        Alone,
        both(set(&Options::debug, false), set(&Options::debugLowersOptimisation, false))},
-      {{"-fPIC", "-fpic", "-KPIC", "-Kpic"},
+      {{"-fPIC", "-fpic", "-KPIC", "-Kpic", "-Mpic"},
        Alone,
        set(&Options::positionIndependent),
        "",
@@ -229,6 +279,11 @@ std::vector<Flag> makeTable() {
       {{"-Mnoflushz"}, Alone, set(&Options::flushToZero, false)},
       {{"-Mdaz"}, Alone, set(&Options::denormalsAreZero)},
       {{"-Mnodaz"}, Alone, set(&Options::denormalsAreZero, false)},
+      {{"-Ktrap="},
+       Joined,
+       setTraps,
+       "LIST",
+       "End the program at floating-point exceptions on the host"},
       {{"-mavx", "-msse", "-mssse3", "-mfma"}, Joined, addFeature},
       {{"-ffunction-sections"}, Alone, set(&Options::functionSections)},
       {{"-fdata-sections"}, Alone, set(&Options::dataSections)},
@@ -242,26 +297,31 @@ std::vector<Flag> makeTable() {
       {{"-isystem", "-iquote", "-idirafter", "-include", "-imacros"},
        JoinedOrSeparate,
        forward(Clang)},
-      {{"-nostdinc", "-dD", "-H", "-MP", "-MG"}, Alone, forward(Clang)},
-      {{"-M", "-MM"}, Alone, both(stopAt(Goal::Preprocess), forward(Clang))},
+      {{"-nostdinc", "-dD", "-H", "-MG"}, Alone, forward(Clang)},
+      {{"-MP"}, Alone, both(set(&Options::phonyDependencies), forward(Clang))},
+      {{"-M", "-MM"},
+       Alone,
+       both(both(stopAt(Goal::Preprocess), set(&Options::listsDependencies)), forward(Clang))},
       {{"-MD", "-MMD"},
        Alone,
        both(set(&Options::writesDependencies), forward(Clang)),
        "",
-       "Write a C or C++ file's dependencies for make"},
-      {{"-MF"}, JoinedOrSeparate, both(set(&Options::dependencyFileNamed), forward(Clang))},
-      {{"-MT", "-MQ"},
-       JoinedOrSeparate,
-       both(set(&Options::dependencyTargetNamed), forward(Clang))},
+       "Write a file's dependencies for make"},
+      {{"-MF"}, JoinedOrSeparate, both(store(&Options::dependencyFile), forward(Clang))},
+      {{"-MT", "-MQ"}, JoinedOrSeparate, both(addDependencyTarget, forward(Clang))},
       {{"-Wp,"}, Joined, forward(Clang)},
 
       // C and C++.
       {{"-std="}, Joined, setStandard, "STANDARD", "The language standard, such as c11 or c++17"},
       {{"--c++"}, Joined, vendorStandard("-std=gnu++", Cxx)},
       {{"-c89"}, Alone, translate(C, {"-std=gnu89"})},
-      {{"-c99"}, Alone, translate(C, {"-std=gnu99"})},
-      {{"-c11"}, Alone, translate(C, {"-std=gnu11"})},
+      {{"-c99", "-c9x"}, Alone, translate(C, {"-std=gnu99"})},
+      {{"-c11", "-c1x"}, Alone, translate(C, {"-std=gnu11"})},
       {{"-c17", "-c18"}, Alone, translate(C, {"-std=gnu17"})},
+      {{"--no_exceptions"}, Alone, translate(Cxx, {"-fno-exceptions"})},
+      {{"-Mnobuiltin"}, Alone, translate(Clang, {"-fno-builtin"})},
+      {{"-Muchar"}, Alone, translate(Clang, {"-funsigned-char"})},
+      {{"-alias=traditional"}, Alone, translate(Clang, {"-fno-strict-aliasing"})},
       {{"--restrict"}, Alone, translate(Cxx, {"-Drestrict=__restrict"})},
       {{"-fvisibility=", "-fdiagnostics-color", "-ftemplate-depth",
         "-fmacro-prefix-map=", "-ffile-prefix-map=", "-fdebug-prefix-map=", "-fcf-protection",
@@ -297,7 +357,7 @@ std::vector<Flag> makeTable() {
 
       // Fortran.
       {{"-module"}, Separate, setModuleFolder, " DIR", "Write modules to DIR, and search it"},
-      {{"-J"}, JoinedOrSeparate, setModuleFolder},
+      {{"-J", "-module-dir"}, JoinedOrSeparate, setModuleFolder},
       {{"-Mpreprocess", "-cpp"}, Alone, translate(Fortran, {"-cpp"}), "", "Preprocess any Fortran"},
       {{"-Mfree", "-Mfreeform", "-ffree-form"},
        Alone,
@@ -340,6 +400,8 @@ std::vector<Flag> makeTable() {
       {{"-L"}, JoinedOrSeparate, forward(Linker), " DIR", "Search DIR for libraries"},
       {{"-l"}, JoinedOrSeparate, forward(Linker), " NAME", "Link a library"},
       {{"-Wl,"}, Joined, forward(Linker), "LIST", "Pass flags to the linker"},
+      {{"-R"}, JoinedOrSeparate, linkerOption("-rpath")},
+      {{"-soname"}, Separate, linkerOption("-soname")},
       {{"-fuse-ld="}, Joined, forward(Linker)},
       {{"-Xlinker", "-rpath", "-z", "-u"}, Separate, forward(Linker)},
       {{"-s", "-pie", "-no-pie", "-rdynamic", "-static-libgcc", "-static-libstdc++"},
@@ -371,6 +433,14 @@ std::vector<Flag> makeTable() {
        "STAGE",
        "Print the IR after a stage, or 'plan', or 'all'"},
       {{"--version"}, Alone, set(&Options::version), "", "Print the version"},
+      {{"-dumpversion"}, Alone, answer(version)},
+      {{"-dumpmachine"}, Alone, answer("x86_64-pc-linux-gnu")},
+      {{"--list-flags"}, Alone, listFlags, "", "Print every flag's name"},
+      {{"-noswitcherror"}, Alone, set(&Options::toleratesUnknownFlags)},
+      {{"--diag_suppress", "--diag_remark", "--diag_warning"}, EqualsOrSeparate, accept},
+      {{"--display_error_number", "-fmax-errors", "-Mnofprelaxed", "-Mnofpapprox"},
+       OptionalList,
+       accept},
       {{"-V"}, Joined, setRelease},
       {{"--help", "-help"}, Alone, set(&Options::help), "", "Print this text"},
 
@@ -395,32 +465,82 @@ std::vector<Flag> makeTable() {
         "-Minform=warn",
         "-Minform=inform",
         "-Mnobounds",
-        "-Knoieee"},
+        "-Knoieee",
+        "-pgc++libs",
+        "-acclibs",
+        "-cudaforlibs",
+        "-Mnomain",
+        "-Mnosave",
+        "-Mnodclchk",
+        "-Mnostack_arrays",
+        "-Mnostandard",
+        "-Munixlogical",
+        "-Mnoupcase",
+        "-Mnosecond_underscore",
+        "-Mschar",
+        "-Mbuiltin",
+        "-alias=ansi",
+        "--exceptions",
+        "-Mdwarf2",
+        "-Mdwarf3",
+        "-Mdepchk",
+        "-Msignextend",
+        "-Mllvm"},
        Alone,
        accept},
       // Tuning that changes no result, and that LLVM decides for itself.
-      {{"-Minline",         "-Mautoinline",
-        "-Mnoautoinline",   "-Mipa",
-        "-Mnoipa",          "-Mvect",
-        "-Mnovect",         "-Munroll",
-        "-Mnounroll",       "-Mprefetch",
-        "-Mcache_align",    "-Mlre",
-        "-Mnouniform",      "-Mfprelaxed",
-        "-Mfpapprox",       "-Mframe",
-        "-Mnoframe",        "-Mlist",
-        "-traceback",       "-Minstrument",
-        "-Mnoinline",       "-Mnolre",
-        "-Mnoprefetch",     "-Mzerotrip",
-        "-Msmart",          "-Mpre",
-        "-mtune",           "-funroll-loops",
-        "-ftree-vectorize", "-finline-functions"},
+      {{"-Minline",
+        "-Mautoinline",
+        "-Mnoautoinline",
+        "-Mipa",
+        "-Mnoipa",
+        "-Mvect",
+        "-Mnovect",
+        "-Munroll",
+        "-Mnounroll",
+        "-Mprefetch",
+        "-Mcache_align",
+        "-Mlre",
+        "-Mnouniform",
+        "-Mfprelaxed",
+        "-Mfpapprox",
+        "-Mframe",
+        "-Mnoframe",
+        "-Mlist",
+        "-traceback",
+        "-Minstrument",
+        "-Mnoinline",
+        "-Mnolre",
+        "-Mnoprefetch",
+        "-Mzerotrip",
+        "-Msmart",
+        "-Mpre",
+        "-mtune",
+        "-funroll-loops",
+        "-ftree-vectorize",
+        "-finline-functions",
+        "-Mconcur",
+        "-Mnodepchk",
+        "-Mscalarsse",
+        "-Msmartalloc",
+        "-Mmovnt",
+        "-Mnomovnt",
+        "-Mfpmisalign",
+        "-Muniform",
+        "-Mnopre",
+        "-Mnozerotrip",
+        "-Mprof",
+        "-Mpfi",
+        "-Mpfo",
+        "-flto",
+        "-nvmalloc"},
        OptionalList,
        accept},
       // Checks that a correct program passes.
       {{"-Mbounds", "-C"}, Alone, checkSubscripts},
       {{"-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
       // These change behaviour, so they cannot be ignored.
-      {{"-Ktrap", "-stdpar", "-cudalib", "-Mcudalib", "-fsanitize", "-flto", "-static", "-m32",
+      {{"-Mupcase", "-Msecond_underscore", "-Mfcon", "-stdpar", "-fsanitize", "-static", "-m32",
         "-pg"},
        OptionalList,
        refuse},

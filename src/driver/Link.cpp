@@ -24,6 +24,25 @@ std::string outputOf(const Options &options) {
   return options.output.empty() ? "a.out" : options.output;
 }
 
+void appendToolkitLibraries(Arguments &command, const Options &options) {
+  const std::optional<Toolkit> toolkit = findToolkit(installed(""));
+  const auto has = [&](StringRef file) {
+    return toolkit && sys::fs::exists(toolkit->libraries + "/" + file);
+  };
+  if (toolkit)
+    command.push_back("-L" + toolkit->libraries);
+  command.push_back(installed("lib/libgangway_cudalib.a"));
+  for (const std::string &name : options.cudaLibraries) {
+    const char *nvtx = has("libnvtx3interop.so") ? "nvtx3interop" : "nvToolsExt";
+    command.push_back("-l" + (name == "nvtx" ? nvtx : name));
+  }
+  if (toolkit && !options.cudaLibraries.empty())
+    append_range(command, Arguments{"-Xlinker", "-rpath", "-Xlinker", toolkit->libraries});
+  // Objects from nvcc need CUDA's runtime, and nothing else takes anything from it.
+  if (has("libcudart_static.a"))
+    command.emplace_back("-lcudart_static");
+}
+
 Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std::string &output,
                       const Options &options) {
   Arguments command{llvmFile("bin/clang++"), "-fuse-ld=lld", "-Qunused-arguments", "-o", output};
@@ -43,14 +62,11 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
                                     "-Xlinker", installed("lib")});
   append_range(command, Arguments{"-lflang_rt.runtime", "-latomic"});
   if (options.openMp)
-    command.push_back(llvmFile("lib/libomp.so"));
-  // Objects from nvcc need CUDA's runtime, and take nothing from it otherwise.
-  if (const std::optional<Toolkit> toolkit = findToolkit(installed(""))) {
-    command.push_back("-L" + toolkit->libraries);
-    if (const std::string runtime = toolkit->libraries + "/libcudart_static.a";
-        sys::fs::exists(runtime))
-      command.push_back(runtime);
-  }
+    append_range(command, Arguments{llvmFile("lib/libomp.so"), "-Xlinker", "-rpath", "-Xlinker",
+                                    llvmFile("lib")});
+  appendToolkitLibraries(command, options);
+  if (options.verbose) // Build systems learn the libraries from the linker's own command.
+    command.emplace_back("-v");
   return command;
 }
 
@@ -111,6 +127,14 @@ void showKernels(const std::string &object, Workspace &workspace) {
 
 bool link(const Arguments &inputs, Workspace &workspace) {
   const Options &options = workspace.options;
+  const auto needsGpu = [](StringRef library) { return library != "nvtx"; };
+  if (options.targets && !(options.targets & GW_TARGET_GPU) &&
+      any_of(options.cudaLibraries, needsGpu)) {
+    workspace.diagnostics.error(
+        {},
+        "NVIDIA's libraries run only on a GPU; add 'gpu' to the targets, or leave out -cudalib");
+    return false;
+  }
   const auto draft = workspace.temporary("gangway", "out");
   const auto traceFile = draft ? workspace.temporary("gangway", "trace") : std::nullopt;
   const auto logFile = traceFile ? workspace.temporary("gangway", "log") : std::nullopt;

@@ -74,6 +74,10 @@ bool run(ArrayRef<const char *> words) {
     printHelp(personality, outs());
     return true;
   }
+  if (!options.answer.empty()) {
+    outs() << options.answer;
+    return true;
+  }
   if (options.version || (options.verbose && options.inputs.empty())) {
     outs() << personality.name << " (Gangway) " << version << ", on LLVM " LLVM_VERSION_STRING "\n";
     return true;

@@ -48,6 +48,8 @@ struct Options {
   bool deviceCheck = false;
   bool managedHeap = false, pinnedHeap = false;
   unsigned maxRegisters = 0;
+  unsigned presets = 0;    ///< gw_preset bits.
+  Arguments cudaLibraries; ///< As the linker names them.
   std::string printAfter;
 
   std::optional<unsigned> optimisation;
@@ -57,16 +59,22 @@ struct Options {
   std::string cpu;    ///< As LLVM spells it; empty if none was named.
   Arguments features; ///< Beyond those of the CPU, such as `+avx2`.
   bool flushToZero = false, denormalsAreZero = false;
+  unsigned traps = 0; ///< The floating-point exceptions that end the program, as MXCSR flags them.
   std::string codeModel;
   bool positionIndependent = false; ///< For a shared library; executables always are.
   bool functionSections = false, dataSections = false;
 
-  bool writesDependencies = false, dependencyFileNamed = false, dependencyTargetNamed = false;
-  Arguments cFlags, cxxFlags; ///< For Clang; each list is complete.
-  Arguments fortranFlags;     ///< For `flang -fc1`.
+  bool writesDependencies = false;
+  bool listsDependencies = false; ///< `-M`: they are all the output.
+  bool phonyDependencies = false;
+  std::string dependencyFile, dependencyTargets; ///< As named; the targets are quoted for make.
+  Arguments cFlags, cxxFlags;                    ///< For Clang; each list is complete.
+  Arguments fortranFlags;                        ///< For `flang -fc1`.
 
   bool shared = false, staticRuntime = false;
   bool verbose = false, hideWarnings = false, help = false, version = false;
+  bool toleratesUnknownFlags = false;
+  std::string answer; ///< What to print in place of doing any work, as for `-dumpversion`.
 
   /// With no `-O`, code is optimised unless it is meant for a debugger.
   [[nodiscard]] unsigned optimisationLevel() const {

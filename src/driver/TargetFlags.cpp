@@ -46,6 +46,9 @@ constexpr std::array deviceSwitches{
     Switch{"nomanaged", &Options::managedHeap, false},
     Switch{"mem:separate", &Options::managedHeap, false},
     Switch{"pinned", &Options::pinnedHeap},
+    Switch{"pin", &Options::pinnedHeap},
+    Switch{"nopinned", &Options::pinnedHeap, false},
+    Switch{"mem:separate:nopinnedalloc", &Options::pinnedHeap, false},
     Switch{"mem:separate:pinnedalloc", &Options::pinnedHeap},
     // The default, or tuning that changes no result.
     Switch{"ccnative", nullptr},
@@ -62,12 +65,37 @@ constexpr std::array deviceSwitches{
     Switch{"charstring", nullptr},
     Switch{"madconst", nullptr},
     Switch{"gvmode", nullptr},
+    Switch{"nogvmode", nullptr},
+    Switch{"nomadconst", nullptr},
+    Switch{"nollvm", nullptr},
+    Switch{"lto", nullptr},
+    Switch{"nolto", nullptr},
+    Switch{"beta", nullptr},
+    Switch{"cache", nullptr},
+    Switch{"nocache", nullptr},
+    Switch{"L1", nullptr},
+    Switch{"noL1", nullptr},
+    Switch{"O0", nullptr},
+    Switch{"O1", nullptr},
+    Switch{"O2", nullptr},
+    Switch{"O3", nullptr},
+    Switch{"nodeepcopy", nullptr},
+    Switch{"nozeroinit", nullptr},
+    Switch{"implicitsections", nullptr},
+    Switch{"noimplicitsections", nullptr},
+    Switch{"tripcount:host", nullptr},
+    Switch{"tripcount:device", nullptr},
+    Switch{"tripcount:check", nullptr},
+    Switch{"tripcount:warn", nullptr},
 };
 
-constexpr std::array<StringRef, 7> unsupportedDeviceOptions{
-    "mem:unified", "unified", "deepcopy", "zeroinit", "autocompare", "redundant", "time"};
+constexpr std::array<StringRef, 5> unsupportedDeviceOptions{"mem:unified", "unified", "deepcopy",
+                                                            "autocompare", "redundant"};
 
 constexpr std::array<StringRef, 4> targetNames{"gpu", "multicore", "host", "emu"};
+
+constexpr std::array<StringRef, 9> libraryNames{
+    "cublas", "cufft", "cufftw", "curand", "cusolver", "cusparse", "cutensor", "nccl", "nvtx"};
 
 unsigned targetNamed(StringRef name) {
   return StringSwitch<unsigned>(name)
@@ -109,6 +137,10 @@ void readDeviceOption(const Use &use, StringRef item) {
       options.capabilities.push_back(number);
   } else if (numberAfter("maxregcount:")) {
     options.maxRegisters = number;
+  } else if (item == "time" || item == "zeroinit") {
+    options.presets |= item == "time" ? GW_PRESET_TIME : GW_PRESET_ZERO;
+  } else if (item.starts_with("stacklimit:")) {
+    // The limit of another compiler's warning.
   } else if (isToolkitRelease(item)) {
     use.diagnostics.warning({}, "'" + item + "' names a CUDA release; the installed one is used");
   } else if (is_contained(unsupportedDeviceOptions, item)) {
@@ -130,9 +162,13 @@ void readAccList(const Use &use) {
       use.options.targets |= target;
     else if (item == "legacy")
       use.options.legacy = true;
-    else if (is_contained({"noautopar", "sync", "nowait", "strict", "verystrict"}, item))
+    else if (item == "sync")
+      use.options.presets |= GW_PRESET_SYNCHRONOUS;
+    else if (item == "verystrict")
       use.diagnostics.unsupported({}, "-acc=" + item);
-    else if (!is_contained({"autopar", "routineseq", "noroutineseq", "wait"}, item))
+    else if (!is_contained({"autopar", "noautopar", "routineseq", "noroutineseq", "wait", "nowait",
+                            "strict", "required", "norequired"},
+                           item))
       reportUnknown(use, item, targetNames);
   }
 }
@@ -168,6 +204,16 @@ void readCudaList(const Use &use) {
       use.options.targets |= GW_TARGET_EMU;
     else
       readDeviceOption(use, item);
+  }
+}
+
+void readLibraryList(const Use &use) {
+  for (const StringRef item :
+       use.value.empty() ? SmallVector<StringRef>{"cublas", "cufft", "curand"} : items(use)) {
+    if (is_contained(libraryNames, item))
+      use.options.cudaLibraries.push_back(item.str());
+    else
+      reportUnknown(use, item, libraryNames);
   }
 }
 

@@ -10,7 +10,8 @@ void readAcceleratorList(const Use &use); ///< `-ta=`
 void readTargetList(const Use &use);      ///< `-target=`
 void readGpuList(const Use &use);         ///< `-gpu=`
 void readCudaList(const Use &use);        ///< `-cuda=` and `-Mcuda=`
-void readProcessor(const Use &use);       ///< `-tp` and `-march=`
+void readLibraryList(const Use &use);
+void readProcessor(const Use &use); ///< `-tp` and `-march=`
 
 /// Turns the targets that were named into those to compile for, given the inputs and whether
 /// NVIDIA's toolkit is installed. Reports a request that cannot be met.

@@ -1,7 +1,5 @@
 #include "driver/Workspace.h"
 
-#include "driver/Configuration.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileOutputBuffer.h>
 #include <llvm/Support/FileSystem.h>
@@ -19,7 +17,7 @@ std::string installed(const Twine &relative) {
   return (sys::path::parent_path(sys::path::parent_path(command)) + "/" + relative).str();
 }
 
-std::string llvmFile(const Twine &relative) { return (Twine(llvmRoot) + "/" + relative).str(); }
+std::string llvmFile(const Twine &relative) { return installed("lib/gangway/llvm/" + relative); }
 
 Workspace::~Workspace() {
   for (const std::string &path : temporaries)

@@ -7,7 +7,6 @@
 //     -fopenacc-legacy        take the vendor's reading of `a[n]` in a data clause, and pass
 //                             over a name there that is not declared
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
-#include "driver/Configuration.h"
 #include "frontend/c/Dialect.h"
 #include "frontend/c/Rewriter.h"
 
@@ -22,6 +21,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
@@ -180,7 +180,10 @@ void askForOptimisableCode(CodeGenOptions &options) {
 
 /// Null after an error.
 std::shared_ptr<CompilerInvocation> invocationFor(std::vector<const char *> words) {
-  const std::string clang = std::string(driver::llvmRoot) + "/bin/clang";
+  const std::string clang =
+      (llvm::sys::path::parent_path(llvm::sys::path::parent_path(words.front())) +
+       "/lib/gangway/llvm/bin/clang")
+          .str();
   words.front() = clang.c_str();
   DiagnosticOptions style;
   const auto engine = CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), style);

@@ -1,4 +1,5 @@
-// The calls to the `openacc` and `cudafor` modules whose arguments no interface can describe.
+// The calls to the modules of Gangway whose arguments no interface can describe.
+#include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 
@@ -49,6 +50,27 @@ void passOwnDescriptor(Unit &unit, fir::CallOp call) {
       builder.createBox(loc, builder.createConvert(loc, addressType(builder), load.getMemref()))));
 }
 
+/// cuBLAS must be told when the scalars of a call are on the device.
+void choosePointerMode(Unit &unit, fir::CallOp call) {
+  const auto isDeviceScalar = [&](Value argument) {
+    return fir::isa_ref_type(argument.getType()) &&
+           fir::isa_trivial(fir::unwrapRefType(argument.getType())) &&
+           placementOf(unit, argument).onDevice();
+  };
+  if (llvm::none_of(call.getArgs(), isDeviceScalar) ||
+      !isa<fir::RecordType>(call.getArgs().front().getType()))
+    return;
+  fir::FirOpBuilder builder = builderBefore(call);
+  const mlir::Location loc = call.getLoc();
+  CallBuilder calls(builder, loc);
+  const Value handle = builder.createTemporary(loc, call.getArgs().front().getType());
+  fir::StoreOp::create(builder, loc, call.getArgs().front(), handle);
+  const Value before =
+      calls.call("gw_cublas_swap_pointer_mode", builder.getI32Type(), {handle, calls.int32(1)});
+  builder.setInsertionPointAfter(call);
+  calls.call("gw_cublas_swap_pointer_mode", builder.getI32Type(), {handle, before});
+}
+
 } // namespace
 
 void adaptLibraryCalls(Unit &unit) {
@@ -58,6 +80,8 @@ void adaptLibraryCalls(Unit &unit) {
       passPointeeBytes(call);
     else if (name.starts_with("gw_acc_attach") || name.starts_with("gw_acc_detach"))
       passOwnDescriptor(unit, call);
+    else if (name.starts_with("cublas"))
+      choosePointerMode(unit, call);
   });
 }
 

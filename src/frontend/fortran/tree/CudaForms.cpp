@@ -75,7 +75,25 @@ struct Rewriter {
   }
 };
 
+struct UseFinder {
+  template <typename Node>
+  bool Pre(const Node & /*node*/) {
+    return true;
+  }
+  template <typename Node>
+  void Post(const Node & /*node*/) {}
+  static bool Pre(const ExecutionPart & /*part*/) { return false; }
+  void Post(const UseStmt &statement) { found |= statement.moduleName.source == "cublas"; }
+  bool found = false;
+};
+
 } // namespace
+
+bool needsDeviceGenerics(const Program &program) {
+  UseFinder finder;
+  Walk(program, finder);
+  return finder.found;
+}
 
 void acceptCudaForms(Program &program, bool managedHeap) {
   allocatablesAreManaged = managedHeap;

@@ -185,6 +185,11 @@ struct Rewriter : Visitor {
       hideRenamedOver(*renames);
   }
 
+  /// MODULE PROCEDURE may name a module's interface bodies too, as those of `cufft`.
+  static void Post(ProcedureStmt &statement) {
+    std::get<ProcedureStmt::Kind>(statement.t) = ProcedureStmt::Kind::Procedure;
+  }
+
   /// The number of blocks for each multiprocessor is optional.
   static void Post(PrefixSpec::Launch_Bounds &bounds) {
     if (bounds.v.size() != 1)

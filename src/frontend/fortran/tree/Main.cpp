@@ -6,6 +6,7 @@
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 //     -fcheck-subscripts      check subscripts against their bounds
 //     -fmanaged-heap          take whatever is allocated for managed data
+//     -flist-inputs=FILE      write there the path of each file that is read, ended by a zero
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
@@ -43,6 +44,13 @@ private:
     if (!runParse(false))
       return false;
     acceptExtensions(parsing.parseTree().value(), isCuda());
+    if (CompilerInvocation &invocation = getInstance().getInvocation();
+        invocation.getFrontendOpts().features.IsEnabled(
+            Fortran::common::LanguageFeature::OpenACC) &&
+        needsDeviceGenerics(parsing.parseTree().value())) {
+      invocation.getFrontendOpts().features.Enable(Fortran::common::LanguageFeature::CUDA);
+      invocation.getFortranOpts().features.Enable(Fortran::common::LanguageFeature::CUDA);
+    }
     if (isCuda())
       acceptCudaForms(parsing.parseTree().value(), options.managedHeap);
     return runSemanticChecks() && generateRtTypeTables();
@@ -155,12 +163,27 @@ bool takeFlag(llvm::StringRef flag, Options &options) {
   return true;
 }
 
+/// Flang keeps its list of files private, but tells which one each character came from.
+bool listInputs(const Fortran::parser::AllSources &sources, llvm::StringRef list) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(list, error);
+  const Fortran::parser::SourceFile *last = nullptr;
+  for (std::size_t place = 1; place <= sources.size(); ++place)
+    if (const auto *file = sources.GetSourceFile(Fortran::parser::Provenance(place));
+        file && std::exchange(last, file) != file)
+      out << file->path() << '\0';
+  return !error;
+}
+
 bool run(llvm::ArrayRef<const char *> words) {
   const char *program = words.consume_front();
   Options options;
   std::vector<const char *> arguments;
+  llvm::StringRef inputList;
   for (const char *word : words)
-    if (!takeFlag(word, options))
+    if (llvm::StringRef flag = word; flag.consume_front("-flist-inputs="))
+      inputList = flag;
+    else if (!takeFlag(word, options))
       arguments.push_back(word);
 
   // Flang's tables are left for the system to free, which is much faster.
@@ -181,7 +204,8 @@ bool run(llvm::ArrayRef<const char *> words) {
     succeeded = executeCompilerInvocation(&compiler);
   }
   compiler.clearOutputFiles(!succeeded);
-  return succeeded;
+  return succeeded &&
+         (inputList.empty() || listInputs(compiler.getAllCookedSources().allSources(), inputList));
 }
 
 } // namespace
