@@ -3,8 +3,11 @@
 
 #include "abi/gangway_fortran.h"
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 
 namespace gangway::device {
 
@@ -22,6 +25,8 @@ enum TypeCode : std::int8_t {
   Character = 40,
   Structure = 42,
 };
+
+constexpr std::uint8_t allocatableAttribute = 2;
 
 [[noreturn]] inline void fail(const char *file, int line, const char *text) {
   std::printf("%s:%d: error: %s\n", file ? file : "device code", line, text);
@@ -43,6 +48,43 @@ inline char *elementAt(const gw_descriptor &array, std::int64_t position) {
     position /= array.dimensions[i].extent;
   }
   return address;
+}
+
+/// Less any addendum.
+inline std::size_t descriptorBytes(const gw_descriptor &array) {
+  return offsetof(gw_descriptor, dimensions) + (array.rank * sizeof(gw_dimension));
+}
+
+inline char *allocateBytes(std::size_t bytes, const char *file = nullptr, int line = 0) {
+  auto *memory = static_cast<char *>(std::malloc(std::max<std::size_t>(bytes, 1)));
+  if (!memory)
+    fail(file, line, "the device's heap is full; raise GANGWAY_ACC_CUDA_HEAPSIZE");
+  return memory;
+}
+
+/// Gives `array` new, dense memory with the shape and bounds of `mold`, which may be itself.
+inline void allocateLike(gw_descriptor &array, const gw_descriptor &mold,
+                         const char *file = nullptr, int line = 0) {
+  std::int64_t bytes = array.element_bytes = mold.element_bytes;
+  array.rank = mold.rank;
+  for (int i = 0; i < mold.rank; ++i) {
+    array.dimensions[i] = {mold.dimensions[i].lower, mold.dimensions[i].extent, bytes};
+    bytes *= mold.dimensions[i].extent;
+  }
+  array.base = allocateBytes(bytes, file, line);
+}
+
+/// A string is cut, or padded with blanks.
+inline void copyElement(char *to, std::int64_t room, const char *from, std::int64_t bytes) {
+  bytes = std::min(room, bytes);
+  __builtin_memcpy(to, from, bytes);
+  __builtin_memset(to + bytes, ' ', room - bytes);
+}
+
+/// The two do not overlap.
+inline void copyElements(const gw_descriptor &to, const gw_descriptor &from) {
+  for (std::int64_t i = 0; i < elementsOf(to); ++i)
+    copyElement(elementAt(to, i), to.element_bytes, elementAt(from, i), from.element_bytes);
 }
 
 template <typename T>

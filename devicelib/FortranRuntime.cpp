@@ -3,14 +3,11 @@
 #include "devicelib/Fortran.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdlib>
+#include <limits>
 
 using namespace gangway::device;
 
 namespace {
-
-constexpr std::uint8_t allocatableAttribute = 2;
 
 bool isContiguous(const gw_descriptor &array, int dimensions) {
   std::int64_t dense = array.element_bytes;
@@ -20,29 +17,6 @@ bool isContiguous(const gw_descriptor &array, int dimensions) {
     dense *= array.dimensions[i].extent;
   }
   return true;
-}
-
-/// Gives `array` new, dense memory with the shape and bounds of `mold`.
-void allocateLike(gw_descriptor &array, const gw_descriptor &mold, const char *file, int line) {
-  std::int64_t bytes = array.element_bytes = mold.element_bytes;
-  array.rank = mold.rank;
-  for (int i = 0; i < mold.rank; ++i) {
-    array.dimensions[i] = {mold.dimensions[i].lower, mold.dimensions[i].extent, bytes};
-    bytes *= mold.dimensions[i].extent;
-  }
-  array.base = static_cast<char *>(std::malloc(std::max<std::int64_t>(bytes, 1)));
-  if (!array.base)
-    fail(file, line, "the device's heap is full; raise GANGWAY_ACC_CUDA_HEAPSIZE");
-}
-
-/// The two do not overlap. Strings are cut, or padded with blanks.
-void copyElements(const gw_descriptor &to, const gw_descriptor &from) {
-  const std::int64_t bytes = std::min(to.element_bytes, from.element_bytes);
-  for (std::int64_t i = 0; i < elementsOf(to); ++i) {
-    char *element = elementAt(to, i);
-    __builtin_memcpy(element, elementAt(from, i), bytes);
-    __builtin_memset(element + bytes, ' ', to.element_bytes - bytes);
-  }
 }
 
 bool fits(const gw_descriptor &to, const gw_descriptor &from) {
@@ -105,6 +79,68 @@ bool holds(const char *set, std::int64_t size, char wanted) {
   return findPosition(size, false, [&](std::int64_t at) { return set[at] == wanted; }) != 0;
 }
 
+/// Moves each string's blanks from one end to the other.
+void adjust(gw_descriptor &result, const gw_descriptor &strings, bool toLeft) {
+  allocateLike(result, strings);
+  const std::int64_t length = strings.element_bytes;
+  for (std::int64_t i = 0; i < elementsOf(strings); ++i) {
+    const char *text = elementAt(strings, i);
+    const std::int64_t edge =
+        findPosition(length, !toLeft, [&](std::int64_t at) { return text[at] != ' '; });
+    const std::int64_t shift = toLeft ? edge - 1 : edge - length;
+    for (std::int64_t at = 0; at < length; ++at)
+      elementAt(result, i)[at] = at + shift >= 0 && at + shift < length ? text[at + shift] : ' ';
+  }
+}
+
+template <typename Integer>
+void storeIntegers(void *result, const gw_descriptor &array, int kind, Integer ofDimension) {
+  for (int i = 0; i < array.rank; ++i) {
+    const std::int64_t value = ofDimension(array.dimensions[i]);
+    __builtin_memcpy(static_cast<char *>(result) + (std::int64_t{i} * kind), &value, kind);
+  }
+}
+
+/// The parts of `x` in Fortran's model of a real: a fraction from 0.5 up to 1, and an exponent.
+template <typename Real>
+struct Model {
+  using Limits = std::numeric_limits<Real>;
+  Real x, fraction;
+  int exponent = 0;
+
+  explicit Model(Real x) : x(x), fraction(x - x) {
+    if (__builtin_isfinite(x))
+      fraction = static_cast<Real>(__builtin_frexp(x, &exponent));
+    else
+      exponent = std::numeric_limits<int>::max();
+  }
+  static Real scaled(Real value, std::int64_t by) {
+    constexpr std::int64_t beyondAnyRange = 5000;
+    return static_cast<Real>(
+        __builtin_ldexp(value, static_cast<int>(std::clamp(by, -beyondAnyRange, beyondAnyRange))));
+  }
+  [[nodiscard]] Real spacing() const {
+    if (!__builtin_isfinite(x))
+      return fraction;
+    return x == 0 ? Limits::min() : std::max(scaled(1, exponent - Limits::digits), Limits::min());
+  }
+  [[nodiscard]] Real reciprocalSpacing() const {
+    return scaled(fraction < 0 ? -fraction : fraction, Limits::digits);
+  }
+};
+
+/// exp(x*x)*erfc(x). Where the factors would overflow and vanish, a continued fraction serves.
+double scaledErfc(double x) {
+  constexpr double large = 5;
+  constexpr double rootOfPi = 1.7724538509055160273;
+  if (x < large)
+    return __builtin_exp(x * x) * __builtin_erfc(x);
+  double tail = x;
+  for (int term = 40; term > 0; --term)
+    tail = x + (term / (2 * tail));
+  return 1 / (rootOfPi * tail);
+}
+
 using Complex4Value = _Complex float;
 using Complex8Value = _Complex double;
 
@@ -113,11 +149,6 @@ using Complex8Value = _Complex double;
 extern "C" {
 
 // ---- Arrays ----
-
-// For Cray pointers.
-void _FortranAPointerAssociateScalar(gw_descriptor *pointer, char *target) {
-  pointer->base = target;
-}
 
 // A device has no exception flags for NEAREST and its kin to raise.
 std::uint32_t _FortranAMapException(std::uint32_t exceptions) { return exceptions; }
@@ -144,6 +175,18 @@ std::int64_t _FortranALboundDim(const gw_descriptor *array, int dimension, const
   return _FortranASizeDim(array, dimension, file, line) == 0
              ? 1
              : array->dimensions[dimension - 1].lower;
+}
+
+void _FortranAShape(void *result, const gw_descriptor *array, int kind, const char * /*file*/,
+                    int /*line*/) {
+  storeIntegers(result, *array, kind, [](const gw_dimension &each) { return each.extent; });
+}
+
+void _FortranAUbound(void *result, const gw_descriptor *array, int kind, const char * /*file*/,
+                     int /*line*/) {
+  storeIntegers(result, *array, kind, [](const gw_dimension &each) {
+    return each.extent == 0 ? 0 : each.lower + each.extent - 1;
+  });
 }
 
 void _FortranACopyInAssign(gw_descriptor *temporary, const gw_descriptor *variable,
@@ -254,7 +297,41 @@ void _FortranATrim(gw_descriptor *result, const gw_descriptor *string, const cha
   _FortranACopyInAssign(result, &kept, file, line);
 }
 
+void _FortranAAdjustl(gw_descriptor *result, const gw_descriptor *strings, const char * /*file*/,
+                      int /*line*/) {
+  adjust(*result, *strings, true);
+}
+void _FortranAAdjustr(gw_descriptor *result, const gw_descriptor *strings, const char * /*file*/,
+                      int /*line*/) {
+  adjust(*result, *strings, false);
+}
+
+void _FortranARepeat(gw_descriptor *result, const gw_descriptor *string, std::int64_t copies,
+                     const char *file, int line) {
+  if (copies < 0)
+    fail(file, line, "the NCOPIES argument of REPEAT is negative");
+  result->element_bytes = copies * string->element_bytes;
+  allocateLike(*result, *result, file, line);
+  for (std::int64_t i = 0; i < result->element_bytes; ++i)
+    result->base[i] = string->base[i % string->element_bytes];
+}
+
 // ---- Numbers ----
+
+#define GW_REAL_ROUTINES(Real, kind)                                                               \
+  Real _FortranAFraction##kind(Real x) { return Model(x).fraction; }                               \
+  std::int32_t _FortranAExponent##kind##_4(Real x) { return Model(x).exponent; }                   \
+  std::int64_t _FortranAExponent##kind##_8(Real x) { return Model(x).exponent; }                   \
+  Real _FortranASpacing##kind(Real x) { return Model(x).spacing(); }                               \
+  Real _FortranARRSpacing##kind(Real x) { return Model(x).reciprocalSpacing(); }                   \
+  Real _FortranAScale##kind(Real x, std::int64_t by) { return Model<Real>::scaled(x, by); }        \
+  Real _FortranASetExponent##kind(Real x, std::int64_t exponent) {                                 \
+    return Model<Real>::scaled(Model(x).fraction, exponent);                                       \
+  }                                                                                                \
+  Real _FortranAErfcScaled##kind(Real x) { return static_cast<Real>(scaledErfc(x)); }
+
+GW_REAL_ROUTINES(float, 4)
+GW_REAL_ROUTINES(double, 8)
 
 float _FortranAModReal4(float x, float divisor, const char * /*file*/, int /*line*/) {
   return remainderOf(x, divisor);

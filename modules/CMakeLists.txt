@@ -33,4 +33,9 @@ add_custom_command(OUTPUT libraries.cuf DEPENDS libraries.py
                    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.py > libraries.cuf)
 gangway_module(${CMAKE_CURRENT_BINARY_DIR}/libraries.cuf
                OUTPUTS gangway_cublas.mod cublas.mod cublas_v2.mod cufft.mod curand.mod)
-add_custom_target(gangway_modules ALL DEPENDS ${modules})
+
+# `mpi` includes a file from the user's -I folders, which an intrinsic module could not.
+set(mpi ${PROJECT_BINARY_DIR}/include/mpi.mod)
+add_custom_command(OUTPUT ${mpi} DEPENDS seal mpi.mod.in
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seal ${CMAKE_CURRENT_SOURCE_DIR}/mpi.mod.in ${mpi})
+add_custom_target(gangway_modules ALL DEPENDS ${modules} ${mpi})

@@ -2,6 +2,7 @@
 #include "include/openacc.h"
 #include "runtime/api/Descriptor.h"
 #include "runtime/api/Execution.h"
+#include "runtime/core/Transfer.h"
 
 #include <vector>
 
@@ -116,6 +117,21 @@ int gw_acc_is_present(Argument array, Argument bytes) {
     span += (dimension.extent - 1) * std::abs(dimension.stride);
   }
   return acc_is_present(lowest, span);
+}
+
+/// A local variable is about to end. What it left on the device would otherwise be taken for the
+/// copy of the next variable at its address.
+void gw_acc_forget(char *variable, std::int64_t bytes) {
+  Context *context = isCpu(currentTarget()) ? nullptr : startedContext(currentAcceleratorNumber());
+  if (!context)
+    return;
+  const std::scoped_lock lock(context->mutex);
+  std::vector<Mapping *> left;
+  for (Mapping &mapping : context->table.overlapping({variable, variable + bytes}))
+    if (mapping.origin == Origin::Clause && mapping.structured == 0)
+      left.push_back(&mapping);
+  for (Mapping *mapping : left)
+    removeMapping({*context, context->queue(GW_ASYNC_SYNC, nullptr), nullptr}, *mapping);
 }
 
 void *gw_acc_malloc(Argument bytes) { return acc_malloc(integerIn(bytes)); }

@@ -227,6 +227,7 @@ std::vector<Flag> makeTable() {
       {{"-fopenacc"}, Alone, readAccList},
       {{"-noacc"}, Alone, set(&Options::openAcc, false), "", "Ignore OpenACC directives"},
       {{"-ta="}, Joined, readAcceleratorList, "LIST", "OpenACC, for tesla, multicore or host"},
+      {{"-stdpar"}, OptionalList, readStandardParallelism, "[=LIST]", "Also offload DO CONCURRENT"},
       {{"-target="}, Joined, readTargetList},
       {{"-gpu="}, Joined, readGpuList, "LIST", "Device options, such as cc80,cc90,lineinfo"},
       {{"-cuda", "-Mcuda"}, OptionalList, readCudaList, "[=LIST]", "CUDA Fortran; emu emulates"},
@@ -540,8 +541,7 @@ std::vector<Flag> makeTable() {
       {{"-Mbounds", "-C"}, Alone, checkSubscripts},
       {{"-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
       // These change behaviour, so they cannot be ignored.
-      {{"-Mupcase", "-Msecond_underscore", "-Mfcon", "-stdpar", "-fsanitize", "-static", "-m32",
-        "-pg"},
+      {{"-Mupcase", "-Msecond_underscore", "-Mfcon", "-fsanitize", "-static", "-m32", "-pg"},
        OptionalList,
        refuse},
   };

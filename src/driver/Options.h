@@ -46,6 +46,8 @@ struct Options {
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
   bool deviceCheck = false;
+  bool standardParallelism = false; ///< -stdpar.
+  bool heapNamed = false;           ///< A flag says whether the heap is managed.
   bool managedHeap = false, pinnedHeap = false;
   unsigned maxRegisters = 0;
   unsigned presets = 0;    ///< gw_preset bits.

@@ -132,6 +132,7 @@ void readDeviceOption(const Use &use, StringRef item) {
   if (found != deviceSwitches.end()) {
     if (found->member)
       options.*found->member = found->value;
+    options.heapNamed |= found->member == &Options::managedHeap;
   } else if (numberAfter("cc") || numberAfter("sm_")) {
     if (!is_contained(options.capabilities, number))
       options.capabilities.push_back(number);
@@ -190,6 +191,12 @@ void readTargetList(const Use &use) {
     if (!targetNamed(item))
       reportUnknown(use, item, targetNames);
   }
+}
+
+void readStandardParallelism(const Use &use) {
+  use.options.openAcc = use.options.standardParallelism = true;
+  use.options.fortranFlags.emplace_back("-fstdpar");
+  readTargetList(use);
 }
 
 void readGpuList(const Use &use) {
@@ -256,6 +263,11 @@ void settleTargets(Options &options, Diagnostics &diagnostics) {
     diagnostics.error({}, "CUDA Fortran runs only on a GPU or on the emulator; add 'gpu' or 'emu' "
                           "to the list of targets");
     return;
+  }
+  if (options.standardParallelism && (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU))) {
+    options.managedHeap |= !options.heapNamed;
+    if (any_of(options.inputs, [](const Input &input) { return input.language == Language::Cxx; }))
+      diagnostics.unsupported({}, "running C++'s parallel algorithms on the GPU (-stdpar)");
   }
   if (!(options.targets & GW_TARGET_GPU) || options.goal < Goal::Assembly ||
       findToolkit(installed("")))

@@ -11,6 +11,7 @@ void readTargetList(const Use &use);      ///< `-target=`
 void readGpuList(const Use &use);         ///< `-gpu=`
 void readCudaList(const Use &use);        ///< `-cuda=` and `-Mcuda=`
 void readLibraryList(const Use &use);
+void readStandardParallelism(const Use &use);
 void readProcessor(const Use &use); ///< `-tp` and `-march=`
 
 /// Turns the targets that were named into those to compile for, given the inputs and whether

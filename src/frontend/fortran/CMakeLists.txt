@@ -29,16 +29,18 @@ add_executable(gangway-fortran $<TARGET_OBJECTS:gangway_fortran_ir>
                $<TARGET_OBJECTS:gangway_fortran_tree>)
 set_target_properties(gangway-fortran PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-# Two functions of Flang's libraries are wrapped.
+# Three functions of Flang's libraries are wrapped.
 set(open_source "_ZN7Fortran6parser10AllSources4OpenENSt7__cxx1112basic_stringIcSt11char_traits\
 IcESaIcEEERN4llvm11raw_ostreamEOSt8optionalIS7_E")
+set(locate_source "_ZN7Fortran6parser16LocateSourceFileENSt7__cxx1112basic_stringIcSt11char_traits\
+IcESaIcEEERKNS1_4listIS6_SaIS6_EEE")
 set(check_declarations _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
-set_source_files_properties(tree/SourceText.cpp PROPERTIES
-                            COMPILE_DEFINITIONS GANGWAY_OPEN_SOURCE="${open_source}")
+set_source_files_properties(tree/SourceFiles.cpp PROPERTIES COMPILE_DEFINITIONS
+  "GANGWAY_OPEN_SOURCE=\"${open_source}\";GANGWAY_LOCATE_SOURCE=\"${locate_source}\"")
 set_source_files_properties(tree/Symbols.cpp PROPERTIES
                             COMPILE_DEFINITIONS GANGWAY_CHECK_DECLARATIONS="${check_declarations}")
 target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
-                    LINKER:--wrap=${check_declarations})
+                    LINKER:--wrap=${locate_source} LINKER:--wrap=${check_declarations})
 # So are those of tree/CudaSymbols.cpp.
 set(macros FIND_SYMBOL DATA_ATTRIBUTE HAS_CUDA_COMPONENT DEVICE_COMPONENT)
 set(symbols _ZNK7Fortran9semantics5Scope10FindSymbolERKNS_6parser9CharBlockE

@@ -7,28 +7,9 @@ using namespace mlir;
 namespace gangway::fortran {
 namespace {
 
-/// Whether two values are computed by the same operations from the same variables.
-bool sameExpression(Value left, Value right) {
-  if (left == right)
-    return true;
-  Operation *a = left.getDefiningOp();
-  Operation *b = right.getDefiningOp();
-  if (!a || !b || a->getName() != b->getName() || left.getType() != right.getType())
-    return false;
-  // An actual argument's temporary is known by what it holds.
-  const bool temporary = isa<hlfir::AssociateOp>(a);
-  return !isa<hlfir::DeclareOp, fir::AllocaOp>(a) &&
-         (temporary || a->getAttrDictionary() == b->getAttrDictionary()) &&
-         cast<OpResult>(left).getResultNumber() == cast<OpResult>(right).getResultNumber() &&
-         llvm::equal(a->getOperands(), b->getOperands(), sameExpression);
-}
-
 /// The address that the right side is loaded from, if it is just a variable.
 Value sourceOf(hlfir::AssignOp assignment) {
-  Value value = assignment.getRhs();
-  while (auto conversion = value.getDefiningOp<fir::ConvertOp>())
-    value = conversion.getValue();
-  auto load = value.getDefiningOp<fir::LoadOp>();
+  auto load = withoutConversions(assignment.getRhs()).getDefiningOp<fir::LoadOp>();
   return load ? load.getMemref() : Value();
 }
 
@@ -85,8 +66,7 @@ void markAtomics(Unit &unit) {
     if (marker->directive.kind != Directive::Kind::Atomic)
       continue;
     markStatement(unit, *marker);
-    marker->end->call.erase();
-    marker->call.erase();
+    marker->erase();
   }
 }
 

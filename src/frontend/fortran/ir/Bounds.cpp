@@ -50,19 +50,8 @@ private:
   Value index(Value value) { return builder.createConvert(loc, builder.getIndexType(), value); }
   Value less1(Value value) { return apply<arith::SubIOp>(value, indexConstant(builder, loc, 1)); }
 
-  /// The lower bound and the extent of one dimension.
-  std::pair<Value, Value> boundsOf(unsigned dimension) {
-    if (const Value shape = reference.getComponentShape())
-      return {
-          hlfir::genLowerbounds(loc, builder, shape, reference.getIsTriplet().size())[dimension],
-          hlfir::getIndexExtents(loc, builder, shape)[dimension]};
-    const hlfir::Entity array(reference.getMemref());
-    return {index(hlfir::genLBound(loc, builder, array, dimension)),
-            index(hlfir::genExtent(loc, builder, array, dimension))};
-  }
-
   void check(unsigned dimension, Value subscript, Value used) {
-    const auto [lower, extent] = boundsOf(dimension);
+    const auto [lower, extent] = boundsOf(builder, reference, dimension);
     const Value upper = apply<arith::AddIOp>(lower, less1(extent));
     Value outside = compare(arith::CmpIPredicate::slt, subscript, lower);
     if (!isAssumedSize(extent))

@@ -70,39 +70,6 @@ bool isKnownBefore(const Body &body, Value value) {
          llvm::all_of(op->getOperands(), [&](Value used) { return isKnownBefore(body, used); });
 }
 
-Value copyBefore(fir::FirOpBuilder &builder, const Body &body, Value value, IRMapping &copies) {
-  Operation *op = value.getDefiningOp();
-  if (op && body.members.contains(op) && !copies.contains(value)) {
-    for (const Value used : op->getOperands())
-      copyBefore(builder, body, used, copies);
-    builder.clone(*op, copies);
-  }
-  return copies.lookupOrDefault(value);
-}
-
-/// Whether an assignment would have to allocate its left side anew.
-Value needsAllocation(hlfir::AssignOp assignment) {
-  fir::FirOpBuilder builder = builderBefore(assignment);
-  const mlir::Location loc = assignment.getLoc();
-  const hlfir::Entity source(assignment.getRhs());
-  const hlfir::Entity target(fir::LoadOp::create(builder, loc, assignment.getLhs()).getResult());
-  Value differs = builder.genIsNullAddr(loc, fir::BoxAddrOp::create(builder, loc, target));
-  const auto compare = [&](Value left, Value right) {
-    const Type index = builder.getIndexType();
-    differs = arith::OrIOp::create(builder, loc, differs,
-                                   arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne,
-                                                         builder.createConvert(loc, index, left),
-                                                         builder.createConvert(loc, index, right)));
-  };
-  if (source.isArray())
-    for (const auto [left, right] : llvm::zip(hlfir::genExtentsVector(loc, builder, target),
-                                              hlfir::genExtentsVector(loc, builder, source)))
-      compare(left, right);
-  if (target.isCharacter() && !assignment.getKeepLhsLengthIfRealloc())
-    compare(hlfir::genCharLength(loc, builder, target), hlfir::genCharLength(loc, builder, source));
-  return differs;
-}
-
 /// Device code cannot allocate the host's variable, so it stops where it would have to. The host
 /// makes the test before the `region`, if there is one and it can.
 void requireShape(hlfir::AssignOp assignment, const Marker *region) {
@@ -114,7 +81,8 @@ void requireShape(hlfir::AssignOp assignment, const Marker *region) {
     if (const Body body = bodyOf(*region); isKnownBefore(body, differs)) {
       builder.setInsertionPoint(region->call);
       IRMapping copies;
-      differs = copyBefore(builder, body, differs, copies);
+      differs = copyComputation(builder, differs, copies,
+                                [&](Operation *op) { return body.members.contains(op); });
     }
   const mlir::Location loc = assignment.getLoc();
   hlfir::DeclareOp variable = declarationOf(assignment.getLhs());
@@ -169,16 +137,25 @@ void inlineAssignment(hlfir::AssignOp assignment) {
     return;
   fir::FirOpBuilder builder = builderBefore(assignment);
   const mlir::Location loc = assignment.getLoc();
+  if (source.isScalar()) {
+    source = hlfir::loadTrivialScalar(loc, builder, source);
+    const hlfir::LoopNest nest =
+        hlfir::genLoopNest(loc, builder, hlfir::genShape(loc, builder, target), true);
+    builder.setInsertionPointToStart(nest.body);
+    hlfir::AssignOp::create(builder, loc, source,
+                            hlfir::getElementAt(loc, builder, target, nest.oneBasedIndices));
+    return assignment.erase();
+  }
   Value heap;
-  if (source.isArray() && !fir::AliasAnalysis().alias(source, target).isNo()) {
+  if (!fir::AliasAnalysis().alias(source, target).isNo()) {
     const auto [copy, onHeap] = hlfir::createTempFromMold(loc, builder, source);
     hlfir::genNoAliasArrayAssignment(loc, builder, source, copy, false, true);
     source = copy;
     if (onHeap)
       heap = hlfir::genVariableRawAddress(loc, builder, copy);
   }
-  hlfir::genNoAliasArrayAssignment(loc, builder, hlfir::loadTrivialScalar(loc, builder, source),
-                                   target, false, assignment.getTemporaryLhs());
+  hlfir::genNoAliasArrayAssignment(loc, builder, source, target, false,
+                                   assignment.getTemporaryLhs());
   if (heap)
     fir::FreeMemOp::create(
         builder, loc,
@@ -235,6 +212,40 @@ std::vector<Operation *> deviceOperations(Unit &unit) {
   return {found.begin(), found.end()};
 }
 
+std::vector<Operation *> reachableOperations(Unit &unit) {
+  Operations found(llvm::from_range, deviceOperations(unit));
+  SymbolTable symbols(unit.module);
+  llvm::DenseSet<Operation *> callees;
+  for (size_t next = 0; next < found.size(); ++next)
+    if (auto call = dyn_cast<fir::CallOp>(found[next]))
+      if (Operation *callee = symbols.lookup(calleeOf(call));
+          callee && callees.insert(callee).second)
+        callee->walk([&](Operation *op) { found.insert(op); });
+  return {found.begin(), found.end()};
+}
+
+Value needsAllocation(hlfir::AssignOp assignment) {
+  fir::FirOpBuilder builder = builderBefore(assignment);
+  const mlir::Location loc = assignment.getLoc();
+  const hlfir::Entity source(assignment.getRhs());
+  const hlfir::Entity target(fir::LoadOp::create(builder, loc, assignment.getLhs()).getResult());
+  Value differs = builder.genIsNullAddr(loc, fir::BoxAddrOp::create(builder, loc, target));
+  const auto compare = [&](Value left, Value right) {
+    const Type index = builder.getIndexType();
+    differs = arith::OrIOp::create(builder, loc, differs,
+                                   arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne,
+                                                         builder.createConvert(loc, index, left),
+                                                         builder.createConvert(loc, index, right)));
+  };
+  if (source.isArray())
+    for (const auto [left, right] : llvm::zip(hlfir::genExtentsVector(loc, builder, target),
+                                              hlfir::genExtentsVector(loc, builder, source)))
+      compare(left, right);
+  if (target.isCharacter() && !assignment.getKeepLhsLengthIfRealloc())
+    compare(hlfir::genCharLength(loc, builder, target), hlfir::genCharLength(loc, builder, source));
+  return differs;
+}
+
 void dropReallocation(hlfir::AssignOp assignment) {
   if (!assignment.getRealloc())
     return;
@@ -258,19 +269,19 @@ void prepareDeviceCode(Unit &unit) {
       if (!body.members.contains(declarationOf(assignment.getLhs())))
         requireShape(assignment, marker);
   }
-  const std::vector<Operation *> operations = deviceOperations(unit);
-  for (hlfir::AssignOp assignment : only<hlfir::AssignOp>(operations)) {
+  for (hlfir::AssignOp assignment : only<hlfir::AssignOp>(deviceOperations(unit))) {
     hlfir::DeclareOp variable = declarationOf(assignment.getLhs());
     if (variable && variable.getMemref().getDefiningOp<fir::AddrOfOp>())
       requireShape(assignment, nullptr);
-    assignByValue(assignment);
   }
-  for (const fir::DoLoopOp loop : only<fir::DoLoopOp>(operations))
+  const std::vector<Operation *> reachable = reachableOperations(unit);
+  llvm::for_each(only<hlfir::AssignOp>(reachable), assignByValue);
+  for (const fir::DoLoopOp loop : only<fir::DoLoopOp>(reachable))
     protectDoVariable(loop);
 }
 
 void inlineAssignments(Unit &unit) {
-  for (const hlfir::AssignOp assignment : only<hlfir::AssignOp>(deviceOperations(unit)))
+  for (const hlfir::AssignOp assignment : only<hlfir::AssignOp>(reachableOperations(unit)))
     inlineAssignment(assignment);
 }
 

@@ -3,6 +3,8 @@
 #include "frontend/fortran/ir/Types.h"
 
 #include <flang/Optimizer/Builder/MutableBox.h>
+#include <flang/Optimizer/Builder/Runtime/Inquiry.h>
+#include <flang/Optimizer/Builder/Runtime/Stop.h>
 
 using namespace mlir;
 
@@ -32,17 +34,15 @@ Value copyOfDescriptor(Unit &unit, hlfir::DeclareOp declaration) {
                                            builder.createNullConstant(loc, copy.getType()));
 }
 
-void describeAliasing(hlfir::DeclareOp declaration, Variable &variable) {
-  using enum fir::FortranVariableFlagsEnum;
-  const Value storage = declaration.getMemref();
-  const bool equivalenced = isa<fir::PointerType>(storage.getType());
-  const bool associateName = declarationOf(storage);
-  const bool mayBeOverlappingDummy = hasFlag(declaration, target) &&
-                                     !storage.getDefiningOp<fir::AllocaOp>() &&
-                                     !storage.getDefiningOp<fir::AddrOfOp>();
-  variable.noAlias =
-      !hasFlag(declaration, pointer) && !equivalenced && !associateName && !mayBeOverlappingDummy;
-  variable.neverCaptured = !hasFlag(declaration, target | pointer | internal_assoc);
+/// Old programs declare a dummy argument as `a(1)` for `a(*)`, and subscript it freely.
+bool standsForAssumedSize(hlfir::Entity array, Value lastExtent) {
+  auto declaration = array.getDefiningOp<hlfir::DeclareOp>();
+  return declaration && declaration.getDummyScope() && fir::getIntIfConstant(lastExtent) == 1 &&
+         llvm::any_of(array.getUsers(), [](Operation *user) {
+           auto element = dyn_cast<hlfir::DesignateOp>(user);
+           return element && !element.getIndices().empty() &&
+                  !fir::getIntIfConstant(element.getIndices().back());
+         });
 }
 
 void describeShape(Marker &marker, hlfir::Entity entity, Variable &variable) {
@@ -53,8 +53,10 @@ void describeShape(Marker &marker, hlfir::Entity entity, Variable &variable) {
     const Value extent = builder.createConvert(loc, builder.getIndexType(),
                                                hlfir::genExtent(loc, builder, entity, dimension));
     variable.lowerBounds.push_back(marker.add(hlfir::genLBound(loc, builder, entity, dimension)));
-    variable.extents.push_back(isAssumedSize(extent) ? Operand{} : marker.add(extent));
-    if (isAssumedSize(extent))
+    const bool unknown = isAssumedSize(extent) || (dimension + 1 == entity.getRank() &&
+                                                   standsForAssumedSize(entity, extent));
+    variable.extents.push_back(unknown ? Operand{} : marker.add(extent));
+    if (unknown)
       return;
     bytes = builder.createOrFold<arith::MulIOp>(loc, bytes, extent);
   }
@@ -78,10 +80,13 @@ Variable describe(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
   const bool resident = declaration.getMemref().getDefiningOp<fir::AddrOfOp>() &&
                         !entity.isMutableBox() && data != cuf::DataAttribute::Managed;
   variable.onDevice = data && data != cuf::DataAttribute::Pinned && !resident;
-  describeAliasing(declaration, variable);
-  if (entity.isAssumedRank()) {
+  using enum fir::FortranVariableFlagsEnum;
+  variable.noAlias = hasStorageToItself(declaration);
+  variable.neverCaptured = !hasFlag(declaration, target | pointer | internal_assoc);
+  if (entity.isAssumedRank() && marker.directive.isCompute()) {
     unit.diagnostics.unsupported(marker.directive.location,
-                                 "the assumed-rank array '" + variable.name + "' in a directive");
+                                 "the assumed-rank array '" + variable.name +
+                                     "' in a compute construct, outside SELECT RANK,");
     variable.address = constant(0);
     return variable;
   }
@@ -95,8 +100,14 @@ Variable describe(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
     variable.element = elementTypeOf(unit.module, entity.getFortranElementType());
   if (isa<fir::BaseBoxType>(stored)) {
     variable.kind = Variable::Kind::Descriptor;
-    variable.rank = entity.getRank();
+    variable.rank = std::max(entity.getRank(), 0);
     variable.bytes = constant(bytesOf(unit.module, stored));
+    if (hasDescriptorValue(declaration) && !variable.optional)
+      for (unsigned dimension = 0; dimension < variable.rank; ++dimension) {
+        variable.lowerBounds.push_back(
+            marker.add(hlfir::genLBound(marker.call.getLoc(), builder, entity, dimension)));
+        variable.extents.emplace_back();
+      }
   } else {
     variable.kind = fir::isa_trivial(stored) ? Variable::Kind::Scalar : Variable::Kind::Aggregate;
     describeShape(marker, entity, variable);
@@ -128,6 +139,8 @@ public:
   bool describe(llvm::ArrayRef<Subscript> subscripts, Clause &clause) {
     clause.base = marker.add(hlfir::genVariableRawAddress(loc, builder, data));
     clause.elementBytes = marker.add(elementBytes);
+    if (data.isAssumedRank())
+      clause.ranges.push_back(allElements(clause.text));
     for (int dimension = 0; dimension < data.getRank(); ++dimension) {
       const std::optional<Range> next =
           range(dimension, subscripts.empty() ? Subscript{} : subscripts[dimension]);
@@ -145,6 +158,20 @@ private:
   template <typename Op>
   Value apply(Value left, Value right) {
     return builder.createOrFold<Op>(loc, left, right);
+  }
+
+  Range allElements(const std::string &name) {
+    const Value dense = fir::runtime::genIsContiguous(builder, loc, data);
+    builder.genIfThen(loc, apply<arith::XOrIOp>(dense, builder.createBool(loc, true)))
+        .genThen([&] {
+          fir::runtime::genReportFatalUserError(
+              builder, loc,
+              "the assumed-rank array '" + name +
+                  "' is not contiguous; name it in a clause inside SELECT RANK");
+        })
+        .end();
+    return {marker.add(indexConstant(builder, loc, 0)),
+            marker.add(fir::runtime::genSize(builder, loc, data)), marker.add(elementBytes)};
   }
 
   Value byteStride(int dimension, Value extent) {
@@ -220,6 +247,19 @@ bool hasDescriptorValue(hlfir::DeclareOp declaration) {
   return isa<fir::BaseBoxType>(declaration.getMemref().getType());
 }
 
+bool hasStorageToItself(hlfir::DeclareOp declaration) {
+  using enum fir::FortranVariableFlagsEnum;
+  const Value storage = declaration.getMemref();
+  const bool equivalenced = isa<fir::PointerType>(storage.getType());
+  const bool associateName = declarationOf(storage);
+  const bool mayBeOverlappingDummy =
+      hasFlag(declaration, target) &&
+      !isa_and_nonnull<fir::AllocaOp, fir::AllocMemOp, fir::AddrOfOp>(
+          withoutConversions(storage).getDefiningOp());
+  return !hasFlag(declaration, pointer) && !equivalenced && !associateName &&
+         !mayBeOverlappingDummy;
+}
+
 hlfir::DeclareOp declarationOf(Value value) {
   Operation *op = value.getDefiningOp();
   while (op && isView(op))
@@ -240,8 +280,10 @@ void addClause(Unit &unit, Marker &marker, Clause clause, const Item &item) {
   Diagnostics &diagnostics = unit.diagnostics;
   const Location &where = marker.directive.location;
   hlfir::DeclareOp root = item.root;
-  if (hlfir::Entity(item.entity).isAssumedRank()) {
-    diagnostics.unsupported(where, "the assumed-rank array '" + clause.text + "' in a clause");
+  const hlfir::Entity entity(item.entity);
+  if (entity.isAssumedRank() && (entity.isMutableBox() || isOptional(root))) {
+    diagnostics.unsupported(where, "the optional, pointer or allocatable assumed-rank array '" +
+                                       clause.text + "' in a clause");
     return;
   }
   if (marker.directive.hasBody())

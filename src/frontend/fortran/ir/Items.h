@@ -26,6 +26,9 @@ void addClause(Unit &unit, Marker &marker, Clause clause, const Item &item);
 /// Whether the variable is reached through a descriptor that is an SSA value, and not memory.
 bool hasDescriptorValue(hlfir::DeclareOp declaration);
 
+/// Whether no other variable reaches the data, unless it is a pointer to a target.
+bool hasStorageToItself(hlfir::DeclareOp declaration);
+
 /// The variable that `value` is a part, a view or the target of, or null.
 hlfir::DeclareOp declarationOf(mlir::Value value);
 

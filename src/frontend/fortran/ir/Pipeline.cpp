@@ -32,7 +32,10 @@ void addInlining(PassManager &passes) {
   function.addPass(hlfir::createPropagateFortranVariableAttributes());
   function.addPass(hlfir::createOptimizedBufferization());
   function.addPass(hlfir::createInlineHLFIRAssign());
-  passes.addPass(hlfir::createLowerHLFIROrderedAssignments({.tryFusingAssignments = true}));
+  passes.addPass(hlfir::createLowerHLFIROrderedAssignments());
+}
+
+void addBufferisation(PassManager &passes) {
   passes.addPass(hlfir::createLowerHLFIRIntrinsics());
   passes.addPass(hlfir::createBufferizeHLFIR());
   passes.addNestedPass<func::FuncOp>(hlfir::createInlineHLFIRAssign());
@@ -71,18 +74,24 @@ bool lowerToFir(Unit &unit, bool dump) {
   checkCalls(unit);
   if (unit.diagnostics.errorCount())
     return false;
-  adaptLibraryCalls(unit);
-  checkSubscripts(unit);
-  if (unit.findMarkers().empty() && unit.routines.empty() && !unit.cuda)
+  for (const auto step : {dropNestedOffloads, adaptLibraryCalls, settleUnsetScalars,
+                          checkSubscripts, followLifetimes, moveAutomaticArraysToHeap})
+    step(unit);
+  // Under OpenACC, any procedure may be called from another file's device code.
+  if (!unit.openAcc && !unit.cuda && unit.findMarkers().empty())
     return unit.diagnostics.errorCount() == 0;
   for (const auto step :
-       {markAtomics, lowerCuda, prepareDeviceCode, isolateRegions, dropCudaAttributes}) {
+       {markAtomics, lowerCuda, prepareDeviceCode, liftComponents, inlineInitialisation,
+        expandIntrinsics, prepareOrderedAssignments, isolateRegions, dropCudaAttributes}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;
   }
   runPasses(unit, addInlining);
+  finishOrderedAssignments(unit);
+  runPasses(unit, addBufferisation);
   inlineAssignments(unit);
+  copyPlainRecords(unit);
   runPasses(unit, [](PassManager &passes) { passes.addPass(hlfir::createConvertHLFIRtoFIR()); });
   bindRegionVariables(unit);
   stackTemporaries(unit);

@@ -65,6 +65,33 @@ Value recompute(fir::FirOpBuilder &builder, Value value, IRMapping &copies) {
   return copies.lookupOrDefault(value);
 }
 
+/// An internal procedure's own declaration of the variable in a slot of its host's tuple.
+hlfir::DeclareOp hostVariableIn(Value tuple, std::int64_t index) {
+  hlfir::DeclareOp found;
+  tuple.getParentBlock()->walk([&](hlfir::DeclareOp variable) {
+    Value source = variable.getMemref();
+    while (source.getDefiningOp() && isView(source.getDefiningOp())) {
+      if (auto slot = source.getDefiningOp<fir::CoordinateOp>();
+          slot && slot.getRef() == tuple && fir::getIntIfConstant(slot.getCoor().front()) == index)
+        found = variable;
+      source = source.getDefiningOp()->getOperand(0);
+    }
+  });
+  return found;
+}
+
+/// A variable in the form that a slot of that `type` holds.
+Value passOn(fir::FirOpBuilder &builder, mlir::Location loc, hlfir::DeclareOp variable, Type type) {
+  if (!variable)
+    return {};
+  const hlfir::Entity entity(variable.getBase());
+  if (isa<fir::BoxCharType>(type))
+    return hlfir::genVariableBoxChar(loc, builder, entity);
+  if (!isa<fir::BaseBoxType>(type))
+    return builder.createConvert(loc, type, variable.getOriginalBase());
+  return builder.createConvert(loc, type, hlfir::genVariableBox(loc, builder, entity));
+}
+
 /// An internal procedure reaches its host's variables through a tuple of their addresses. A call
 /// in a region gets a tuple of its own, so that they count among the region's variables.
 void rebuildHostTuple(Unit &unit, fir::CallOp call) {
@@ -84,17 +111,23 @@ void rebuildHostTuple(Unit &unit, fir::CallOp call) {
   const Value copy = builder.createTemporary(loc, type);
   for (const std::int64_t index : used) {
     fir::StoreOp store = slots[index];
-    if (!store || !declarationOf(store.getValue())) {
+    const Type slotType = type.getType(index);
+    IRMapping copies;
+    const Value value = store && declarationOf(store.getValue())
+                            ? recompute(builder, store.getValue(), copies)
+                            : passOn(builder, loc, hostVariableIn(tuple.get(), index), slotType);
+    if (!value) {
       unit.diagnostics.unsupported(unit.locate(loc),
                                    "this call to an internal procedure, which uses variables of "
                                    "its host, inside a compute construct");
       return;
     }
-    IRMapping copies;
-    const Value value = recompute(builder, store.getValue(), copies);
     const Value position = builder.createIntegerConstant(loc, builder.getI32Type(), index);
     const Value slot =
-        fir::CoordinateOp::create(builder, loc, store.getMemref().getType(), copy, position);
+        fir::CoordinateOp::create(builder, loc,
+                                  fir::isa_ref_type(slotType) ? fir::LLVMPointerType::get(slotType)
+                                                              : builder.getRefType(slotType),
+                                  copy, position);
     fir::StoreOp::create(builder, loc, value, slot);
   }
   tuple.set(copy);
@@ -177,7 +210,10 @@ void isolate(Unit &unit, Marker &marker, llvm::DenseSet<Operation *> &offloaded)
   }
   const bool nested = offloaded.contains(marker.call);
   for (auto [index, declaration] : llvm::enumerate(marker.declarations))
-    if (!nested || hasDescriptorValue(declaration))
+    if (!nested || hasDescriptorValue(declaration) ||
+        llvm::any_of(marker.directive.clauses, [&, index = index](const Clause &clause) {
+          return clause.variable == index && clause.kind != Clause::Kind::Index;
+        }))
       redeclare(unit, marker, body, index);
   if (compute)
     offloaded.insert_range(body.operations);
@@ -211,24 +247,49 @@ Value loadDescriptor(fir::FirOpBuilder &builder, fir::DeclareOp declaration, Val
 void checkBranches(Unit &unit) {
   DominanceInfo dominance;
   for (Marker *marker : unit.findMarkers()) {
-    if (!marker->directive.hasBody() || marker->lastsToReturn)
+    if (!marker->directive.hasBody())
       continue;
     const Location &where = marker->directive.location;
-    if (!marker->end->call)
+    const auto isReached = [](const Marker *end) { return end->call != nullptr; };
+    if (marker->directive.kind != Directive::Kind::Data && llvm::none_of(marker->ends, isReached))
       unit.diagnostics.error(where, "the end of this construct is never reached; remove the "
                                     "branch or STOP statement that always leaves it");
-    else if (!dominance.dominates(marker->call, marker->end->call))
+    else if (llvm::any_of(marker->ends, [&](const Marker *end) {
+               return end->call && !dominance.dominates(marker->call, end->call);
+             }))
       unit.diagnostics.error(where, "a branch enters this construct; put its label on a CONTINUE "
                                     "statement before the directive");
     else if (!bodyOf(*marker).leftEarly)
       continue;
     else if (saysOnlySeq(marker->directive)) // A loop that can be left runs in order anyway.
-      for (Operation *call : {marker->call.getOperation(), marker->end->call.getOperation()})
-        call->erase();
+      marker->erase();
     else
       unit.diagnostics.error(where, "a branch leaves this construct; make it go to a statement "
                                     "inside, or remove the directive");
   }
+}
+
+void dropNestedOffloads(Unit &unit) {
+  const llvm::DenseSet<Operation *> onDevice(llvm::from_range, reachableOperations(unit));
+  std::vector<Marker *> serial;
+  for (Marker *marker : unit.findMarkers()) {
+    if (!marker->unasked)
+      continue;
+    auto function = marker->call->getParentOfType<func::FuncOp>();
+    const auto flags = function->getAttrOfType<fir::FortranProcedureFlagsEnumAttr>(
+        fir::getFortranProcedureFlagsAttrName());
+    if (!onDevice.contains(marker->call) &&
+        !(flags &&
+          fir::bitEnumContainsAny(flags.getValue(), fir::FortranProcedureFlagsEnum::elemental)))
+      continue;
+    for (Operation *op : bodyOf(*marker).operations)
+      if (Marker *inner = unit.markerOf(op);
+          inner && inner->directive.kind == Directive::Kind::Loop)
+        serial.push_back(inner);
+    serial.push_back(marker);
+  }
+  for (Marker *marker : serial)
+    marker->erase();
 }
 
 void isolateRegions(Unit &unit) {

@@ -33,15 +33,43 @@ void isolateRegions(Unit &unit);
 /// storage, from which Flang's alias analysis learns which array statements need no temporary.
 void bindRegionVariables(Unit &unit);
 
+/// Emits the directive that gives a variable under `declare create` its device copy, once it is
+/// `allocated`, or that ends the copy before it is deallocated.
+Marker &followAllocation(Unit &unit, fir::FirOpBuilder &builder, mlir::Location loc,
+                         hlfir::DeclareOp variable, bool allocated);
+/// Does so around assignments and MOVE_ALLOC, and ends the copies of local variables on return.
+void followLifetimes(Unit &unit);
+/// Warns of each local scalar that is read and never set, and makes it zero.
+void settleUnsetScalars(Unit &unit);
+/// Host code's automatic arrays may be larger than the stack.
+void moveAutomaticArraysToHeap(Unit &unit);
+
 /// The operations that are known to run on devices: those of compute constructs and of device
 /// routines.
 std::vector<mlir::Operation *> deviceOperations(Unit &unit);
+/// Those, and the operations of the procedures of this file that they call.
+std::vector<mlir::Operation *> reachableOperations(Unit &unit);
+/// Lets a bare DO CONCURRENT that is device code already be no construct of its own.
+void dropNestedOffloads(Unit &unit);
+/// Makes variables of the allocatable and pointer components that compute constructs use.
+void liftComponents(Unit &unit);
+/// Makes loops that can run in parallel of the array intrinsics of device code.
+void expandIntrinsics(Unit &unit);
+/// These do the same for WHERE and FORALL, before and after Flang makes loops of them.
+void prepareOrderedAssignments(Unit &unit);
+void finishOrderedAssignments(Unit &unit);
+/// Gives derived types their default values without Fortran's library.
+void inlineInitialisation(Unit &unit);
 /// Puts device code in the forms that Flang's passes inline and the middle end analyses.
 void prepareDeviceCode(Unit &unit);
+/// Whether an assignment would have to allocate its left side anew.
+mlir::Value needsAllocation(hlfir::AssignOp assignment);
 /// Makes an assignment to an allocatable use the memory that it has.
 void dropReallocation(hlfir::AssignOp assignment);
 /// Turns the assignments that those passes left in device code into loops.
 void inlineAssignments(Unit &unit);
+/// Does the same for derived types, which Flang leaves to its library if they are nested.
+void copyPlainRecords(Unit &unit);
 /// Moves each thread's small temporaries from the heap to the stack.
 void stackTemporaries(Unit &unit);
 

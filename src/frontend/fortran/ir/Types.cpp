@@ -1,6 +1,7 @@
 #include "frontend/fortran/ir/Types.h"
 
 #include <flang/Optimizer/CodeGen/TypeConverter.h>
+#include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
 
@@ -83,6 +84,53 @@ bool isView(Operation *operation) {
   return isa<hlfir::DesignateOp, hlfir::ParentComponentOp, fir::ConvertOp, fir::LoadOp,
              fir::BoxAddrOp, fir::EmboxOp, fir::ReboxOp, fir::EmboxCharOp, fir::UnboxCharOp,
              fir::CoordinateOp, fir::VolatileCastOp>(operation);
+}
+
+Value withoutConversions(Value value) {
+  while (auto conversion = value.getDefiningOp<fir::ConvertOp>())
+    value = conversion.getValue();
+  return value;
+}
+
+bool sameExpression(Value left, Value right) {
+  if (left == right)
+    return true;
+  Operation *a = left.getDefiningOp();
+  Operation *b = right.getDefiningOp();
+  if (!a || !b || a->getName() != b->getName() || left.getType() != right.getType())
+    return false;
+  // An actual argument's temporary is known by what it holds.
+  const bool temporary = isa<hlfir::AssociateOp>(a);
+  return !isa<hlfir::DeclareOp, fir::AllocaOp>(a) &&
+         (temporary || a->getAttrDictionary() == b->getAttrDictionary()) &&
+         cast<OpResult>(left).getResultNumber() == cast<OpResult>(right).getResultNumber() &&
+         llvm::equal(a->getOperands(), b->getOperands(), sameExpression);
+}
+
+Value copyComputation(OpBuilder &builder, Value value, IRMapping &copies,
+                      llvm::function_ref<bool(Operation *)> isCopied) {
+  Operation *op = value.getDefiningOp();
+  if (op && isCopied(op) && !copies.contains(value)) {
+    for (const Value used : op->getOperands())
+      copyComputation(builder, used, copies, isCopied);
+    builder.clone(*op, copies);
+  }
+  return copies.lookupOrDefault(value);
+}
+
+std::pair<Value, Value> boundsOf(fir::FirOpBuilder &builder, hlfir::DesignateOp reference,
+                                 unsigned dimension) {
+  const mlir::Location loc = reference.getLoc();
+  const auto index = [&](Value value) {
+    return builder.createConvert(loc, builder.getIndexType(), value);
+  };
+  if (const Value shape = reference.getComponentShape())
+    return {index(hlfir::genLowerbounds(loc, builder, shape,
+                                        reference.getIsTriplet().size())[dimension]),
+            hlfir::getIndexExtents(loc, builder, shape)[dimension]};
+  const hlfir::Entity array(reference.getMemref());
+  return {index(hlfir::genLBound(loc, builder, array, dimension)),
+          index(hlfir::genExtent(loc, builder, array, dimension))};
 }
 
 bool isAssumedSize(Value extent) { return extent.getDefiningOp<fir::AssumedSizeExtentOp>(); }

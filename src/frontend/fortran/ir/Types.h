@@ -14,6 +14,15 @@ fir::FirOpBuilder builderAfter(mlir::Operation *operation);
 
 /// Whether the operation only yields a part, a view or the target of its first operand.
 bool isView(mlir::Operation *operation);
+mlir::Value withoutConversions(mlir::Value value);
+/// Whether two values are computed by the same operations from the same variables.
+bool sameExpression(mlir::Value left, mlir::Value right);
+/// Computes `value` again at the builder, repeating the operations that `isCopied`.
+mlir::Value copyComputation(mlir::OpBuilder &builder, mlir::Value value, mlir::IRMapping &copies,
+                            llvm::function_ref<bool(mlir::Operation *)> isCopied);
+/// The lower bound and the extent of a dimension of the array that `reference` subscripts.
+std::pair<mlir::Value, mlir::Value> boundsOf(fir::FirOpBuilder &builder,
+                                             hlfir::DesignateOp reference, unsigned dimension);
 bool isAssumedSize(mlir::Value extent);
 /// Whether the variable has any of `flags`.
 bool hasFlag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags);

@@ -17,6 +17,13 @@ constexpr StringRef placeholderPrefix = "__gangway_directive.";
 
 fir::FirOpBuilder Marker::builder() const { return builderBefore(call); }
 
+void Marker::erase() {
+  for (Marker *end : ends)
+    if (end->call)
+      std::exchange(end->call, nullptr).erase();
+  std::exchange(call, nullptr).erase();
+}
+
 Operand Marker::add(Value value) {
   fir::FirOpBuilder before = builder();
   const mlir::Location loc = call.getLoc();
@@ -31,11 +38,13 @@ Operand Marker::add(Value value) {
 Body bodyOf(const Marker &marker) {
   Body body;
   Operation *begin = marker.call;
-  Operation *end = marker.end->call;
+  const auto isEnd = [&](Operation *op) {
+    return llvm::any_of(marker.ends, [&](const Marker *end) { return end->call == op; });
+  };
   SmallVector<Operation *> starts{begin->getNextNode()};
   llvm::DenseSet<Block *> seen;
   while (!starts.empty()) {
-    for (Operation *op = starts.pop_back_val(); op && op != end; op = op->getNextNode()) {
+    for (Operation *op = starts.pop_back_val(); op && !isEnd(op); op = op->getNextNode()) {
       if (op == begin || isa<func::ReturnOp>(op)) {
         body.leftEarly = true;
         break;
@@ -73,9 +82,9 @@ Marker &Unit::emit(fir::FirOpBuilder &builder, mlir::Location loc, Directive::Ki
 }
 
 Marker &Unit::emitEnd(fir::FirOpBuilder &builder, mlir::Location loc, Marker &begin) {
-  begin.end = &emit(builder, loc, Directive::Kind::End);
-  begin.end->directive.id = begin.directive.id;
-  return *begin.end;
+  Marker &end = *begin.ends.emplace_back(&emit(builder, loc, Directive::Kind::End));
+  end.directive.id = begin.directive.id;
+  return end;
 }
 
 Marker *Unit::markerNamed(StringRef name) {
@@ -122,7 +131,10 @@ std::string Unit::linkName(StringRef symbol) const {
 std::string routineNameOf(Operation *operation) {
   auto function = operation->getParentOfType<func::FuncOp>();
   const auto programName = function->getAttrOfType<StringAttr>(fir::getSymbolAttrName());
-  return programName ? programName.getValue().lower() : plainName(function.getName());
+  if (programName)
+    return programName.getValue().lower();
+  return function.getName() == fir::NameUniquer::doProgramEntry() ? "main"
+                                                                  : plainName(function.getName());
 }
 
 std::string plainName(StringRef symbol) {

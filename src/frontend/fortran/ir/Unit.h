@@ -21,15 +21,17 @@ namespace gangway::fortran {
 struct Marker {
   Directive directive;
   mlir::func::FuncOp callee;
-  fir::CallOp call; ///< Null if it was unreachable; Unit::findMarkers refreshes it.
-  Marker *end = nullptr;
+  fir::CallOp call;           ///< Null if it was unreachable; Unit::findMarkers refreshes it.
+  std::vector<Marker *> ends; ///< Only a data region may have several.
   bool reads = false;         ///< It opens an `atomic read`.
-  bool lastsToReturn = false; ///< A `declare`, which has an End before each return.
+  bool unasked = false;       ///< A compute construct that stands for a bare DO CONCURRENT.
   /// The declaration of each of directive.variables. Valid until the first MLIR pass runs.
   std::vector<hlfir::DeclareOp> declarations;
 
   /// Appends an integer, a logical or an address to the call, converting it just before the call.
   Operand add(mlir::Value value);
+  /// Removes the call and its Ends.
+  void erase();
   /// A builder that inserts just before the call.
   [[nodiscard]] fir::FirOpBuilder builder() const;
 };
@@ -48,7 +50,8 @@ struct Options {
   /// The type of device whose `device_type` clauses apply.
   Directive::DeviceType device = Directive::DeviceType::Nvidia;
   bool checksSubscripts = false;
-  bool managedHeap = false; ///< Whatever is allocated is managed data.
+  bool managedHeap = false;        ///< Whatever is allocated is managed data.
+  bool offloadsConcurrent = false; ///< -stdpar.
 };
 
 class Unit {
@@ -59,8 +62,9 @@ public:
 
   Diagnostics &diagnostics;
   mlir::ModuleOp module;
-  bool cuda = false;
-  bool underscoring = true; ///< External names get a trailing underscore.
+  bool cuda = false, openAcc = false;
+  bool arraysOnStack = false; ///< -Mstack_arrays.
+  bool underscoring = true;   ///< External names get a trailing underscore.
 
   /// By their symbols in MLIR.
   std::map<std::string, Routine> routines;
@@ -75,6 +79,10 @@ public:
   std::string externalCalls;                          ///< See markers/ExternalCalls.h.
   std::map<std::string, std::string> managedPointers; ///< The pointer to each managed static.
   std::map<std::string, Residence> residents;
+  /// The plain names of the types that have a final procedure or a defined assignment.
+  std::set<std::string> typesWithHooks;
+  /// The variables whose device copies follow ALLOCATE and DEALLOCATE.
+  std::set<std::string> followedAllocatables;
   /// The components that have a CUDA attribute, by the plain names of their type and themselves.
   std::map<std::pair<std::string, std::string>, cuf::DataAttribute> components;
   /// For a variable whose descriptor is an SSA value: the address of a copy in memory.

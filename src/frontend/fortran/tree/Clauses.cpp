@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Items.h"
+#include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Lower/ConvertExprToHLFIR.h>
 #include <flang/Lower/StatementContext.h>
@@ -65,17 +66,6 @@ std::vector<const Acc *> applicableClauses(const std::list<Acc> &clauses, OpenAC
       applicable.push_back(&clause);
   }
   return applicable;
-}
-
-template <typename... Types>
-bool isOneOf(const Acc &clause) {
-  return (std::holds_alternative<Types>(clause.u) || ...);
-}
-
-bool belongsToLoop(const Acc &clause) {
-  return isOneOf<Acc::Auto, Acc::Collapse, Acc::Gang, Acc::Independent, Acc::Private,
-                 Acc::Reduction, Acc::Seq, Acc::Shortloop, Acc::Tile, Acc::Vector, Acc::Worker>(
-      clause);
 }
 
 class ClauseReader {
@@ -267,13 +257,19 @@ private:
         addSymbol(*member, clause);
     }
   }
-  void addObjects(const parser::AccObjectList &objects, Kind kind) {
-    addObjects(objects, clauseOf(kind));
-  }
   void addObjects(const parser::AccObjectListWithModifier &list, Kind kind) {
     const auto &[modifier, objects] = list.t;
+    addObjects(objects, kind, modifier && modifier->v == parser::AccDataModifier::Modifier::Zero);
+  }
+  void addObjects(const parser::AccObjectList &objects, Kind kind, bool zero = false) {
     Clause clause = clauseOf(kind);
-    clause.zero = modifier && modifier->v == parser::AccDataModifier::Modifier::Zero;
+    clause.zero = zero;
+    const Modifiers more = modifiersOf(source);
+    clause.alwaysIn = more.alwaysIn;
+    clause.alwaysOut = more.alwaysOut;
+    // It asks for a separate copy, which a GPU always has.
+    if (more.capture && unit.options.device != Directive::DeviceType::Nvidia)
+      unit.diagnostics.unsupported(directive.location, "the 'capture' modifier on the CPU targets");
     addObjects(objects, clause);
   }
 
@@ -290,11 +286,14 @@ private:
       addSymbol(*name.symbol, clauseOf(Kind::Index));
   }
 
-  void readConcurrent(const parser::LoopControl::Concurrent &concurrent) {
+  void readConcurrent(const parser::DoConstruct &loop,
+                      const parser::LoopControl::Concurrent &concurrent) {
     const auto &[header, localities] = concurrent.t;
     directive.loop.depth = std::get<std::list<parser::ConcurrentControl>>(header.t).size();
     if (directive.loop.order == LoopClauses::Order::Default)
-      directive.loop.order = LoopClauses::Order::Independent;
+      directive.loop.order = directive.clauses.empty() && reusesStorage(loop)
+                                 ? LoopClauses::Order::Auto
+                                 : LoopClauses::Order::Independent;
     for (const parser::LocalitySpec &locality : localities)
       if (const auto *reduce = std::get_if<parser::LocalitySpec::Reduce>(&locality.u))
         for (const parser::Name &name : std::get<std::list<parser::Name>>(reduce->t))
@@ -304,7 +303,7 @@ private:
 
   void readLoop(const parser::DoConstruct &outer) {
     if (const auto &control = outer.GetLoopControl(); control && outer.IsDoConcurrent()) {
-      readConcurrent(std::get<parser::LoopControl::Concurrent>(control->u));
+      readConcurrent(outer, std::get<parser::LoopControl::Concurrent>(control->u));
       return;
     }
     if (!indexOf(outer) && directive.loop.depth == 1) {
@@ -485,7 +484,7 @@ private:
       else if (type.v == OpenACCDeviceType::Multicore)
         directive.deviceType = Type::Multicore;
       else if (type.v == OpenACCDeviceType::Radeon)
-        unit.diagnostics.unsupported(directive.location, "the device type 'radeon'");
+        error("Gangway has no such type of device; its types are 'nvidia', 'multicore' and 'host'");
     }
   }
 
@@ -514,6 +513,7 @@ Marker &emitDirective(Unit &unit, lower::AbstractConverter &converter,
                              directive.kind);
   marker.directive.combined = directive.combined;
   marker.reads = directive.reads;
+  marker.unasked = directive.unasked;
   ClauseReader(unit, converter, context, marker, directive).readAll();
   return marker;
 }

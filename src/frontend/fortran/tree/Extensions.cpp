@@ -1,7 +1,10 @@
 #include "frontend/fortran/tree/Extensions.h"
 
+#include "frontend/fortran/tree/Flatten.h"
+
 #include <flang/Parser/parse-tree-visitor.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <deque>
 #include <set>
@@ -11,15 +14,6 @@ namespace {
 
 using namespace Fortran::parser;
 using Fortran::common::Indirection;
-
-struct Visitor {
-  template <typename Node>
-  bool Pre(Node & /*node*/) {
-    return true;
-  }
-  template <typename Node>
-  void Post(Node & /*node*/) {}
-};
 
 struct NameCollector : Visitor {
   using Visitor::Post;
@@ -109,8 +103,7 @@ void hideRenamedOver(std::list<Rename> &renames) {
 }
 
 AccClauseList *loopClausesOf(ExecutionPartConstruct &part, const DoConstruct *&loop) {
-  auto *executable = std::get_if<ExecutableConstruct>(&part.u);
-  auto *held = executable ? std::get_if<Indirection<OpenACCConstruct>>(&executable->u) : nullptr;
+  OpenACCConstruct *held = constructIn<OpenACCConstruct>(part);
   const auto clausesOf = [&](auto *construct) -> AccClauseList * {
     if (!construct || !std::get<1>(construct->t))
       return nullptr;
@@ -119,8 +112,8 @@ AccClauseList *loopClausesOf(ExecutionPartConstruct &part, const DoConstruct *&l
   };
   if (!held)
     return nullptr;
-  AccClauseList *clauses = clausesOf(std::get_if<OpenACCLoopConstruct>(&held->value().u));
-  return clauses ? clauses : clausesOf(std::get_if<OpenACCCombinedConstruct>(&held->value().u));
+  AccClauseList *clauses = clausesOf(std::get_if<OpenACCLoopConstruct>(&held->u));
+  return clauses ? clauses : clausesOf(std::get_if<OpenACCCombinedConstruct>(&held->u));
 }
 
 /// The literal that `value` is, with or without a minus sign.
@@ -156,13 +149,125 @@ void hideCollapse(AccClauseList &clauses) {
   dropMessagesAt(place, "COLLAPSE");
 }
 
+/// Code from before the `openacc` module may still give its functions their types.
+void dropRetypedRoutines(SpecificationPart &part) {
+  const auto &uses = std::get<std::list<Statement<Indirection<UseStmt>>>>(part.t);
+  if (llvm::none_of(uses, [](const auto &statement) {
+        const UseStmt &use = statement.statement.value();
+        return (use.moduleName.source == "openacc" || use.moduleName.source == "accel_lib") &&
+               std::holds_alternative<std::list<Rename>>(use.u);
+      }))
+    return;
+  const auto isRoutine = [](const Name &name) {
+    static const llvm::Regex functions("^acc_(get_(num_devices|device_(type|num)|default_async)|"
+                                       "async_test(_all)?|on_device|is_present)$");
+    if (!functions.match(name.ToString()))
+      return false;
+    currentSource->warning(name.source, "'" + name.ToString() +
+                                            "' is declared by the module already; remove it here");
+    return true;
+  };
+  for (DeclarationConstruct &construct : std::get<std::list<DeclarationConstruct>>(part.t))
+    if (auto *statement = statementIn<TypeDeclarationStmt>(construct))
+      std::get<std::list<EntityDecl>>(statement->t).remove_if([&](const EntityDecl &entity) {
+        return isRoutine(std::get<Name>(entity.t));
+      });
+}
+
+bool isArrayStatement(const ExecutionPartConstruct &part) {
+  const auto *executable = std::get_if<ExecutableConstruct>(&part.u);
+  if (!executable)
+    return false;
+  if (const auto *action = std::get_if<Statement<ActionStmt>>(&executable->u))
+    return std::holds_alternative<Indirection<AssignmentStmt>>(action->statement.u) ||
+           std::holds_alternative<Indirection<WhereStmt>>(action->statement.u) ||
+           std::holds_alternative<Indirection<ForallStmt>>(action->statement.u);
+  return std::holds_alternative<Indirection<WhereConstruct>>(executable->u) ||
+         std::holds_alternative<Indirection<ForallConstruct>>(executable->u);
+}
+
+/// Whether a statement is plainly not the scalar assignment of a misplaced directive.
+bool assignsToArray(ExecutionPartConstruct &part, Block::iterator next, Block::iterator end) {
+  const auto *executable = next == end ? nullptr : std::get_if<ExecutableConstruct>(&next->u);
+  const bool precedesLoop =
+      executable && std::holds_alternative<Indirection<DoConstruct>>(executable->u);
+  struct SectionFinder : Visitor {
+    using Visitor::Post;
+    void Post(SubscriptTriplet & /*triplet*/) { found = true; }
+    bool found = false;
+  } sections;
+  Walk(part, sections);
+  return isArrayStatement(part) && (sections.found || !precedesLoop);
+}
+
+/// A loop directive may stand before an array statement, whose loops are shared out unasked. A
+/// combined one becomes `kernels` around the statement.
+void acceptLoopOverArrays(Block &block, Block::iterator &part) {
+  OpenACCConstruct *construct = constructIn<OpenACCConstruct>(*part);
+  const auto next = std::next(part);
+  auto *loop = construct ? std::get_if<OpenACCLoopConstruct>(&construct->u) : nullptr;
+  auto *combined = construct ? std::get_if<OpenACCCombinedConstruct>(&construct->u) : nullptr;
+  if (!(loop && !std::get<1>(loop->t)) && !(combined && !std::get<1>(combined->t)))
+    return;
+  if (next == block.end() || !assignsToArray(*next, std::next(next), block.end()))
+    return;
+  const CharBlock place = loop ? std::get<0>(loop->t).source : std::get<0>(combined->t).source;
+  currentSource->warning(place, "no DO loop follows this directive, so it is applied to the next "
+                                "statement; put array statements in 'kernels'");
+  if (loop) {
+    part = block.erase(part);
+    return;
+  }
+  AccClauseList clauses = std::move(std::get<AccClauseList>(std::get<0>(combined->t).t));
+  clauses.v.remove_if([](const AccClause &clause) {
+    return belongsToLoop(clause) || std::holds_alternative<AccClause::Firstprivate>(clause.u);
+  });
+  const auto kernels = [&] {
+    AccBlockDirective name{llvm::acc::Directive{llvm::acc::ACCD_kernels}};
+    name.source = place;
+    return name;
+  };
+  AccBeginBlockDirective begin{kernels(), std::move(clauses)};
+  AccEndBlockDirective end{kernels()};
+  begin.source = end.source = place;
+  Block body;
+  body.splice(body.end(), block, next);
+  construct->u = OpenACCBlockConstruct{std::move(begin), std::move(body), std::move(end)};
+}
+
+/// `private` adds nothing to a variable that is private, firstprivate or reduced already.
+void dropRepeatedPrivates(AccClauseList &clauses) {
+  std::set<std::string> named;
+  const auto isNew = [&](const AccObject &object) {
+    const auto *designator = std::get_if<Designator>(&object.u);
+    return !designator || named.insert(designator->source.ToString()).second;
+  };
+  for (const AccClause &clause : clauses.v) {
+    if (const auto *copied = std::get_if<AccClause::Firstprivate>(&clause.u))
+      llvm::for_each(copied->v.v, isNew);
+    if (const auto *reduced = std::get_if<AccClause::Reduction>(&clause.u))
+      llvm::for_each(std::get<AccObjectList>(reduced->v.t).v, isNew);
+  }
+  for (AccClause &clause : clauses.v)
+    if (auto *privates = std::get_if<AccClause::Private>(&clause.u))
+      privates->v.v.remove_if([&](const AccObject &object) {
+        if (isNew(object))
+          return false;
+        currentSource->warning(clause.source, "'" +
+                                                  std::get<Designator>(object.u).source.ToString() +
+                                                  "' is private already; remove it from 'private'");
+        return true;
+      });
+}
+
 struct Rewriter : Visitor {
   using Visitor::Post;
   using Visitor::Pre;
   bool cuda = false;
   bool inKernels = false; ///< The latest construct to begin is a `kernels`.
 
-  /// Integer literals may follow a real one, whose type they then get.
+  /// Integer literals may follow a real one, whose type they then get. Unlike LaxTypes.cpp, this
+  /// also serves the values of named constants.
   static void Post(AcSpec &constructor) {
     auto &[type, values] = constructor.t;
     const auto *first = values.empty() ? nullptr : literalIn<RealLiteralConstant>(values.front());
@@ -178,6 +283,13 @@ struct Rewriter : Visitor {
 
   static void Post(SpecificationPart &part) {
     hoistIntegers(std::get<std::list<DeclarationConstruct>>(part.t));
+    dropRetypedRoutines(part);
+  }
+
+  static bool Pre(Block &block) {
+    for (auto part = block.begin(); part != block.end(); ++part)
+      acceptLoopOverArrays(block, part);
+    return true;
   }
 
   void Post(UseStmt &statement) {
@@ -225,6 +337,7 @@ struct Rewriter : Visitor {
       if (inKernels)
         dropMessagesAt(clause.source, "not allowed in the region of a");
     hideCollapse(clauses);
+    dropRepeatedPrivates(clauses);
   }
 
   /// All the indices of a DO CONCURRENT are collapsed anyway.

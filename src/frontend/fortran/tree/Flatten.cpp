@@ -1,20 +1,19 @@
 #include "frontend/fortran/tree/Flatten.h"
 
+#include "frontend/fortran/tree/Extensions.h"
+
+#include <flang/Evaluate/call.h>
 #include <flang/Parser/parse-tree-visitor.h>
+#include <flang/Semantics/symbol.h>
 #include <llvm/ADT/STLExtras.h>
+
+#include <set>
 
 namespace gangway::fortran {
 namespace {
 
 using Fortran::common::Indirection;
 using Kind = Directive::Kind;
-
-template <typename Construct, typename Part>
-auto *constructIn(Part &part) {
-  auto *executable = std::get_if<parser::ExecutableConstruct>(&part.u);
-  auto *held = executable ? std::get_if<Indirection<Construct>>(&executable->u) : nullptr;
-  return held ? &held->value() : nullptr;
-}
 
 Kind kindOf(llvm::acc::Directive directive) {
   using llvm::acc::Directive;
@@ -49,16 +48,93 @@ bool isSeq(const FlatDirective &directive) {
   });
 }
 
-class Flattener {
+template <typename... Types>
+bool isOneOf(const parser::AccClause &clause) {
+  return (std::holds_alternative<Types>(clause.u) || ...);
+}
+
+template <typename Inner>
+parser::Statement<Inner> statementAt(parser::CharBlock source, Inner inner,
+                                     std::optional<parser::Label> label = std::nullopt) {
+  parser::Statement<Inner> statement{std::optional<long>(label), std::move(inner)};
+  statement.source = source;
+  return statement;
+}
+
+/// Moves the parts of an IF statement into an IF construct.
+parser::IfConstruct constructFor(parser::Statement<parser::ActionStmt> &statement) {
+  auto &[condition, action] =
+      std::get<Indirection<parser::IfStmt>>(statement.statement.u).value().t;
+  parser::Block body;
+  body.emplace_back(
+      parser::ExecutableConstruct{statementAt(action.source, std::move(action.statement))});
+  return {statementAt(statement.source,
+                      parser::IfThenStmt{std::optional<parser::Name>(), std::move(condition)},
+                      statement.label),
+          std::move(body), std::list<parser::IfConstruct::ElseIfBlock>(),
+          std::optional<parser::IfConstruct::ElseBlock>(),
+          statementAt(statement.source, parser::EndIfStmt{std::optional<parser::Name>()})};
+}
+
+/// The places in a block to which a branch may go.
+struct Targets : Visitor {
+  using Visitor::Post;
+  template <typename Inner>
+  void Post(const parser::Statement<Inner> &statement) {
+    if (statement.label)
+      labels.insert(*statement.label);
+  }
+  /// A symbol's name is the text that declares it.
+  void Post(const parser::Name &name) {
+    if (name.symbol && name.symbol->name().begin() == name.source.begin())
+      names.insert(name.source);
+  }
+  std::set<parser::Label> labels;
+  std::set<parser::CharBlock> names;
+};
+
+/// For each assignment, and each argument that a call only sets, the names in its variable.
+struct Stores : Visitor {
+  using Visitor::Post;
+  struct Names : Visitor {
+    using Visitor::Post;
+    void Post(const parser::Name &name) { found.push_back(&name); }
+    std::vector<const parser::Name *> found;
+  };
+  template <typename Node>
+  void add(const Node &variable) {
+    Names names;
+    parser::Walk(variable, names);
+    if (!names.found.empty())
+      targets.push_back(std::move(names.found));
+  }
+  void Post(const parser::AssignmentStmt &assignment) {
+    add(std::get<parser::Variable>(assignment.t));
+  }
+  void Post(const parser::CallStmt &statement) {
+    const auto &written = std::get<std::list<parser::ActualArgSpec>>(statement.call.t);
+    if (statement.typedCall)
+      for (const auto &[argument, typed] : llvm::zip(written, statement.typedCall->arguments()))
+        if (typed && typed->dummyIntent() == Fortran::common::Intent::Out)
+          add(std::get<parser::ActualArg>(argument.t));
+  }
+  std::vector<std::vector<const parser::Name *>> targets;
+};
+
+/// A `data` or `host_data` construct that is being flattened.
+struct DataRegion {
+  const FlatDirective *directive;
+  Targets inside;
+  unsigned loopsAround;
+};
+
+class Flattener : public Visitor {
 public:
   FlatDirectives result;
+  bool offloadsConcurrent = false;
 
-  template <typename Node>
-  bool Pre(Node & /*node*/) {
-    return true;
-  }
-  template <typename Node>
-  void Post(Node & /*node*/) {}
+  using Visitor::Post;
+  using Visitor::Pre;
   bool Pre(parser::SpecificationPart & /*part*/) { return false; }
   bool Pre(parser::ActionStmt & /*statement*/) { return false; }
   bool Pre(parser::Block &block) {
@@ -86,10 +162,51 @@ private:
         appendUnmarked(out, *loop);
         from.pop_front();
       } else {
+        endRegionsLeft(out, part);
         home.splice(home.end(), from, from.begin());
         parser::Walk(part, *this);
       }
     }
+  }
+
+  [[nodiscard]] bool leaves(const parser::ActionStmt &action, const DataRegion &region) const {
+    const auto goesOut = [&](const std::optional<parser::Name> &name) {
+      return name ? region.inside.names.count(name->source) == 0 : region.loopsAround == openLoops;
+    };
+    if (const auto *exit = std::get_if<Indirection<parser::ExitStmt>>(&action.u))
+      return goesOut(exit->value().v);
+    if (const auto *cycle = std::get_if<Indirection<parser::CycleStmt>>(&action.u))
+      return goesOut(cycle->value().v);
+    if (const auto *jump = std::get_if<Indirection<parser::GotoStmt>>(&action.u))
+      return region.inside.labels.count(jump->value().v) == 0;
+    return std::holds_alternative<Indirection<parser::ReturnStmt>>(action.u);
+  }
+
+  /// Adds the End of each data region that a statement leaves. An IF statement that may leave one
+  /// becomes an IF construct, which has room for that.
+  void endRegionsLeft(parser::Block &out, parser::ExecutionPartConstruct &part) {
+    auto *executable = std::get_if<parser::ExecutableConstruct>(&part.u);
+    auto *statement =
+        executable ? std::get_if<parser::Statement<parser::ActionStmt>>(&executable->u) : nullptr;
+    if (!statement || dataRegions.empty() || outermost)
+      return;
+    if (auto *guarded = std::get_if<Indirection<parser::IfStmt>>(&statement->statement.u)) {
+      if (leaves(std::get<1>(guarded->value().t).statement, dataRegions.back()))
+        executable->u = Indirection<parser::IfConstruct>{constructFor(*statement)};
+      return;
+    }
+    if (!leaves(statement->statement, dataRegions.back()))
+      return;
+    currentSource->warning(statement->source,
+                           "the standard lets no branch leave a data region; the region is ended "
+                           "first, and its data copied out");
+    if (statement->label)
+      out.emplace_back(parser::ExecutableConstruct{
+          statementAt(statement->source, parser::ActionStmt{parser::ContinueStmt{}},
+                      std::exchange(statement->label, std::nullopt))});
+    for (const DataRegion &region : llvm::reverse(dataRegions))
+      if (leaves(statement->statement, region))
+        add(out, Kind::End, statement->source).leaves = region.directive;
   }
 
   /// The clauses stay in the tree, where Flang looks for the host's variables that are used.
@@ -114,7 +231,9 @@ private:
     out.emplace_back(
         parser::ExecutableConstruct{Indirection<parser::DoConstruct>{std::move(loop)}});
     auto &placed = *constructIn<parser::DoConstruct>(out.back());
+    ++openLoops;
     Pre(std::get<parser::Block>(placed.t));
+    --openLoops;
     return placed;
   }
 
@@ -132,10 +251,15 @@ private:
   }
 
   void appendUnmarked(parser::Block &out, parser::DoConstruct &loop) {
-    if (outermost && loop.IsDoConcurrent()) {
-      FlatDirective &directive =
-          add(out, Kind::Loop, std::get<parser::Statement<parser::NonLabelDoStmt>>(loop.t).source);
-      appendMarked(out, directive, loop);
+    if (loop.IsDoConcurrent() && (outermost || offloadsConcurrent)) {
+      auto &header = std::get<parser::Statement<parser::NonLabelDoStmt>>(loop.t);
+      if (header.label)
+        out.emplace_back(parser::ExecutableConstruct{
+            statementAt(header.source, parser::ActionStmt{parser::ContinueStmt{}},
+                        std::exchange(header.label, std::nullopt))});
+      FlatDirective &directive = add(out, outermost ? Kind::Loop : Kind::Kernels, header.source);
+      directive.unasked = !outermost;
+      outermost ? appendMarked(out, directive, loop) : flattenCombined(out, directive, loop);
       return;
     }
     if (const parser::Name *index = indexOf(appendLoop(out, loop)); index && outermost)
@@ -149,7 +273,12 @@ private:
     FlatDirective *const enclosing = outermost;
     if (directive.kind <= Kind::Kernels)
       outermost = &directive;
+    else
+      parser::Walk(std::as_const(body),
+                   dataRegions.emplace_back(DataRegion{&directive, {}, openLoops}).inside);
     append(out, body);
+    if (directive.kind > Kind::Kernels)
+      dataRegions.pop_back();
     outermost = enclosing;
     add(out, Kind::End, end.source.empty() ? begin.source : end.source);
   }
@@ -215,11 +344,10 @@ private:
   void flatten(parser::Block &out, parser::OpenACCAtomicConstruct &construct) {
     using Assignment = parser::Statement<parser::AssignmentStmt>;
     const auto appendAssignment = [&](Assignment &assignment) {
-      parser::Statement<parser::ActionStmt> statement{
-          std::optional<long>(assignment.label),
-          parser::ActionStmt{Indirection<parser::AssignmentStmt>{std::move(assignment.statement)}}};
-      statement.source = assignment.source;
-      out.emplace_back(parser::ExecutableConstruct{std::move(statement)});
+      out.emplace_back(parser::ExecutableConstruct{statementAt(
+          assignment.source,
+          parser::ActionStmt{Indirection<parser::AssignmentStmt>{std::move(assignment.statement)}},
+          assignment.label)});
     };
     add(out, Kind::Atomic, construct.source).reads =
         std::holds_alternative<parser::AccAtomicRead>(construct.u);
@@ -235,12 +363,22 @@ private:
 
   /// The compute construct being flattened, or else the outermost marked loop.
   FlatDirective *outermost = nullptr;
+  std::vector<DataRegion> dataRegions;
+  unsigned openLoops = 0;
 };
 
 } // namespace
 
-FlatDirectives flattenConstructs(parser::Program &program) {
+bool belongsToLoop(const parser::AccClause &clause) {
+  using Acc = parser::AccClause;
+  return isOneOf<Acc::Auto, Acc::Collapse, Acc::Gang, Acc::Independent, Acc::Private,
+                 Acc::Reduction, Acc::Seq, Acc::Shortloop, Acc::Tile, Acc::Vector, Acc::Worker>(
+      clause);
+}
+
+FlatDirectives flattenConstructs(parser::Program &program, bool offloadsConcurrent) {
   Flattener flattener;
+  flattener.offloadsConcurrent = offloadsConcurrent;
   parser::Walk(program, flattener);
   return std::move(flattener.result);
 }
@@ -250,6 +388,29 @@ const parser::DoConstruct *nestedLoop(const parser::DoConstruct &loop) {
     if (const auto *inner = constructIn<parser::DoConstruct>(part))
       return inner;
   return nullptr;
+}
+
+bool reusesStorage(const parser::DoConstruct &loop) {
+  Targets inside;
+  Stores stores;
+  parser::Walk(loop, inside);
+  parser::Walk(loop, stores);
+  const auto isOwn = [&](const parser::Name *name) {
+    return inside.names.count(name->source) != 0;
+  };
+  const auto isScalar = [](const std::vector<const parser::Name *> &names) {
+    const Fortran::semantics::Symbol *symbol = names.front()->symbol;
+    return names.size() == 1 && symbol && symbol->Rank() == 0;
+  };
+  const auto varies = [&](const parser::Name *name) {
+    return isOwn(name) || llvm::any_of(stores.targets, [&](const auto &names) {
+             return isScalar(names) && names.front()->source == name->source;
+           });
+  };
+  return llvm::any_of(stores.targets, [&](const auto &names) {
+    return !isOwn(names.front()) && !isScalar(names) &&
+           llvm::none_of(llvm::drop_begin(names), varies);
+  });
 }
 
 const parser::Name *indexOf(const parser::DoConstruct &loop) {

@@ -23,6 +23,9 @@ struct FlatDirective {
   bool combined = false;
   bool reads = false;    ///< An `atomic read`.
   bool declares = false; ///< A `declare`, which stands for a Data region.
+  bool unasked = false;  ///< A compute construct that stands for a bare DO CONCURRENT.
+  /// For the End that a branch passes on its way out of a data region: the start of that region.
+  const FlatDirective *leaves = nullptr;
 
   const parser::DoConstruct *loop = nullptr; ///< That of a Loop.
   /// The variables of the DO loops inside that have no directive of their own, or `seq`.
@@ -36,10 +39,26 @@ struct FlatDirectives {
   parser::Block remains;
 };
 
-FlatDirectives flattenConstructs(parser::Program &program);
+/// With `offloadsConcurrent`, each outermost DO CONCURRENT becomes a `kernels loop`.
+FlatDirectives flattenConstructs(parser::Program &program, bool offloadsConcurrent);
+
+/// The construct that an ExecutionPartConstruct is, or null if it is of another kind.
+template <typename Construct, typename Part>
+auto *constructIn(Part &part) {
+  auto *executable = std::get_if<parser::ExecutableConstruct>(&part.u);
+  auto *held =
+      executable ? std::get_if<Fortran::common::Indirection<Construct>>(&executable->u) : nullptr;
+  return held ? &held->value() : nullptr;
+}
+
+/// Whether a clause of a combined construct is one of its loop.
+bool belongsToLoop(const parser::AccClause &clause);
 
 /// The first DO loop directly in the body of `loop`, or null.
 const parser::DoConstruct *nestedLoop(const parser::DoConstruct &loop);
+/// Whether the iterations of a DO CONCURRENT may all use one array or structure for scratch, as
+/// Fortran allows for a variable of no stated locality.
+bool reusesStorage(const parser::DoConstruct &loop);
 /// The variable of a counted DO loop; else null.
 const parser::Name *indexOf(const parser::DoConstruct &loop);
 

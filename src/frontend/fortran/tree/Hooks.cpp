@@ -1,7 +1,7 @@
 // The functions at the end replace those of the same names in Flang's libraries.
 #include "frontend/fortran/tree/Hooks.h"
 
-#include "frontend/fortran/ir/Items.h"
+#include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 #include "frontend/fortran/tree/Clauses.h"
 
@@ -21,6 +21,7 @@ struct Lowering {
   Unit &unit;
   FlatDirectives directives;
   std::vector<Marker *> open; ///< The constructs that await their End.
+  std::map<const FlatDirective *, Marker *> markers;
 };
 Lowering *lowering = nullptr;
 
@@ -31,11 +32,17 @@ bool isCreatedOnDevice(const semantics::Symbol &symbol) {
 }
 
 void recordResident(Unit &unit, const semantics::Symbol &symbol) {
-  const bool linked = symbol.test(Flag::AccDeclare) && symbol.test(Flag::AccLink);
+  // The data of any global descriptor must be present, which is all that `link` asks.
+  const bool linked = symbol.test(Flag::AccDeclare) && symbol.test(Flag::AccLink) &&
+                      !semantics::IsAllocatableOrPointer(symbol);
   const bool block = symbol.has<semantics::CommonBlockDetails>();
   const bool variable = symbol.has<semantics::ObjectEntityDetails>() &&
                         !symbol.attrs().test(semantics::Attr::PARAMETER) &&
                         isDeclaredForWholeRun(symbol);
+  if (isCreatedOnDevice(symbol) && symbol.has<semantics::ObjectEntityDetails>() &&
+      symbol.owner().kind() != semantics::Scope::Kind::BlockConstruct &&
+      semantics::IsAllocatable(symbol))
+    unit.followedAllocatables.insert(lower::mangle::mangleName(symbol, false, unit.underscoring));
   if ((!linked && !isCreatedOnDevice(symbol)) || (!block && !variable))
     return;
   const semantics::Symbol *common = block ? &symbol : semantics::FindCommonBlockContaining(symbol);
@@ -71,6 +78,11 @@ void recordSymbols(Unit &unit, const semantics::Scope &scope) {
     recordResident(unit, *symbol);
     recordComponent(unit, *symbol);
   }
+  if (const auto *type =
+          scope.symbol() ? scope.symbol()->detailsIf<semantics::DerivedTypeDetails>() : nullptr;
+      type && (!type->finals().empty() ||
+               scope.find(semantics::SourceName("assignment(=)", 13)) != scope.end()))
+    unit.typesWithHooks.insert(scope.symbol()->name().ToString());
   for (const auto &[name, block] : scope.commonBlocks())
     recordResident(unit, *block);
   for (const semantics::Scope &child : scope.children())
@@ -98,26 +110,18 @@ void readRoutine(lower::AbstractConverter &converter,
 }
 
 /// Makes the device copy of an allocatable under `declare create` follow the host's.
-void followAllocation(lower::AbstractConverter &converter, fir::FirOpBuilder &builder,
-                      const semantics::Symbol &symbol, Directive::Kind directive,
-                      Clause::Kind action) {
+void followStatement(lower::AbstractConverter &converter, fir::FirOpBuilder &builder,
+                     const semantics::Symbol &symbol, bool allocated) {
   hlfir::DeclareOp root = declarationOf(converter, symbol);
-  if (!root || !isCreatedOnDevice(symbol.GetUltimate()) ||
-      !hlfir::Entity(root.getBase()).isMutableBox())
-    return;
-  Unit &unit = lowering->unit;
-  Marker &marker = unit.emit(builder, converter.getCurrentLocation(), directive);
-  marker.directive.finalize = action == Clause::Kind::Delete;
-  Clause clause;
-  clause.kind = action;
-  clause.text = symbol.name().ToString();
-  addClause(unit, marker, clause, {root, root.getBase(), {}});
+  if (root && isCreatedOnDevice(symbol.GetUltimate()) &&
+      hlfir::Entity(root.getBase()).isMutableBox())
+    followAllocation(lowering->unit, builder, converter.getCurrentLocation(), root, allocated);
 }
 
 } // namespace
 
 void lowerProgram(Unit &unit, lower::LoweringBridge &bridge, parser::Program &program) {
-  Lowering state{unit, flattenConstructs(program), {}};
+  Lowering state{unit, flattenConstructs(program, unit.options.offloadsConcurrent), {}, {}};
   lowering = &state;
   unit.module = bridge.getModule();
   mergeUseDeviceSymbols(bridge.getSemanticsContext().globalScope());
@@ -141,11 +145,14 @@ mlir::Value genOpenACCConstruct(AbstractConverter &converter, semantics::Semanti
   const FlatDirective &directive = lowering->directives.byConstruct.at(&construct);
   if (directive.kind == Directive::Kind::End) {
     lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.genLocation(directive.source),
-                           *lowering->open.back());
-    lowering->open.pop_back();
+                           directive.leaves ? *lowering->markers.at(directive.leaves)
+                                            : *lowering->open.back());
+    if (!directive.leaves)
+      lowering->open.pop_back();
     return {};
   }
   Marker &marker = emitDirective(lowering->unit, converter, context, directive);
+  lowering->markers[&directive] = &marker;
   if (marker.directive.hasBody() || directive.kind == Directive::Kind::Atomic)
     lowering->open.push_back(&marker);
   return {};
@@ -169,7 +176,6 @@ void genOpenACCDeclarativeConstruct(AbstractConverter &converter,
     marker.call.erase();
     return;
   }
-  marker.lastsToReturn = true;
   atExit.attachCleanup([&converter, &marker] {
     lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.getCurrentLocation(), marker);
   });
@@ -192,13 +198,13 @@ void genOpenACCRoutineConstruct(AbstractConverter &converter, mlir::ModuleOp /*m
 
 void attachDeclarePostAllocAction(AbstractConverter &converter, fir::FirOpBuilder &builder,
                                   const semantics::Symbol &symbol) {
-  followAllocation(converter, builder, symbol, Directive::Kind::EnterData, Clause::Kind::Create);
+  followStatement(converter, builder, symbol, true);
 }
 
 void attachDeclarePreDeallocAction(AbstractConverter &converter, fir::FirOpBuilder & /*builder*/,
                                    mlir::Value firstResult, const semantics::Symbol &symbol) {
   fir::FirOpBuilder before = builderBefore(firstResult.getDefiningOp());
-  followAllocation(converter, before, symbol, Directive::Kind::ExitData, Clause::Kind::Delete);
+  followStatement(converter, before, symbol, false);
 }
 
 /// Detaching has already given the device's descriptor the host's bytes.

@@ -7,6 +7,7 @@
 //     -fcheck-subscripts      check subscripts against their bounds
 //     -fmanaged-heap          take whatever is allocated for managed data
 //     -flist-inputs=FILE      write there the path of each file that is read, ended by a zero
+//     -fstdpar                make each DO CONCURRENT a compute construct
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
@@ -37,11 +38,14 @@ public:
 
 private:
   bool beginSourceFileAction() override {
+    if (getInstance().getInvocation().getDisableWarnings())
+      diagnostics.hideWarnings();
     if (!runPrescan())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
-    moveRoutineDirectives(parsing.cooked().AsCharBlock());
-    if (!runParse(false))
+    currentSource = &source.emplace(Source{parsing, diagnostics});
+    respellDirectives(parsing);
+    if (diagnostics.errorCount() || !runParse(false))
       return false;
     acceptExtensions(parsing.parseTree().value(), isCuda());
     if (CompilerInvocation &invocation = getInstance().getInvocation();
@@ -63,12 +67,12 @@ private:
       written = true;
       return;
     }
-    Diagnostics diagnostics(llvm::errs(), "gwfortran");
-    if (invocation.getDisableWarnings())
-      diagnostics.hideWarnings();
     Unit unit(getCurrentFile().str(), options, diagnostics);
     unit.underscoring = invocation.getCodeGenOpts().Underscoring;
     unit.cuda = isCuda();
+    unit.openAcc =
+        invocation.getFrontendOpts().features.IsEnabled(Fortran::common::LanguageFeature::OpenACC);
+    unit.arraysOnStack = invocation.getCodeGenOpts().StackArrays;
     llvmCtx = std::make_unique<llvm::LLVMContext>();
     mlirCtx = createContext();
 
@@ -133,6 +137,8 @@ private:
   }
 
   Options options;
+  Diagnostics diagnostics{llvm::errs(), "gwfortran"};
+  std::optional<Source> source;
   bool written = false;
 };
 
@@ -158,6 +164,8 @@ bool takeFlag(llvm::StringRef flag, Options &options) {
     options.checksSubscripts = true;
   else if (flag == "-fmanaged-heap")
     options.managedHeap = true;
+  else if (flag == "-fstdpar")
+    options.offloadsConcurrent = true;
   else
     return flag == "-fopenacc-device=nvidia";
   return true;

@@ -24,6 +24,15 @@ constexpr std::array dropped{
     "contiguous on its first dimension",
     // Clauses.cpp counts the loops itself.
     "must be followed by a DO construct with tightly nested outer levels",
+    "PRIVATE clause is not allowed on the KERNELS directive",
+    "REDUCTION clause is not allowed on the KERNELS directive",
+    // Flatten.cpp ends the region on the way.
+    "RETURN statement is not allowed in a DATA construct",
+    "outside of DATA construct is not allowed",
+    "RETURN statement is not allowed in a HOST_DATA construct",
+    "outside of HOST_DATA construct is not allowed",
+    // The `mpi` module gives no interfaces, and a buffer may be of any type.
+    "Reference to the procedure 'mpi_",
     // The middle end applies this rule, to arrays only.
     "The DEFAULT(NONE) clause requires that",
 };
@@ -47,11 +56,32 @@ bool isDropped(const Message &message) {
 }
 
 bool deservesOnlyWarning(const Message &message) {
-  return says(message, "Name in DEALLOCATE statement is not definable") && message.attachment() &&
-         says(*message.attachment(), "is an INTENT(IN) dummy argument");
+  if (says(message, "Name in DEALLOCATE statement is not definable"))
+    return message.attachment() && says(*message.attachment(), "is an INTENT(IN) dummy argument");
+  return says(message, " format expression"); // The statement fails if it is ever run.
+}
+
+Location locate(const Source &source, CharBlock place) {
+  const AllCookedSources &cooked = source.parsing.allCooked();
+  const auto range = cooked.GetProvenanceRange(place);
+  const auto position =
+      range ? cooked.allSources().GetSourcePosition(range->start()) : std::nullopt;
+  if (!position)
+    return {};
+  llvm::StringRef path = *position->path;
+  path.consume_front("./");
+  return {path.str(), static_cast<unsigned>(position->line)};
 }
 
 } // namespace
+
+void Source::warning(CharBlock place, const llvm::Twine &text) const {
+  diagnostics.warning(locate(*this, place), text);
+}
+
+void Source::error(CharBlock place, const llvm::Twine &text) const {
+  diagnostics.error(locate(*this, place), text);
+}
 
 void dropMessagesAt(CharBlock place, const char *part) {
   droppedAtPlaces().emplace_back(Message(place, MessageFixedText("", 0)), part);

@@ -1,4 +1,6 @@
 // Changes to the symbol table, made between the analysis of declarations and that of expressions.
+#include "frontend/fortran/tree/Extensions.h"
+
 #include <flang/Semantics/semantics.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -64,6 +66,8 @@ void checkDeclarations(SemanticsContext &context) {
   flangCheckDeclarations(context);
   relaxGenerics(context.globalScope());
   forgetChecksums(context.intrinsicModulesScope());
+  if (currentSource && !context.AnyFatalError())
+    convertLaxOperands(currentSource->parsing.parseTree().value(), context);
 }
 
 } // namespace gangway::fortran

@@ -1,0 +1,281 @@
+// What happens as variables come and go: where they are kept, their values, and the device's
+// copies of them.
+#include "frontend/fortran/ir/Cuda.h"
+#include "frontend/fortran/ir/Items.h"
+#include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Builder/MutableBox.h>
+#include <flang/Optimizer/Support/InternalNames.h>
+#include <flang/Optimizer/Transforms/MemoryUtils.h>
+
+using namespace mlir;
+
+namespace gangway::fortran {
+namespace {
+
+// ---- Default initialisation ----
+
+/// Gives a variable of derived type the values that its type declares.
+void initialise(Unit &unit, fir::FirOpBuilder &builder, mlir::Location loc, hlfir::Entity object) {
+  const OpBuilder::InsertionGuard guard(builder);
+  if (object.isArray()) {
+    const hlfir::LoopNest nest =
+        hlfir::genLoopNest(loc, builder, hlfir::genShape(loc, builder, object));
+    builder.setInsertionPointToStart(nest.body);
+    object = hlfir::getElementAt(loc, builder, object, nest.oneBasedIndices);
+  }
+  auto record = cast<fir::RecordType>(object.getFortranElementType());
+  const Value address = hlfir::genVariableRawAddress(loc, builder, object);
+  for (const auto &[name, type] : record.getTypeList()) {
+    const Value field = fir::FieldIndexOp::create(
+        builder, loc, fir::FieldType::get(builder.getContext()), name, record, ValueRange{});
+    const Value member =
+        fir::CoordinateOp::create(builder, loc, builder.getRefType(type), address, field);
+    auto value = unit.module.lookupSymbol<fir::GlobalOp>(
+        fir::NameUniquer::getComponentInitName(record.getName(), name));
+    if (isa<fir::BaseBoxType>(type)) {
+      fir::StoreOp::create(builder, loc, fir::factory::createUnallocatedBox(builder, loc, type, {}),
+                           member);
+    } else if (value) {
+      const Value source =
+          fir::AddrOfOp::create(builder, loc, value.resultType(), value.getSymbol());
+      fir::StoreOp::create(
+          builder, loc,
+          fir::LoadOp::create(builder, loc, builder.createConvert(loc, member.getType(), source)),
+          member);
+    } else if (isa<fir::RecordType>(fir::unwrapSequenceType(type))) {
+      initialise(unit, builder, loc, hlfir::Entity(member));
+    }
+  }
+}
+
+bool pointsSomewhere(Operation *initialValue) {
+  return initialValue &&
+         initialValue->walk([](fir::AddrOfOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+/// Whether all that a type's variables start with is known here, and is no pointer's target.
+bool hasPlainInitialisation(Unit &unit, Type type) {
+  auto record = dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
+  if (!record)
+    return !isa<fir::BoxProcType>(type);
+  auto info = unit.module.lookupSymbol<fir::GlobalOp>(
+      fir::NameUniquer::getTypeDescriptorName(record.getName()));
+  return info && info.isInitialized() && record.getNumLenParams() == 0 &&
+         llvm::all_of(record.getTypeList(), [&](const auto &member) {
+           return isa<fir::BaseBoxType>(member.second)
+                      ? !pointsSomewhere(unit.module.lookupSymbol(
+                            fir::NameUniquer::getComponentInitName(record.getName(), member.first)))
+                      : hasPlainInitialisation(unit, member.second);
+         });
+}
+
+// ---- Assignment ----
+
+/// Whether assigning a value of `type` does nothing but copy its bytes.
+bool isPlainData(Unit &unit, Type type) {
+  if (isa<fir::BaseBoxType>(type))
+    return fir::isPointerType(type);
+  auto record = dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
+  return !record || (record.getNumLenParams() == 0 &&
+                     !unit.typesWithHooks.contains(plainName(record.getName())) &&
+                     llvm::all_of(record.getTypeList(), [&](const auto &member) {
+                       return isPlainData(unit, member.second);
+                     }));
+}
+
+// ---- Copies on the device ----
+
+/// The local variable on the stack that `address` lies in, or null.
+hlfir::DeclareOp localAt(Value address) {
+  for (Operation *op = address.getDefiningOp(); op; op = op->getOperand(0).getDefiningOp()) {
+    if (auto variable = dyn_cast<hlfir::DeclareOp>(op))
+      return variable.getMemref().getDefiningOp<fir::AllocaOp>() ? variable : nullptr;
+    if (!isView(op) || isa<fir::LoadOp>(op))
+      break;
+  }
+  return {};
+}
+
+/// The addresses that an `enter data`, or a routine like it, puts on the device.
+SmallVector<Value> enteredBy(Unit &unit, fir::CallOp call) {
+  SmallVector<Value> addresses;
+  const StringRef name = calleeOf(call);
+  if (name.starts_with("gw_acc_copyin") || name.starts_with("gw_acc_create"))
+    addresses.push_back(call.getOperand(0));
+  if (const Marker *marker = unit.markerOf(call);
+      marker && marker->directive.kind == Directive::Kind::EnterData)
+    for (const Clause &clause : marker->directive.clauses)
+      addresses.push_back(call.getOperand(clause.base.index));
+  return addresses;
+}
+
+void forgetLocals(Unit &unit, func::FuncOp function) {
+  llvm::SetVector<Operation *> entered;
+  function.walk([&](fir::CallOp call) {
+    for (const Value address : enteredBy(unit, call))
+      if (hlfir::DeclareOp local = localAt(address);
+          local && local->getBlock() == &function.front() && !local.getDataAttr())
+        entered.insert(local);
+  });
+  for (Block &block : function)
+    for (Operation *local :
+         isa<func::ReturnOp>(block.back()) ? entered.getArrayRef() : ArrayRef<Operation *>()) {
+      fir::FirOpBuilder builder = builderBefore(&block.back());
+      const mlir::Location loc = block.back().getLoc();
+      const hlfir::Entity variable(local->getResult(0));
+      Value bytes = elementBytesOf(builder, loc, variable);
+      for (int dimension = 0; dimension < variable.getRank(); ++dimension)
+        bytes = arith::MulIOp::create(builder, loc, bytes,
+                                      hlfir::genExtent(loc, builder, variable, dimension));
+      CallBuilder calls(builder, loc);
+      calls.call("gw_acc_forget", {}, {local->getResult(1), calls.int64(bytes)});
+    }
+}
+
+/// The allocatable under `declare create` that `address` is the descriptor of, or null.
+hlfir::DeclareOp declaredAllocatable(Unit &unit, Value address) {
+  auto variable = withoutConversions(address).getDefiningOp<hlfir::DeclareOp>();
+  return variable && unit.followedAllocatables.contains(variable.getUniqName().str()) ? variable
+                                                                                      : nullptr;
+}
+
+void followAssignment(Unit &unit, hlfir::AssignOp assignment) {
+  const hlfir::DeclareOp variable = declaredAllocatable(unit, assignment.getLhs());
+  if (!variable || !assignment.getRealloc())
+    return;
+  const Value moves = needsAllocation(assignment);
+  for (const bool allocated : {false, true}) {
+    fir::FirOpBuilder builder = allocated ? builderAfter(assignment) : builderBefore(assignment);
+    Marker &marker = followAllocation(unit, builder, assignment.getLoc(), variable, allocated);
+    marker.directive.condition = marker.add(moves);
+  }
+}
+
+/// The data keeps its address, and so keeps its device copy if it stays under `declare create`.
+void followMove(Unit &unit, fir::CallOp call) {
+  const hlfir::DeclareOp to = declaredAllocatable(unit, call.getOperand(0));
+  const hlfir::DeclareOp from = declaredAllocatable(unit, call.getOperand(1));
+  fir::FirOpBuilder before = builderBefore(call);
+  fir::FirOpBuilder after = builderAfter(call);
+  if (to) {
+    followAllocation(unit, before, call.getLoc(), to, false);
+    followAllocation(unit, after, call.getLoc(), to, true);
+  }
+  if (from)
+    followAllocation(unit, before, call.getLoc(), from, false).directive.clauses.front().kind =
+        to ? Clause::Kind::Detach : Clause::Kind::Delete;
+}
+
+} // namespace
+
+Marker &followAllocation(Unit &unit, fir::FirOpBuilder &builder, mlir::Location loc,
+                         hlfir::DeclareOp variable, bool allocated) {
+  Marker &marker =
+      unit.emit(builder, loc, allocated ? Directive::Kind::EnterData : Directive::Kind::ExitData);
+  marker.directive.finalize = !allocated;
+  Clause clause;
+  clause.kind = allocated ? Clause::Kind::Create : Clause::Kind::Delete;
+  clause.text = plainName(variable.getUniqName());
+  addClause(unit, marker, clause, {variable, variable.getBase(), {}});
+  return marker;
+}
+
+void followLifetimes(Unit &unit) {
+  const llvm::DenseSet<Operation *> onDevice(llvm::from_range, reachableOperations(unit));
+  for (Operation *op : hostOperations(unit)) {
+    if (onDevice.contains(op))
+      continue;
+    if (auto assignment = dyn_cast<hlfir::AssignOp>(op))
+      followAssignment(unit, assignment);
+    else if (auto call = dyn_cast<fir::CallOp>(op); call && calleeOf(call) == "_FortranAMoveAlloc")
+      followMove(unit, call);
+  }
+  for (auto function : llvm::to_vector(unit.module.getOps<func::FuncOp>()))
+    if (function.getName() != fir::NameUniquer::doProgramEntry())
+      forgetLocals(unit, function);
+}
+
+void inlineInitialisation(Unit &unit) {
+  for (Operation *op : reachableOperations(unit)) {
+    auto call = dyn_cast<fir::CallOp>(op);
+    if (!call || calleeOf(call) != "_FortranAInitialize")
+      continue;
+    const hlfir::Entity object(withoutConversions(call.getOperand(0)));
+    if (object.isPolymorphic() || object.isAssumedRank() ||
+        !hasPlainInitialisation(unit, object.getFortranElementType()))
+      continue;
+    fir::FirOpBuilder builder = builderBefore(call);
+    initialise(unit, builder, call.getLoc(), object);
+    call.erase();
+  }
+}
+
+void copyPlainRecords(Unit &unit) {
+  for (Operation *op : reachableOperations(unit)) {
+    auto assignment = dyn_cast<hlfir::AssignOp>(op);
+    if (!assignment || assignment.getRealloc())
+      continue;
+    const hlfir::Entity source(assignment.getRhs());
+    const hlfir::Entity target(assignment.getLhs());
+    const Type type = target.getElementOrSequenceType();
+    if (!isa<fir::RecordType>(type) || target.isPolymorphic() || !source.isVariable() ||
+        !isPlainData(unit, type))
+      continue;
+    fir::FirOpBuilder builder = builderBefore(op);
+    const mlir::Location loc = op->getLoc();
+    const auto addressOf = [&](hlfir::Entity variable) {
+      return builder.createConvertWithVolatileCast(
+          loc, builder.getRefType(type), hlfir::genVariableRawAddress(loc, builder, variable));
+    };
+    fir::CopyOp::create(builder, loc, addressOf(source), addressOf(target));
+    assignment.erase();
+  }
+}
+
+void settleUnsetScalars(Unit &unit) {
+  unit.module.walk([&](hlfir::DeclareOp variable) {
+    auto storage = variable.getMemref().getDefiningOp<fir::AllocaOp>();
+    if (!storage || !storage->hasOneUse() || !fir::isa_trivial(storage.getInType()) ||
+        variable->use_empty() || variable.getFortranAttrs() || variable.getDataAttr() ||
+        !variable.getUniqName().getValue().starts_with("_Q") ||
+        !llvm::all_of(variable->getUsers(), llvm::IsaPred<fir::LoadOp>))
+      return;
+    const std::string name = plainName(variable.getUniqName());
+    if (name == routineNameOf(variable)) // Flang warns of a result that is never set.
+      return;
+    unit.diagnostics.warning(unit.locate((*variable->user_begin())->getLoc()),
+                             "'" + name +
+                                 "' is read but never set, and is taken as zero; "
+                                 "give it a value, or check its spelling");
+    fir::FirOpBuilder builder = builderAfter(variable);
+    const mlir::Location loc = variable.getLoc();
+    fir::StoreOp::create(builder, loc,
+                         fir::factory::createZeroValue(builder, loc, storage.getInType()),
+                         variable.getBase());
+  });
+}
+
+void moveAutomaticArraysToHeap(Unit &unit) {
+  if (unit.arraysOnStack)
+    return;
+  const llvm::DenseSet<Operation *> kept(llvm::from_range, reachableOperations(unit));
+  const auto isAutomatic = [&](fir::AllocaOp array) {
+    return !array.getShape().empty() && !array.getPinned() && !kept.contains(array);
+  };
+  const auto allocate = [](OpBuilder &builder, fir::AllocaOp array, bool /*dominates*/) -> Value {
+    return fir::AllocMemOp::create(builder, array.getLoc(), array.getInType(),
+                                   array.getUniqName().value_or(""), array.getTypeparams(),
+                                   array.getShape());
+  };
+  const auto release = [](mlir::Location loc, OpBuilder &builder, Value memory) {
+    fir::FreeMemOp::create(builder, loc, memory);
+  };
+  IRRewriter rewriter(unit.module.getContext());
+  for (auto function : unit.module.getOps<func::FuncOp>())
+    if (!function.isDeclaration())
+      fir::replaceAllocas(rewriter, function, isAutomatic, allocate, release);
+}
+
+} // namespace gangway::fortran

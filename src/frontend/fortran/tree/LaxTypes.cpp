@@ -1,0 +1,217 @@
+// Converts, with a warning, the operands of the wrong type that the vendor's compiler takes.
+#include "frontend/fortran/tree/Extensions.h"
+
+#include <flang/Parser/parse-tree-visitor.h>
+#include <flang/Semantics/semantics.h>
+#include <flang/Semantics/tools.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::parser;
+namespace semantics = Fortran::semantics;
+using Fortran::common::Indirection;
+using Fortran::common::TypeCategory;
+using Fortran::evaluate::DynamicType;
+using Type = std::optional<DynamicType>;
+
+bool is(const Type &type, TypeCategory category) { return type && type->category() == category; }
+
+Expr integerLiteral(const char *digit, CharBlock place) {
+  Expr literal{
+      LiteralConstant{IntLiteralConstant{CharBlock(digit, 1), std::optional<KindParam>()}}};
+  literal.source = place;
+  return literal;
+}
+
+class Converter : public Visitor {
+public:
+  using Visitor::Post;
+  explicit Converter(semantics::SemanticsContext &context) : context(context) {}
+
+  void Post(ScalarLogicalExpr &condition) {
+    Expr &value = condition.thing.thing.value();
+    if (!is(typeOf(value), TypeCategory::Integer))
+      return;
+    currentSource->warning(value.source,
+                           "'" + value.source.ToString() +
+                               "' is an integer, and is taken as true when it is odd, as by the "
+                               "vendor's compiler; compare it with 0");
+    wrap(value, "btest", "0");
+  }
+
+  void Post(AcImpliedDoControl &control) { Post(std::get<1>(control.t)); }
+  void Post(IoImpliedDoControl &bounds) {
+    for (ScalarIntExpr *bound : {&bounds.lower, &bounds.upper})
+      if (Expr &value = bound->thing.thing.value(); is(typeOf(value), TypeCategory::Real)) {
+        currentSource->warning(value.source, "the bound '" + value.source.ToString() +
+                                                 "' is real, and is truncated; use an integer");
+        wrap(value, "int", nullptr);
+      }
+  }
+
+  void Post(Expr &expression) {
+    if (auto *equal = std::get_if<Expr::EQ>(&expression.u))
+      compareAsLogicals<Expr::EQV>(expression, *equal, "operator(==)", ".eqv.");
+    else if (auto *unequal = std::get_if<Expr::NE>(&expression.u))
+      compareAsLogicals<Expr::NEQV>(expression, *unequal, "operator(/=)", ".neqv.");
+  }
+
+  /// Integers and reals together get the widest real type among them.
+  void Post(AcSpec &constructor) {
+    auto &[declared, values] = constructor.t;
+    std::vector<DynamicType> types;
+    CharBlock place;
+    for (const AcValue &value : values)
+      if (const auto *held = std::get_if<Indirection<Expr>>(&value.u))
+        if (const Type type = typeOf(held->value())) {
+          types.push_back(*type);
+          place = held->value().source;
+        }
+    int kind = 0;
+    for (const DynamicType &type : types) {
+      if (type.category() == TypeCategory::Real)
+        kind = std::max(kind, type.kind());
+      else if (type.category() != TypeCategory::Integer)
+        return;
+    }
+    if (declared || kind == 0 || llvm::all_equal(types) || types.size() != values.size())
+      return;
+    currentSource->warning(place, "the values of this array constructor differ in type, and are "
+                                  "taken as real(" +
+                                      llvm::Twine(kind) + "); give them one type");
+    declared.emplace(IntrinsicTypeSpec{IntrinsicTypeSpec::Real{std::optional<KindSelector>()}});
+    declared->declTypeSpec = &context.MakeNumericType(TypeCategory::Real, kind);
+  }
+
+private:
+  template <typename Meant>
+  void compareAsLogicals(Expr &whole, Expr::IntrinsicBinary &written, llvm::StringRef generic,
+                         llvm::StringRef meant) {
+    auto [left, right] = std::tie(std::get<0>(written.t), std::get<1>(written.t));
+    if (!is(typeOf(left.value()), TypeCategory::Logical) ||
+        !is(typeOf(right.value()), TypeCategory::Logical) || isOverloaded(whole.source, generic))
+      return;
+    currentSource->warning(whole.source,
+                           "these are logicals, and are compared as by " + meant + "; write that");
+    Meant replacement{std::move(left.value()), std::move(right.value())};
+    whole.u = std::move(replacement);
+  }
+
+  bool isOverloaded(CharBlock place, llvm::StringRef generic) const {
+    const semantics::Scope &scope = context.FindScope(place);
+    const CharBlock old(generic == "operator(==)" ? "operator(.eq.)" : "operator(.ne.)", 14);
+    return scope.FindSymbol(CharBlock(generic.data(), generic.size())) || scope.FindSymbol(old);
+  }
+
+  /// Makes `value` the first argument of an intrinsic function, whatever its name means there.
+  void wrap(Expr &value, llvm::StringRef intrinsic, const char *secondDigit) {
+    const CharBlock place = value.source;
+    Name name{CharBlock(intrinsic.data(), intrinsic.size())};
+    name.symbol = &context.FindScope(place).MakeSymbol(
+        name.source, semantics::Attrs{semantics::Attr::INTRINSIC}, semantics::ProcEntityDetails{});
+    name.source = place;
+    std::list<ActualArgSpec> arguments;
+    arguments.emplace_back(std::optional<Keyword>(), ActualArg{std::move(value)});
+    if (secondDigit)
+      arguments.emplace_back(std::optional<Keyword>(),
+                             ActualArg{integerLiteral(secondDigit, place)});
+    FunctionReference call{Call{ProcedureDesignator{std::move(name)}, std::move(arguments)}};
+    call.source = place;
+    value = Expr{std::move(call)};
+    value.source = place;
+  }
+
+  // The types that are plain to see. Flang's own analysis would leave marks on the tree.
+
+  [[nodiscard]] Type typeOf(const Expr &expression) const {
+    return std::visit([&](const auto &part) { return typeOfPart(part); }, expression.u);
+  }
+
+  template <typename Part>
+  [[nodiscard]] Type typeOfPart(const Part &part) const {
+    using Fortran::common::HasMember;
+    if constexpr (HasMember<Part, std::tuple<Expr::Parentheses, Expr::Negate>>) {
+      return typeOf(part.v.value());
+    } else if constexpr (HasMember<Part, std::tuple<Expr::Add, Expr::Subtract, Expr::Multiply,
+                                                    Expr::Divide>>) {
+      const Type left = typeOf(std::get<0>(part.t).value());
+      const Type right = typeOf(std::get<1>(part.t).value());
+      const auto isNumber = [](const Type &type) {
+        return is(type, TypeCategory::Integer) || is(type, TypeCategory::Real);
+      };
+      return isNumber(left) && isNumber(right) ? left->ResultTypeForMultiply(*right) : Type();
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  [[nodiscard]] Type typeOfPart(const LiteralConstant &literal) const {
+    const auto ofDefaultKind = [&](TypeCategory category) {
+      return DynamicType(category, context.GetDefaultKind(category));
+    };
+    if (std::holds_alternative<LogicalLiteralConstant>(literal.u))
+      return ofDefaultKind(TypeCategory::Logical);
+    if (std::holds_alternative<IntLiteralConstant>(literal.u))
+      return ofDefaultKind(TypeCategory::Integer);
+    const auto *real = std::get_if<RealLiteralConstant>(&literal.u);
+    if (!real || llvm::is_contained(real->real.source, 'q'))
+      return std::nullopt;
+    if (real->kind) {
+      const std::optional<std::int64_t> kind = valueOf(*real->kind);
+      return kind && context.targetCharacteristics().IsTypeEnabled(TypeCategory::Real, *kind)
+                 ? DynamicType(TypeCategory::Real, static_cast<int>(*kind))
+                 : Type();
+    }
+    return llvm::is_contained(real->real.source, 'd')
+               ? DynamicType(TypeCategory::Real, context.doublePrecisionKind())
+               : ofDefaultKind(TypeCategory::Real);
+  }
+
+  static std::optional<std::int64_t> valueOf(const KindParam &kind) {
+    if (const auto *number = std::get_if<std::uint64_t>(&kind.u))
+      return *number;
+    const semantics::Symbol *symbol = std::get<1>(kind.u).thing.thing.thing.symbol;
+    const auto *constant =
+        symbol ? symbol->GetUltimate().detailsIf<semantics::ObjectEntityDetails>() : nullptr;
+    return constant ? Fortran::evaluate::ToInt64(constant->init()) : std::nullopt;
+  }
+
+  static Type typeOfName(const Name &name) {
+    return name.symbol ? DynamicType::From(name.symbol->GetUltimate()) : Type();
+  }
+  static Type typeOfPart(const Indirection<Designator> &designator) {
+    const Name &name = GetLastName(designator.value());
+    // `z%re` and `x%kind` are no components.
+    return name.symbol && name.symbol->GetUltimate().has<semantics::MiscDetails>()
+               ? Type()
+               : typeOfName(name);
+  }
+
+  [[nodiscard]] Type typeOfPart(const Indirection<FunctionReference> &reference) const {
+    const auto &[callee, arguments] = reference.value().v.t;
+    const Name &name = GetLastName(callee);
+    if (!name.symbol || name.symbol->GetUltimate().has<semantics::GenericDetails>())
+      return std::nullopt;
+    if (!name.symbol->GetUltimate().attrs().test(semantics::Attr::INTRINSIC))
+      return typeOfName(name);
+    const auto *first = arguments.empty()
+                            ? nullptr
+                            : std::get_if<Indirection<Expr>>(&std::get<1>(arguments.front().t).u);
+    const bool keepsType = llvm::is_contained<llvm::StringRef>(
+        {"iand", "ior", "ieor", "ishft", "mod", "modulo", "sqrt"}, name.ToString());
+    return first && keepsType ? typeOf(first->value()) : Type();
+  }
+
+  semantics::SemanticsContext &context;
+};
+
+} // namespace
+
+void convertLaxOperands(Program &program, semantics::SemanticsContext &context) {
+  Converter converter(context);
+  Walk(program, converter);
+}
+
+} // namespace gangway::fortran

@@ -1,0 +1,102 @@
+// Finds and opens the files that Flang reads: sources, included files and modules.
+#include "frontend/fortran/tree/Extensions.h"
+
+#include <flang/Parser/provenance.h>
+#include <flang/Parser/source.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <algorithm>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::parser;
+using llvm::StringRef;
+
+/// `!pgi$ ignore_tkr` means what `!dir$ ignore_tkr` does. Flang owns the text in writable memory,
+/// and hands out only constant views.
+void renameSentinels(StringRef text) {
+  while (!text.empty()) {
+    StringRef line;
+    std::tie(line, text) = text.split('\n');
+    line = line.ltrim();
+    if (line.starts_with_insensitive("!pgi$") &&
+        line.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr"))
+      std::copy_n("!dir$", 5, const_cast<char *>(line.begin()));
+  }
+}
+
+/// Open MPI's header declares procedures for 128-bit reals, which Debian's Flang lacks. They become
+/// comments.
+void hideQuadPrecision(StringRef text) {
+  bool hiding = false;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    hiding |= line.ltrim().starts_with("SUBROUTINE") && line.contains("128_");
+    const bool ends = line.ltrim().starts_with("END SUBROUTINE");
+    if (hiding && !line.empty())
+      *const_cast<char *>(line.begin()) = '!';
+    hiding &= !ends;
+  }
+}
+
+bool isForeignModule(const std::string &path) {
+  constexpr size_t headerBytes = 16;
+  if (!StringRef(path).ends_with(".mod"))
+    return false;
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  // A file of text may be meant for INCLUDE.
+  return file && !(*file)->getBuffer().take_front(headerBytes).contains("!mod$") &&
+         ((*file)->getBuffer().contains('\0') || (*file)->getBuffer().starts_with("V3"));
+}
+
+/// The first file that the latest search passed over, as another compiler's.
+std::string foreignModule;
+
+} // namespace
+
+// The linker sends Flang's calls of these two functions here; see CMakeLists.txt.
+using Folders = std::list<std::string>;
+std::optional<std::string> flangLocate(std::string,
+                                       const Folders &) asm("__real_" GANGWAY_LOCATE_SOURCE);
+std::optional<std::string> locateSource(std::string,
+                                        const Folders &) asm("__wrap_" GANGWAY_LOCATE_SOURCE);
+const SourceFile *flangOpen(AllSources *, std::string, llvm::raw_ostream &,
+                            std::optional<std::string> &&) asm("__real_" GANGWAY_OPEN_SOURCE);
+const SourceFile *openSource(AllSources *, std::string, llvm::raw_ostream &,
+                             std::optional<std::string> &&) asm("__wrap_" GANGWAY_OPEN_SOURCE);
+
+/// A system's wrappers, such as `mpif90`, put gfortran's modules on the path before ours.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Flang's signature.
+std::optional<std::string> locateSource(std::string name, const Folders &folders) {
+  foreignModule.clear();
+  for (const std::string &folder : folders) {
+    std::optional<std::string> path = flangLocate(name, {folder});
+    if (path && !isForeignModule(*path))
+      return path;
+    if (path && foreignModule.empty())
+      foreignModule = *path;
+  }
+  return flangLocate(name, {});
+}
+
+const SourceFile *openSource(AllSources *sources, std::string path, llvm::raw_ostream &errors,
+                             std::optional<std::string> &&firstFolder) {
+  std::string problem;
+  llvm::raw_string_ostream problems(problem);
+  const bool isMpiHeader = path == "mpif.h";
+  const SourceFile *file = flangOpen(sources, std::move(path), problems, std::move(firstFolder));
+  if (file && StringRef(file->path()).ends_with("/mpif-sizeof.h"))
+    hideQuadPrecision({file->content().data(), file->content().size()});
+  else if (file)
+    renameSentinels({file->content().data(), file->content().size()});
+  else if (!foreignModule.empty())
+    errors << "'" << foreignModule
+           << "' was written by another compiler; rebuild that module from its source with "
+              "gwfortran";
+  else
+    errors << problem << (isMpiHeader ? "; compile through mpif90, with OMPI_FC=gwfortran" : "");
+  return file;
+}
+
+} // namespace gangway::fortran
