@@ -277,6 +277,9 @@ bool _FortranAioOutputDescriptor(Line *line, const gw_descriptor *array) {
   __builtin_trap();
 }
 
+[[noreturn]] void _FortranAExit(int code) { _FortranAStopStatement(code, false, false); }
+[[noreturn]] void _FortranAAbort() { __builtin_trap(); }
+
 [[noreturn]] void _FortranAStopStatementText(const char *text, std::int64_t length, bool isError,
                                              bool quiet) {
   if (!quiet) {

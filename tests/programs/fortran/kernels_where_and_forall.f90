@@ -26,6 +26,7 @@ contains
       where (a < -4) a = a + sum(b)
     end where
     where (b /= 0) b = 1000/b
+    where (a(:, 2:) > b(:, 2:)) a(:, 2:) = a(:, :n - 1) + 1
     forall (i=1:n, j=n:1:-2, a(i, j) /= 1) a(i, j) = a(j, i) + j
     forall (i=2:n) b(i, :) = b(i - 1, :) + a(:, i)
     forall (j=1:n) a(2:, j) = a(:n - 1, n + 1 - j)

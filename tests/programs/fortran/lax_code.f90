@@ -36,6 +36,16 @@ program lax_code
   a(:) = a(:) + 1
   !$acc end parallel loop
   if (sum(a) /= 20) error stop 3
+  !$acc kernels
+  !$acc loop independent
+  do k = 1, 2
+    !$acc loop independent private(i, k)
+    do i = 1, 2
+      a(i + 2*k - 2) = k
+    end do
+  end do
+  !$acc end kernels
+  if (any(a /= [1, 1, 2, 2, 6])) error stop 7
   three = 3.5
   wide = [three, 0.1d0, 2]
   if (any(wide /= [3.5d0, 0.1d0, 2d0]) .or. size([(i, i=1, three)]) /= 3) error stop 4

@@ -70,6 +70,7 @@ program lifetimes
   if (leaky(1.0) /= 64) error stop 5
   if (leaky(2.0) /= 128) error stop 6
 
+  call acc_wait(int(size(w), 8) + command_argument_count())
   a = 0
   call early(a, .false.)
   call early(a, .true.)

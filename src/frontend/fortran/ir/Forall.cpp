@@ -3,6 +3,7 @@
 // Where the left side overlaps what is read, Flang first saves the values. It counts them as it
 // goes, which only works in order, and it keeps whole sections in its library. Here each saved
 // value is a scalar, whose place follows from the loops' indices.
+#include "frontend/fortran/ir/Items.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 
@@ -96,6 +97,89 @@ void assignByElements(hlfir::RegionAssignOp assignment) {
   }
 }
 
+template <typename Code>
+bool holds(Code &&code, llvm::function_ref<bool(Operation *)> wanted) {
+  return code
+      .walk([&](Operation *op) {
+        return wanted(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Whether `op` gives an array expression that has to be computed whole.
+bool cannotBeInlined(Operation *op) {
+  auto expression = dyn_cast<hlfir::ElementalOp>(op);
+  if (!expression)
+    return llvm::any_of(op->getResultTypes(), llvm::IsaPred<hlfir::ExprType>);
+  return expression.isOrdered() || llvm::any_of(op->getUsers(), [](Operation *user) {
+           return !isa<hlfir::YieldOp, hlfir::DestroyOp>(user) &&
+                  !(isa<hlfir::ApplyOp>(user) && isa<hlfir::ElementalOp>(user->getParentOp()));
+         });
+}
+
+/// The element of a side of a WHERE, computed here and nowhere else.
+Value elementOf(fir::FirOpBuilder &builder, mlir::Location loc, Value side, ValueRange indices) {
+  auto expression = side.getDefiningOp<hlfir::ElementalOp>();
+  if (!expression)
+    return hlfir::loadElementAt(loc, builder, hlfir::Entity(side), indices);
+  IRMapping copies;
+  return hlfir::inlineElementalOp(loc, builder, expression, indices, copies,
+                                  [](hlfir::ElementalOp) { return true; });
+}
+
+/// Flang saves the mask of `where (a < 0) a = 0`, though no element depends on another. It compares
+/// subscripts only in plain assignments, so this makes one that keeps the other elements' values.
+void assignToAll(hlfir::WhereOp where) {
+  Block &body = where.getBody().front();
+  auto assignment = dyn_cast<hlfir::RegionAssignOp>(body.front());
+  if (!assignment || !isa<fir::FirEndOp>(assignment->getNextNode()) ||
+      !assignment.getUserDefinedAssignment().empty() ||
+      isa<hlfir::OrderedAssignmentTreeOpInterface>(where->getParentOp()))
+    return;
+  const std::array sides{&where.getMaskRegion(), &assignment.getRhsRegion(),
+                         &assignment.getLhsRegion()};
+  if (!llvm::all_of(sides, [](Region *side) { return isElementwise(*side); }))
+    return;
+  const auto yieldOf = [](Region *side) { return cast<hlfir::YieldOp>(side->front().back()); };
+  const hlfir::Entity target(yieldOf(sides[2]).getEntity());
+  const Type type = target.getFortranElementType();
+  const auto readsTarget = [&](Operation *op) {
+    return isa<hlfir::DesignateOp>(op) && declarationOf(op->getOperand(0)) == declarationOf(target);
+  };
+  if (!fir::isa_trivial(type) || holds(*where, cannotBeInlined) ||
+      !(holds(*sides[0], readsTarget) || holds(*sides[1], readsTarget)))
+    return;
+
+  SmallVector<hlfir::ElementalOp> originals;
+  for (Region *side : sides)
+    for (Operation &op : llvm::make_early_inc_range(side->front().without_terminator())) {
+      op.moveBefore(where);
+      if (auto expression = dyn_cast<hlfir::ElementalOp>(op))
+        originals.push_back(expression);
+    }
+  fir::FirOpBuilder builder = builderBefore(where);
+  const mlir::Location loc = assignment.getLoc();
+  const auto choose = [&](mlir::Location, fir::FirOpBuilder &inner, ValueRange indices) {
+    const auto yield = [&](Value side) {
+      fir::ResultOp::create(inner, loc,
+                            inner.createConvert(loc, type, elementOf(inner, loc, side, indices)));
+    };
+    const Value mask = elementOf(inner, loc, yieldOf(sides[0]).getEntity(), indices);
+    return hlfir::Entity(
+        inner.genIfOp(loc, {type}, inner.createConvert(loc, inner.getI1Type(), mask), true)
+            .genThen([&] { yield(yieldOf(sides[1]).getEntity()); })
+            .genElse([&] { yield(target); })
+            .getResults()[0]);
+  };
+  const Value merged = hlfir::genElementalOp(
+      loc, builder, type, hlfir::genShape(loc, builder, target), {}, choose, true);
+  hlfir::AssignOp::create(builder, loc, merged, target);
+  hlfir::DestroyOp::create(builder, loc, merged);
+  where.erase();
+  for (hlfir::ElementalOp expression : llvm::reverse(originals))
+    expression.erase();
+}
+
 /// Replaces the count by which `element` picks a saved value with the rank of its iteration.
 void placeByIndices(hlfir::DesignateOp element) {
   auto saved = element.getMemref().getDefiningOp<hlfir::DeclareOp>();
@@ -155,20 +239,15 @@ void dropIfUnread(hlfir::DestroyOp release) {
 }
 
 bool usesLibraryStack(fir::DoLoopOp loop) {
-  return loop
-      ->walk([](fir::CallOp call) {
-        const StringRef name = calleeOf(call);
-        return name.starts_with("_FortranAPush") || name == "_FortranAValueAt" ||
-                       name == "_FortranADescriptorAt"
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return holds(*loop, [](Operation *op) {
+    const StringRef name = isa<fir::CallOp>(op) ? calleeOf(cast<fir::CallOp>(op)) : "";
+    return name.starts_with("_FortranAPush") || name == "_FortranAValueAt" ||
+           name == "_FortranADescriptorAt";
+  });
 }
 
-/// Fortran lets no two iterations store to one element. Only `kernels` is told so, since in
-/// `parallel` that would also share the loop among the gangs.
-void declareIndependent(Unit &unit) {
+/// The operations of `kernels` constructs that are in no loop with a directive.
+SmallVector<Operation *> freeInKernels(Unit &unit) {
   llvm::SetVector<Operation *> free;
   for (const Marker *marker : unit.findMarkers()) {
     if (marker->directive.kind == Directive::Kind::Kernels)
@@ -176,7 +255,13 @@ void declareIndependent(Unit &unit) {
     else if (marker->directive.kind == Directive::Kind::Loop)
       free.set_subtract(bodyOf(*marker).operations);
   }
-  for (Operation *op : free) {
+  return {free.begin(), free.end()};
+}
+
+/// Fortran lets no two iterations store to one element. Only `kernels` is told so, since in
+/// `parallel` that would also share the loop among the gangs.
+void declareIndependent(Unit &unit) {
+  for (Operation *op : freeInKernels(unit)) {
     auto loop = dyn_cast<fir::DoLoopOp>(op);
     if (!loop || tagOf(loop).empty() || usesLibraryStack(loop))
       continue;
@@ -191,6 +276,9 @@ void declareIndependent(Unit &unit) {
 } // namespace
 
 void prepareOrderedAssignments(Unit &unit) {
+  for (Operation *where :
+       llvm::filter_to_vector(freeInKernels(unit), llvm::IsaPred<hlfir::WhereOp>))
+    assignToAll(cast<hlfir::WhereOp>(where));
   for (Operation *op : reachableOperations(unit)) {
     if (isa<hlfir::ForallOp>(op))
       tag(op, indexTag);

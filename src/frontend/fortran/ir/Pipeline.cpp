@@ -74,15 +74,15 @@ bool lowerToFir(Unit &unit, bool dump) {
   checkCalls(unit);
   if (unit.diagnostics.errorCount())
     return false;
-  for (const auto step : {dropNestedOffloads, adaptLibraryCalls, settleUnsetScalars,
+  for (const auto step : {dropNestedOffloads, checkLevels, adaptLibraryCalls, settleUnsetScalars,
                           checkSubscripts, followLifetimes, moveAutomaticArraysToHeap})
     step(unit);
   // Under OpenACC, any procedure may be called from another file's device code.
   if (!unit.openAcc && !unit.cuda && unit.findMarkers().empty())
     return unit.diagnostics.errorCount() == 0;
-  for (const auto step :
-       {markAtomics, lowerCuda, prepareDeviceCode, liftComponents, inlineInitialisation,
-        expandIntrinsics, prepareOrderedAssignments, isolateRegions, dropCudaAttributes}) {
+  for (const auto step : {markAtomics, lowerCuda, prepareDeviceCode, settlePrivates, liftComponents,
+                          inlineInitialisation, expandIntrinsics, prepareOrderedAssignments,
+                          isolateRegions, dropCudaAttributes}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;

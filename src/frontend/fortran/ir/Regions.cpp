@@ -3,7 +3,6 @@
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 
-#include <mlir/IR/Dominance.h>
 #include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
@@ -219,13 +218,6 @@ void isolate(Unit &unit, Marker &marker, llvm::DenseSet<Operation *> &offloaded)
     offloaded.insert_range(body.operations);
 }
 
-bool saysOnlySeq(const Directive &directive) {
-  return directive.kind == Directive::Kind::Loop && !directive.combined &&
-         directive.loop.order == LoopClauses::Order::Seq &&
-         llvm::all_of(directive.clauses,
-                      [](const Clause &clause) { return clause.kind == Clause::Kind::Index; });
-}
-
 Value loadDescriptor(fir::FirOpBuilder &builder, fir::DeclareOp declaration, Value address) {
   const mlir::Location loc = declaration.getLoc();
   const Type type = declaration.getType();
@@ -243,54 +235,6 @@ Value loadDescriptor(fir::FirOpBuilder &builder, fir::DeclareOp declaration, Val
 }
 
 } // namespace
-
-void checkBranches(Unit &unit) {
-  DominanceInfo dominance;
-  for (Marker *marker : unit.findMarkers()) {
-    if (!marker->directive.hasBody())
-      continue;
-    const Location &where = marker->directive.location;
-    const auto isReached = [](const Marker *end) { return end->call != nullptr; };
-    if (marker->directive.kind != Directive::Kind::Data && llvm::none_of(marker->ends, isReached))
-      unit.diagnostics.error(where, "the end of this construct is never reached; remove the "
-                                    "branch or STOP statement that always leaves it");
-    else if (llvm::any_of(marker->ends, [&](const Marker *end) {
-               return end->call && !dominance.dominates(marker->call, end->call);
-             }))
-      unit.diagnostics.error(where, "a branch enters this construct; put its label on a CONTINUE "
-                                    "statement before the directive");
-    else if (!bodyOf(*marker).leftEarly)
-      continue;
-    else if (saysOnlySeq(marker->directive)) // A loop that can be left runs in order anyway.
-      marker->erase();
-    else
-      unit.diagnostics.error(where, "a branch leaves this construct; make it go to a statement "
-                                    "inside, or remove the directive");
-  }
-}
-
-void dropNestedOffloads(Unit &unit) {
-  const llvm::DenseSet<Operation *> onDevice(llvm::from_range, reachableOperations(unit));
-  std::vector<Marker *> serial;
-  for (Marker *marker : unit.findMarkers()) {
-    if (!marker->unasked)
-      continue;
-    auto function = marker->call->getParentOfType<func::FuncOp>();
-    const auto flags = function->getAttrOfType<fir::FortranProcedureFlagsEnumAttr>(
-        fir::getFortranProcedureFlagsAttrName());
-    if (!onDevice.contains(marker->call) &&
-        !(flags &&
-          fir::bitEnumContainsAny(flags.getValue(), fir::FortranProcedureFlagsEnum::elemental)))
-      continue;
-    for (Operation *op : bodyOf(*marker).operations)
-      if (Marker *inner = unit.markerOf(op);
-          inner && inner->directive.kind == Directive::Kind::Loop)
-        serial.push_back(inner);
-    serial.push_back(marker);
-  }
-  for (Marker *marker : serial)
-    marker->erase();
-}
 
 void isolateRegions(Unit &unit) {
   llvm::DenseSet<Operation *> offloaded;

@@ -25,6 +25,11 @@ void checkSubscripts(Unit &unit);
 void defineSubscriptError(llvm::Module &module);
 /// Reports branches into or out of a construct.
 void checkBranches(Unit &unit);
+/// Reports loops and calls above the level of parallelism that is left to them.
+void checkLevels(Unit &unit);
+/// Drops `private` for a scalar that is only read, such as the index of an enclosing loop, whose
+/// copy would have no value. Reports it for a structure whose allocatable components are used.
+void settlePrivates(Unit &unit);
 /// Replaces each pair of markers around an atomic statement by markers on its accesses.
 void markAtomics(Unit &unit);
 /// Lists the variables that each region uses, and gives the region its own declarations of them.

@@ -109,13 +109,16 @@ private:
         invocation.getTargetOpts().triple, kinds, invocation.getLoweringOpts(),
         invocation.getFrontendOpts().envDefaults, invocation.getFrontendOpts().features,
         compiler.getTargetMachine(), invocation.getTargetOpts(), invocation.getCodeGenOpts());
+    const bool openMp =
+        invocation.getFrontendOpts().features.IsEnabled(Fortran::common::LanguageFeature::OpenMP);
+    if (openMp) {
+      setOffloadModuleInterfaceAttributes(bridge.getModule(), invocation.getLangOpts());
+      setOpenMPVersionAttribute(bridge.getModule(), invocation.getLangOpts().OpenMPVersion);
+    }
     lowerProgram(unit, bridge, compiler.getParsing().parseTree().value());
     mlirModule = bridge.getModuleAndRelease();
-    if (invocation.getFrontendOpts().features.IsEnabled(Fortran::common::LanguageFeature::OpenMP)) {
-      setOffloadModuleInterfaceAttributes(*mlirModule, invocation.getLangOpts());
-      setOpenMPVersionAttribute(*mlirModule, invocation.getLangOpts().OpenMPVersion);
+    if (openMp)
       prepareOpenMp(unit);
-    }
   }
 
   void write() {

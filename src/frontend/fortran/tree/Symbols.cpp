@@ -43,6 +43,24 @@ void relaxGenerics(const Scope &scope) {
     relaxGenerics(child);
 }
 
+/// The runtime library takes queues and device numbers of any kind, as they are under -i8.
+void ignoreIntegerKinds(const Scope &scope) {
+  for (const auto &[name, symbol] : scope) {
+    const llvm::StringRef text(name.begin(), name.size());
+    const auto *procedure = symbol->detailsIf<SubprogramDetails>();
+    if (procedure && procedure->isInterface() &&
+        (text.starts_with("acc_") || text.starts_with("gw_acc_")))
+      for (Symbol *dummy : procedure->dummyArgs())
+        if (auto *object = dummy ? dummy->detailsIf<ObjectEntityDetails>() : nullptr;
+            object && dummy->attrs().test(Attr::VALUE)) {
+          auto ignored = object->ignoreTKR();
+          object->set_ignoreTKR(ignored.set(Fortran::common::IgnoreTKR::Kind));
+        }
+  }
+  for (const Scope &child : scope.children())
+    ignoreIntegerKinds(child);
+}
+
 /// A module file records the checksum of each module that it uses, and is refused once one differs.
 /// Ours only ever gain names, so their checksums are left out, and users' files outlive an upgrade.
 void forgetChecksums(Scope &intrinsicModules) {
@@ -65,6 +83,7 @@ void checkDeclarations(SemanticsContext &) asm("__wrap_" GANGWAY_CHECK_DECLARATI
 void checkDeclarations(SemanticsContext &context) {
   flangCheckDeclarations(context);
   relaxGenerics(context.globalScope());
+  ignoreIntegerKinds(context.globalScope());
   forgetChecksums(context.intrinsicModulesScope());
   if (currentSource && !context.AnyFatalError())
     convertLaxOperands(currentSource->parsing.parseTree().value(), context);
