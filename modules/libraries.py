@@ -230,7 +230,10 @@ def curand() -> str:
         parts += [block(*bodies, generic=f"curand{generic}")]
         parts += [f"generic :: curand{generic}{suffix} => gw_curand{generic}{suffix}"
                   for suffix in specifics if suffix]  # fmt: skip
-    parts += ["generic :: curandGenerateUniform => gw_curandGenerateUniformDouble"]
+    parts += [
+        "generic :: curandGenerateUniform => gw_curandGenerateUniformDouble",
+        "generic :: curandGenerate => gw_curandGenerateNormal, gw_curandGenerateNormalDouble",
+    ]
     for name in ("SetPseudoRandomGeneratorSeed", "SetGeneratorOffset", "SetStream"):
         parts += [block(counted(name, "value:count"), generic=f"curand{name}")]
     plain = {
