@@ -71,6 +71,10 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
   T gw_cuda_atomic_##name##_##T(T *address, T value) {                                             \
     return __atomic_fetch_##name(address, value, __ATOMIC_RELAXED);                                \
   }
+#define WIDENING(T, Given)                                                                         \
+  T gw_cuda_atomic_add_##T##_##Given(T *address, Given value) {                                    \
+    return gw_cuda_atomic_add_##T(address, static_cast<T>(value));                                 \
+  }
 #define REPLACING(T, ...)                                                                          \
   T gw_cuda_atomic_exch_##T(T *address, T value) { return exchange(address, value); }              \
   T gw_cuda_atomic_cas_##T(T *address, T expected, T value) {                                      \
@@ -147,6 +151,10 @@ _Complex double gw_cuda_atomic_add_c8(r8 *address, _Complex double value) {
           __atomic_fetch_add(address + 1, __imag__ value, __ATOMIC_RELAXED)};
 }
 NUMBERS(ATOMIC, add)
+WIDENING(i8, i4)
+WIDENING(r8, r4)
+WIDENING(r8, i4)
+WIDENING(r4, i4)
 NUMBERS(ATOMIC, max)
 NUMBERS(ATOMIC, min)
 INTEGERS(ATOMIC, or)

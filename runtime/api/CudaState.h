@@ -28,7 +28,10 @@ struct CudaC {
 };
 inline CudaC cudaC;
 
-inline Stream streamOf(std::int64_t handle) { return std::bit_cast<Stream>(handle); }
+/// The null stream serves for cudaStreamLegacy and cudaStreamPerThread, which are 1 and 2.
+inline Stream streamOf(std::int64_t handle) {
+  return handle <= 2 ? nullptr : std::bit_cast<Stream>(handle);
+}
 /// The stream of an optional argument, or else the default stream.
 inline Stream streamIn(const gw_descriptor *argument) {
   return streamOf(integerIn(argument, gw_cuda_default_stream()));

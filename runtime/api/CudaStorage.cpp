@@ -116,6 +116,12 @@ std::int32_t hint(const gw_descriptor &data, const std::function<Status(Device &
   });
 }
 
+/// type(cudaPointerAttributes).
+struct PointerAttributes {
+  std::int32_t type, device;
+  void *onDevice, *onHost;
+};
+
 struct ManagedVariable {
   void **pointer;
   const void *initial;
@@ -168,7 +174,11 @@ std::int32_t gw_cuda_allocate_array(gw_descriptor *array, std::int32_t memory,
     requireDevice(site);
   const std::int64_t bytes = layOut(*array);
   void *address = nullptr;
-  const Status status = allocate(memoryOf(memory), bytes, name, address);
+  Status status = Status::Success;
+  if (memory != GW_CUDA_HOST)
+    status = allocate(memoryOf(memory), bytes, name, address);
+  else if (address = allocateOnHost(bytes); !address) // Only its SOURCE is CUDA data.
+    status = Status::OutOfMemory;
   if (status == Status::OutOfMemory && may_be_pageable)
     address = pageableBlocks().add(allocateOnHost(bytes));
   if (failed(status) && !address)
@@ -344,6 +354,17 @@ std::int32_t gw_cuda_host_register(void *const *address, const gw_descriptor *by
 
 std::int32_t gw_cuda_host_unregister(void *const *address) {
   return onDevice([&](Device &device) { return device.unpin(*address); });
+}
+
+std::int32_t gw_cuda_mem_get_attributes(PointerAttributes *attributes, const gw_descriptor *data) {
+  return onDevice([&](const Device &device) {
+    constexpr std::array<std::int32_t, 4> types{0, 2, 1, 3}; // cudaMemoryType, by Memory.
+    const Memory kind = kindOf(data->base);
+    *attributes = {types.at(static_cast<std::size_t>(kind)), device.number,
+                   kind == Memory::Host ? nullptr : data->base,
+                   kind == Memory::Device ? nullptr : data->base};
+    return Status::Success;
+  });
 }
 
 std::int32_t gw_cuda_get_symbol_address(void **address, const gw_descriptor *symbol) {

@@ -42,11 +42,12 @@ set_source_files_properties(tree/Symbols.cpp PROPERTIES
 target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
                     LINKER:--wrap=${locate_source} LINKER:--wrap=${check_declarations})
 # So are those of tree/CudaSymbols.cpp.
-set(macros FIND_SYMBOL DATA_ATTRIBUTE HAS_CUDA_COMPONENT DEVICE_COMPONENT)
+set(macros FIND_SYMBOL DATA_ATTRIBUTE HAS_CUDA_COMPONENT DEVICE_COMPONENT CAN_BE_GLOBAL)
 set(symbols _ZNK7Fortran9semantics5Scope10FindSymbolERKNS_6parser9CharBlockE
   _ZN7Fortran9semantics15GetCUDADataAttrEPKNS0_6SymbolE
   _ZN7Fortran9semantics16HasCUDAComponentERKNS0_6SymbolE
-  _ZN7Fortran9semantics42FindCUDADeviceAllocatableUltimateComponentERKNS0_15DerivedTypeSpecE)
+  _ZN7Fortran9semantics42FindCUDADeviceAllocatableUltimateComponentERKNS0_15DerivedTypeSpecE
+  _ZN7Fortran9semantics21CanCUDASymbolBeGlobalERKNS0_6SymbolE)
 foreach(macro symbol IN ZIP_LISTS macros symbols)
   set_property(SOURCE tree/CudaSymbols.cpp APPEND PROPERTY COMPILE_DEFINITIONS
                GANGWAY_${macro}="${symbol}")

@@ -85,7 +85,11 @@ public:
       if (kindOf(function) != cuf::ProcAttribute::Host)
         continue;
       function.walk([&](Operation *op) {
-        if (auto launch = dyn_cast<cuf::KernelLaunchOp>(op))
+        auto launch = dyn_cast<cuf::KernelLaunchOp>(op);
+        if (launch && !launch.getCalleeAttr())
+          unit.diagnostics.unsupported(unit.locate(op->getLoc()),
+                                       "a launch through a dummy procedure or a pointer");
+        else if (launch)
           check(op, launch.getCallee(), launch.getArgs());
         else if (auto call = dyn_cast<fir::CallOp>(op); call && call.getCallee())
           check(op, *call.getCallee(), call.getArgs());

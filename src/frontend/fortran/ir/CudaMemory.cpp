@@ -4,6 +4,9 @@
 
 #include <flang/Optimizer/Builder/Runtime/Derived.h>
 #include <flang/Optimizer/Dialect/CUF/CUFOps.h>
+#include <flang/Optimizer/Support/InternalNames.h>
+#include <mlir/Dialect/OpenMP/OpenMPDialect.h>
+#include <mlir/IR/Dominance.h>
 
 using namespace mlir;
 
@@ -36,6 +39,58 @@ Value bytesOfVariable(fir::FirOpBuilder &builder, hlfir::DeclareOp declaration) 
     bytes = arith::MulIOp::create(builder, loc, bytes,
                                   builder.createConvert(loc, bytes.getType(), factor));
   return bytes;
+}
+
+/// The latest host operation that comes before every use of the variable.
+Operation *beforeAllUses(hlfir::DeclareOp declaration, const llvm::DenseSet<Operation *> &onHost,
+                         Unit &unit) {
+  Region &body = *declaration->getParentRegion();
+  const DominanceInfo dominance;
+  const std::vector<Marker *> markers = unit.findMarkers();
+  Operation *first = nullptr;
+  for (Operation *user : declaration->getUsers()) {
+    if (!onHost.contains(user))
+      for (const Marker *marker : markers)
+        if (marker->directive.isCompute() && bodyOf(*marker).members.contains(user))
+          user = marker->call;
+    user = body.findAncestorOpInRegion(*user);
+    if (!dominance.isReachableFromEntry(user->getBlock()))
+      continue;
+    if (!first || dominance.dominates(user, first))
+      first = user;
+    else if (!dominance.dominates(first, user))
+      first = dominance.findNearestCommonDominator(first->getBlock(), user->getBlock())
+                  ->getTerminator();
+  }
+  return first ? first : declaration->getNextNode();
+}
+
+/// A main program's variable waits for its first use, so that the program can first look for a
+/// device, and choose one.
+void allocateLate(Unit &unit, hlfir::DeclareOp declaration, fir::AllocaOp stack,
+                  const llvm::DenseSet<Operation *> &onHost) {
+  const mlir::Location loc = declaration.getLoc();
+  fir::FirOpBuilder builder = builderBefore(declaration);
+  CallBuilder calls(builder, loc);
+  const Value slot = fir::AllocaOp::create(builder, loc, storedAddressType(builder));
+  builder.createStoreWithConvert(loc, calls.null(), slot);
+  const Value bytes = calls.int64(bytesOfVariable(builder, declaration));
+  declaration->moveBefore(beforeAllUses(declaration, onHost, unit));
+  builder.setInsertionPoint(declaration);
+  builder.genIfThen(loc, builder.genIsNullAddr(loc, fir::LoadOp::create(builder, loc, slot)))
+      .genThen([&] {
+        builder.createStoreWithConvert(
+            loc,
+            calls.call("gw_cuda_allocate", addressType(builder),
+                       {calls.int32(memoryKindOf(declaration.getDataAttr())), bytes,
+                        calls.text(plainName(declaration.getUniqName())), calls.site()}),
+            slot);
+      })
+      .end();
+  declaration.getMemrefMutable().set(
+      builder.createConvert(loc, stack.getType(), fir::LoadOp::create(builder, loc, slot)));
+  if (stack.use_empty())
+    stack.erase();
 }
 
 /// The memory lasts until the procedure returns, or until the BLOCK that declares it runs again.
@@ -140,7 +195,12 @@ void placeVariable(Unit &unit, hlfir::DeclareOp declaration,
     return !user || declaration->isBeforeInBlock(user);
   });
   if (auto stack = storage.getDefiningOp<fir::AllocaOp>(); stack && host) {
-    allocateLocal(declaration, stack);
+    auto function = dyn_cast<func::FuncOp>(declaration->getParentOp());
+    if (function && function.getName() == fir::NameUniquer::doProgramEntry() &&
+        declaration->getBlock()->isEntryBlock())
+      allocateLate(unit, declaration, stack, onHost);
+    else
+      allocateLocal(declaration, stack);
   } else if (auto address = storage.getDefiningOp<fir::AddrOfOp>()) {
     if (attribute == Managed || attribute == Unified)
       useManagedCopy(unit, declaration,
@@ -226,6 +286,51 @@ void lowerRelease(Unit &unit, fir::FreeMemOp memory) {
   memory.erase();
 }
 
+/// OpenMP's private copy of an allocatable gets its memory where the variable's is.
+void lowerPrivatiser(Unit &unit, omp::PrivateClauseOp privatiser, hlfir::DeclareOp declaration) {
+  const std::string name = plainName(declaration.getUniqName());
+  if (!holdsDescriptor(declaration) || !privatiser.getCopyRegion().empty()) {
+    unit.diagnostics.unsupported(
+        unit.locate(declaration.getLoc()),
+        "making '" + name + "' firstprivate in OpenMP, or private when it is not allocatable,");
+    return;
+  }
+  privatiser.walk([&](Operation *op) {
+    if (!isa<fir::AllocMemOp, fir::FreeMemOp>(op))
+      return;
+    fir::FirOpBuilder builder = builderBefore(op);
+    const mlir::Location loc = op->getLoc();
+    CallBuilder calls(builder, loc);
+    if (auto memory = dyn_cast<fir::AllocMemOp>(op)) {
+      Value bytes = indexConstant(builder, loc,
+                                  static_cast<std::int64_t>(bytesOf(
+                                      unit.module, fir::unwrapSequenceType(memory.getInType()))));
+      for (const Value extent : memory.getShape())
+        bytes = arith::MulIOp::create(builder, loc, bytes, extent);
+      memory.replaceAllUsesWith(
+          builder.createConvert(loc, memory.getType(),
+                                calls.call("gw_cuda_allocate", addressType(builder),
+                                           {calls.int32(memoryKindOf(declaration.getDataAttr())),
+                                            calls.int64(bytes), calls.text(name), calls.null()})));
+    } else {
+      calls.call("gw_cuda_release", {}, {op->getOperand(0)});
+    }
+    op->erase();
+  });
+}
+
+void lowerPrivatisers(Unit &unit, ArrayRef<hlfir::DeclareOp> declarations) {
+  for (auto privatiser : unit.module.getOps<omp::PrivateClauseOp>()) {
+    const auto *own = llvm::find_if(declarations, [&](hlfir::DeclareOp declaration) {
+      StringRef rest = privatiser.getSymName();
+      return declaration.getDataAttr() && rest.consume_front(declaration.getUniqName()) &&
+             (rest.starts_with("_private_") || rest.starts_with("_firstprivate_"));
+    });
+    if (own != declarations.end())
+      lowerPrivatiser(unit, privatiser, *own);
+  }
+}
+
 } // namespace
 
 void lowerCudaMemory(Unit &unit) {
@@ -243,6 +348,7 @@ void lowerCudaMemory(Unit &unit) {
   const llvm::DenseSet<Operation *> onHost(llvm::from_range, hostOperations(unit));
   SmallVector<hlfir::DeclareOp> declarations;
   unit.module.walk([&](hlfir::DeclareOp declaration) { declarations.push_back(declaration); });
+  lowerPrivatisers(unit, declarations);
   for (const hlfir::DeclareOp declaration : declarations)
     placeVariable(unit, declaration, onHost);
   for (auto global : llvm::to_vector(unit.module.getOps<fir::GlobalOp>()))

@@ -1,6 +1,7 @@
 #include "frontend/fortran/tree/CudaForms.h"
 
 #include "frontend/fortran/ir/Cuda.h"
+#include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
 
@@ -51,6 +52,15 @@ struct Rewriter {
     if (attribute == CUDADataAttr::Texture)
       attribute = CUDADataAttr::Device;
   }
+
+  /// Inside an OpenACC construct, a `!$cuf kernel` loop may use the arrays that it has mapped.
+  bool Pre(OpenACCBlockConstruct & /*construct*/) { return ++accDepth != 0; }
+  void Post(OpenACCBlockConstruct & /*construct*/) { --accDepth; }
+  void Post(Statement<ActionStmt> &statement) {
+    if (accDepth != 0)
+      dropMessagesAt(statement.source, "cannot be present in device context");
+  }
+  int accDepth = 0;
 
   /// See notAStream.
   static void Post(Call &call) {

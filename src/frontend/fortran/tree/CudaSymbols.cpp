@@ -1,4 +1,4 @@
-// Two of Flang's rules for the names and attributes of CUDA Fortran, replaced by the vendor's. The
+// Some of Flang's rules for the names and attributes of CUDA Fortran, replaced by the vendor's. The
 // linker sends Flang's calls here; see CMakeLists.txt.
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
@@ -41,5 +41,17 @@ bool hasCudaComponent(const Symbol & /*symbol*/) { return false; }
 using Component = UltimateComponentIterator::const_iterator;
 Component deviceComponent(const DerivedTypeSpec &) asm("__wrap_" GANGWAY_DEVICE_COMPONENT);
 Component deviceComponent(const DerivedTypeSpec & /*type*/) { return {}; }
+
+bool canBeGlobal(const Symbol &) asm("__wrap_" GANGWAY_CAN_BE_GLOBAL);
+
+/// Flang would give saved CUDA data new memory on each entry, and no initial value. That serves
+/// only in a main program, for a variable that has none.
+bool canBeGlobal(const Symbol &symbol) {
+  const auto *object = symbol.GetUltimate().detailsIf<ObjectEntityDetails>();
+  if (!object || !object->cudaDataAttr() || object->init())
+    return true;
+  return object->cudaDataAttr() != Fortran::common::CUDADataAttr::Shared &&
+         symbol.GetUltimate().owner().kind() != Scope::Kind::MainProgram;
+}
 
 } // namespace gangway::fortran
