@@ -128,10 +128,19 @@ std::vector<const Access *> sharedAccesses(const Facts &facts, const CountedLoop
 std::optional<std::pair<const Access *, const Access *>>
 findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations &iterations,
                Assume assume, Tests &tests) {
+  // In `parallel`, a loop with no directive runs in order as far as its results can show.
+  const bool keepsOrder =
+      facts.nest.region.directive().kind == Directive::Kind::Parallel && !iterations.loop.directive;
+  const auto mayBeReordered = [&](const Access &access) {
+    const auto *update = dyn_cast<AtomicRMWInst>(access.at);
+    return access.atomic &&
+           (!keepsOrder || (update && update->use_empty() && update->getType()->isIntegerTy() &&
+                            update->getOperation() != AtomicRMWInst::Xchg));
+  };
   Tests needed;
   for (const auto [index, first] : enumerate(accesses))
     for (const Access *second : accesses.drop_front(index))
-      if (!(first->atomic && second->atomic) &&
+      if (!(mayBeReordered(*first) && mayBeReordered(*second)) &&
           !areApart(facts, *first, *second, iterations, assume, needed))
         return first->writes ? std::pair(first, second) : std::pair(second, first);
   addTests(tests, needed);

@@ -81,14 +81,15 @@ std::vector<ImplicitData> planData(Facts &facts, Directive::Default byDefault,
       continue;
     plan.push_back(planOne(facts, capture, byDefault));
     const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
-    // Like the vendor, it lets scalars pass.
+    // Like the vendor, it lets scalars pass, and components, for which their parent may be named.
     if (byDefault == Directive::Default::None && index < directive.variables.size() &&
         !capture.enclosing && !capture.variable.onDevice &&
         capture.variable.kind != Variable::Kind::Scalar &&
         (!global || residenceOf(*global) == Residence::Undeclared) &&
         none_of(
             directive.clauses, [&](const Clause &each) { return each.variable == index; }) &&
-        !capture.isReduced && capture.variable.name != "this")
+        !capture.isReduced && capture.variable.name != "this" &&
+        !StringRef(capture.variable.name).contains('%'))
       diagnostics.error(directive.location,
                         "'" + capture.variable.name +
                             "' is in no data clause, which 'default(none)' requires; name it in "

@@ -1,6 +1,7 @@
 ! Each form of ATOMIC finds its variable, in subscripts, components and allocatables.
 program atomic_forms
   implicit none
+  integer :: j
   integer, parameter :: n = 200
   type counters
     real(8) :: mass
@@ -44,4 +45,17 @@ program atomic_forms
   if (c%mass /= n/2 .or. c%peak /= n .or. .not. parity .or. next /= 2*n) error stop 2
   if (sum(before) + sum(after - 1) /= n*(2*n - 1)) error stop 3
   if (sum(swapped) + last /= n*(n + 1)/2 .or. any(seen < after)) error stop 4
+
+  ! A loop with no directive keeps the order of its atomic operations.
+  bins = 0
+  !$acc parallel loop
+  do i = 0, 1
+    do j = 1, n/2
+      !$acc atomic capture
+      bins(i) = bins(i) + 1
+      seen(j + i*(n/2)) = bins(i)
+      !$acc end atomic
+    end do
+  end do
+  if (any(seen(:n/2) /= [(j, j=1, n/2)])) error stop 5
 end program

@@ -60,6 +60,13 @@ program components_as_variables
   end do
   if (t%u(4, 2) /= -4 .or. t%u(2, 3) /= 7) error stop 3
 
+  !$acc data copy(t, t%v)
+  !$acc kernels default(none) present(t)
+  t%v(1, 1) = t%n
+  !$acc end kernels
+  !$acc end data
+  if (t%v(1, 1) /= 5) error stop 8
+
   m%tiles = [t, t]
   call advance(t, m%tiles(1))
   if (t%u(2, 3) /= 28) error stop 4

@@ -5,6 +5,7 @@
 
 #include <flang/Optimizer/Analysis/AliasAnalysis.h>
 #include <flang/Optimizer/Builder/Runtime/Stop.h>
+#include <flang/Optimizer/Support/InternalNames.h>
 #include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
@@ -224,6 +225,14 @@ std::vector<Operation *> reachableOperations(Unit &unit) {
   return {found.begin(), found.end()};
 }
 
+std::vector<Operation *> portableOperations(Unit &unit) {
+  Operations found(llvm::from_range, reachableOperations(unit));
+  for (auto function : unit.module.getOps<func::FuncOp>())
+    if (unit.openAcc && function.getName() != fir::NameUniquer::doProgramEntry())
+      function.walk([&](Operation *op) { found.insert(op); });
+  return {found.begin(), found.end()};
+}
+
 Value needsAllocation(hlfir::AssignOp assignment) {
   fir::FirOpBuilder builder = builderBefore(assignment);
   const mlir::Location loc = assignment.getLoc();
@@ -281,7 +290,7 @@ void prepareDeviceCode(Unit &unit) {
 }
 
 void inlineAssignments(Unit &unit) {
-  for (const hlfir::AssignOp assignment : only<hlfir::AssignOp>(reachableOperations(unit)))
+  for (const hlfir::AssignOp assignment : only<hlfir::AssignOp>(portableOperations(unit)))
     inlineAssignment(assignment);
 }
 

@@ -545,20 +545,14 @@ void expandCall(fir::CallOp call) {
 } // namespace
 
 void expandIntrinsics(Unit &unit) {
-  SmallVector<Operation *> candidates;
-  llvm::copy_if(reachableOperations(unit), std::back_inserter(candidates), [](Operation *op) {
-    return isa<fir::CallOp>(op) ||
-           (isa<hlfir::hlfirDialect>(op->getDialect()) && op->getNumRegions() == 0 &&
-            !isa<hlfir::DeclareOp, hlfir::AsExprOp>(op));
-  });
-  for (Operation *op : candidates) {
-    if (auto call = dyn_cast<fir::CallOp>(op)) {
-      expandCall(call);
-    } else if (const Value replacement = replacementOf(op)) {
+  for (Operation *op : reachableOperations(unit))
+    if (const Value replacement = replacementOf(op)) {
       op->getResult(0).replaceAllUsesWith(replacement);
       op->erase();
     }
-  }
+  for (Operation *call :
+       llvm::filter_to_vector(portableOperations(unit), llvm::IsaPred<fir::CallOp>))
+    expandCall(cast<fir::CallOp>(call));
 }
 
 } // namespace gangway::fortran

@@ -94,6 +94,7 @@ bool lowerToFir(Unit &unit, bool dump) {
   copyPlainRecords(unit);
   runPasses(unit, [](PassManager &passes) { passes.addPass(hlfir::createConvertHLFIRtoFIR()); });
   bindRegionVariables(unit);
+  alignCopies(unit);
   stackTemporaries(unit);
   if (dump)
     unit.module.dump();

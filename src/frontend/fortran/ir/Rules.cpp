@@ -99,13 +99,9 @@ void checkBranches(Unit &unit) {
     if (!marker->directive.hasBody())
       continue;
     const Location &where = marker->directive.location;
-    const auto isReached = [](const Marker *end) { return end->call != nullptr; };
-    if (marker->directive.kind != Directive::Kind::Data && llvm::none_of(marker->ends, isReached))
-      unit.diagnostics.error(where, "the end of this construct is never reached; remove the "
-                                    "branch or STOP statement that always leaves it");
-    else if (llvm::any_of(marker->ends, [&](const Marker *end) {
-               return end->call && !dominance.dominates(marker->call, end->call);
-             }))
+    if (llvm::any_of(marker->ends, [&](const Marker *end) {
+          return end->call && !dominance.dominates(marker->call, end->call);
+        }))
       unit.diagnostics.error(where, "a branch enters this construct; put its label on a CONTINUE "
                                     "statement before the directive");
     else if (!bodyOf(*marker).leftEarly)

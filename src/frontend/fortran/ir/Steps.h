@@ -54,6 +54,8 @@ void moveAutomaticArraysToHeap(Unit &unit);
 std::vector<mlir::Operation *> deviceOperations(Unit &unit);
 /// Those, and the operations of the procedures of this file that they call.
 std::vector<mlir::Operation *> reachableOperations(Unit &unit);
+/// Those, and under OpenACC the operations of every procedure, which another file may call.
+std::vector<mlir::Operation *> portableOperations(Unit &unit);
 /// Lets a bare DO CONCURRENT that is device code already be no construct of its own.
 void dropNestedOffloads(Unit &unit);
 /// Makes variables of the allocatable and pointer components that compute constructs use.
@@ -75,6 +77,8 @@ void dropReallocation(hlfir::AssignOp assignment);
 void inlineAssignments(Unit &unit);
 /// Does the same for derived types, which Flang leaves to its library if they are nested.
 void copyPlainRecords(Unit &unit);
+/// In FIR, makes the copies of small records loads and stores, which know their alignment.
+void alignCopies(Unit &unit);
 /// Moves each thread's small temporaries from the heap to the stack.
 void stackTemporaries(Unit &unit);
 

@@ -14,6 +14,12 @@ using namespace mlir;
 namespace gangway::fortran {
 namespace {
 
+/// LLVM handles each element of a loaded value by itself, which is too slow for large ones.
+bool isSmall(Unit &unit, Type type) {
+  constexpr std::uint64_t mostBytes = 256;
+  return bytesOf(unit.module, type) <= mostBytes;
+}
+
 // ---- Default initialisation ----
 
 /// Gives a variable of derived type the values that its type declares.
@@ -40,10 +46,11 @@ void initialise(Unit &unit, fir::FirOpBuilder &builder, mlir::Location loc, hlfi
     } else if (value) {
       const Value source =
           fir::AddrOfOp::create(builder, loc, value.resultType(), value.getSymbol());
-      fir::StoreOp::create(
-          builder, loc,
-          fir::LoadOp::create(builder, loc, builder.createConvert(loc, member.getType(), source)),
-          member);
+      const Value typed = builder.createConvert(loc, member.getType(), source);
+      if (isSmall(unit, type))
+        fir::StoreOp::create(builder, loc, fir::LoadOp::create(builder, loc, typed), member);
+      else
+        fir::CopyOp::create(builder, loc, typed, member, true);
     } else if (isa<fir::RecordType>(fir::unwrapSequenceType(type))) {
       initialise(unit, builder, loc, hlfir::Entity(member));
     }
@@ -198,7 +205,7 @@ void followLifetimes(Unit &unit) {
 }
 
 void inlineInitialisation(Unit &unit) {
-  for (Operation *op : reachableOperations(unit)) {
+  for (Operation *op : portableOperations(unit)) {
     auto call = dyn_cast<fir::CallOp>(op);
     if (!call || calleeOf(call) != "_FortranAInitialize")
       continue;
@@ -213,7 +220,7 @@ void inlineInitialisation(Unit &unit) {
 }
 
 void copyPlainRecords(Unit &unit) {
-  for (Operation *op : reachableOperations(unit)) {
+  for (Operation *op : portableOperations(unit)) {
     auto assignment = dyn_cast<hlfir::AssignOp>(op);
     if (!assignment || assignment.getRealloc())
       continue;
@@ -231,6 +238,19 @@ void copyPlainRecords(Unit &unit) {
     };
     fir::CopyOp::create(builder, loc, addressOf(source), addressOf(target));
     assignment.erase();
+  }
+}
+
+void alignCopies(Unit &unit) {
+  for (Operation *op : portableOperations(unit)) {
+    auto copy = dyn_cast<fir::CopyOp>(op);
+    if (!copy || !isSmall(unit, fir::unwrapRefType(copy.getSource().getType())))
+      continue;
+    fir::FirOpBuilder builder = builderBefore(op);
+    fir::StoreOp::create(builder, op->getLoc(),
+                         fir::LoadOp::create(builder, op->getLoc(), copy.getSource()),
+                         copy.getDestination());
+    copy.erase();
   }
 }
 

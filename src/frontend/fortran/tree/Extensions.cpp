@@ -311,6 +311,8 @@ struct Rewriter : Visitor {
 
   /// `a(:)` in a clause is the whole of an array of any rank.
   static void Post(AccObject &object) {
+    if (const auto *block = std::get_if<Name>(&object.u)) // LaxTypes.cpp finds it.
+      dropMessagesAt(block->source, "no symbol found");
     auto *designator = std::get_if<Designator>(&object.u);
     auto *data = designator ? std::get_if<DataRef>(&designator->u) : nullptr;
     auto *element = data ? std::get_if<Indirection<ArrayElement>>(&data->u) : nullptr;

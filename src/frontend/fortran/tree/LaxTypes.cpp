@@ -41,6 +41,13 @@ public:
     wrap(value, "btest", "0");
   }
 
+  /// Flang looks up the common blocks of some clauses only.
+  void Post(AccObject &object) {
+    if (auto *block = std::get_if<Name>(&object.u); block && !block->symbol)
+      block->symbol =
+          context.FindScope(block->source).FindCommonBlockInVisibleScopes(block->source);
+  }
+
   void Post(AcImpliedDoControl &control) { Post(std::get<1>(control.t)); }
   void Post(IoImpliedDoControl &bounds) {
     for (ScalarIntExpr *bound : {&bounds.lower, &bounds.upper})
