@@ -29,30 +29,30 @@ add_executable(gangway-fortran $<TARGET_OBJECTS:gangway_fortran_ir>
                $<TARGET_OBJECTS:gangway_fortran_tree>)
 set_target_properties(gangway-fortran PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-# Three functions of Flang's libraries are wrapped.
-set(open_source "_ZN7Fortran6parser10AllSources4OpenENSt7__cxx1112basic_stringIcSt11char_traits\
-IcESaIcEEERN4llvm11raw_ostreamEOSt8optionalIS7_E")
-set(locate_source "_ZN7Fortran6parser16LocateSourceFileENSt7__cxx1112basic_stringIcSt11char_traits\
-IcESaIcEEERKNS1_4listIS6_SaIS6_EEE")
-set(check_declarations _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
-set_source_files_properties(tree/SourceFiles.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GANGWAY_OPEN_SOURCE=\"${open_source}\";GANGWAY_LOCATE_SOURCE=\"${locate_source}\"")
-set_source_files_properties(tree/Symbols.cpp PROPERTIES
-                            COMPILE_DEFINITIONS GANGWAY_CHECK_DECLARATIONS="${check_declarations}")
-target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${open_source}
-                    LINKER:--wrap=${locate_source} LINKER:--wrap=${check_declarations})
-# So are those of tree/CudaSymbols.cpp.
-set(macros FIND_SYMBOL DATA_ATTRIBUTE HAS_CUDA_COMPONENT DEVICE_COMPONENT CAN_BE_GLOBAL)
-set(symbols _ZNK7Fortran9semantics5Scope10FindSymbolERKNS_6parser9CharBlockE
-  _ZN7Fortran9semantics15GetCUDADataAttrEPKNS0_6SymbolE
-  _ZN7Fortran9semantics16HasCUDAComponentERKNS0_6SymbolE
+# Sends Flang's calls of its own functions to those of `source`, which gets each symbol as a macro.
+function(gangway_wrap source)
+  set(pairs ${ARGN})
+  while(pairs)
+    list(POP_FRONT pairs macro symbol)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS GANGWAY_${macro}="${symbol}")
+    target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${symbol})
+  endwhile()
+endfunction()
+set(string NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
+gangway_wrap(tree/SourceFiles.cpp
+  OPEN_SOURCE _ZN7Fortran6parser10AllSources4OpenE${string}RN4llvm11raw_ostreamEOSt8optionalIS7_E
+  LOCATE_SOURCE _ZN7Fortran6parser16LocateSourceFileE${string}RKNS1_4listIS6_SaIS6_EEE)
+gangway_wrap(tree/Symbols.cpp
+  CHECK_DECLARATIONS _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
+gangway_wrap(tree/InnerNames.cpp RESOLVE_DIRECTIVES
+  _ZN7Fortran9semantics15ResolveAccPartsERNS0_16SemanticsContextERKNS_6parser11ProgramUnitEPNS0_5ScopeE)
+gangway_wrap(tree/CudaSymbols.cpp
+  FIND_SYMBOL _ZNK7Fortran9semantics5Scope10FindSymbolERKNS_6parser9CharBlockE
+  DATA_ATTRIBUTE _ZN7Fortran9semantics15GetCUDADataAttrEPKNS0_6SymbolE
+  HAS_CUDA_COMPONENT _ZN7Fortran9semantics16HasCUDAComponentERKNS0_6SymbolE
+  DEVICE_COMPONENT
   _ZN7Fortran9semantics42FindCUDADeviceAllocatableUltimateComponentERKNS0_15DerivedTypeSpecE
-  _ZN7Fortran9semantics21CanCUDASymbolBeGlobalERKNS0_6SymbolE)
-foreach(macro symbol IN ZIP_LISTS macros symbols)
-  set_property(SOURCE tree/CudaSymbols.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-               GANGWAY_${macro}="${symbol}")
-  target_link_options(gangway-fortran PRIVATE LINKER:--wrap=${symbol})
-endforeach()
+  CAN_BE_GLOBAL _ZN7Fortran9semantics21CanCUDASymbolBeGlobalERKNS0_6SymbolE)
 # Others are replaced, by tree/Hooks.cpp and tree/Messages.cpp: the first definition wins.
 target_link_options(gangway-fortran PRIVATE LINKER:--allow-multiple-definition LINKER:--gc-sections
                     LINKER:--strip-debug)

@@ -11,6 +11,8 @@ subroutine statements(a, b, c, total)
   a = a + 2*b
   a(:, 1) = a(:, 2)
   where (a > 0) b = a
+  where (a < 0) a = -a
+  forall (i=1:3) c(i) = c(i) + 1
   total = sum(b**2) + maxval(a) + count(b > 1)
   !$acc end kernels
   !$acc parallel loop private(d)

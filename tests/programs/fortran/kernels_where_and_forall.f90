@@ -28,6 +28,8 @@ contains
     where (b /= 0) b = 1000/b
     where (a(:, 2:) > b(:, 2:)) a(:, 2:) = a(:, :n - 1) + 1
     forall (i=1:n, j=n:1:-2, a(i, j) /= 1) a(i, j) = a(j, i) + j
+    forall (i=1:n, j=1:n, a(i, j) > 0) a(i, j) = a(i, j)*2 + i
+    forall (i=1:n) b(i, :) = b(i, :) + i
     forall (i=2:n) b(i, :) = b(i - 1, :) + a(:, i)
     forall (j=1:n) a(2:, j) = a(:n - 1, n + 1 - j)
     forall (i=1:n)

@@ -214,7 +214,11 @@ std::vector<Operation *> deviceOperations(Unit &unit) {
 }
 
 std::vector<Operation *> reachableOperations(Unit &unit) {
-  Operations found(llvm::from_range, deviceOperations(unit));
+  return withCallees(unit, deviceOperations(unit));
+}
+
+std::vector<Operation *> withCallees(Unit &unit, ArrayRef<Operation *> operations) {
+  Operations found(llvm::from_range, operations);
   SymbolTable symbols(unit.module);
   llvm::DenseSet<Operation *> callees;
   for (size_t next = 0; next < found.size(); ++next)

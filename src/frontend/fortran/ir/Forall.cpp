@@ -180,6 +180,34 @@ void assignToAll(hlfir::WhereOp where) {
     expression.erase();
 }
 
+/// Flang would save the values of `forall (i = 1:n) a(i) = a(i) + 1`, since it compares variables
+/// and not subscripts. So loads of the very element that is assigned are hidden from it, as casts.
+void hideOwnElement(hlfir::ForallOp forall) {
+  SmallVector<hlfir::RegionAssignOp> assignments;
+  forall.walk([&](hlfir::RegionAssignOp assignment) { assignments.push_back(assignment); });
+  if (assignments.size() != 1 || forall->getParentOfType<hlfir::ForallOp>() ||
+      !assignments.front().getUserDefinedAssignment().empty())
+    return;
+  auto left = dyn_cast<hlfir::YieldOp>(assignments.front().getLhsRegion().front().back());
+  if (!left || !fir::isa_trivial(fir::unwrapRefType(left.getEntity().getType())))
+    return;
+  forall.walk([&](fir::LoadOp load) {
+    if (!sameExpression(load.getMemref(), left.getEntity()))
+      return;
+    fir::FirOpBuilder builder = builderBefore(load);
+    auto hidden = UnrealizedConversionCastOp::create(builder, load.getLoc(), load.getType(),
+                                                     load.getMemref());
+    load.replaceAllUsesWith(hidden.getResult(0));
+    load.erase();
+  });
+}
+
+void restoreLoad(UnrealizedConversionCastOp hidden) {
+  fir::FirOpBuilder builder = builderBefore(hidden);
+  hidden.replaceAllUsesWith(fir::LoadOp::create(builder, hidden.getLoc(), hidden.getOperand(0)));
+  hidden.erase();
+}
+
 /// Replaces the count by which `element` picks a saved value with the rank of its iteration.
 void placeByIndices(hlfir::DesignateOp element) {
   auto saved = element.getMemref().getDefiningOp<hlfir::DeclareOp>();
@@ -292,7 +320,12 @@ void prepareOrderedAssignments(Unit &unit) {
   }
 }
 
-void finishOrderedAssignments(Unit &unit) {
+void lowerOrderedAssignments(Unit &unit, llvm::function_ref<void()> makeLoops) {
+  for (Operation *forall :
+       llvm::filter_to_vector(reachableOperations(unit), llvm::IsaPred<hlfir::ForallOp>))
+    hideOwnElement(cast<hlfir::ForallOp>(forall));
+  makeLoops();
+  unit.module.walk(restoreLoad);
   unit.module.walk(dropIfUnread);
   for (Operation *op : reachableOperations(unit))
     if (auto element = dyn_cast<hlfir::DesignateOp>(op))

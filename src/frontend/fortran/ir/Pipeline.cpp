@@ -32,7 +32,6 @@ void addInlining(PassManager &passes) {
   function.addPass(hlfir::createPropagateFortranVariableAttributes());
   function.addPass(hlfir::createOptimizedBufferization());
   function.addPass(hlfir::createInlineHLFIRAssign());
-  passes.addPass(hlfir::createLowerHLFIROrderedAssignments());
 }
 
 void addBufferisation(PassManager &passes) {
@@ -82,13 +81,17 @@ bool lowerToFir(Unit &unit, bool dump) {
     return unit.diagnostics.errorCount() == 0;
   for (const auto step : {markAtomics, lowerCuda, prepareDeviceCode, settlePrivates, liftComponents,
                           inlineInitialisation, expandIntrinsics, prepareOrderedAssignments,
-                          isolateRegions, dropCudaAttributes}) {
+                          copySharedCommonBlocks, isolateRegions, dropCudaAttributes}) {
     step(unit);
     if (unit.diagnostics.errorCount())
       return false;
   }
   runPasses(unit, addInlining);
-  finishOrderedAssignments(unit);
+  lowerOrderedAssignments(unit, [&] {
+    runPasses(unit, [](PassManager &passes) {
+      passes.addPass(hlfir::createLowerHLFIROrderedAssignments());
+    });
+  });
   runPasses(unit, addBufferisation);
   inlineAssignments(unit);
   copyPlainRecords(unit);

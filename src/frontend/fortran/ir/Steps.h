@@ -32,6 +32,9 @@ void checkLevels(Unit &unit);
 void settlePrivates(Unit &unit);
 /// Replaces each pair of markers around an atomic statement by markers on its accesses.
 void markAtomics(Unit &unit);
+/// Makes a compute construct copy each common block that both it and its callees use. Otherwise
+/// it would put single members on the device, and the callees need them all.
+void copySharedCommonBlocks(Unit &unit);
 /// Lists the variables that each region uses, and gives the region its own declarations of them.
 void isolateRegions(Unit &unit);
 /// In FIR, makes those declarations use the listed addresses. Until then they keep their original
@@ -52,7 +55,10 @@ void moveAutomaticArraysToHeap(Unit &unit);
 /// The operations that are known to run on devices: those of compute constructs and of device
 /// routines.
 std::vector<mlir::Operation *> deviceOperations(Unit &unit);
-/// Those, and the operations of the procedures of this file that they call.
+/// `operations`, and those of the procedures of this file that they call.
+std::vector<mlir::Operation *> withCallees(Unit &unit,
+                                           llvm::ArrayRef<mlir::Operation *> operations);
+/// The device operations, with their callees.
 std::vector<mlir::Operation *> reachableOperations(Unit &unit);
 /// Those, and under OpenACC the operations of every procedure, which another file may call.
 std::vector<mlir::Operation *> portableOperations(Unit &unit);
@@ -62,9 +68,9 @@ void dropNestedOffloads(Unit &unit);
 void liftComponents(Unit &unit);
 /// Makes loops that can run in parallel of the array intrinsics of device code.
 void expandIntrinsics(Unit &unit);
-/// These do the same for WHERE and FORALL, before and after Flang makes loops of them.
+/// These do the same for WHERE and FORALL, before expressions are inlined and afterwards.
 void prepareOrderedAssignments(Unit &unit);
-void finishOrderedAssignments(Unit &unit);
+void lowerOrderedAssignments(Unit &unit, llvm::function_ref<void()> makeLoops);
 /// Gives derived types their default values without Fortran's library.
 void inlineInitialisation(Unit &unit);
 /// Puts device code in the forms that Flang's passes inline and the middle end analyses.

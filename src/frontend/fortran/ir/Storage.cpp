@@ -141,6 +141,23 @@ void forgetLocals(Unit &unit, func::FuncOp function) {
     }
 }
 
+std::vector<fir::AddrOfOp> commonBlocksUsedBy(ArrayRef<Operation *> operations) {
+  std::vector<fir::AddrOfOp> blocks;
+  for (Operation *op : operations)
+    for (const Value operand : op->getOperands()) {
+      auto member = operand.getDefiningOp<hlfir::DeclareOp>();
+      auto block = member && member.getStorage()
+                       ? member.getStorage().getDefiningOp<fir::AddrOfOp>()
+                       : nullptr;
+      // Equivalenced variables have such storage too, under a name that Flang makes up.
+      if (block && !block.getSymbol().getRootReference().getValue().starts_with("_Q") &&
+          llvm::none_of(
+              blocks, [&](fir::AddrOfOp known) { return known.getSymbol() == block.getSymbol(); }))
+        blocks.push_back(block);
+    }
+  return blocks;
+}
+
 /// The allocatable under `declare create` that `address` is the descriptor of, or null.
 hlfir::DeclareOp declaredAllocatable(Unit &unit, Value address) {
   auto variable = withoutConversions(address).getDefiningOp<hlfir::DeclareOp>();
@@ -187,6 +204,35 @@ Marker &followAllocation(Unit &unit, fir::FirOpBuilder &builder, mlir::Location 
   clause.text = plainName(variable.getUniqName());
   addClause(unit, marker, clause, {variable, variable.getBase(), {}});
   return marker;
+}
+
+void copySharedCommonBlocks(Unit &unit) {
+  for (Marker *marker : unit.findMarkers()) {
+    if (!marker->directive.isCompute())
+      continue;
+    const Body body = bodyOf(*marker);
+    const std::vector<fir::AddrOfOp> own = commonBlocksUsedBy(body.operations);
+    if (own.empty())
+      continue;
+    const std::vector<Operation *> all = withCallees(unit, body.operations);
+    const std::vector<fir::AddrOfOp> others =
+        commonBlocksUsedBy(ArrayRef(all).drop_front(body.operations.size()));
+    for (fir::AddrOfOp block : own) {
+      const std::string symbol = block.getSymbol().getRootReference().str();
+      if (unit.residents.contains(symbol) || llvm::none_of(others, [&](fir::AddrOfOp other) {
+            return other.getSymbol() == block.getSymbol();
+          }))
+        continue;
+      fir::FirOpBuilder builder = marker->builder();
+      Clause clause;
+      clause.text = "/" + StringRef(symbol).drop_back(unit.underscoring ? 1 : 0).str() + "/";
+      clause.base = marker->add(builder.clone(*block)->getResult(0));
+      const std::uint64_t bytes = bytesOf(unit.module, fir::unwrapRefType(block.getType()));
+      clause.elementBytes =
+          marker->add(indexConstant(builder, block.getLoc(), static_cast<std::int64_t>(bytes)));
+      marker->directive.clauses.push_back(std::move(clause));
+    }
+  }
 }
 
 void followLifetimes(Unit &unit) {
