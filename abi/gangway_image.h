@@ -40,6 +40,7 @@ enum gw_kernel_flag {
   GW_KERNEL_GROWS_STACK = 1 << 3, /* by recursion, or by arrays of variable size */
   GW_KERNEL_CHECKED = 1 << 4,     /* the emulator looks for races in it */
   GW_KERNEL_WHOLE_GRID = 1 << 5,  /* all its blocks must run at once */
+  GW_KERNEL_COMPARED = 1 << 6,    /* its construct may be run on the host too */
 };
 
 struct gw_image_kernel {

@@ -59,6 +59,9 @@ int64_t gw_simt_nanoseconds(void);
 /* Returns `value`. The optimiser cannot see that, and so keeps what follows from it in its loop. */
 int64_t gw_simt_opaque(int64_t value);
 
+/* Keeps a variable of the thread in memory, where a debugger on the emulator can show it. */
+void gw_simt_keep(void *variable);
+
 /* The shared memory whose size the launch gave. */
 void *gw_simt_dynamic_shared(void);
 

@@ -1,5 +1,6 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
 #include "runtime/api/Execution.h"
+#include "runtime/core/Comparison.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
 #include "runtime/core/Launch.h"
@@ -153,6 +154,7 @@ void gw_register_image(const gw_image *image) { addImage(*image); }
 void gw_unregister_image(const gw_image *image) { removeImage(*image); }
 
 void gw_begin(gw_construct *construct) {
+  construct->local |= isRepeatingOnHost;
   construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
   construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
   chooseQueue(construct, false);
@@ -291,6 +293,8 @@ void *gw_scalar_result(gw_construct *construct, void *host, std::int64_t bytes) 
     result->bytes = bytes;
     std::memcpy(result->value.data(), host, bytes);
     construct->state[MustWait] = construct;
+    if (auto *begin = static_cast<char *>(host); currentComparison)
+      currentComparison->addResult({begin, begin + bytes}, result->value.data());
   }
   return result->value.data();
 }

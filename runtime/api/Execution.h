@@ -8,6 +8,9 @@ namespace gangway::runtime {
 /// Indices of gw_construct::state.
 enum StateIndex : std::uint8_t { CurrentContext, CurrentQueue, PendingList, MustWait };
 
+/// Set while a compared construct runs a second time.
+inline thread_local bool isRepeatingOnHost = false;
+
 /// Null on the CPU targets.
 inline Context *contextOf(const gw_construct *construct) {
   return static_cast<Context *>(construct->state[CurrentContext]);

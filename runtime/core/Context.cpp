@@ -1,5 +1,6 @@
 #include "runtime/core/Context.h"
 
+#include "runtime/core/FailedChecks.h"
 #include "runtime/core/Heap.h"
 #include "runtime/core/Trace.h"
 
@@ -39,6 +40,7 @@ void Context::fail(Status status, const gw_site *site, const char *what, acc_err
   if (status == Status::Deinitialized)
     return;
   const std::scoped_lock lock(mutex);
+  reportFailedCheck(status);
   const std::string cause =
       format("%s (CUDA error %d)", describe(status), static_cast<int>(status));
   std::vector<const gw_image_kernel *> kernels;

@@ -1,5 +1,6 @@
 #include "runtime/core/Data.h"
 
+#include "runtime/core/Comparison.h"
 #include "runtime/core/Pieces.h"
 #include "runtime/core/Transfer.h"
 
@@ -108,6 +109,7 @@ void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifeti
                       isStructured ? &operation.queue : nullptr);
     for (Piece *piece : std::span(first, last)) {
       piece->mapping = &mapping;
+      mapping.isUpperBound |= piece->has(GW_UPPER_BOUND);
       piece->isFresh = true;
       piece->isAbsent = false;
     }
@@ -201,6 +203,9 @@ void enter(const Operation &operation, std::span<gw_data> records, Pieces &piece
     if (!piece.slot.empty() && piece.action() != GW_USE_DEVICE &&
         (piece.mapping || needsNoMapping(operation, piece)))
       piece.isAttached = attach(operation, piece.slot, piece.device(), piece.record->name);
+    // A library may now write there unseen.
+    if (piece.mapping && piece.action() == GW_USE_DEVICE)
+      markAgreed(operation, *piece.mapping, Section(piece.mapping->host));
     if (piece.isRoot)
       piece.record->device = piece.device();
   }

@@ -76,6 +76,12 @@ enum class Limit : int { // NOLINT(performance-enum-size): the driver takes it.
   HeapBytes = 2,
 };
 
+/// What checks fill new memory with: a NaN in single and in double precision, and far out of range
+/// as a subscript.
+inline constexpr std::uint32_t unwrittenWord = 0xfff7a5c3;
+
+struct Mapping;
+
 struct Properties {
   std::string name;
   std::size_t memoryBytes = 0;
@@ -133,6 +139,8 @@ public:
   /// `begin` are in use from now on, for the variable `name`. A null `begin` ends that use.
   virtual void describeUse(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/,
                            const char * /*name*/) {}
+  /// Tells such a device to look for stale reads of a new mapping's two copies.
+  virtual void describeCopy(const Mapping & /*mapping*/) {}
 
   /// Copies and fills are queued, and take memory of any kind on either side. A pageable source
   /// may be reused once the call returns; a destination is valid once the stream is waited for.

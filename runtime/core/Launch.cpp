@@ -1,5 +1,6 @@
 #include "runtime/core/Launch.h"
 
+#include "runtime/core/Comparison.h"
 #include "runtime/core/CudaLoopSizes.h"
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Text.h"
@@ -103,6 +104,8 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
   Context &context = operation.context;
   Queue &queue = operation.queue;
   const Modules::Kernel &loaded = context.modules.find(kernel, operation.site);
+  if (currentComparison)
+    currentComparison->addKernel(kernel, loaded);
   const Grid grid = gpuGrid(cuda::withLoopSizes(shape, loaded.maxThreads),
                             {context.device.properties().multiprocessors, loaded.maxThreads});
   if (!isValid(grid) || volumeOf(grid.threads) > loaded.maxThreads)

@@ -1,5 +1,6 @@
 #include "runtime/core/Modules.h"
 
+#include "runtime/core/FailedChecks.h"
 #include "runtime/core/Images.h"
 #include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
@@ -51,6 +52,9 @@ void Modules::refresh(const gw_site *site) {
     if (loaded[i].record && !current[i])
       unmapResidents(loaded[i]);
     loaded[i].record = current[i];
+    if (current[i])
+      for (const gw_image_kernel &kernel : std::span(current[i]->kernels, current[i]->kernel_count))
+        flags |= kernel.flags;
   }
   for (Image &image : loaded)
     if (image.record)
@@ -160,6 +164,7 @@ char *Modules::shadowCopy(const Operation &operation, const gw_image_global &glo
           format("this region uses '%s', which is in a 'declare link' and is not on "
                  "the device; name it in a data clause",
                  global.name));
+  prepareForFailedChecks(operation, global);
   const Span host = spanOf(global);
   context.awaitArrivals(host, operation.site);
   Shadow &shadow = shadows[global.host];

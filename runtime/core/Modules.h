@@ -33,6 +33,8 @@ public:
 
   /// Maps the resident globals of images that are new, and unmaps those of images that are gone.
   void refresh(const gw_site *site);
+  /// The gw_kernel_flag bits of all the program's kernels, as of the last refresh.
+  [[nodiscard]] std::int64_t kernelFlags() const { return flags; }
   /// Loads the kernel's part at first use.
   const Kernel &find(gw_kernel &kernel, const gw_site *site);
 
@@ -67,6 +69,7 @@ private:
 
   Context &context;
   std::uint64_t generation = 0;
+  std::int64_t flags = 0;
   std::deque<Image> loaded;
   std::map<void *, Shadow> shadows;
 };

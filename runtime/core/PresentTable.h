@@ -51,6 +51,9 @@ struct Mapping {
   std::int64_t structured = 0;
   std::int64_t dynamic = 0;
   std::vector<Snapshot> snapshots{};
+  bool isUpperBound = false; ///< It may reach beyond its variable.
+  /// For a Comparison: the host's bytes, as they were when the device's were last no older.
+  mutable std::vector<char> agreed{};
 
   [[nodiscard]] char *translate(const void *address) const {
     return device + (static_cast<const char *>(address) - host.begin);

@@ -81,6 +81,11 @@ public:
     return lowered();
   }
 
+  void reject(const std::string &expected) {
+    if (complaint.empty())
+      complaint = name + " is set to '" + value + "'; set it to " + expected + ", or unset it";
+  }
+
   std::string complaint;
 
 private:
@@ -89,11 +94,6 @@ private:
     for (char &letter : lower)
       letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     return lower;
-  }
-
-  void reject(const std::string &expected) {
-    if (complaint.empty())
-      complaint = name + " is set to '" + value + "'; set it to " + expected + ", or unset it";
   }
 
   std::string name;
@@ -138,21 +138,63 @@ void readTracing(Reader &reader, Settings &result) {
     result.toolLibraries = reader.items(';');
 }
 
-} // namespace
+void readSettings(Reader &reader, Settings &result) {
+  readDevices(reader, result);
+  readTracing(reader, result);
+}
 
-const Settings &settings() {
+void readTolerances(Reader &reader, Tolerances &result) {
+  if (!reader.has("PCAST_COMPARE"))
+    return;
+  for (const std::string &item : reader.items(',')) {
+    int number = 0;
+    const auto has = [&](std::string_view prefix) {
+      const char *last = item.data() + item.size();
+      return item.starts_with(prefix) &&
+             std::from_chars(&item[prefix.size()], last, number) ==
+                 std::from_chars_result{last, std::errc()} &&
+             number >= 0;
+    };
+    if (has("abs="))
+      result.absoluteDigits = number;
+    else if (has("rel="))
+      result.relativeDigits = number;
+    else if (has("ulp="))
+      result.ulps = number;
+    else if (has("report="))
+      result.reported = number;
+    else if (item == "ieee")
+      result.reportsNans = true;
+    else if (item == "stop")
+      result.stops = true;
+    else if (item == "summary")
+      result.summarises = true;
+    else if (item == "disable")
+      result.isDisabled = true;
+    else
+      reader.reject("a list of abs=N, rel=N, ulp=N, report=N, ieee, stop, summary and disable");
+  }
+}
+
+template <typename Values, void (*Read)(Reader &, Values &)>
+const Values &readOnce() {
   // Never destroyed: a program's own destructors may use the runtime.
   static const auto &[values, complaint] = *[] {
     Reader reader;
-    Settings result;
-    readDevices(reader, result);
-    readTracing(reader, result);
+    Values result;
+    Read(reader, result);
     return new std::pair(result, reader.complaint);
   }();
   if (!complaint.empty() && !isEnding())
     fatal(nullptr, complaint);
   return values;
 }
+
+} // namespace
+
+const Settings &settings() { return readOnce<Settings, readSettings>(); }
+
+const Tolerances &tolerances() { return readOnce<Tolerances, readTolerances>(); }
 
 int availableCores() {
   cpu_set_t set;

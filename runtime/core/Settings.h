@@ -41,6 +41,21 @@ struct Settings {
 /// A malformed variable ends the program.
 const Settings &settings();
 
+/// PCAST_COMPARE. Two reals agree if any tolerance that is given allows their difference.
+struct Tolerances {
+  std::optional<int> absoluteDigits;
+  std::optional<int> relativeDigits;
+  std::optional<int> ulps;
+  int reported = 1; ///< How many values to show for each region.
+  bool reportsNans = false;
+  bool stops = false;
+  bool summarises = false;
+  bool isDisabled = false;
+};
+
+/// It is read at the first comparison. If it is malformed, that ends the program.
+const Tolerances &tolerances();
+
 /// The number of cores that this process may run on.
 int availableCores();
 

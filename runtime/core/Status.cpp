@@ -130,8 +130,8 @@ bool isEnding() { return endingThread.load() != std::thread::id(); }
 
 bool hasSurvivedFault() { return survived; }
 
-void warn(const gw_site *site, const std::string &text) {
-  std::fputs(line(site, "warning", text).c_str(), stderr);
+void warn(const gw_site *site, const std::string &text, const std::string &notes) {
+  std::fputs((line(site, "warning", text) + notes).c_str(), stderr);
 }
 
 std::string note(const gw_site *site, const std::string &text) { return line(site, "note", text); }

@@ -67,7 +67,7 @@ struct SurvivedFault {};
 /// Whether that has happened, after which no device can be used.
 bool hasSurvivedFault();
 
-void warn(const gw_site *site, const std::string &text);
+void warn(const gw_site *site, const std::string &text, const std::string &notes = {});
 /// A line for the `notes` of `fatal`.
 std::string note(const gw_site *site, const std::string &text);
 

@@ -1,5 +1,6 @@
 #include "runtime/core/Transfer.h"
 
+#include "runtime/core/Comparison.h"
 #include "runtime/core/Trace.h"
 
 #include <algorithm>
@@ -73,13 +74,7 @@ void uploadAround(const Operation &operation, const Mapping &mapping, Span span,
 
 void downloadAround(const Operation &operation, const Mapping &mapping, Span span,
                     const char *name) {
-  std::vector<char> bytes(span.bytes());
-  copyToHost(operation, bytes.data(), mapping.translate(span.begin), bytes.size(), name);
-  operation.context.wait(operation.queue, operation.site);
-  forEachAttached(operation.context.table, span, [&](Span part, const char *) {
-    std::memcpy(&bytes[part.begin - span.begin], part.begin, part.bytes());
-  });
-  std::ranges::copy(bytes, span.begin);
+  std::ranges::copy(readAsOnHost(operation, mapping, span, name), span.begin);
 }
 
 void transfer(const Operation &operation, Act act, const Mapping &mapping, const Section &section,
@@ -100,6 +95,7 @@ void transfer(const Operation &operation, Act act, const Mapping &mapping, const
                                                            {begin, begin + runs.width}, name);
     }
   });
+  markAgreed(operation, mapping, section);
 }
 
 } // namespace
@@ -118,7 +114,12 @@ Mapping &createMapping(const Operation &operation, Span host, char *base, const 
   Context &context = operation.context;
   const std::size_t skip = std::bit_cast<std::uintptr_t>(host.begin) % keptAlignment;
   char *block = context.allocate(host.bytes(), skip, name, user, operation.site);
-  return addMapping(operation, {host, block + skip, block, base, name, operation.site});
+  Mapping &mapping = addMapping(operation, {host, block + skip, block, base, name, operation.site});
+  if (context.modules.kernelFlags() & GW_KERNEL_COMPARED)
+    prepareForComparison(operation, mapping);
+  if (context.modules.kernelFlags() & GW_KERNEL_CHECKED)
+    context.device.describeCopy(mapping);
+  return mapping;
 }
 
 void removeMapping(const Operation &operation, Mapping &mapping) {
@@ -167,7 +168,7 @@ void downloadLater(const Operation &operation, const Mapping &mapping, const Sec
   Context &context = operation.context;
   const Span host = section.span();
   if (!operation.queue.stream || host.bytes() < leastLaterBytes || !section.isContiguous() ||
-      hasAttached(context.table, host)) {
+      hasAttached(context.table, host) || !mapping.agreed.empty()) {
     download(operation, mapping, section, name);
     return;
   }
@@ -178,6 +179,17 @@ void downloadLater(const Operation &operation, const Mapping &mapping, const Sec
       context.device.downloadLater(host.begin, device, host.bytes(), operation.queue.stream),
       operation.site, "copying from the device");
   context.markArriving(operation.queue, host);
+}
+
+std::vector<char> readAsOnHost(const Operation &operation, const Mapping &mapping, Span span,
+                               const char *name) {
+  std::vector<char> bytes(span.bytes());
+  copyToHost(operation, bytes.data(), mapping.translate(span.begin), bytes.size(), name);
+  operation.context.wait(operation.queue, operation.site);
+  forEachAttached(operation.context.table, span, [&](Span part, const char *) {
+    std::memcpy(&bytes[part.begin - span.begin], part.begin, part.bytes());
+  });
+  return bytes;
 }
 
 void downloadChanges(const Operation &operation, char *host, const char *device,

@@ -32,6 +32,9 @@ void download(const Operation &operation, const Mapping &mapping, const Section 
 /// The same as `download`, but in an asynchronous queue the host need not wait for it.
 void downloadLater(const Operation &operation, const Mapping &mapping, const Section &section,
                    const char *name);
+/// Waits, and returns the device's copy of `span`, with the host's value in each attached pointer.
+std::vector<char> readAsOnHost(const Operation &operation, const Mapping &mapping, Span span,
+                               const char *name);
 /// Waits, and stores to `host` only those bytes at `device` that differ from `known`, which it
 /// then brings up to date.
 void downloadChanges(const Operation &operation, char *host, const char *device,

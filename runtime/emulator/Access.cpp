@@ -1,5 +1,6 @@
 // The hook that checks every access of an emulated kernel, and the kernel's heap and traps.
 #include "abi/gangway_emulator.h"
+#include "runtime/core/FailedChecks.h"
 #include "runtime/emulator/Block.h"
 
 #include <algorithm>
@@ -95,6 +96,7 @@ void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite
     name = "managed or pinned memory";
   if (name && name != kernelHeapName && !bytes.empty())
     running.checker->onAccess(site, bytes, isWrite, name);
+  machine().copies.onKernelAccess(site, bytes, isWrite);
 }
 
 void *plainAccess(const gw_site *site, void *address, std::int64_t bytes, bool isWrite) {
@@ -112,7 +114,10 @@ void *gw_emu_atomic(const gw_site *site, void *address, std::int64_t bytes, std:
     running.checker->settle();
     running.checker->onAtomic();
   }
-  return check(site, address, bytes, writes != 0);
+  auto *storage = static_cast<char *>(check(site, address, bytes, writes != 0));
+  if (running.checker)
+    machine().copies.onKernelAccess(site, {storage, storage + bytes}, writes != 0);
+  return storage;
 }
 
 void *gw_emu_read(const gw_site *site, void *address, std::int64_t bytes) {
@@ -143,7 +148,10 @@ void gw_emu_free(const gw_site *site, void *address) {
     fault(site, "frees memory that no kernel allocated, or that is free already");
 }
 
-void gw_emu_trap(const gw_site *site) { fault(site, "stopped the program here"); }
+void gw_emu_trap(const gw_site *site) {
+  reportFailedCheck(Status::Success);
+  fault(site, "stopped the program here");
+}
 
 void gw_emu_assert_fail(const gw_site *site, const char *condition) {
   fault(site, format("failed the assertion '%s'", gw_emu_string(site, condition)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <sys/mman.h>
 #include <utility>
 
@@ -12,12 +13,19 @@ namespace {
 constexpr std::size_t margin = 1024;
 constexpr std::size_t leastCapacity = std::size_t{64} << 20;
 constexpr std::size_t pageBytes = 4096;
-/// A NaN in single and in double precision, and far out of range as a subscript.
-constexpr std::uint64_t poisonWord = 0xfff7a5c3fff7a5c3;
+constexpr std::uint64_t poisonWord = std::uint64_t{unwrittenWord} << 32 | unwrittenWord;
 constexpr std::size_t mostPoisonedBytes = std::size_t{256} << 20;
 
 std::size_t roundUp(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
+}
+
+bool hasDebugger() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;)
+    if (int tracer = 0; word == "TracerPid:" && status >> tracer)
+      return tracer != 0;
+  return false;
 }
 
 char *tryReserve(std::size_t bytes) {
@@ -64,6 +72,18 @@ Arena::Arena() {
   for (base = tryReserve(2 * capacity); !base;) {
     capacity /= 2;
     base = capacity > leastCapacity ? tryReserve(2 * capacity) : reserve(2 * capacity);
+  }
+  // A debugger may read protected pages, so for it the device addresses map the storage again. That
+  // takes shared memory, which a forked child should not have, so other runs go without.
+  if (hasDebugger()) {
+    void *storage = mmap(storageOf(base), capacity, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    if (storage == MAP_FAILED ||
+        mremap(storage, 0, capacity, MREMAP_MAYMOVE | MREMAP_FIXED, base) == MAP_FAILED)
+      fatal(nullptr, format("the emulator cannot show its memory to the debugger: %s; attach the "
+                            "debugger after the program has started",
+                            std::strerror(errno)));
+    madvise(base, 2 * capacity, MADV_DONTDUMP);
   }
   mprotect(base, capacity, PROT_NONE);
   whole = reserve(capacity / granule);

@@ -8,13 +8,15 @@
 namespace gangway::runtime::emulator {
 namespace {
 
-void warnOfPoison(const gw_site *site, const char *name) {
+void warnOfPoison(const gw_site *site, const char *name, const char *storage) {
+  const gw_site *origin = machine().copies.originOf(storage);
   static auto &warned = *new std::set<const gw_site *>;
   if (warned.insert(site).second)
     warn(site,
          format("kernel '%s' reads a value of '%s' that was never written; use copyin or copy "
                 "in place of create or copyout, or set it first",
-                running.launch->kernel->name, name));
+                running.launch->kernel->name, name),
+         origin ? note(origin, "it is put on the device here") : "");
 }
 
 } // namespace
@@ -81,7 +83,7 @@ void Checker::onAccess(const gw_site *site, Span bytes, bool isWrite, const char
   if (!afterRead)
     cell.read = now;
   if (isPoison(bytes))
-    warnOfPoison(site, name);
+    warnOfPoison(site, name, bytes.begin);
 }
 
 } // namespace gangway::runtime::emulator

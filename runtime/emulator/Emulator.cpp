@@ -87,6 +87,18 @@ char *reachable(const void *address, std::size_t bytes) {
                                                                      : nullptr;
 }
 
+void transfer(char *to, char *from, std::size_t bytes) {
+  std::memmove(to, from, bytes);
+  for (char *side : {to, from})
+    machine().copies.onTransfer({side, side + bytes});
+}
+
+void forgetCopyIn(const void *block) {
+  const Arena &arena = machine().arena;
+  if (char *used = arena.holds(block) ? arena.useAt(block).bytes.begin : nullptr)
+    machine().copies.remove(arena.storageOf(used));
+}
+
 class EmulatedDevice final : public Device {
 public:
   EmulatedDevice(int number, std::size_t memoryBytes)
@@ -148,6 +160,10 @@ public:
     });
   }
   void describeUse(void *block, void *begin, std::size_t bytes, const char *name) override;
+  void describeCopy(const Mapping &mapping) override {
+    locked(
+        [&] { machine().copies.add(number, mapping, machine().arena.storageOf(mapping.device)); });
+  }
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override {
     return copyRows(to, from, {bytes, 1, bytes, bytes}, stream);
@@ -155,10 +171,10 @@ public:
   Status copyRows(void *to, const void *from, const Rows &rows, Stream stream) override;
   Status downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) override {
     return locked([&] {
-      const char *source = reachable(from, bytes);
+      char *source = reachable(from, bytes);
       const auto deliver = [=] {
         if (!isLastWait())
-          std::memcpy(to, source, bytes);
+          transfer(static_cast<char *>(to), source, bytes);
       };
       return source ? streams.add(stream, deliver) : Status::InvalidValue;
     });
@@ -249,6 +265,7 @@ Status EmulatedDevice::release(Memory kind, void *address) {
   const std::scoped_lock lock(machine().mutex);
   streams.finishAll();
   if (kind == Memory::Device) {
+    forgetCopyIn(address);
     const std::size_t bytes = machine().arena.release(static_cast<char *>(address));
     usedBytes -= bytes;
     return bytes ? Status::Success : Status::InvalidValue;
@@ -269,8 +286,10 @@ Memory EmulatedDevice::kindOf(const void *address) {
 
 void EmulatedDevice::describeUse(void *block, void *begin, std::size_t bytes, const char *name) {
   const std::scoped_lock lock(machine().mutex);
-  if (!begin)
+  if (!begin) {
     streams.finishAll();
+    forgetCopyIn(block);
+  }
   machine().arena.describeUse(static_cast<char *>(block), static_cast<char *>(begin), bytes, name);
 }
 
@@ -279,12 +298,12 @@ Status EmulatedDevice::copyRows(void *to, const void *from, const Rows &rows, St
     return Status::Success;
   const std::scoped_lock lock(machine().mutex);
   char *target = reachable(to, ((rows.rows - 1) * rows.toPitch) + rows.width);
-  const char *source = reachable(from, ((rows.rows - 1) * rows.fromPitch) + rows.width);
+  char *source = reachable(from, ((rows.rows - 1) * rows.fromPitch) + rows.width);
   if (!target || !source)
     return Status::InvalidValue;
   const Status status = streams.add(stream, [=] {
     for (std::size_t row = 0; row < rows.rows; ++row)
-      std::memmove(target + (row * rows.toPitch), source + (row * rows.fromPitch), rows.width);
+      transfer(target + (row * rows.toPitch), source + (row * rows.fromPitch), rows.width);
   });
   const bool isPageable = kindOf(to) == Memory::Host || kindOf(from) == Memory::Host;
   return isPageable && !failed(status) ? streams.finish(stream) : status;
@@ -304,6 +323,7 @@ Status EmulatedDevice::fill(void *to, const void *pattern, std::size_t patternBy
                        std::ranges::copy(unit, target);
                        for (std::size_t done = unit.size(); done < bytes; done *= 2)
                          std::memcpy(target + done, target, std::min(done, bytes - done));
+                       machine().copies.onTransfer({target, target + bytes});
                      });
 }
 
@@ -380,15 +400,17 @@ Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, 
     return Status::CooperativeLaunchTooLarge;
   const auto *bytes = static_cast<const char *>(parameters);
   const gw_image &image = *loaded.module.image;
-  return streams.add(
-      stream, [launch = Launch{&image, &kernel, grid, {bytes, bytes + kernel.parameter_bytes}},
-               slots = loaded.module.slots] {
-        if (slots)
-          std::memcpy(static_cast<void *>(launch.image->emulator_slots),
-                      machine().arena.storageOf(slots),
-                      launch.image->global_count * sizeof(void *));
-        runKernel(launch);
-      });
+  return streams.add(stream, [launch = Launch{&image,
+                                              &kernel,
+                                              grid,
+                                              {bytes, bytes + kernel.parameter_bytes},
+                                              machine().copies.nextLaunch()},
+                              slots = loaded.module.slots] {
+    if (slots)
+      std::memcpy(static_cast<void *>(launch.image->emulator_slots),
+                  machine().arena.storageOf(slots), launch.image->global_count * sizeof(void *));
+    runKernel(launch);
+  });
 }
 
 } // namespace

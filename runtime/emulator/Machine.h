@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/emulator/Arena.h"
+#include "runtime/emulator/Copies.h"
 
 #include <mutex>
 
@@ -13,6 +14,7 @@ struct Launch {
   const gw_image_kernel *kernel;
   Grid grid;
   std::vector<char> parameters;
+  std::uint32_t number; ///< From Copies::nextLaunch.
 };
 
 inline Span spanOf(const gw_image_span &span) {
@@ -29,6 +31,7 @@ struct Machine {
   /// Held for every operation on any emulated device, and so while a kernel runs.
   std::recursive_mutex mutex;
   Arena arena;
+  Copies copies;
   std::map<const char *, HostBlock> hostBlocks; ///< Pinned and managed memory.
 
   [[nodiscard]] const HostBlock *hostBlockAt(const void *address) const {

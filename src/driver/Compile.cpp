@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "driver/Backend.h"
 #include "driver/Dependencies.h"
+#include "lower/Bounds.h"
 #include "lower/Pipeline.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -209,9 +210,14 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
                               .unitId = unitIdOf(bitcode->getBuffer(), input, options),
                               .legacy = options.legacy,
                               .safePointers = options.safePointers,
+                              .checksBounds = options.checksBounds,
+                              .checksCopies = options.deviceCheck,
+                              .compares = options.deviceCompare,
                               .info = options.info ? &errs() : nullptr,
                               .printAfter = options.printAfter};
-  if (options.targets && !lowerModule(**module, lowering, diagnostics))
+  if (!options.targets)
+    expandChecks(**module);
+  else if (!lowerModule(**module, lowering, diagnostics))
     return false;
   const SmallString<0> bytes = generateHostCode(**module, options, formatOf(options));
   return diagnostics.errorCount() == 0 && workspace.write(output, bytes);

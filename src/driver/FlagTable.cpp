@@ -88,6 +88,7 @@ void warnOfNoChecks(const Use &use) {
 }
 
 void checkSubscripts(const Use &use) {
+  use.options.checksBounds = true;
   use.options.fortranFlags.emplace_back("-fcheck-subscripts");
 }
 
@@ -538,7 +539,7 @@ std::vector<Flag> makeTable() {
        OptionalList,
        accept},
       // Checks that a correct program passes.
-      {{"-Mbounds", "-C"}, Alone, checkSubscripts},
+      {{"-Mbounds", "-C"}, Alone, checkSubscripts, "", "Check subscripts, in kernels too"},
       {{"-Mchkptr", "-Mchkstk", "-Mchkfpstk"}, Alone, warnOfNoChecks},
       // These change behaviour, so they cannot be ignored.
       {{"-Mupcase", "-Msecond_underscore", "-Mfcon", "-fsanitize", "-static", "-m32", "-pg"},

@@ -50,8 +50,10 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
     command.emplace_back("-shared");
   append_range(command, inputs);
   append_range(command, extra);
-  // The runtime's reference is weak, which would leave a tool in its archive.
-  command.emplace_back("-Wl,--undefined=acc_register_library");
+  // The runtime's reference is weak, which would leave a tool in its archive. In a static runtime
+  // this would make it strong.
+  if (!options.shared && !options.staticRuntime)
+    command.emplace_back("-Wl,--undefined=acc_register_library");
   // Every language's libraries are offered, so that any command links any objects.
   command.emplace_back("-Wl,-Bdynamic,--as-needed");
   command.push_back(installed("lib/libgangway_heap.a"));
@@ -95,6 +97,7 @@ GpuOptions gpuOptions(const Options &options) {
                  .flushToZero = options.deviceFlushToZero,
                  .lineInfo = options.deviceLineInfo,
                  .check = options.deviceCheck,
+                 .compare = options.deviceCompare,
                  .ptxInfo = options.devicePtxInfo,
                  .maxRegisters = options.maxRegisters,
                  .keepStem = options.keepDeviceFiles ? outputOf(options) : ""};
@@ -115,7 +118,6 @@ void showKernels(const std::string &object, Workspace &workspace) {
                           .deviceLibrary = installed("lib/gangway/devicelib.bc"),
                           .output = "/dev/null",
                           .targets = GW_TARGET_GPU,
-                          .debug = options.debug,
                           .gpu = gpuOptions(options)};
   if (options.keepDeviceFiles)
     alone.gpu.keepStem = StringRef(object).drop_back(sys::path::extension(object).size());
@@ -168,7 +170,6 @@ bool link(const Arguments &inputs, Workspace &workspace) {
                                      .deviceLibrary = installed("lib/gangway/devicelib.bc"),
                                      .output = *image,
                                      .targets = options.targets,
-                                     .debug = options.debug,
                                      .gpu = gpuOptions(options)};
   return linkDeviceCode(deviceLink, workspace.diagnostics) &&
          workspace.run(linkCommand(inputs, {*image}, outputOf(options), options));

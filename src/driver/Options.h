@@ -45,7 +45,7 @@ struct Options {
   bool legacy = false, safePointers = false, info = false;
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
-  bool deviceCheck = false;
+  bool deviceCheck = false, deviceCompare = false, checksBounds = false;
   bool standardParallelism = false; ///< -stdpar.
   bool heapNamed = false;           ///< A flag says whether the heap is managed.
   bool managedHeap = false, pinnedHeap = false;

@@ -37,6 +37,8 @@ constexpr std::array deviceSwitches{
     Switch{"nodebug", &Options::deviceLineInfo, false},
     Switch{"ptxinfo", &Options::devicePtxInfo},
     Switch{"check", &Options::deviceCheck},
+    Switch{"autocompare", &Options::deviceCompare},
+    Switch{"redundant", &Options::deviceCompare},
     Switch{"keep", &Options::keepDeviceFiles},
     Switch{"keepgpu", &Options::keepDeviceFiles},
     Switch{"keepptx", &Options::keepDeviceFiles},
@@ -89,8 +91,12 @@ constexpr std::array deviceSwitches{
     Switch{"tripcount:warn", nullptr},
 };
 
-constexpr std::array<StringRef, 5> unsupportedDeviceOptions{"mem:unified", "unified", "deepcopy",
-                                                            "autocompare", "redundant"};
+constexpr std::array<StringRef, 3> unsupportedDeviceOptions{"mem:unified", "unified", "deepcopy"};
+
+constexpr unsigned oldestCapability = 35;
+constexpr auto knownCapabilities =
+    std::to_array<unsigned>({10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61, 62,
+                             70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121});
 
 constexpr std::array<StringRef, 4> targetNames{"gpu", "multicore", "host", "emu"};
 
@@ -133,8 +139,22 @@ void readDeviceOption(const Use &use, StringRef item) {
     if (found->member)
       options.*found->member = found->value;
     options.heapNamed |= found->member == &Options::managedHeap;
+  } else if (is_contained({"cc1x", "cc2x", "cc3x", "cc5x", "cc1+", "cc2+", "cc3+", "fermi",
+                           "kepler", "maxwell", "pascal", "volta"},
+                          item)) {
+    use.diagnostics.warning({}, "'" + item +
+                                    "' names a family of older cards; the program will "
+                                    "run on those from cc35 on");
   } else if (numberAfter("cc") || numberAfter("sm_")) {
-    if (!is_contained(options.capabilities, number))
+    if (!is_contained(knownCapabilities, number))
+      use.diagnostics.error({}, "no card has the compute capability '" + item +
+                                    "'; gwaccelinfo gives the flag for yours, and 'ccall' serves "
+                                    "every card");
+    else if (number < oldestCapability)
+      use.diagnostics.warning({}, "'" + item +
+                                      "' is older than any card that Gangway can use; the "
+                                      "program will run on those from cc35 on");
+    else if (!is_contained(options.capabilities, number))
       options.capabilities.push_back(number);
   } else if (numberAfter("maxregcount:")) {
     options.maxRegisters = number;

@@ -158,6 +158,10 @@ void Construct::callWithData(StringRef name) {
     call(name, nullptr, {data, builder.getInt64(dataCount)});
 }
 
+std::pair<Value *, Value *> Construct::dataTable() {
+  return {data ? data : Constant::getNullValue(builder.getPtrTy()), builder.getInt64(dataCount)};
+}
+
 Value *Construct::dataRecord(size_t index) {
   return offsetBy(builder, data, index * sizeof(gw_data));
 }

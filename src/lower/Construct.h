@@ -57,6 +57,8 @@ public:
   void setData(llvm::ArrayRef<DataRecord> records);
   /// Calls a function that takes the construct and that table, unless it is empty.
   void callWithData(llvm::StringRef name);
+  /// That table and its length.
+  std::pair<llvm::Value *, llvm::Value *> dataTable();
   llvm::Value *dataRecord(size_t index);
   llvm::Value *deviceAddress(size_t index);
 

@@ -1,8 +1,11 @@
 #include "lower/Directives.h"
 
+#include "abi/gangway_abi.h"
 #include "analysis/Temporaries.h"
+#include "lower/Bounds.h"
 #include "lower/Captures.h"
 #include "lower/DataDirectives.h"
+#include "lower/DebugVariables.h"
 #include "lower/Launch.h"
 #include "lower/Outline.h"
 #include "lower/Privatize.h"
@@ -155,10 +158,14 @@ private:
   void lowerCompute(Marker &marker, const Surroundings &surroundings) {
     const unsigned errors = diagnostics.errorCount();
     Region region(marker, tables);
+    region.isStepped =
+        (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);
     outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
     if (diagnostics.errorCount() == errors) {
       bindCaptures(region, options, diagnostics);
+      if (options.checksBounds)
+        checkSections(region);
       raise(region, [&](LoadInst &load, const Loop &loop) {
         return isPlainlyUnchanged(region, load, loop);
       });

@@ -81,6 +81,7 @@ void Emitter::run() {
       if (verdict.parallel)
         reorderable.insert_range(carried.operations);
   allocatePrivates();
+  shown.begin(!onCpu, [&](Value *input) { return emitInput(*cast<CallInst>(input)); });
 
   Copy top;
   const auto inFrame = [&](const Value *value) {
@@ -112,6 +113,7 @@ void Emitter::run() {
       builder.CreateStore(top[value], inFrame(slot));
   });
   builder.CreateRetVoid();
+  shown.end();
   removeDeadCode(into);
 }
 
@@ -182,6 +184,7 @@ void Emitter::emitFlow(const Item &item, Copy &copy, Axes team) {
 
 void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
   locate(original);
+  shown.follow(original, [&](Value *value) { return copy.values.lookup(value); });
   if (auto *call = dyn_cast<CallInst>(&original); call && emitOperation(*call, copy, team))
     return;
   Value *made = nullptr;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lower/AccessHints.h"
+#include "lower/DebugVariables.h"
 #include "simt/BlockTally.h"
 #include "simt/TeamReductions.h"
 
@@ -98,6 +99,7 @@ private:
   llvm::SmallPtrSet<const llvm::Instruction *, 16> reorderable;
   llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.
   llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> locations;
+  DebugVariables shown{builder, nest, locations};
   llvm::MDNode *accessGroup = nullptr; ///< Of the SIMD loop being emitted.
 };
 

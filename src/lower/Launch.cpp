@@ -4,6 +4,7 @@
 #include "lower/KernelCode.h"
 #include "lower/Mappings.h"
 #include "lower/Privates.h"
+#include "lower/Repetition.h"
 #include "lower/Shape.h"
 #include "simt/Control.h"
 
@@ -158,6 +159,8 @@ private:
       return input.capture ? builder.CreatePtrAdd(mappings.deviceAddress(*input.capture),
                                                   host.of(input.polynomial))
                            : host.of(input.polynomial);
+    case Input::Kind::Lowest:
+    case Input::Kind::Limit: return mappings.edgeOf(input);
     case Input::Kind::Frame: return scratch(builder.getInt64(variant.frameBytes));
     case Input::Kind::Storage:
       return scratch(
@@ -186,10 +189,12 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   const Marker &marker = facts.nest.region.marker;
   IRBuilder<> builder(marker.call);
   const Insertion insertion(builder, marker.call);
+  Repetition repetition(builder, options.compares);
   Construct construct(builder, marker);
   HostEvaluator host(builder, facts, construct);
   Mappings mappings(builder, facts, construct, host, implicit);
   mappings.refuseAliasedScalars();
+  repetition.begin(facts.nest.region, construct, host, mappings);
   const auto launch = [&](const Variant &variant) {
     return Launcher(builder, construct, host, mappings, variant, options).run();
   };
@@ -199,6 +204,7 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
         [&] { return launch(*plan.fallback); });
   else
     launch(plan.best);
+  repetition.end(construct);
   construct.callWithData("gw_unmap");
   construct.call("gw_end");
 }

@@ -207,6 +207,19 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   return span;
 }
 
+Value *Mappings::edgeOf(const Input &input) const {
+  const bool isLowest = input.kind == Input::Kind::Lowest;
+  Value *begin = allocateOnEntry(builder, input.type);
+  Value *end = allocateOnEntry(builder, input.type);
+  construct.call("gw_extent", nullptr,
+                 {construct.dataRecord(records.at(input.capture)), begin, end});
+  Value *offset =
+      builder.CreateSub(builder.CreateLoad(input.type, isLowest ? begin : end),
+                        builder.CreatePtrToInt(deviceAddress(*input.capture), input.type));
+  return builder.CreateSelect(builder.CreateIsNull(builder.CreateLoad(input.type, begin)),
+                              builder.getInt64(isLowest ? INT64_MIN : INT64_MAX), offset);
+}
+
 void Mappings::refuseAliasedScalars() {
   const Region &region = facts.nest.region;
   std::vector<std::pair<const Capture *, Type *>> scalars;

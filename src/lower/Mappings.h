@@ -17,6 +17,8 @@ public:
   [[nodiscard]] llvm::Value *deviceAddress(const Capture &capture) const {
     return devices.lookup(&capture);
   }
+  /// What a Lowest or a Limit input is.
+  [[nodiscard]] llvm::Value *edgeOf(const Input &input) const;
   /// Stops the program if the region reaches, by another name too, a scalar that it keeps in a
   /// register, and changes it by either.
   void refuseAliasedScalars();

@@ -1,5 +1,6 @@
 #include "lower/Outline.h"
 
+#include "lower/DebugVariables.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 
@@ -41,13 +42,10 @@ public:
       map[block] = copies.back();
     }
     remapInstructionsInBlocks(copies.getArrayRef(), map);
-    for (BasicBlock *block : copies) {
+    for (BasicBlock *block : copies)
       for (PHINode &phi : block->phis())
         phi.removeIncomingValueIf(
             [&](unsigned index) { return !copies.contains(phi.getIncomingBlock(index)); }, false);
-      for (Instruction &instruction : *block)
-        instruction.dropDbgRecords();
-    }
     builder.SetInsertPoint(BranchInst::Create(copies.front(), entry));
   }
 
@@ -78,6 +76,7 @@ public:
         if (instruction.isLifetimeStartOrEnd() && !isa<AllocaInst>(instruction.getOperand(0)))
           instruction.eraseFromParent();
       }
+    describeVariables(region, [&](Value *outside) { return brought.lookup(outside); });
   }
 
   void inlineCalls(InlineSource inlineSource) {

@@ -4,7 +4,10 @@
 #include "target/Embed.h"
 
 #include "lower/Atomics.h"
+#include "lower/Bounds.h"
 #include "lower/CudaLaunch.h"
+#include "lower/DebugVariables.h"
+#include "lower/HostAccesses.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -25,11 +28,20 @@ struct Stage {
 // The whole middle end, in order.
 constexpr std::array stages{
     Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
+    Stage{"mark",
+          [](Module &module, const LowerOptions &options, Diagnostics &) {
+            if (options.checksCopies)
+              markHostAccesses(module);
+          }},
     Stage{"cuda", lowerCudaLaunches},
     Stage{"atomics", lowerAtomics},
     Stage{"directives", lowerDirectives},
+    Stage{"checks",
+          [](Module &module, const LowerOptions &, Diagnostics &) { expandChecks(module); }},
     Stage{"embed", [](Module &module, const LowerOptions &options,
                       Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
+    Stage{"watch",
+          [](Module &module, const LowerOptions &, Diagnostics &) { watchHostAccesses(module); }},
 };
 
 } // namespace
@@ -44,6 +56,7 @@ bool lowerModule(Module &module, const LowerOptions &options, Diagnostics &diagn
     if (verifyModule(module, &errs()))
       internalError(Twine("the IR is not valid after the stage '") + stage.name + "'");
   }
+  keepPlacedVariables(module);
   return true;
 }
 

@@ -18,6 +18,9 @@ struct LowerOptions {
   std::uint64_t unitId = 0;  ///< Differs between any two objects of a program.
   bool legacy = false;       ///< Take the vendor's reading where it differs from the standard's.
   bool safePointers = false; ///< -Msafeptr: pointers never alias.
+  bool checksBounds = false; ///< -Mbounds.
+  bool checksCopies = false; ///< -gpu=check.
+  bool compares = false;     ///< -gpu=autocompare.
   llvm::raw_ostream *info = nullptr; ///< Where -Minfo goes, if it was asked for.
   std::string printAfter; ///< A stage after which to print the module, or `plan`, or `all`.
 };

@@ -80,6 +80,8 @@ struct Input {
     Partials,    ///< These three are the fields of gw_launch_header.
     Ticket,
     Privates,
+    Lowest, ///< With Limit, the offsets from the capture's Data between which the device has it.
+    Limit,
   };
   Kind kind = Kind::Host;
   llvm::Type *type = nullptr;
@@ -128,6 +130,7 @@ struct Region {
   llvm::Function *function = nullptr;
   std::deque<Capture> captures;
   std::vector<Input> inputs;
+  bool isStepped = false; ///< A debugger may follow it on the emulator, one iteration at a time.
 
   [[nodiscard]] const Directive &directive() const { return marker.directive; }
   /// Makes an Input operation.

@@ -55,7 +55,6 @@ bool isPureLibraryCall(const Function &callee, const TargetLibraryInfo &library)
 /// Removes hints that would count as effects, or that would not hold once code is duplicated.
 void normalise(Function &function, const TargetLibraryInfo &library) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    instruction.dropDbgRecords();
     for (const unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
                                 LLVMContext::MD_access_group, LLVMContext::MD_DIAssignID})
       instruction.setMetadata(kind, nullptr);

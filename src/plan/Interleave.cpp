@@ -30,7 +30,7 @@ bool isSmall(const Facts &facts, const CountedLoop &loop) {
 }
 
 bool canInterleave(Facts &facts, const Schedule &schedule, const CountedLoop &loop) {
-  return schedule.of(loop).fused.empty() && !isShort(facts, loop) &&
+  return !facts.nest.region.isStepped && schedule.of(loop).fused.empty() && !isShort(facts, loop) &&
          none_of(facts.nest.loops, [&](const CountedLoop &each) {
            return loop.encloses(&each) && loop.defines(each.trips);
          });

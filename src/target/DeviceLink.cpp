@@ -5,6 +5,7 @@
 #include "target/link/Steps.h"
 #include "target/nvptx/Gpu.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -108,8 +109,7 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   TargetOptions settings;
   settings.UseInitArray = true;
   const std::unique_ptr<TargetMachine> host =
-      createMachine(hostTriple, "x86-64", "", settings,
-                    options.debug ? CodeGenOptLevel::None : CodeGenOptLevel::Less);
+      createMachine(hostTriple, "x86-64", "", settings, CodeGenOptLevel::Less);
   const auto createModule = [&] {
     auto module = std::make_unique<Module>("gangway-image", context);
     module->setTargetTriple(host->getTargetTriple());
@@ -125,15 +125,28 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
         return false;
     if (!gather(program, own, libraries, options.deviceLibrary, diagnostics))
       return false;
+    program.isDebugged =
+        any_of(program.module->debug_compile_units(), [](const DICompileUnit *unit) {
+          return unit->getEmissionKind() == DICompileUnit::FullDebug;
+        });
+    const bool showsVariables = program.isDebugged && (*targets & GW_TARGET_EMU);
+    if (showsVariables)
+      keepNumbers(*program.module);
     normalise(program);
+    if (showsVariables)
+      keepAddresses(program);
     if (!checkLegality(program, diagnostics))
       return false;
     assignSlots(program);
+    for (DeviceKernel &kernel : program.kernels)
+      kernel.flags |= options.gpu.compare ? GW_KERNEL_COMPARED : 0;
   }
 
+  GpuOptions gpu = options.gpu;
+  gpu.lineInfo |= program.isDebugged;
   std::vector<GpuCode> gpuCode;
   if ((*targets & GW_TARGET_GPU) && !program.kernels.empty() &&
-      !compileForGpu(program, options.gpu, gpuCode, diagnostics))
+      !compileForGpu(program, gpu, gpuCode, diagnostics))
     return false;
   EmulatedCode emulated;
   if (*targets & GW_TARGET_EMU)

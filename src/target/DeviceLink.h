@@ -22,6 +22,7 @@ struct GpuOptions {
   bool flushToZero = false;
   bool lineInfo = false;
   bool check = false;        ///< The emulator looks for races and for reads of unwritten memory.
+  bool compare = false;      ///< The constructs were compiled to be compared with the host.
   bool ptxInfo = false;      ///< Print each kernel's registers and memory.
   unsigned maxRegisters = 0; ///< 0 for no limit.
   std::string keepStem;      ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.
@@ -33,7 +34,6 @@ struct DeviceLinkOptions {
   std::string deviceLibrary;                ///< The path of devicelib.bc.
   std::string output;                       ///< The object to write.
   unsigned targets = 0;                     ///< gw_target bits, or 0 for those of the objects.
-  bool debug = false;                       ///< -g: keep debug information in the emulator's code.
   GpuOptions gpu;
 };
 

@@ -33,6 +33,7 @@ struct DeviceProgram {
   /// What all the units say of each variable, by its symbol.
   llvm::StringMap<IndexedVariable> variables;
   llvm::StringSet<> hostOnly;
+  bool isDebugged = false; ///< Some of it was compiled with -g.
   /// One for each slot: those that kernels reach, and those that are resident.
   std::vector<DeviceGlobal> globals;
   /// Of the shared libraries' units that code was taken from.

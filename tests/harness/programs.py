@@ -8,6 +8,8 @@ Comments in the source may say more:
     test-targets: LIST    the only targets that it suits, such as: emu gpu
     test-no-kernels       it launches none
     test-alone            it measures free memory, so nothing else may use the GPU meanwhile
+    test-warns: LINES     the lines at which -gpu=check rightly warns
+    test-differs: LINES   those at which -gpu=autocompare does
     names: WORDS          the words that a faulty program's message must hold
 """
 
@@ -100,6 +102,13 @@ class Program:
         else:
             problem = None
         return problem and f"{problem}\n{messages[-4000:]}"
+
+    def complaint_of_warnings(self, outcome: Outcome, key: str) -> str | None:
+        found = set(re.findall(r":(\d+): warning: ", outcome.output))
+        if found == set(self.words(key)):
+            return None
+        messages = [line for line in outcome.output.splitlines() if not line.startswith("launch ")]
+        return "\n".join([f"it warned at the lines {sorted(found)}", *messages[-40:]])
 
     def complaint_of_fault(self, status: int | None, messages: str) -> str | None:
         if status == 0:

@@ -7,6 +7,7 @@
 #include "target/Reach.h"
 #include "target/Records.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,6 +22,28 @@ using namespace llvm;
 
 namespace gangway {
 namespace {
+
+/// The optimiser adds such a load when it moves a store out of a loop. The program reads nothing.
+bool isOnlyPutBack(const LoadInst &load) {
+  SetVector<const Value *> values;
+  values.insert(&load);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (const User *user : values[i]->users()) {
+      const auto *store = dyn_cast<StoreInst>(user);
+      if (isa<PHINode>(user) || (isa<SelectInst>(user) && user->getOperand(0) != values[i]))
+        values.insert(user);
+      else if (!store || getUnderlyingObject(store->getPointerOperand()) !=
+                             getUnderlyingObject(load.getPointerOperand()))
+        return false;
+    }
+  }
+  // One that selects among elements without a loop is the program's own.
+  return load.isSimple() && any_of(values, [&](const Value *each) {
+           const auto *phi = dyn_cast<PHINode>(each);
+           return phi && all_of(phi->incoming_values(),
+                                [&](const Value *source) { return values.contains(source); });
+         });
+}
 
 class Rewriter {
 public:
@@ -67,6 +90,7 @@ public:
 
   /// After optimisation, which knows the C library's functions and may remove or add calls.
   void lowerLibrary() {
+    replace("gw_simt_keep", [](CallInst &) { return nullptr; });
     replace("malloc", [&](CallInst &call) {
       return callExternal(builder, "gw_emu_malloc", builder.getPtrTy(), {call.getArgOperand(0)});
     });
@@ -89,7 +113,7 @@ public:
     for (Instruction *instruction : all) {
       builder.SetInsertPoint(instruction);
       if (auto *load = dyn_cast<LoadInst>(instruction))
-        hook(load->getOperandUse(0), sizeOf(load->getType()), false);
+        hook(load->getOperandUse(0), sizeOf(load->getType()), isOnlyPutBack(*load));
       else if (auto *store = dyn_cast<StoreInst>(instruction))
         hook(store->getOperandUse(1), sizeOf(store->getValueOperand()->getType()), true);
       else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
@@ -302,8 +326,8 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
   appendToCompilerUsed(module, kept);
   // The optimiser may add loads, which a check would take for the program's.
   runPipeline(module,
-              options.debug || options.gpu.check ? "function(instsimplify,simplifycfg)"
-                                                 : "default<O2>",
+              program.isDebugged || options.gpu.check ? "function(instsimplify,simplifycfg)"
+                                                      : "default<O2>",
               &host);
   rewriter.lowerLibrary();
   for (Function &function : module) {
@@ -314,8 +338,14 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
     function.removeFnAttr(Attribute::Memory);
     // A large frame must not step over its fiber's guard page.
     function.addFnAttr("probe-stack", "inline-asm");
+    // The back end then keeps instructions in the order of their lines.
+    if (program.isDebugged) {
+      function.removeFnAttr(Attribute::AlwaysInline);
+      function.addFnAttr(Attribute::NoInline);
+      function.addFnAttr(Attribute::OptimizeNone);
+    }
   }
-  if (!options.debug)
+  if (!program.isDebugged)
     StripDebugInfo(module);
 
   for (const auto [kernel, emulated] : zip(program.kernels, code.kernels)) {

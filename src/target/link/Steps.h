@@ -15,6 +15,12 @@ bool gather(DeviceProgram &program, llvm::ArrayRef<DeviceUnit> own,
 /// that leave a legal program are those that `isProvided` accepts.
 void normalise(DeviceProgram &program);
 
+/// Copy each value of a source variable to memory, where a debugger finds it. Addresses must wait
+/// until after `normalise`, which could not take apart an object whose address had been stored.
+void keepNumbers(llvm::Module &module);
+/// It also gives each kernel threadIdx, blockIdx, blockDim and gridDim.
+void keepAddresses(DeviceProgram &program);
+
 /// Reports each thing that no device can do, with the calls that lead to it.
 bool checkLegality(const DeviceProgram &program, Diagnostics &diagnostics);
 

@@ -271,6 +271,13 @@ bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vecto
       code.push_back(
           {each.kind, each.capability, std::move(each.bytes), static_cast<unsigned>(index)});
   }
+  for (const unsigned capability : options.capabilities)
+    if (none_of(code, [&](const GpuCode &each) {
+          return each.kind == GW_CODE_CUBIN && each.capability == capability;
+        }))
+      diagnostics.warning({}, "the installed toolkit has no assembler for cc" + Twine(capability) +
+                                  ", so on such a card the driver compiles the kernels as the "
+                                  "program starts");
   return true;
 }
 

@@ -89,6 +89,7 @@ void lowerSimt(Module &module) {
   replace(module, "gw_simt_active_mask", [](IRBuilder<> &builder, CallInst &) {
     return builder.CreateIntrinsic(nvvm_activemask, {});
   });
+  replace(module, "gw_simt_keep", [](IRBuilder<> &, CallInst &) { return nullptr; });
   replace(module, "gw_simt_opaque", [](IRBuilder<> &builder, CallInst &call) {
     CallInst *move =
         builder.CreateCall(InlineAsm::get(call.getFunctionType(), "mov.b64 $0, $1;", "=l,l", false),

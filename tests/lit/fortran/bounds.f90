@@ -1,8 +1,8 @@
 ! RUN: gwfortran -Mbounds %s -o %t
 ! RUN: %t
-! RUN: not %t 1 | FileCheck %s --check-prefix=ELEMENT
-! RUN: not %t 1 2 | FileCheck %s --check-prefix=SECTION
-! RUN: not %t 1 2 3 | FileCheck %s --check-prefix=COMPONENT
+! RUN: not %t 1 2>&1 | FileCheck %s --check-prefix=ELEMENT
+! RUN: not %t 1 2 2>&1 | FileCheck %s --check-prefix=SECTION
+! RUN: not %t 1 2 3 2>&1 | FileCheck %s --check-prefix=COMPONENT
 program bounds
   type row
     real :: v(0:2)

@@ -54,7 +54,7 @@ std::ostream *out;
 
 int main(int count, char **) {
   int a[9];
-  // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: in kernel 'main_[[@LINE+1]]_gpu'
+  // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: in kernel 'main_[[@LINE+1]]_gpu
 #pragma acc parallel loop copyout(a)
   for (int i = 0; i < 9; i++)
     // CHECK-DAG: illegal.cpp:[[@LINE+1]]: note: 'outer' is called here

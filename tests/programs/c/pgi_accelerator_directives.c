@@ -46,3 +46,5 @@ int main(void) {
   }
   assert(grid[1][0] == 0 && grid[2][0] == 4 && grid[n - 1][m - 1] == -2 + m - 1);
 }
+
+// test-warns: 30

@@ -37,3 +37,5 @@ int main(int argc, char **argv) {
   }
   return bad != 0;
 }
+
+// test-warns: 35 36

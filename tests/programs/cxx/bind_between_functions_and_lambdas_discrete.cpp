@@ -13,3 +13,5 @@ int main() {
   a = plain(2), b = closure(3);
   return a != 20 || b != -3 || plain(2) != 2 || closure(3) != 3;
 }
+
+// test-differs: 12

@@ -54,3 +54,5 @@ int main() {
       return 1;
   return onHost == (acc_get_device_type() == acc_device_host) ? 0 : 2;
 }
+
+// test-differs: 50

@@ -56,3 +56,6 @@ program accelerator_directives
   !$acc end data region
   if (any(t /= -1)) error stop 5
 end program
+
+! test-warns: 53 57
+! test-differs: 52

@@ -59,3 +59,5 @@ program atomic_forms
   end do
   if (any(seen(:n/2) /= [(j, j=1, n/2)])) error stop 5
 end program
+
+! test-differs: 19

@@ -44,3 +44,6 @@ program library_calls
   call acc_get_property_string(0, acc_get_device_type(), acc_property_name, name)
   if (len_trim(name) == 0) error stop 5
 end program
+
+! test-warns: 26
+! test-differs: 25

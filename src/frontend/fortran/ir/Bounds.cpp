@@ -3,23 +3,18 @@
 #include "frontend/fortran/ir/Items.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
-
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
+#include "markers/Check.h"
 
 using namespace mlir;
 
 namespace gangway::fortran {
 namespace {
 
-/// Takes a printf format, then the subscript and the two bounds. It does not return.
-constexpr StringRef reportFunction = "__gangway_subscript_error";
-
 class SubscriptChecker {
 public:
-  SubscriptChecker(Unit &unit, hlfir::DesignateOp reference, std::string name)
-      : unit(unit), reference(reference), builder(builderBefore(reference)),
-        loc(reference.getLoc()), name(std::move(name)) {}
+  SubscriptChecker(hlfir::DesignateOp reference, std::string name)
+      : reference(reference), builder(builderBefore(reference)), loc(reference.getLoc()),
+        name(std::move(name)) {}
 
   void checkAll() {
     auto subscript = reference.getIndices().begin();
@@ -54,30 +49,28 @@ private:
     const auto [lower, extent] = boundsOf(builder, reference, dimension);
     const Value upper = apply<arith::AddIOp>(lower, less1(extent));
     Value outside = compare(arith::CmpIPredicate::slt, subscript, lower);
-    if (!isAssumedSize(extent))
+    // Old programs declare a dummy argument as `a(1)` for `a(*)`.
+    auto declaration = reference.getMemref().getDefiningOp<hlfir::DeclareOp>();
+    const bool isOpen =
+        isAssumedSize(extent) ||
+        (declaration && declaration.getDummyScope() &&
+         dimension + 1 == reference.getIsTriplet().size() && fir::getIntIfConstant(extent) == 1);
+    if (!isOpen)
       outside = apply<arith::OrIOp>(outside, compare(arith::CmpIPredicate::sgt, subscript, upper));
-    builder.genIfThen(loc, apply<arith::AndIOp>(outside, used))
-        .genThen([&, lower = lower, extent = extent] {
-          CallBuilder calls(builder, loc);
-          calls.call(reportFunction, {},
-                     {calls.text(message(dimension, isAssumedSize(extent))), calls.int64(subscript),
-                      calls.int64(lower), calls.int64(upper)});
-        })
-        .end();
+    CallBuilder calls(builder, loc);
+    calls.call(checkName, builder.getI32Type(),
+               {calls.int64(apply<arith::AndIOp>(outside, used)),
+                calls.text(message(dimension, isOpen)), calls.int64(subscript), calls.int64(lower),
+                calls.int64(upper)});
   }
 
   std::string message(unsigned dimension, bool assumedSize) {
-    const Location where = unit.locate(loc);
-    std::string format;
-    for (const char letter : where.file + ":" + std::to_string(where.line) + ": error: subscript " +
-                                 std::to_string(dimension + 1) + " of '" + name + "' in '" +
-                                 routineNameOf(reference) + "'")
-      format.append(letter == '%' ? 2 : 1, letter);
-    return format + " is %ld, outside its bounds %ld:" + (assumedSize ? "*" : "%ld") +
-           "; correct the subscript or the array's size\n";
+    return "subscript " + std::to_string(dimension + 1) + " of '" + name + "' in '" +
+           routineNameOf(reference) +
+           "' is %ld, outside its bounds %ld:" + (assumedSize ? "*" : "%ld") +
+           "; correct the subscript or the array's size";
   }
 
-  Unit &unit;
   hlfir::DesignateOp reference;
   fir::FirOpBuilder builder;
   mlir::Location loc;
@@ -104,44 +97,15 @@ std::string nameOf(hlfir::DesignateOp reference) {
 void checkSubscripts(Unit &unit) {
   if (!unit.options.checksSubscripts)
     return;
-  // A check's branch would keep a compute construct from being analysed.
-  llvm::DenseSet<Operation *> analysed;
-  for (const Marker *marker : unit.findMarkers())
-    if (marker->directive.isCompute() || marker->directive.kind == Directive::Kind::Loop)
-      analysed.insert_range(bodyOf(*marker).operations);
   SmallVector<hlfir::DesignateOp> references;
   unit.module.walk([&](hlfir::DesignateOp reference) {
-    if (!reference.getIndices().empty() && !analysed.contains(reference) &&
-        reference->getParentOfType<func::FuncOp>() && enclosingExpression(reference) == reference)
+    if (!reference.getIndices().empty() && reference->getParentOfType<func::FuncOp>() &&
+        enclosingExpression(reference) == reference)
       references.push_back(reference);
   });
   for (const hlfir::DesignateOp reference : references)
     if (std::string name = nameOf(reference); !name.empty())
-      SubscriptChecker(unit, reference, std::move(name)).checkAll();
-}
-
-void defineSubscriptError(llvm::Module &module) {
-  llvm::Function *function = module.getFunction(reportFunction);
-  if (!function)
-    return;
-  function->setLinkage(llvm::GlobalValue::InternalLinkage);
-  function->setSubprogram(nullptr);
-  function->setDoesNotReturn();
-  function->addFnAttr(llvm::Attribute::Cold);
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", function));
-  const SmallVector<llvm::Value *> arguments(llvm::make_pointer_range(function->args()));
-  builder.CreateCall(
-      module.getOrInsertFunction(
-          "printf", llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy()}, true)),
-      arguments);
-  llvm::Value *yes = builder.getTrue();
-  llvm::CallInst *stop = builder.CreateCall(
-      module.getOrInsertFunction("_FortranAStopStatement", builder.getVoidTy(),
-                                 builder.getInt32Ty(), yes->getType(), yes->getType()),
-      {builder.getInt32(1), yes, yes});
-  stop->addParamAttr(1, llvm::Attribute::ZExt);
-  stop->addParamAttr(2, llvm::Attribute::ZExt);
-  builder.CreateUnreachable();
+      SubscriptChecker(reference, std::move(name)).checkAll();
 }
 
 } // namespace gangway::fortran

@@ -1,6 +1,7 @@
 // The last step, on LLVM IR: real markers for the placeholders, and annotations.
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Steps.h"
+#include "markers/Check.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -81,7 +82,8 @@ void annotate(const Unit &unit, Module &module) {
 void finishModule(Unit &unit, Module &module) {
   writeMarkers(unit, module);
   annotate(unit, module);
-  defineSubscriptError(module);
+  if (module.getFunction(checkName))
+    declareCheck(module);
   if (!unit.externalCalls.empty())
     module.appendModuleInlineAsm(unit.externalCalls);
   if (unit.cuda)

@@ -20,9 +20,8 @@ bool lowerToFir(Unit &unit, bool dump);
 void finishModule(Unit &unit, llvm::Module &module);
 
 void adaptLibraryCalls(Unit &unit);
-/// Adds the checks of -Mbounds, outside compute constructs.
+/// Adds the checks of -Mbounds; see markers/Check.h.
 void checkSubscripts(Unit &unit);
-void defineSubscriptError(llvm::Module &module);
 /// Reports branches into or out of a construct.
 void checkBranches(Unit &unit);
 /// Reports loops and calls above the level of parallelism that is left to them.

@@ -1,0 +1,94 @@
+#include "lower/Repetition.h"
+
+#include "abi/gangway_checks.h"
+#include "simt/Control.h"
+#include "target/Records.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+static_assert(static_cast<int>(ElementType::Category::Logical) == GW_LOGICAL &&
+                  static_cast<int>(ElementType::Category::Complex) == GW_COMPLEX,
+              "the categories are numbered alike");
+
+Repetition::Repetition(IRBuilderBase &builder, bool isWanted) : builder(builder) {
+  if (!isWanted)
+    return;
+  start =
+      BasicBlock::Create(builder.getContext(), "gw.repeat", builder.GetInsertBlock()->getParent());
+  builder.CreateBr(start);
+  builder.SetInsertPoint(start);
+}
+
+void Repetition::describe(const Capture &capture, bool isFortran, const Marker &marker,
+                          HostEvaluator &host, Value *record) {
+  const Variable &variable = capture.variable;
+  const bool hasDescriptor = variable.kind == Variable::Kind::Descriptor;
+  const std::size_t rank = hasDescriptor
+                               ? variable.rank
+                               : std::max<std::size_t>(variable.extents.size(), capture.isHandle());
+  const auto field = [&](std::uint64_t offset, unsigned axis) {
+    return builder.CreateLoad(builder.getInt64Ty(),
+                              host.storageOf(capture, descriptor::offsetOf(offset, axis)));
+  };
+  const auto given = [&](ArrayRef<Operand> operands, unsigned axis) {
+    return axis < operands.size() ? marker[operands[axis]] : nullptr;
+  };
+  Value *subscripts = allocateBytes(builder, rank * sizeof(gw_subscript), "gw.subscripts");
+  Value *stride = builder.getInt64(variable.element.bytes);
+  for (unsigned step = 0; step < rank; ++step) {
+    const unsigned axis = isFortran ? step : rank - 1 - step;
+    Value *lower = given(variable.lowerBounds, axis);
+    if (!lower)
+      lower = hasDescriptor ? field(descriptor::lowerBound, axis)
+                            : static_cast<Value *>(builder.getInt64(isFortran));
+    Value *place = offsetBy(builder, subscripts, axis * sizeof(gw_subscript));
+    storeField(builder, place, offsetof(gw_subscript, lower), lower);
+    storeField(builder, place, offsetof(gw_subscript, stride),
+               hasDescriptor ? field(descriptor::stride, axis) : stride);
+    if (Value *extent = given(variable.extents, axis))
+      stride = builder.CreateMul(stride, extent);
+  }
+  const auto set = [&](std::uint64_t offset, Value *value) {
+    storeField(builder, record, offset, value);
+  };
+  set(offsetof(gw_variable, name), textConstant(*marker.call->getModule(), variable.name));
+  set(offsetof(gw_variable, base), host.baseOf(capture));
+  set(offsetof(gw_variable, element_bytes), builder.getInt64(variable.element.bytes));
+  set(offsetof(gw_variable, category),
+      builder.getInt32(static_cast<int>(variable.element.category)));
+  set(offsetof(gw_variable, flags), builder.getInt32(isFortran ? GW_FORTRAN : 0));
+  set(offsetof(gw_variable, rank), builder.getInt64(rank));
+  set(offsetof(gw_variable, subscripts), subscripts);
+}
+
+void Repetition::begin(const Region &region, Construct &construct, HostEvaluator &host,
+                       const Mappings &mappings) {
+  if (!start)
+    return;
+  SmallVector<const Capture *> shared;
+  for (const Capture &capture : region.captures)
+    if (capture.sharing != Capture::Sharing::FirstPrivate &&
+        (capture.inRegisters || mappings.deviceAddress(capture)))
+      shared.push_back(&capture);
+  Value *variables = allocateBytes(builder, shared.size() * sizeof(gw_variable), "gw.variables");
+  for (const auto [index, capture] : enumerate(shared))
+    describe(*capture, region.directive().language == Directive::Language::Fortran, region.marker,
+             host, offsetBy(builder, variables, index * sizeof(gw_variable)));
+  const auto [data, count] = construct.dataTable();
+  construct.call("gw_compare_begin", nullptr,
+                 {data, count, variables, builder.getInt64(shared.size())});
+}
+
+void Repetition::end(Construct &construct) {
+  if (!start)
+    return;
+  BasicBlock *after = BasicBlock::Create(builder.getContext(), "gw.compared", start->getParent());
+  builder.CreateCondBr(
+      builder.CreateIsNotNull(construct.call("gw_compare_repeats", builder.getInt32Ty())), start,
+      after);
+  builder.SetInsertPoint(after);
+}
+
+} // namespace gangway

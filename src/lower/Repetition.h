@@ -1,0 +1,28 @@
+// -gpu=autocompare: the loop that runs a compute construct on the device, and then on the host.
+// See abi/gangway_checks.h.
+#pragma once
+
+#include "lower/Mappings.h"
+
+namespace gangway {
+
+class Repetition {
+public:
+  /// Starts the loop, before the construct begins. Unless `isWanted`, nothing here emits any code.
+  Repetition(llvm::IRBuilderBase &builder, bool isWanted);
+
+  /// Call it once the data is mapped.
+  void begin(const Region &region, Construct &construct, HostEvaluator &host,
+             const Mappings &mappings);
+  /// Ends the loop, after the launches.
+  void end(Construct &construct);
+
+private:
+  void describe(const Capture &capture, bool isFortran, const Marker &marker, HostEvaluator &host,
+                llvm::Value *record);
+
+  llvm::IRBuilderBase &builder;
+  llvm::BasicBlock *start = nullptr;
+};
+
+} // namespace gangway
