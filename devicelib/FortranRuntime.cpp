@@ -108,7 +108,7 @@ struct Model {
   Real x, fraction;
   int exponent = 0;
 
-  explicit Model(Real x) : x(x), fraction(x - x) {
+  explicit Model(Real x) : x(x), fraction(Limits::quiet_NaN()) {
     if (__builtin_isfinite(x))
       fraction = static_cast<Real>(__builtin_frexp(x, &exponent));
     else

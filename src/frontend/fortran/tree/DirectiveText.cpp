@@ -162,7 +162,7 @@ public:
     auto &cooked = const_cast<CookedSource &>(parsing.cooked());
     // Flang's index of its texts still holds the addresses of the old one.
     static const CookedSource original(std::move(cooked));
-    cooked.~CookedSource();
+    cooked.~CookedSource(); // NOLINT(bugprone-use-after-move): it is made anew.
     new (&cooked) CookedSource(parsing.allCooked().allSources());
     for (size_t at = 0; at < text.size(); ++at)
       cooked.Put(text[at], original.GetProvenanceRange({origins[at], 1}).value().start());

@@ -207,7 +207,8 @@ void acceptLoopOverArrays(Block &block, Block::iterator &part) {
   const auto next = std::next(part);
   auto *loop = construct ? std::get_if<OpenACCLoopConstruct>(&construct->u) : nullptr;
   auto *combined = construct ? std::get_if<OpenACCCombinedConstruct>(&construct->u) : nullptr;
-  if (!(loop && !std::get<1>(loop->t)) && !(combined && !std::get<1>(combined->t)))
+  const bool lacksLoop = loop ? !std::get<1>(loop->t) : combined && !std::get<1>(combined->t);
+  if (!lacksLoop)
     return;
   if (next == block.end() || !assignsToArray(*next, std::next(next), block.end()))
     return;

@@ -124,7 +124,7 @@ private:
     if (secondDigit)
       arguments.emplace_back(std::optional<Keyword>(),
                              ActualArg{integerLiteral(secondDigit, place)});
-    FunctionReference call{Call{ProcedureDesignator{std::move(name)}, std::move(arguments)}};
+    FunctionReference call{Call{ProcedureDesignator{Name(name)}, std::move(arguments)}};
     call.source = place;
     value = Expr{std::move(call)};
     value.source = place;
