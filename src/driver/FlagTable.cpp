@@ -57,7 +57,7 @@ Action translate(unsigned tools, Arguments words) {
 }
 
 template <typename Member, typename Value = bool>
-Action set(Member Options::*member, Value value = true) {
+Action set(Member Options::*member, const Value &value = true) {
   return [=](const Use &use) { use.options.*member = value; };
 }
 

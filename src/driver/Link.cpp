@@ -157,6 +157,10 @@ bool link(const Arguments &inputs, Workspace &workspace) {
     for (const StringRef line : split(log->getBuffer(), '\n'))
       if (!line.empty() && !line.contains("linker command failed with exit code"))
         errs() << line << '\n';
+    if (!program && log->getBuffer().contains("__cudaRegisterLinkedBinary"))
+      workspace.diagnostics.error({}, "an object from 'nvcc -rdc=true' or 'nvcc -dc' needs the "
+                                      "object that 'nvcc -dlink' makes of it; Gangway's kernels "
+                                      "cannot call its __device__ functions");
     return program && workspace.write(outputOf(options), program->getBuffer(), true);
   }
 
