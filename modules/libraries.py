@@ -100,6 +100,8 @@ BLAS = [
     Blas(each("SDCZ", "syrk"), f"uplo:char trans:char n k alpha:T {A} beta:T {C}"),
     Blas("Cherk Zherk", f"uplo:char trans:char n k alpha:R {A} beta:R {C}"),
     Blas(each("SDCZ", "syr2k"), f"uplo:char trans:char n k {PRODUCT}"),
+    Blas("Cher2k Zher2k", f"uplo:char trans:char n k alpha:T {A} {B} beta:R {C}"),
+    Blas(each("SDCZ", "trmm"), f"side:char {TRIANGLE} m n alpha:T {A} {B}"),
     Blas(each("SDCZ", "trsm"), f"side:char {TRIANGLE} m n alpha:T {A} {B}"),
 ]  # fmt: skip
 # These have only the form with a handle, for each of the four types.
@@ -150,6 +152,7 @@ def cublas() -> list[str]:
             words = [word.removesuffix(":char") for word in arguments.split()]
             words = [word + "&" * (word[-2:-1] == ":") for word in words]
             words += [f"res:{result}&"] * bool(result)
+            words += typed(C, letter).split() * name.endswith("trmm")  # This form is not in place.
             common += [interface(f"{full}_v2", " ".join(["h:handle", *words]))]
             current += [f"generic :: {full} => {full}_v2"]
     for stem, arguments in BLAS_EXTENSIONS.items():

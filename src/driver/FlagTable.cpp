@@ -359,6 +359,7 @@ std::vector<Flag> makeTable() {
 
       // Fortran.
       {{"-module"}, Separate, setModuleFolder, " DIR", "Write modules to DIR, and search it"},
+      {{"-module="}, Joined, setModuleFolder},
       {{"-J", "-module-dir"}, JoinedOrSeparate, setModuleFolder},
       {{"-Mpreprocess", "-cpp"}, Alone, translate(Fortran, {"-cpp"}), "", "Preprocess any Fortran"},
       {{"-Mfree", "-Mfreeform", "-ffree-form"},
