@@ -2,6 +2,7 @@
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
+#include <flang/Parser/tools.h>
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
 #include <llvm/ADT/STLExtras.h>
@@ -65,6 +66,19 @@ public:
       compareAsLogicals<Expr::NEQV>(expression, *unequal, "operator(/=)", ".neqv.");
   }
 
+  void Post(FunctionReference &reference) {
+    const auto &[callee, arguments] = reference.v.t;
+    const semantics::Symbol *function = GetLastName(callee).symbol;
+    if (!function || function->GetUltimate().name() != "__builtin_c_loc" || arguments.empty())
+      return;
+    const ActualArg &argument = std::get<ActualArg>(arguments.front().t);
+    // An element still reads as a call.
+    if (const auto *element = Unwrap<FunctionReference>(argument))
+      makeTarget(GetLastName(*element));
+    else if (const auto *whole = Unwrap<Designator>(argument))
+      makeTarget(GetLastName(*whole));
+  }
+
   /// Integers and reals together get the widest real type among them.
   void Post(AcSpec &constructor) {
     auto &[declared, values] = constructor.t;
@@ -93,6 +107,19 @@ public:
   }
 
 private:
+  static void makeTarget(const Name &name) {
+    using semantics::Attr;
+    semantics::Symbol *variable = name.symbol ? &name.symbol->GetUltimate() : nullptr;
+    if (!variable || !variable->has<semantics::ObjectEntityDetails>() ||
+        variable->owner().IsDerivedType() ||
+        variable->attrs().HasAny({Attr::TARGET, Attr::POINTER, Attr::PARAMETER}))
+      return;
+    currentSource->warning(name.source, "c_loc needs a target, and '" + name.ToString() +
+                                            "' is taken as one; declare it with 'target'");
+    variable->attrs().set(Attr::TARGET);
+    name.symbol->attrs().set(Attr::TARGET);
+  }
+
   template <typename Meant>
   void compareAsLogicals(Expr &whole, Expr::IntrinsicBinary &written, llvm::StringRef generic,
                          llvm::StringRef meant) {
