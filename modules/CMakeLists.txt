@@ -28,6 +28,7 @@ gangway_module(cudafor.cuf OUTPUTS cudafor.mod DEPENDS cuda_errors.inc ${folder}
 gangway_module(cooperative_groups.cuf OUTPUTS cooperative_groups.mod
                DEPENDS ${folder}/cudadevice.mod)
 gangway_module(nvtx.f90 OUTPUTS nvtx.mod)
+gangway_module(libm.cuf OUTPUTS libm.mod DEPENDS ${folder}/cudadevice.mod)
 gangway_module(curand_device.cuf OUTPUTS curand_device.mod DEPENDS ${folder}/cudadevice.mod)
 add_custom_command(OUTPUT libraries.cuf DEPENDS libraries.py
                    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.py > libraries.cuf)
