@@ -126,10 +126,11 @@ std::int32_t gw_cuda_choose_device_(std::int32_t *number, const DeviceProperties
   int count = 0;
   const Status status = deviceCount(count);
   *number = 0;
-  for (Device *device = nullptr; count > 0 && !failed(deviceAt(--count, device));)
-    if (device->properties().capability >= capability &&
+  for (int index = count - 1; index >= 0; --index)
+    if (Device *device = nullptr;
+        !failed(deviceAt(index, device)) && device->properties().capability >= capability &&
         std::cmp_greater_equal(device->properties().memoryBytes, wanted->memoryBytes))
-      *number = count;
+      *number = index;
   return answer(status);
 }
 
