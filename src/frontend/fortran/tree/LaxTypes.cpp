@@ -136,7 +136,11 @@ private:
   bool isOverloaded(CharBlock place, llvm::StringRef generic) const {
     const semantics::Scope &scope = context.FindScope(place);
     const CharBlock old(generic == "operator(==)" ? "operator(.eq.)" : "operator(.ne.)", 14);
-    return scope.FindSymbol(CharBlock(generic.data(), generic.size())) || scope.FindSymbol(old);
+    const auto isUsers = [&](CharBlock name) {
+      const semantics::Symbol *found = scope.FindSymbol(name);
+      return found && !found->GetUltimate().owner().parent().IsIntrinsicModules();
+    };
+    return isUsers(CharBlock(generic.data(), generic.size())) || isUsers(old);
   }
 
   /// Makes `value` the first argument of an intrinsic function, whatever its name means there.
