@@ -32,6 +32,7 @@ struct gw_failed_check {
 
 /* In pinned memory, which the host can read after a kernel has stopped. It is set before the first
  * launch of a kernel that refers to it. */
+/* NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it starts as null. */
 extern struct gw_failed_check *gw_first_failed_check;
 
 /* ---- Stale copies ---- */

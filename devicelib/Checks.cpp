@@ -38,5 +38,8 @@ void copyText(char *to, const char *from) {
   constexpr int mostPolls = 100000;
   for (int poll = 0; poll < mostPolls && state != GW_CHECK_WRITTEN;)
     ++poll;
-  __builtin_trap();
+  // This always holds. If the call were known never to return, the rest of the warp would run on
+  // beside it.
+  if (state != GW_CHECK_NONE)
+    __builtin_trap();
 }

@@ -51,7 +51,7 @@ acc_callback nextCallback(acc_event_t event, std::uint64_t &last) {
   const List &list = all.lists[event];
   if (!isEnabledInThread || !list.isEnabled || !all.lists[acc_ev_none].isEnabled)
     return nullptr;
-  const auto firstEnabled = [&](auto entries) -> acc_callback {
+  const auto firstEnabled = [&](const auto &entries) -> acc_callback {
     for (const auto &[time, entry] : entries) {
       last = time;
       if (entry.isEnabled)

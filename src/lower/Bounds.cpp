@@ -95,7 +95,7 @@ void expandChecks(Module &module) {
   for (CallInst *check : callsTo(module, checkName)) {
     IRBuilder<> builder(check);
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-        builder.CreateIsNotNull(check->getArgOperand(0)), check, /*Unreachable=*/true,
+        builder.CreateIsNotNull(check->getArgOperand(0)), check, /*Unreachable=*/false,
         MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
     const Location where = locationOf(*check);
     Constant *&file = files[where.file];

@@ -135,7 +135,8 @@ bool isProvided(StringRef name) {
                        "gw_simt_grid_size", "gw_simt_dynamic_shared", "gw_simt_opaque",
                        "gw_simt_output", "gw_simt_cluster_rank", "gw_simt_cluster_size",
                        "gw_simt_cluster_shared", "gw_simt_rounded_float", "gw_simt_rounded_double",
-                       "gw_simt_cycles", "gw_simt_nanoseconds", "gw_simt_keep", "malloc", "free", "__assert_fail"},
+                       "gw_simt_cycles", "gw_simt_nanoseconds", "gw_simt_keep", "malloc", "free",
+                       "__assert_fail"},
                       name);
 }
 

@@ -64,7 +64,8 @@ void keepIn(Function &function, bool addresses) {
   SmallVector<std::pair<DbgVariableRecord *, Instruction *>> records;
   for (Instruction &instruction : instructions(function)) {
     for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange())) {
-      if (record.hasArgList() || record.isKillLocation() || record.getExpression()->getNumElements())
+      if (record.hasArgList() || record.isKillLocation() ||
+          record.getExpression()->getNumElements())
         continue;
       const Value *value = record.getVariableLocationOp(0);
       if (value->getType()->isPointerTy() == addresses &&
