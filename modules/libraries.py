@@ -29,7 +29,8 @@ def declaration(argument: str, data: str) -> str:
     if not kind.endswith("*"):
         return f"{start}, value :: {name}"
     ignored = "r" + ("tk" if base == "any" else "") + ("d" if data == "anywhere" else "")
-    return f"{start}{', device' * (data == 'device')} :: {name}(*)\n!dir$ ignore_tkr ({ignored}) {name}"
+    start += ", device" * (data == "device")
+    return f"{start} :: {name}(*)\n!dir$ ignore_tkr ({ignored}) {name}"
 
 
 def interface(
@@ -40,7 +41,8 @@ def interface(
     kind = "function" if result else "subroutine"
     dummies = ", ".join(word.partition(":")[0] for word in words)
     lines = [f"{TYPES.get(result, '')} {kind} {name}({dummies}) bind(c, name='{symbol or name}')"]
-    return "\n".join([*lines, "import", *(declaration(word, data) for word in words), f"end {kind}"])
+    lines += ["import", *(declaration(word, data) for word in words)]
+    return "\n".join([*lines, f"end {kind}"])
 
 
 def block(*bodies: str, generic: str = "") -> str:
@@ -81,7 +83,8 @@ SCALED = f"alpha:T {A} {X} beta:T {Y}"
 PRODUCT = f"alpha:T {A} {B} beta:T {C}"
 TRIANGLE = "uplo:char trans:char diag:char"
 BLAS = [
-    Blas("Isamax=S Idamax=D Icamax=C Izamax=Z Isamin=S Idamin=D Icamin=C Izamin=Z", f"n {X}", "int"),
+    Blas("Isamax=S Idamax=D Icamax=C Izamax=Z", f"n {X}", "int"),
+    Blas("Isamin=S Idamin=D Icamin=C Izamin=Z", f"n {X}", "int"),
     Blas("Sasum Dasum Scasum=C Dzasum=Z Snrm2 Dnrm2 Scnrm2=C Dznrm2=Z", f"n {X}", "R"),
     Blas("Sdot Ddot Cdotu Cdotc Zdotu Zdotc", f"n {X} {Y}", "T"),
     Blas(each("SDCZ", "axpy"), f"n alpha:T {X} {Y}"),
@@ -172,10 +175,12 @@ def cublas() -> list[str]:
     }.items():  # fmt: skip
         common += [interface(f"cublas{name}", arguments)]
     shared = module(
-        "gangway_cublas", "use, intrinsic :: __fortran_builtins, only: c_devptr => __builtin_c_devptr",
+        "gangway_cublas",
+        "use, intrinsic :: __fortran_builtins, only: c_devptr => __builtin_c_devptr",
         handle_type("cublasHandle"),
         constants("CUBLAS_STATUS_", "SUCCESS NOT_INITIALIZED ALLOC_FAILED=3 INVALID_VALUE=7 "
-                  "ARCH_MISMATCH MAPPING_ERROR=11 EXECUTION_FAILED=13 INTERNAL_ERROR NOT_SUPPORTED"),
+                  "ARCH_MISMATCH MAPPING_ERROR=11 EXECUTION_FAILED=13 INTERNAL_ERROR "
+                  "NOT_SUPPORTED"),
         constants("CUBLAS_", "OP_N OP_T OP_C FILL_MODE_LOWER=0 FILL_MODE_UPPER DIAG_NON_UNIT=0 "
                   "DIAG_UNIT SIDE_LEFT=0 SIDE_RIGHT POINTER_MODE_HOST=0 POINTER_MODE_DEVICE "
                   "DEFAULT_MATH=0 TENSOR_OP_MATH PEDANTIC_MATH TF32_TENSOR_OP_MATH"),
@@ -203,7 +208,8 @@ def cufft() -> str:
         routines[f"Estimate{shape}"] = f"{arguments} workSize:long&"
     bodies = [interface(f"cufft{name}", arguments) for name, arguments in routines.items()]
     # Only the precision counts, so that a transform may be in place.
-    for name, letter in {"C2C": "C", "Z2Z": "Z", "R2C": "S", "C2R": "C", "D2Z": "D", "Z2D": "Z"}.items():
+    inputs = {"C2C": "C", "Z2Z": "Z", "R2C": "S", "C2R": "C", "D2Z": "D", "Z2D": "Z"}
+    for name, letter in inputs.items():
         direction = " direction" * (name[0] == name[2])
         body = interface(f"cufftExec{name}", f"plan idata:{letter}* odata:any*{direction}")
         bodies += [body.replace("(rd) idata", "(trd) idata")]
@@ -247,12 +253,14 @@ def curand() -> str:
     }  # fmt: skip
     return module(
         "curand", "", handle_type("curandGenerator"),
-        constants("CURAND_STATUS_", "SUCCESS VERSION_MISMATCH=100 NOT_INITIALIZED ALLOCATION_FAILED "
-                  "TYPE_ERROR OUT_OF_RANGE LENGTH_NOT_MULTIPLE LAUNCH_FAILURE=201"),
+        constants("CURAND_STATUS_", "SUCCESS VERSION_MISMATCH=100 NOT_INITIALIZED "
+                  "ALLOCATION_FAILED TYPE_ERROR OUT_OF_RANGE LENGTH_NOT_MULTIPLE "
+                  "LAUNCH_FAILURE=201"),
         constants("CURAND_RNG_", "PSEUDO_DEFAULT=100 PSEUDO_XORWOW PSEUDO_MRG32K3A=121 "
                   "PSEUDO_MTGP32=141 PSEUDO_MT19937 PSEUDO_PHILOX4_32_10=161 QUASI_DEFAULT=200 "
                   "QUASI_SOBOL32 QUASI_SCRAMBLED_SOBOL32 QUASI_SOBOL64 QUASI_SCRAMBLED_SOBOL64"),
-        constants("CURAND_ORDERING_", "PSEUDO_BEST=100 PSEUDO_DEFAULT PSEUDO_SEEDED QUASI_DEFAULT=201"),
+        constants("CURAND_ORDERING_", "PSEUDO_BEST=100 PSEUDO_DEFAULT PSEUDO_SEEDED "
+                  "QUASI_DEFAULT=201"),
         block(*(interface(f"curand{name}", arguments) for name, arguments in plain.items())),
         *parts,
     )  # fmt: skip
