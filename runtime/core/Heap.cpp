@@ -3,6 +3,7 @@
 #include "runtime/core/Devices.h"
 #include "runtime/cuda/Gpu.h"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <optional>
