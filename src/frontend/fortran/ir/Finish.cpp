@@ -3,6 +3,7 @@
 #include "frontend/fortran/ir/Steps.h"
 #include "markers/Check.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -49,7 +50,46 @@ void dropNeedlessAliases(Unit &unit, Module &module) {
       call->eraseFromParent();
 }
 
+/// Moves `value`, and what it is computed from, to before the construct that `begin` starts.
+void hoist(Value *value, CallInst *begin, const DominatorTree &dominators) {
+  auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || !dominators.dominates(begin, instruction))
+    return;
+  if (isa<PHINode>(instruction) || instruction->mayReadOrWriteMemory())
+    internalError("a value that a compute construct reads or carries is used after it");
+  for (Value *operand : instruction->operand_values())
+    hoist(operand, begin, dominators);
+  instruction->moveBefore(begin->getIterator());
+}
+
+/// MLIR merges equal expressions, such as two uses of an array's size, into the first. The host
+/// skips a compute construct's body, so it must compute what later code takes from there.
+void hoistSharedValues(Unit &unit, Module &module) {
+  std::map<const Marker *, CallInst *> calls;
+  const Placeholders placeholders = findPlaceholders(unit, module);
+  for (const auto &[call, marker] : placeholders)
+    calls[marker] = call;
+  for (const auto &[begin, marker] : placeholders) {
+    CallInst *end = marker->directive.isCompute() ? calls[marker->ends.front()] : nullptr;
+    if (!end)
+      continue;
+    const DominatorTree dominators(*begin->getFunction());
+    SmallVector<Instruction *> shared;
+    for (const DomTreeNode *node = dominators.getNode(end->getParent());
+         node && dominators.dominates(begin->getParent(), node->getBlock()); node = node->getIDom())
+      for (Instruction &instruction : *node->getBlock())
+        if (dominators.dominates(begin, &instruction) && dominators.dominates(&instruction, end) &&
+            any_of(instruction.uses(), [&](const Use &use) {
+              return dominators.isReachableFromEntry(use) && dominators.dominates(end, use);
+            }))
+          shared.push_back(&instruction);
+    for (Instruction *instruction : shared)
+      hoist(instruction, begin, dominators);
+  }
+}
+
 void writeMarkers(Unit &unit, Module &module) {
+  hoistSharedValues(unit, module);
   dropNeedlessAliases(unit, module);
   for (const auto &[placeholder, marker] : findPlaceholders(unit, module)) {
     IRBuilder<> builder(placeholder);
