@@ -178,11 +178,13 @@ void gw_scratch_value(struct gw_construct *construct, const void *scratch, int64
 
 /* ---- Kernels ---- */
 
+enum { GW_TICKETS = 32768 };
+
 /* The parameters of a kernel are one buffer, laid out as a C structure. Those of a compute
  * construct begin with this header, which gw_launch fills in. */
 struct gw_launch_header {
   void *partials;   /* gw_shape.partial_bytes for each gang */
-  uint32_t *ticket; /* zero at the start; the kernel leaves it zero */
+  uint32_t *ticket; /* GW_TICKETS of them, zero at the start; the kernel leaves them zero */
   void *privates;   /* for each gang, private_gang_bytes + private_thread_bytes * its threads */
 };
 

@@ -56,6 +56,16 @@ double gw_simt_rounded_double(int32_t how, double x, double y, double z);
 int64_t gw_simt_cycles(void);
 int64_t gw_simt_nanoseconds(void);
 
+/* Whether the device has gw_simt_multiply, which is a constant for each kind of device. */
+int32_t gw_simt_can_multiply(void);
+/* A whole warp adds the product of a 16 by 8 matrix `a` and an 8 by 8 matrix `b` to `sums`. With
+ * g = lane / 4 and t = lane % 4, a lane has these rows and columns of each:
+ *     sums (g, 2t) (g, 2t+1) (g+8, 2t) (g+8, 2t+1)
+ *     a    (g, t)  (g+8, t)  (g, t+4)  (g+8, t+4)
+ *     b    (t, g)  (t+4, g) */
+void gw_simt_multiply(double sums[4], double a0, double a1, double a2, double a3, double b0,
+                      double b1);
+
 /* Returns `value`. The optimiser cannot see that, and so keeps what follows from it in its loop. */
 int64_t gw_simt_opaque(int64_t value);
 

@@ -60,7 +60,7 @@ char *reserve(const Operation &operation, Workspace &workspace, std::size_t byte
 std::uint32_t *ticketOf(const Operation &operation) {
   Workspace &ticket = operation.queue.ticket;
   if (!ticket.address) {
-    ticket.bytes = sizeof(std::uint32_t);
+    ticket.bytes = GW_TICKETS * sizeof(std::uint32_t);
     ticket.address = operation.context.allocate(ticket.bytes, 0, "a reduction's ticket",
                                                 &operation.queue, operation.site);
     zeroOnDevice(operation, ticket.address, ticket.bytes);

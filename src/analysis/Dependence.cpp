@@ -26,6 +26,16 @@ bool areLinear(Facts &facts, const Access &first, const Access &second, const Co
          isFixed(first.object->root) && isLinear(first) && isLinear(second);
 }
 
+void explainArray(const std::string &name, unsigned line, unsigned otherLine, bool bothWrite,
+                  Verdict &verdict) {
+  verdict.reason = formatv("Loop carried dependence of {0} prevents parallelization", name);
+  verdict.advice =
+      formatv("What one iteration writes at line {0}, another {1} at line {2}; {3}", line,
+              bothWrite ? "writes" : "reads", otherLine,
+              bothWrite ? "if " + name + " is a temporary, name it in a 'private' clause"
+                        : "read from a second array, or use 'private' or 'reduction'");
+}
+
 void explain(const Access &write, const Access &other, bool linear, Verdict &verdict) {
   const unsigned line = locationOf(*write.at).line;
   for (const Access *each : {&write, &other})
@@ -38,19 +48,16 @@ void explain(const Access &write, const Access &other, bool linear, Verdict &ver
       return;
     }
   const std::string &name = write.object->name;
-  const std::string names = name == other.object->name ? name : name + "," + other.object->name;
-  verdict.reason = formatv("{0} carried dependence of {1} prevents parallelization",
-                           linear ? "Loop" : "Complex loop", names);
-  verdict.advice = formatv("What one iteration writes at line {0}, another {1}{2} at line {3}; ",
-                           line, linear ? "" : "may ",
-                           std::string(other.writes ? "write" : "read") + (linear ? "s" : ""),
-                           locationOf(*other.at).line);
-  if (!linear)
-    verdict.advice += "if that cannot happen, say so with 'loop independent'";
-  else if (other.writes)
-    verdict.advice += "if " + name + " is a temporary, name it in a 'private' clause";
-  else
-    verdict.advice += "read from a second array, or use 'private' or 'reduction'";
+  const unsigned otherLine = locationOf(*other.at).line;
+  if (linear) {
+    explainArray(name, line, otherLine, other.writes, verdict);
+    return;
+  }
+  verdict.reason = formatv("Complex loop carried dependence of {0} prevents parallelization",
+                           name == other.object->name ? name : name + "," + other.object->name);
+  verdict.advice = formatv("What one iteration writes at line {0}, another may {1} at line {2}; if "
+                           "that cannot happen, say so with 'loop independent'",
+                           line, other.writes ? "write" : "read", otherLine);
 }
 
 /// The line of something that reads `phi`, in the loop or after it.
@@ -63,6 +70,12 @@ unsigned lineOfUse(const PHINode &phi, const CountedLoop &loop, bool inside) {
 
 bool judgeScalars(const CountedLoop &loop, bool declared, Verdict &verdict) {
   for (const Carried &carried : verdict.carried) {
+    if (hasTag(carried.phi, tags::forwarded) && !carried.exact) {
+      const auto *value = dyn_cast<Instruction>(loop.next(carried.phi));
+      explainArray(variableName(*carried.phi), value ? locationOf(*value).line : loop.location.line,
+                   lineOfUse(*carried.phi, loop, true), false, verdict);
+      return false;
+    }
     if (carried.kind == Carried::Kind::Dependent ||
         (carried.kind == Carried::Kind::Temporary && !declared)) {
       const std::string name = variableName(*carried.phi);

@@ -336,7 +336,8 @@ std::optional<Web> findWeb(Instruction *first, Value *last, const Loop *scope) {
 
 Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
   if (std::optional<Web> web = findWeb(phi, loop.next(phi), loop.cycle))
-    return {phi, Carried::Kind::Reduced, web->fold, true, std::move(web->operations)};
+    return {phi,  Carried::Kind::Reduced,     web->fold,
+            true, std::move(web->operations), std::move(web->members)};
 
   SetVector<Instruction *> copies;
   copies.insert(phi);
@@ -371,7 +372,7 @@ Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
         onlyLast &= isLastValueOf(*copy, loop);
       }
     }
-  Carried carried{phi, read ? Carried::Kind::Temporary : Carried::Kind::Assigned, {}, false, {}};
+  Carried carried{phi, read ? Carried::Kind::Temporary : Carried::Kind::Assigned, {}, false};
   if (readUnassigned && !assigned.empty())
     carried.kind = Carried::Kind::Dependent;
   if (any_of(phi->users(), [&](const User *user) { return !loop.defines(user); }))

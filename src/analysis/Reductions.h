@@ -29,7 +29,7 @@ struct Carried {
   Kind kind = Kind::Dependent;
   std::optional<Fold> fold; ///< How threads' values are merged, if the value is needed afterwards.
   bool exact = false;       ///< The merged value is that of serial order, up to rounding.
-  std::vector<llvm::Instruction *> operations;
+  std::vector<llvm::Instruction *> operations{}, members{}; ///< Of its Web.
 };
 Carried classify(const Nest &nest, const CountedLoop &loop, llvm::PHINode *phi);
 

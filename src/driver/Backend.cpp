@@ -42,7 +42,8 @@ std::unique_ptr<TargetMachine> createMachine(const Module &module, const Options
   return machine;
 }
 
-void optimise(Module &module, TargetMachine &machine, unsigned level) {
+void optimise(Module &module, TargetMachine &machine, const Options &options) {
+  const unsigned level = options.optimisationLevel();
   PipelineTuningOptions tuning;
   tuning.LoopUnrolling = tuning.LoopInterleaving = level > 1;
   tuning.LoopVectorization = tuning.SLPVectorization = level > 1;
@@ -51,6 +52,11 @@ void optimise(Module &module, TargetMachine &machine, unsigned level) {
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
   PassBuilder builder(&machine, tuning);
+  // The C library's vector maths is within 4 units in the last place, where its scalar is within 1.
+  const TargetLibraryInfoImpl library(module.getTargetTriple(), options.fast && options.contracts()
+                                                                    ? VectorLibrary::LIBMVEC
+                                                                    : VectorLibrary::NoLibrary);
+  functions.registerPass([&] { return TargetLibraryAnalysis(library); });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -78,10 +84,13 @@ Processor hostProcessor(const Options &options) {
 SmallString<0> generateHostCode(Module &module, const Options &options, Format format) {
   const std::unique_ptr<TargetMachine> machine = createMachine(module, options);
   module.setDataLayout(machine->createDataLayout());
-  if (!options.debug)
+  // Remarks need their lines.
+  if (!options.debug && !((options.info | options.negativeInfo) & ~Topic::Regions))
     StripDebugInfo(module);
   prepareArithmetic(module, options);
-  optimise(module, *machine, options.optimisationLevel());
+  optimise(module, *machine, options);
+  if (!options.debug)
+    StripDebugInfo(module);
   prepareRuntime(module, options);
 
   SmallString<0> bytes;

@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "driver/Backend.h"
 #include "driver/Dependencies.h"
+#include "driver/HostRemarks.h"
 #include "lower/Bounds.h"
 #include "lower/Pipeline.h"
 
@@ -200,7 +201,9 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
   const std::unique_ptr<MemoryBuffer> bitcode = workspace.read(bitcodeFile);
   if (!bitcode)
     return false;
+  Listing listing;
   LLVMContext context;
+  listHostRemarks(context, options, listing);
   context.setDiagnosticHandlerCallBack(reportFromLlvm, &diagnostics);
   Expected<std::unique_ptr<Module>> module = parseBitcodeFile(*bitcode, context);
   if (!module)
@@ -213,13 +216,17 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
                               .checksBounds = options.checksBounds,
                               .checksCopies = options.deviceCheck,
                               .compares = options.deviceCompare,
-                              .info = options.info ? &errs() : nullptr,
+                              .info = ((options.info | options.negativeInfo) & Topic::Regions) ||
+                                              options.printAfter == "plan"
+                                          ? &listing
+                                          : nullptr,
                               .printAfter = options.printAfter};
   if (!options.targets)
     expandChecks(**module);
   else if (!lowerModule(**module, lowering, diagnostics))
     return false;
   const SmallString<0> bytes = generateHostCode(**module, options, formatOf(options));
+  listing.print(errs());
   return diagnostics.errorCount() == 0 && workspace.write(output, bytes);
 }
 

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/TargetParser/X86TargetParser.h>
 
 #include <algorithm>
@@ -69,6 +70,28 @@ Action both(Action first, Action second) {
   return [first = std::move(first), second = std::move(second)](const Use &use) {
     first(use);
     second(use);
+  };
+}
+
+Action addTopics(unsigned Options::*member) {
+  return [=](const Use &use) {
+    for (const StringRef word : split(use.value, ',')) {
+      const auto topics = StringSwitch<std::optional<unsigned>>(word)
+                              .Cases({"", "all"}, Topic::All)
+                              .Cases({"accel", "acc", "stdpar"}, Topic::Regions)
+                              .Case("vect", Topic::Vectors)
+                              .Cases({"loop", "unroll", "opt"}, Topic::Vectors | Topic::Loops)
+                              .Cases({"inline", "autoinline", "ipa"}, Topic::Inlining)
+                              // The vendor's other topics, on which there is nothing to say.
+                              .Cases({"mp", "par", "ccff", "ftn", "intensity", "lre", "pfo", "stat",
+                                      "time", "unified"},
+                                     0)
+                              .Default(std::nullopt);
+      if (!topics)
+        use.diagnostics.error({}, "'" + word + "' in '" + use.words.front() +
+                                      "' is not one of accel, vect, loop, inline and all");
+      use.options.*member |= topics.value_or(0);
+    }
   };
 }
 
@@ -243,11 +266,16 @@ std::vector<Flag> makeTable() {
       {{"-mp"}, OptionalList, setOpenMp, "", "OpenMP on the host"},
       {{"-fopenmp"}, Alone, setOpenMp},
       {{"-nomp", "-Mnoopenmp"}, Alone, set(&Options::openMp, false)},
-      {{"-Minfo", "-Mneginfo"},
+      {{"-Minfo"},
        OptionalList,
-       set(&Options::info),
+       addTopics(&Options::info),
+       "[=accel,vect,loop,inline,all]",
+       "Report what was done with each region and loop"},
+      {{"-Mneginfo"},
+       OptionalList,
+       addTopics(&Options::negativeInfo),
        "[=LIST]",
-       "Report what was done with each region"},
+       "Report what could not be done, and why"},
       {{"-Msafeptr"}, OptionalList, set(&Options::safePointers), "", "Pointers never alias"},
 
       // Code generation.

@@ -89,6 +89,12 @@ Arguments sharedLibrariesIn(StringRef trace) {
   return libraries;
 }
 
+UsageReport usageReport(const Options &options, bool compiles) {
+  if (!(options.info & Topic::Regions))
+    return UsageReport::Never;
+  return compiles ? UsageReport::Always : UsageReport::IfCallsAcrossFiles;
+}
+
 GpuOptions gpuOptions(const Options &options) {
   GpuOptions gpu{.toolkit = findToolkit(installed("")),
                  .capabilities = options.capabilities,
@@ -110,7 +116,8 @@ GpuOptions gpuOptions(const Options &options) {
 
 void showKernels(const std::string &object, Workspace &workspace) {
   const Options &options = workspace.options;
-  if (!(options.keepDeviceFiles || options.devicePtxInfo) || !(options.targets & GW_TARGET_GPU) ||
+  const bool isAskedFor = options.keepDeviceFiles || options.devicePtxInfo;
+  if (!(isAskedFor || (options.info & Topic::Regions)) || !(options.targets & GW_TARGET_GPU) ||
       options.goal != Goal::Object || options.emitLlvm)
     return;
   DeviceLinkOptions alone{.program = object,
@@ -118,10 +125,11 @@ void showKernels(const std::string &object, Workspace &workspace) {
                           .deviceLibrary = installed("lib/gangway/devicelib.bc"),
                           .output = "/dev/null",
                           .targets = GW_TARGET_GPU,
-                          .gpu = gpuOptions(options)};
+                          .gpu = gpuOptions(options),
+                          .usage = usageReport(options, true)};
   if (options.keepDeviceFiles)
     alone.gpu.keepStem = StringRef(object).drop_back(sys::path::extension(object).size());
-  if (Diagnostics unheard(nulls(), ""); !linkDeviceCode(alone, unheard))
+  if (Diagnostics unheard(nulls(), ""); !linkDeviceCode(alone, unheard) && isAskedFor)
     workspace.diagnostics.warning(
         {}, "the kernels of '" + object +
                 "' are not complete by themselves; give -gpu=keep or -gpu=ptxinfo to the link");
@@ -169,12 +177,16 @@ bool link(const Arguments &inputs, Workspace &workspace) {
   if (workspace.diagnostics.errorCount())
     return false;
 
-  const DeviceLinkOptions deviceLink{.program = *draft,
-                                     .sharedLibraries = sharedLibrariesIn(trace->getBuffer()),
-                                     .deviceLibrary = installed("lib/gangway/devicelib.bc"),
-                                     .output = *image,
-                                     .targets = options.targets,
-                                     .gpu = gpuOptions(options)};
+  const DeviceLinkOptions deviceLink{
+      .program = *draft,
+      .sharedLibraries = sharedLibrariesIn(trace->getBuffer()),
+      .deviceLibrary = installed("lib/gangway/devicelib.bc"),
+      .output = *image,
+      .targets = options.targets,
+      .gpu = gpuOptions(options),
+      .usage = usageReport(options, any_of(options.inputs, [](const Input &each) {
+                             return each.language != Language::Linker;
+                           }))};
   return linkDeviceCode(deviceLink, workspace.diagnostics) &&
          workspace.run(linkCommand(inputs, {*image}, outputOf(options), options));
 }

@@ -9,7 +9,8 @@ namespace gangway::driver {
 /// error, and then writes no program.
 bool link(const Arguments &inputs, Workspace &workspace);
 
-/// For -gpu=keep and -gpu=ptxinfo with -c: compiles the kernels of one object only to show them.
+/// For -Minfo, -gpu=keep and -gpu=ptxinfo with -c: compiles the kernels of one object only to show
+/// them.
 void showKernels(const std::string &object, Workspace &workspace);
 
 } // namespace gangway::driver

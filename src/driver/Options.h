@@ -30,6 +30,11 @@ struct Personality {
 /// The last step to take, from the earliest.
 enum class Goal : std::uint8_t { Preprocess, CheckSyntax, Assembly, Object, Program };
 
+/// What -Minfo reports on.
+struct Topic {
+  enum : std::uint8_t { Regions = 1, Vectors = 2, Loops = 4, Inlining = 8, All = 15 };
+};
+
 struct Options {
   Personality personality;
   std::vector<Input> inputs;
@@ -42,7 +47,8 @@ struct Options {
   unsigned targets = 0;
   std::vector<unsigned> capabilities; ///< 90 for `cc90`.
   bool allCapabilities = false;
-  bool legacy = false, safePointers = false, info = false;
+  bool legacy = false, safePointers = false;
+  unsigned info = 0, negativeInfo = 0; ///< Topic bits, from -Minfo and -Mneginfo.
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
   bool deviceCheck = false, deviceCompare = false, checksBounds = false;

@@ -44,13 +44,16 @@ class Lowering {
 public:
   Lowering(Module &module, const LowerOptions &options, Diagnostics &diagnostics)
       : module(module), options(options), diagnostics(diagnostics),
-        report(options.printAfter == "plan" ? &errs() : options.info) {}
+        report(options.info, options.targets) {}
 
   void run() {
     const SmallVector<Function *> functions(make_pointer_range(module));
     // A routine's loops are inlined into constructs first, and only then made serial.
-    for (Function *function : functions)
+    for (Function *function : functions) {
+      if (routineOf(*function))
+        report.addRoutine(*function);
       lowerConstructs(*function);
+    }
     for (const auto &[function, source] : inlineSources)
       if (source && source != function)
         source->eraseFromParent();
@@ -71,6 +74,8 @@ private:
     if (const auto *found = inlineSources.find(&callee); found != inlineSources.end())
       return found->second;
     Function *source = makeInlineSource(callee);
+    if (source && !routineOf(callee))
+      report.addRoutine(callee);
     return inlineSources[&callee] = source;
   }
 
@@ -152,7 +157,6 @@ private:
         lowerDataDirective(marker);
       }
     EliminateUnreachableBlocks(function);
-    report.flush();
   }
 
   void lowerCompute(Marker &marker, const Surroundings &surroundings) {
@@ -191,7 +195,9 @@ private:
       const std::vector<ImplicitData> implicit =
           planData(facts, defaultOf(marker, surroundings), diagnostics);
       warnAboutLoops(versions.original(), diagnostics);
-      report.addRegion(facts, plan, implicit, options.targets);
+
+      report.addRegion(facts, plan, implicit);
+      report.addRepeatedCopies(region, implicit, diagnostics);
       if (diagnostics.errorCount() == errors)
         emitLaunches(facts, plan, implicit, options);
     }

@@ -79,7 +79,8 @@ void Emitter::run() {
   for (const auto &[loop, verdict] : variant.verdicts)
     for (const Carried &carried : verdict.carried)
       if (verdict.parallel)
-        reorderable.insert_range(carried.operations);
+        for (const Instruction *operation : carried.operations)
+          reorderable[operation] = &carried;
   allocatePrivates();
   shown.begin(!onCpu, [&](Value *input) { return emitInput(*cast<CallInst>(input)); });
 
@@ -183,8 +184,16 @@ void Emitter::emitFlow(const Item &item, Copy &copy, Axes team) {
 }
 
 void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
+  if (Value *given = copy.given.lookup(&original)) {
+    copy.values[&original] = given;
+    return;
+  }
   locate(original);
   shown.follow(original, [&](Value *value) { return copy.values.lookup(value); });
+  if (Value *extremum = isInSimd(original) ? emitExtremum(original, copy) : nullptr) {
+    copy.values[&original] = extremum;
+    return;
+  }
   if (auto *call = dyn_cast<CallInst>(&original); call && emitOperation(*call, copy, team))
     return;
   Value *made = nullptr;
@@ -294,16 +303,79 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
   builder.Insert(made, original.getName());
   made->setDebugLoc(builder.getCurrentDebugLocation());
   hints.apply(original, *made);
-  if (accessGroup && isa<LoadInst, StoreInst>(made))
-    made->setMetadata(LLVMContext::MD_access_group, accessGroup);
+  if (isa<LoadInst, StoreInst>(made))
+    inSimdLoop(made);
+  if (copy.isInterleaved)
+    widen(original, copy, *made);
   if (reorderable.contains(&original)) {
     made->dropPoisonGeneratingFlags();
-    if (onCpu && isa<FPMathOperator>(made)) {
+    if (isInSimd(original) && isa<FPMathOperator>(made)) {
       made->setHasAllowReassoc(true);
       made->setHasNoSignedZeros(true);
     }
   }
   return made;
+}
+
+bool Emitter::isInSimd(const Instruction &original) const {
+  const CountedLoop *loop = onCpu ? nest.loopOf(original.getParent()) : nullptr;
+  return loop && schedule.of(*loop).simd;
+}
+
+/// A NaN becomes the identity, if `fold` is a maximum or minimum of reals.
+Value *Emitter::withoutNaN(Fold fold, Value *value) {
+  if (!value->getType()->isFloatingPointTy() || (fold != Fold::Max && fold != Fold::Min))
+    return value;
+  return builder.CreateSelect(builder.CreateFCmpORD(value, value), value,
+                              Reducer(fold, value).identity());
+}
+
+/// In SIMD a maximum or minimum is one instruction only if neither operand is a NaN. Returns null
+/// if `original` is no such step of a reduction.
+Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
+  const Carried *carried = reorderable.lookup(&original);
+  const Fold fold = carried ? carried->fold.value_or(Fold::Add) : Fold::Add;
+  if ((fold != Fold::Max && fold != Fold::Min) || !original.getType()->isFloatingPointTy() ||
+      original.getType() != carried->phi->getType() ||
+      (isa<SelectInst>(original) && !isa<FCmpInst>(original.getOperand(0))))
+    return nullptr;
+  const unsigned last = isa<CallInst>(original) ? cast<CallInst>(original).arg_size() - 1 : 2;
+  Value *sum = original.getOperand(last);
+  Value *other = original.getOperand(last - 1);
+  if (!is_contained(carried->members, sum))
+    std::swap(sum, other);
+  Value *made = Reducer(fold, sum).combine(builder, copy[sum], withoutNaN(fold, copy[other]));
+  if (auto *call = dyn_cast<CallInst>(made)) {
+    call->setHasNoNaNs(true);
+    call->setHasNoSignedZeros(true);
+  }
+  return made;
+}
+
+Metadata *Emitter::startSimdLoop() {
+  LLVMContext &context = into.getContext();
+  accessGroup = MDNode::getDistinct(context, {});
+  return MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), accessGroup});
+}
+
+Instruction *Emitter::inSimdLoop(Instruction *access) const {
+  access->setMetadata(LLVMContext::MD_access_group, accessGroup);
+  return access;
+}
+
+/// LLVM joins neighbouring accesses once it knows how they are aligned.
+void Emitter::widen(const Instruction &original, const Copy &copy, Instruction &made) const {
+  const auto found =
+      find_if(schedule.wide, [&](const Access *each) { return each->at == &original; });
+  if (found == schedule.wide.end())
+    return;
+  const Polynomial offset = (*found)->offset.value_or(Polynomial());
+  const CountedLoop &loop = *(*found)->loop;
+  const std::int64_t step = offset.coefficient(loop.counter).constantTerm();
+  const std::int64_t shift = copy.shifted.lookup(loop.counter).second;
+  setLoadStoreAlignment(&made,
+                        commonAlignment(Align(std::min(wideBytes, step * schedule.of(loop).copies)),
+                                        offset.constantTerm() + (shift * step)));
 }
 
 /// A GPU thread runs few iterations, so it cannot hoist the arithmetic of an address that does not

@@ -29,6 +29,10 @@ Value *Emitter::tripsOf(const CountedLoop &loop, const Copy &copy) {
 }
 
 void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
+  if (schedule.tiling && &loop == kernel.shared) {
+    emitTiles(*schedule.tiling, *copies.front());
+    return;
+  }
   const LoopSchedule &placed = schedule.of(loop);
   const std::vector<Carried> &carried = variant.of(loop).carried;
   const Axes fenced = schedule.fenced.contains(&loop) ? team : 0;
@@ -43,6 +47,9 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
       before[index] = builder.CreateFreeze(before[index]);
       start[index] = Reducer(*fold, before[index]).identity();
     }
+  for (const auto [value, each] : zip(start, carried))
+    if (placed.simd && each.kind == Carried::Kind::Reduced)
+      value = withoutNaN(each.fold.value_or(Fold::Add), value);
   for (const ArrayCopy &array : arrayCopies(loop.arrayReductions, *copies.front()))
     startArrayReduction(builder, array);
 
@@ -150,12 +157,12 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   const bool writesPrivate = any_of(facts.memory.in(loop), [](const Access *access) {
     return access->writes && access->object->kind == Object::Kind::Private;
   });
-  if (placed.simd && !writesPrivate) {
-    LLVMContext &context = into.getContext();
-    accessGroup = MDNode::getDistinct(context, {});
-    steps.properties.push_back(
-        MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), accessGroup}));
+  if (placed.strip) {
+    emitStrips(loop, *copies.front(), steps);
+    return carried;
   }
+  if (placed.simd && !writesPrivate)
+    steps.properties.push_back(startSimdLoop());
   const auto body = [&](Value *index, const Values &values) {
     return emitIteration(loop, copies, team, index, values);
   };
@@ -186,7 +193,7 @@ Value *Emitter::rotateToAlign(const CountedLoop &loop, Copy first, const Steps &
 Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
                                    const Values &carried) {
   const LoopSchedule &placed = schedule.of(loop);
-  const size_t apartBy = placed.spread.back().axis == 0 ? 1 : 0;
+  const size_t apartBy = placed.isConsecutive() ? 0 : 1;
   const ArrayRef slow = ArrayRef(placed.spread).drop_back(apartBy);
   const ArrayRef fast = ArrayRef(placed.spread).take_back(apartBy);
   Value *enabled = schedule.teams || rounds == Rounds::One
@@ -240,7 +247,8 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes team,
     for (const Copy *copy : copies) {
       Copy &own = all.emplace_back(*copy);
       own.values[loop.counter] = counter;
-      if (!end && schedule.of(loop).spread.back().axis != 0)
+      own.isInterleaved = true;
+      if (!end && schedule.of(loop).isConsecutive())
         own.shifted[loop.counter] = {indices[0], number};
     }
     for (const auto [place, value] : enumerate(carried)) {
@@ -306,7 +314,13 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
     }
   const std::vector<ArrayCopy> arrays = arrayCopies(loop.arrayReductions, copy);
   Values totals;
-  if (!endsKernel) {
+  if (&loop == schedule.longSum) {
+    const Dimension blocks = placed.spread.front();
+    totals = finishInParts(builder, threads, merged, partials,
+                           {threads.index(schedule.of(*kernel.shared).spread),
+                            threads.index(blocks), threads.size(blocks),
+                            read(Input::Kind::Partials), read(Input::Kind::Ticket)});
+  } else if (!endsKernel) {
     for (const Partial &partial : partials)
       totals.push_back(
           threads.broadcast(merged, threads.reduce(merged, partial.reducer, partial.value)));

@@ -21,7 +21,7 @@ GangReductions gangReductionsOf(const Nest &nest, const Variant &variant,
       reductions.scalars.push_back(each.first->getType());
     reductions.arrays = nest.arrayReductions;
   } else if (kernel.gangs == Gangs::Sharing) {
-    const CountedLoop &loop = *kernel.shared;
+    const CountedLoop &loop = kernel.simt.longSum ? *kernel.simt.longSum : *kernel.shared;
     for (const Carried &each : variant.of(loop).carried)
       if (each.fold)
         reductions.scalars.push_back(each.phi->getType());

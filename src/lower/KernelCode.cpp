@@ -139,7 +139,8 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
 
   Function *cpu = nullptr;
   Function *simt = nullptr;
-  if (!needsDevice(region)) {
+  const char *kind = kernel.simt.tiling ? "_tiled" : (kernel.simt.longSum ? "_split" : "");
+  if (!needsDevice(region) && !*kind) {
     cpu = createLike(host, {pointer, pointer, pointer}, stem + "_cpu", line);
     emitKernel(facts, variant, kernel, true, *cpu);
   }
@@ -156,7 +157,7 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
     });
   std::uint64_t id = kernelId(options.unitId, cpu ? cpu->getName() : stem);
   if (simt) {
-    const std::string name = stem + (variant.isFallback ? "_gpu_fallback" : "_gpu");
+    const std::string name = stem + "_gpu" + (variant.isFallback ? "_fallback" : kind);
     const SmallVector<Type *> types(
         map_range(ArrayRef(parameters.inputs).take_front(parameters.direct),
                   [](const Input &each) { return each.type; }));

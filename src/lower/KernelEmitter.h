@@ -1,5 +1,5 @@
 // The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
-// carries out the schedule.
+// carries out the schedule, with EmitTiles.cpp and EmitStrips.cpp.
 #pragma once
 
 #include "lower/AccessHints.h"
@@ -14,6 +14,10 @@ struct Copy {
   llvm::DenseMap<const llvm::Value *, llvm::Value *> values;
   /// Counters that are a constant past another value.
   llvm::DenseMap<const llvm::Value *, std::pair<llvm::Value *, std::int64_t>> shifted;
+
+  /// Values that another thread has computed.
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> given;
+  bool isInterleaved = false;
 
   llvm::Value *operator[](llvm::Value *value) const {
     if (!llvm::isa<llvm::Instruction>(value))
@@ -53,6 +57,10 @@ private:
   llvm::Value *emitInput(const llvm::CallInst &call);
   void storeResult(const llvm::CallInst &result, llvm::Value *value);
   llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
+  [[nodiscard]] bool isInSimd(const llvm::Instruction &original) const;
+  llvm::Value *emitExtremum(const llvm::Instruction &original, const Copy &copy);
+  llvm::Value *withoutNaN(Fold fold, llvm::Value *value);
+  void widen(const llvm::Instruction &original, const Copy &copy, llvm::Instruction &made) const;
   void emitEffect(llvm::Instruction &original, Copy &copy);
   llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);
 
@@ -74,6 +82,12 @@ private:
   Values emitBody(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
   Values finishLoop(const CountedLoop &loop, const Copy &copy, Axes team, const Values &before,
                     Values after);
+  class Tile;
+  void emitTiles(const Tiling &tiling, const Copy &top);
+  void emitStrips(const CountedLoop &loop, Copy &copy, const Steps &steps);
+  /// Returns the loop's property. Its accesses must then pass through `inSimdLoop`.
+  llvm::Metadata *startSimdLoop();
+  llvm::Instruction *inSimdLoop(llvm::Instruction *access) const;
   void finishRedundantKernel(const Copy &top);
   std::vector<ArrayCopy> arrayCopies(llvm::ArrayRef<llvm::CallInst *> reductions,
                                      const Copy &copy) const;
@@ -96,7 +110,7 @@ private:
   /// What is known of the version of the band that is being emitted.
   enum class Rounds : std::uint8_t { Any, One, Plain } rounds = Rounds::Any;
   bool stackGrows = false;
-  llvm::SmallPtrSet<const llvm::Instruction *, 16> reorderable;
+  llvm::DenseMap<const llvm::Instruction *, const Carried *> reorderable;
   llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.
   llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> locations;
   DebugVariables shown{builder, nest, locations};

@@ -35,6 +35,7 @@ private:
     KernelCode code;
     Value *parameters;
     Value *shape;
+    std::vector<std::pair<Value *, Launch>> alternatives{}; ///< Each with when to take it.
   };
 
   Launch prepare(const KernelPlan &kernel) {
@@ -42,6 +43,12 @@ private:
         makeKernelCode(facts, variant, kernel, maxThreadsOf(facts.nest.region, kernel), options);
     Value *parameters = allocateBytes(builder, code.allBytes, "gw.parameters");
     Value *interleaves = emitInterleaves(builder, facts, host, kernel.simt);
+    for (const Access *access : kernel.simt.wide) {
+      Value *data = builder.CreatePtrToInt(mappings.deviceAddress(*access->object->capture),
+                                           builder.getInt64Ty());
+      interleaves = builder.CreateAnd(builder.CreateIsNull(builder.CreateAnd(data, wideBytes - 1)),
+                                      interleaves);
+    }
     for (const auto &[input, offset] : code.parameters)
       if (input.kind == Input::Kind::Interleaves)
         storeField(builder, parameters, offset, builder.CreateZExt(interleaves, input.type));
@@ -63,17 +70,33 @@ private:
         [&] { return shapeFor(true); });
     if (variant.frameBytes)
       frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
-    return {std::move(code), parameters, shape};
+    Launch launch{std::move(code), parameters, shape};
+    for (const KernelPlan &alternative :
+         hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
+      Value *suits = emitSuits(builder, host, alternative);
+      launch.alternatives.emplace_back(builder.CreateAnd(suits, construct.isSimt()),
+                                       prepare(alternative));
+    }
+    return launch;
+  }
+
+  Values emitLaunch(const Launch &launch, size_t passed = 0) {
+    if (passed < launch.alternatives.size())
+      return emitIf(
+          builder, launch.alternatives[passed].first,
+          [&] { return emitLaunch(launch.alternatives[passed].second); },
+          [&] { return emitLaunch(launch, passed + 1); });
+    for (const auto &[input, offset] : launch.code.parameters)
+      if (input.kind == Input::Kind::Counter)
+        storeField(builder, launch.parameters, offset, counters.at(input.value));
+    construct.call("gw_launch", nullptr, {launch.code.record, launch.shape, launch.parameters});
+    return {};
   }
 
   void emitSteps(ArrayRef<Step> steps) {
     for (const Step &step : steps) {
       if (step.kernel) {
-        const Launch &launch = launches[*step.kernel];
-        for (const auto &[input, offset] : launch.code.parameters)
-          if (input.kind == Input::Kind::Counter)
-            storeField(builder, launch.parameters, offset, counters.at(input.value));
-        construct.call("gw_launch", nullptr, {launch.code.record, launch.shape, launch.parameters});
+        emitLaunch(launches[*step.kernel]);
       } else if (step.loop) {
         emitFor(builder, {builder.getInt64(0), current(step.loop->trips), builder.getInt64(1)}, {},
                 [&](Value *counter, const Values &) {

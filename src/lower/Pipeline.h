@@ -2,13 +2,13 @@
 #pragma once
 
 #include "support/Diagnostics.h"
+#include "support/Listing.h"
 
 #include <cstdint>
 #include <string>
 
 namespace llvm {
 class Module;
-class raw_ostream;
 } // namespace llvm
 
 namespace gangway {
@@ -21,8 +21,8 @@ struct LowerOptions {
   bool checksBounds = false; ///< -Mbounds.
   bool checksCopies = false; ///< -gpu=check.
   bool compares = false;     ///< -gpu=autocompare.
-  llvm::raw_ostream *info = nullptr; ///< Where -Minfo goes, if it was asked for.
-  std::string printAfter; ///< A stage after which to print the module, or `plan`, or `all`.
+  Listing *info = nullptr;   ///< Where -Minfo goes, if it was asked for.
+  std::string printAfter;    ///< A stage after which to print the module, or `all`.
 };
 
 /// Replaces every marker in `module` by runtime calls and kernels. Afterwards the module holds

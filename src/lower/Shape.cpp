@@ -14,7 +14,7 @@ namespace {
 using Of = Dimension::Of;
 
 constexpr std::int64_t largestBlock = 1024;
-constexpr std::int64_t usualBlock = 256;
+constexpr std::int64_t usualBlock = 256, smallBlock = 64;
 constexpr std::int64_t usualTeamBlock = 128;
 /// For a loop whose length only the device knows, such as a row of a sparse matrix.
 constexpr std::int64_t lanesForUnknownTrips = 8;
@@ -26,6 +26,29 @@ constexpr std::int64_t tallyingThreads = 262144;
 constexpr std::array<std::int64_t, 3> tallyingGrid{512, 512, 4};
 /// With fewer teams than this, a warp for each would leave the GPU partly idle.
 constexpr std::int64_t fewTeams = 8192;
+
+/// With fewer tiles than this, most multiprocessors would be idle, and smaller blocks do better.
+constexpr std::int64_t fewestTiles = 24, fewestTilesOfOneRow = 120;
+/// A reduction is shared among blocks if its loops have at most this many teams, or threads.
+constexpr std::int64_t mostRowsOfLongSum = 256, mostColumnsOfLongSum = GW_TICKETS;
+/// It then gets up to this many blocks, whose threads each have at least this many iterations.
+constexpr std::int64_t blocksOfLongSum = 1056, shortestPart = 16;
+
+Value *divideUp(IRBuilderBase &builder, Value *value, Value *by) {
+  return builder.CreateUDiv(builder.CreateAdd(value, builder.CreateSub(by, builder.getInt64(1))),
+                            by);
+}
+
+/// Of `loop` and those fused with it, or null if unknown.
+Value *iterationsOf(IRBuilderBase &builder, HostEvaluator &host, const Schedule &schedule,
+                    const CountedLoop &loop) {
+  Value *count = host.mostTrips(loop);
+  for (const CountedLoop *inner : schedule.of(loop).fused) {
+    Value *trips = host.mostTrips(*inner);
+    count = count && trips ? builder.CreateMul(count, trips) : nullptr;
+  }
+  return count;
+}
 
 /// The lanes or workers that the user asked for, on the construct or on a loop; or null.
 Value *askedFor(const Region &region, const Schedule &schedule, bool lanes) {
@@ -47,7 +70,9 @@ public:
         host(host), kernel(kernel), schedule(onCpu ? kernel.cpu : kernel.simt) {
     for (unsigned axis = 0; axis < 3; ++axis)
       threads.at(axis) = number(schedule.threadAxes & axisBit(axis) ? 0 : 1);
-    if (schedule.teams && schedule.threadAxes)
+    if (schedule.blockThreads)
+      threads[0] = number(schedule.blockThreads);
+    else if (schedule.teams && schedule.threadAxes)
       chooseTeams();
     else if (schedule.mostLanes)
       threads[0] = chooseLanes();
@@ -79,11 +104,36 @@ public:
     return most ? most : number(1);
   }
 
+  /// A few threads with long loops to run are spread over all multiprocessors.
+  Value *blockThreads() {
+    const bool areBusy = !schedule.teams && any_of(facts.nest.loops, [&](const CountedLoop &loop) {
+      return kernel.shared && kernel.shared->encloses(&loop) && !schedule.loops.contains(&loop);
+    });
+    Value *all = number(1);
+    for (unsigned axis = 0; areBusy && axis < 3; ++axis)
+      all = builder.CreateMul(host.min(work(axis), number(threadsToFill)), all);
+    return builder.CreateSelect(areBusy ? builder.CreateICmpULT(all, number(threadsToFill))
+                                        : builder.getFalse(),
+                                number(smallBlock), number(usualBlock));
+  }
+
+  /// Each iteration around a long sum needs a team of its own, and a few blocks share each sum.
+  Value *gangsOfLongSum(unsigned axis) {
+    const auto blocksFor = [&](const CountedLoop &loop, std::int64_t each) {
+      const bool hasLanes = schedule.of(loop).threadAxes();
+      return divideUp(iterations(loop), number(each * (hasLanes ? schedule.blockThreads : 1)));
+    };
+    Value *outer = host.max(blocksFor(*kernel.shared, 1), number(1));
+    if (axis == schedule.of(*kernel.shared).spread.front().axis)
+      return outer;
+    return axis == 2 ? number(1)
+                     : clamp(builder.CreateUDiv(number(blocksOfLongSum), outer), number(1),
+                             blocksFor(*schedule.longSum, shortestPart));
+  }
+
 private:
   Value *number(std::int64_t value) { return builder.getInt64(value); }
-  Value *divideUp(Value *value, Value *by) {
-    return builder.CreateUDiv(builder.CreateAdd(value, builder.CreateSub(by, number(1))), by);
-  }
+  Value *divideUp(Value *value, Value *by) { return gangway::divideUp(builder, value, by); }
   Value *clamp(Value *value, Value *least, Value *most) {
     return host.min(host.max(value, least), most);
   }
@@ -93,15 +143,7 @@ private:
     return builder.CreateShl(number(1), builder.CreateSub(number(64), zeros));
   }
 
-  /// Of `loop` and those fused with it, or null if unknown.
-  Value *iterations(const CountedLoop &loop) {
-    Value *count = host.mostTrips(loop);
-    for (const CountedLoop *inner : schedule.of(loop).fused) {
-      Value *trips = host.mostTrips(*inner);
-      count = count && trips ? builder.CreateMul(count, trips) : nullptr;
-    }
-    return count;
-  }
+  Value *iterations(const CountedLoop &loop) { return iterationsOf(builder, host, schedule, loop); }
 
   /// Enough lanes for two iterations each of the longest loop, up to a warp unless teams are few.
   Value *lanesForRows() {
@@ -168,6 +210,8 @@ private:
 } // namespace
 
 unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel) {
+  if (kernel.simt.blockThreads)
+    return kernel.simt.blockThreads;
   const auto constantOr = [&](bool lanes, std::int64_t otherwise) {
     const auto *given = dyn_cast_or_null<ConstantInt>(askedFor(region, kernel.simt, lanes));
     return given ? std::clamp<std::int64_t>(given->getSExtValue(), 1, largestBlock) : otherwise;
@@ -195,6 +239,33 @@ Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host
   return builder.CreateICmpSGE(iterations, builder.getInt64(copies * threadsToFill));
 }
 
+Value *emitSuits(IRBuilderBase &builder, HostEvaluator &host, const KernelPlan &alternative) {
+  const Schedule &schedule = alternative.simt;
+  const auto isAtLeast = [&](Value *value, std::int64_t least) {
+    return builder.CreateICmpSGE(value, builder.getInt64(least));
+  };
+  if (const std::optional<Tiling> &tiling = schedule.tiling) {
+    Value *suits = isAtLeast(host.mostTrips(*tiling->inner), std::int64_t{2} * tiling->depth);
+    Value *tiles = builder.getInt64(1);
+    for (const CountedLoop *loop : tiling->band) {
+      const unsigned size = schedule.of(*loop).copies;
+      suits = builder.CreateAnd(suits, isAtLeast(host.mostTrips(*loop), size / 2));
+      tiles = builder.CreateMul(divideUp(builder, host.mostTrips(*loop), builder.getInt64(size)),
+                                tiles);
+    }
+    return builder.CreateAnd(
+        suits, isAtLeast(tiles, tiling->hasRows() ? fewestTiles : fewestTilesOfOneRow));
+  }
+  const bool lanesInside = schedule.of(*schedule.longSum).threadAxes();
+  Value *sums = iterationsOf(builder, host, schedule, *alternative.shared);
+  Value *isLong =
+      isAtLeast(host.mostTrips(*schedule.longSum),
+                lanesInside ? 2 * shortestPart * schedule.blockThreads : shortestLongSum);
+  return builder.CreateAnd(
+      isLong, builder.CreateICmpSLE(
+                  sums, builder.getInt64(lanesInside ? mostRowsOfLongSum : mostColumnsOfLongSum)));
+}
+
 void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const Variant &variant,
                const KernelPlan &kernel, bool onCpu, Value *interleaves, Value *shape) {
   const Region &region = facts.nest.region;
@@ -209,6 +280,8 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
     Value *gangs = builder.getInt64(exact && !given.empty() ? 1 : 0);
     if (exact && axis < given.size())
       gangs = host.max(region.marker[given[axis]], gangs);
+    if (schedule.longSum)
+      gangs = sizes.gangsOfLongSum(axis);
     storeField(builder, place, offsetof(gw_axis, work), sizes.work(axis));
     storeField(builder, place, offsetof(gw_axis, gangs), gangs);
     storeField(builder, place, offsetof(gw_axis, threads), sizes.threads.at(axis));
@@ -221,9 +294,11 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
   const PrivateLayout privates =
       layOutPrivates(builder, facts, placePrivates(facts, variant, kernel, schedule, onCpu),
                      sizes.threads[1], compute);
-  storeField(builder, shape, offsetof(gw_shape, block_threads), builder.getInt64(usualBlock));
+  storeField(builder, shape, offsetof(gw_shape, block_threads), sizes.blockThreads());
+  const bool eachThreadSums = schedule.longSum && !schedule.of(*schedule.longSum).threadAxes();
   storeField(builder, shape, offsetof(gw_shape, partial_bytes),
-             partialBytes(builder, reductions.scalars, arrayBytes));
+             builder.CreateMul(partialBytes(builder, reductions.scalars, arrayBytes),
+                               builder.getInt64(eachThreadSums ? schedule.blockThreads : 1)));
   storeField(builder, shape, offsetof(gw_shape, private_gang_bytes), privates.gangBytes);
   storeField(builder, shape, offsetof(gw_shape, private_thread_bytes), privates.threadBytes);
 }

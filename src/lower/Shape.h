@@ -13,6 +13,10 @@ unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel);
 llvm::Value *emitInterleaves(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator &host,
                              const Schedule &schedule);
 
+/// Whether the trip counts suit an alternative of a kernel.
+llvm::Value *emitSuits(llvm::IRBuilderBase &builder, HostEvaluator &host,
+                       const KernelPlan &alternative);
+
 /// Fills `shape` for the SIMT targets, or for the CPU.
 void emitShape(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator host,
                const Variant &variant, const KernelPlan &kernel, bool onCpu,

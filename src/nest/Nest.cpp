@@ -116,6 +116,14 @@ bool CountedLoop::defines(const Value *value) const {
   return isa<Instruction>(value) && cycle->contains(cast<Instruction>(value));
 }
 
+ArrayRef<Item> itemsBeforeChild(const CountedLoop &loop) {
+  return ArrayRef(loop.body).take_until([](const Item &item) { return item.loop; });
+}
+
+ArrayRef<Item> itemsAfterChild(const CountedLoop &loop) {
+  return ArrayRef(loop.body).drop_front(itemsBeforeChild(loop).size() + 1);
+}
+
 Nest::Nest(Region &region, Function &function) : region(region), function(function) {
   simplifyLoops(function, dominators, cycles);
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();

@@ -51,6 +51,10 @@ struct CountedLoop {
   }
 };
 
+/// The items of `loop` on either side of its one inner loop, which is an item of its own.
+llvm::ArrayRef<Item> itemsBeforeChild(const CountedLoop &loop);
+llvm::ArrayRef<Item> itemsAfterChild(const CountedLoop &loop);
+
 class Nest {
 public:
   /// `function` is the region's, once raised, or a rewritten copy. It is tidied, and must then stay

@@ -48,6 +48,8 @@ inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 inline constexpr const char *reducedArray = "gw.reduced.array";
 /// On a phi: the counter of a counted loop.
 inline constexpr const char *counter = "gw.counter";
+/// On a phi: it hands on an element of an array.
+inline constexpr const char *forwarded = "gw.forwarded";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.
 inline constexpr const char *lastValue = "gw.last.value";
 } // namespace tags

@@ -30,6 +30,16 @@ bool defersReductions(const Variant &variant, const CountedLoop &outer, const Co
          });
 }
 
+/// Whether `value` serves only to start what `loop` carries.
+bool onlyStarts(const Instruction &value, const CountedLoop &loop) {
+  return all_of(value.users(), [&](const User *user) {
+    const auto *phi = dyn_cast<PHINode>(user);
+    return phi && (phi->getParent() == loop.cycle->getHeader() ||
+                   (phi->hasOneUser() && isa<PHINode>(phi->user_back()) &&
+                    phi->user_back()->getParent() == loop.cycle->getHeader()));
+  });
+}
+
 /// The parallel loop that is all there is to `outer`, or null.
 const CountedLoop *tightChild(Facts &facts, const Variant &variant, const CountedLoop &outer) {
   if (outer.children.size() != 1)
@@ -64,6 +74,36 @@ size_t rectangularDepth(ArrayRef<const CountedLoop *> band) {
   while (depth < band.size() && !band.front()->defines(band[depth]->trips))
     ++depth;
   return depth;
+}
+
+const CountedLoop *soleInnerLoop(const Facts &facts, const Variant &variant,
+                                 const CountedLoop &loop) {
+  const CountedLoop *inner = loop.children.size() == 1 ? loop.children.front() : nullptr;
+  if (!inner || !inner->unconditional || loop.defines(inner->trips))
+    return nullptr;
+  for (const Item &item : itemsBeforeChild(loop))
+    for (const Instruction *each : item.instructions())
+      if (hasEffect(*each) ||
+          (!facts.memory.isUnchanged(*each, inner, variant.assume) && !onlyStarts(*each, *inner)))
+        return nullptr;
+  return inner;
+}
+
+bool isPlainBand(Facts &facts, const Band &band) {
+  return !hasPrivateMemory(facts, *band.front()) && all_of(band, [&](const CountedLoop *loop) {
+    return loop->carried().empty() && facts.host.has(facts.host.tripsOf(*loop));
+  });
+}
+
+bool crosses(Facts &facts, const CountedLoop &slow, const CountedLoop &fast,
+             const CountedLoop &within) {
+  return any_of(facts.memory.in(within), [&](const Access *access) {
+    const auto stepOf = [&](const CountedLoop &loop) {
+      return access->offset ? std::abs(facts.host.sample(access->offset->coefficient(loop.counter)))
+                            : 0;
+    };
+    return stepOf(slow) == static_cast<std::int64_t>(access->bytes) && stepOf(fast) > stepOf(slow);
+  });
 }
 
 bool hasPrivateMemory(const Facts &facts, const CountedLoop &loop) {

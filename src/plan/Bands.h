@@ -15,6 +15,19 @@ Band bandFrom(Facts &facts, const Variant &variant, const CountedLoop &outer);
 /// How many of the first loops of `band` have trip counts that do not vary within the first.
 size_t rectangularDepth(llvm::ArrayRef<const CountedLoop *> band);
 
+/// The one loop in `loop`, if it always runs, as often in each iteration, after code that has no
+/// effect and whose loads it leaves unchanged or only starts from. Otherwise null.
+const CountedLoop *soleInnerLoop(const Facts &facts, const Variant &variant,
+                                 const CountedLoop &loop);
+
+/// Whether the host has the trip counts of `band`, which carries nothing and has no private memory.
+bool isPlainBand(Facts &facts, const Band &band);
+
+/// Whether some access in `within` runs along `slow` while `fast` takes it across, as in a
+/// transposition.
+bool crosses(Facts &facts, const CountedLoop &slow, const CountedLoop &fast,
+             const CountedLoop &within);
+
 /// Whether each iteration of `loop`, or of a loop inside it, has memory of its own.
 bool hasPrivateMemory(const Facts &facts, const CountedLoop &loop);
 

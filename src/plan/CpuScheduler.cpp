@@ -1,10 +1,45 @@
 #include "plan/Bands.h"
 #include "plan/Partition.h"
 #include "plan/Scheduler.h"
+#include "plan/Tallies.h"
 
 using namespace llvm;
 
 namespace gangway {
+
+namespace {
+
+/// Enough to stream through memory, and few enough to keep the sums in the nearest cache.
+constexpr unsigned streamingStrip = 512;
+/// Enough to use whole cache lines across a transposition.
+constexpr unsigned crossingStrip = 32;
+
+/// A loop whose length is data, and that gathers, is too short to repay SIMD.
+bool isSparseRow(Facts &facts, const CountedLoop &loop) {
+  return loop.parent && !facts.host.canBoundTrips(loop) &&
+         any_of(facts.memory.in(loop), [&](const Access *access) {
+           return access->offset && !access->offset->allAtoms([&](Value *atom) {
+             return atom == loop.counter || !loop.defines(atom);
+           });
+         });
+}
+
+unsigned stripOf(Facts &facts, const Variant &variant, const CountedLoop &loop) {
+  const CountedLoop *inner = soleInnerLoop(facts, variant, loop);
+  if (!inner || !variant.of(loop).parallel || !inner->cycle->isInnermost() ||
+      !loop.carried().empty() || hasPrivateMemory(facts, loop) || isShort(facts, loop) ||
+      isShort(facts, *inner))
+    return 0;
+  if (crosses(facts, loop, *inner, *inner) && crosses(facts, *inner, loop, *inner) &&
+      inner->carried().empty())
+    return crossingStrip;
+  // A sequential loop has no SIMD of its own to lose.
+  const double gain = variant.of(*inner).parallel ? 1 : 2;
+  return scatterOf(facts, loop, *inner) < gain * scatterOf(facts, *inner, *inner) ? streamingStrip
+                                                                                  : 0;
+}
+
+} // namespace
 
 Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &kernel) {
   Schedule schedule;
@@ -13,8 +48,11 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     const CountedLoop &loop = *pending.back();
     pending.pop_back();
     append_range(pending, loop.children);
-    if (loop.children.empty() && variant.of(loop).parallel)
+    if (loop.children.empty() && variant.of(loop).parallel &&
+        !(loop.parent && schedule.of(*loop.parent).strip) && !isSparseRow(facts, loop))
       schedule.loops[&loop].simd = true;
+    if (const unsigned strip = variant.isFallback ? 0 : stripOf(facts, variant, loop))
+      schedule.loops[&loop].strip = strip;
     if (!isGangLoop(facts, kernel, loop))
       continue;
 
@@ -30,11 +68,18 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     size_t depth = rectangularDepth(band);
     if (depth > 1 && band[depth - 1]->children.empty())
       --depth;
+    // So is one that runs in strips.
+    while (depth > 1 && stripOf(facts, variant, *band[depth - 1]))
+      --depth;
     for (const CountedLoop *inner : ArrayRef(band).slice(1, depth - 1)) {
       gang.fused.push_back(inner);
       schedule.loops[inner].isFused = true;
     }
   }
+  if (kernel.shared && !variant.isFallback)
+    schedule.tallies = findTallies(facts, variant, kernel);
+  for (Tally &tally : schedule.tallies)
+    tally.replicas = 1;
   return schedule;
 }
 

@@ -47,6 +47,39 @@ bool sharesLoads(const Facts &facts, const CountedLoop &loop, const CountedLoop 
   });
 }
 
+/// How far `access` moves in each iteration of `loop`, if it is a plain one that starts at a
+/// constant place in a variable's data and moves in no other way.
+std::optional<std::int64_t> constantStepOf(const Access &access, const CountedLoop &loop) {
+  if (!access.offset || !access.object->capture || access.atomic ||
+      !isa<LoadInst, StoreInst>(access.at) || !access.offset->without(loop.counter).asConstant())
+    return std::nullopt;
+  return access.offset->coefficient(loop.counter).asConstant();
+}
+
+/// Gives a thread consecutive narrow elements, if each array that `loop` walks starts together.
+bool pack(Facts &facts, const CountedLoop &loop, Schedule &schedule) {
+  std::vector<const Access *> wide;
+  std::uint64_t widest = 0;
+  for (const Access *access : facts.memory.in(loop)) {
+    if (!access->offset || access->offset->coefficient(loop.counter).isZero())
+      continue;
+    if (constantStepOf(*access, loop) != access->bytes || !has_single_bit(access->bytes) ||
+        access->offset->constantTerm() % wideBytes != 0 ||
+        !facts.nest.alwaysRuns(access->at->getParent()))
+      return false;
+    wide.push_back(access);
+    widest = std::max(widest, access->bytes);
+  }
+  if (widest == 0 || widest > wideBytes / copiesOfSmallBody)
+    return false;
+  schedule.wide = std::move(wide);
+  schedule.loops[&loop].packed = true;
+  // With only one array to walk, a second access keeps enough in flight: 7% of a histogram's time.
+  schedule.loops[&loop].copies =
+      wideBytes / widest * (schedule.wide.size() == 1 && !schedule.wide[0]->writes ? 2 : 1);
+  return true;
+}
+
 /// Tiles in registers: each load of the inner loop serves several of the thread's sums.
 void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop &inner,
                         const Band &spread, Schedule &schedule) {
@@ -68,18 +101,6 @@ void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop 
   }
 }
 
-/// Whether some access runs along `slow` while `fast` takes it across, as in a transposition.
-bool crosses(Facts &facts, const CountedLoop &slow, const CountedLoop &fast,
-             const CountedLoop &innermost) {
-  return any_of(facts.memory.in(innermost), [&](const Access *access) {
-    const auto stepOf = [&](const CountedLoop &loop) {
-      return access->offset ? std::abs(facts.host.sample(access->offset->coefficient(loop.counter)))
-                            : 0;
-    };
-    return stepOf(slow) == static_cast<std::int64_t>(access->bytes) && stepOf(fast) > stepOf(slow);
-  });
-}
-
 } // namespace
 
 void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, const Band &spread,
@@ -94,7 +115,7 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
     return;
   const auto chosen = find_if(
       spread, [&](const CountedLoop *loop) { return canInterleave(facts, schedule, *loop); });
-  if (chosen == spread.end())
+  if (chosen == spread.end() || (band.size() == 1 && pack(facts, innermost, schedule)))
     return;
   std::uint64_t widest = 1;
   for (const Access *access : facts.memory.in(innermost))
@@ -109,8 +130,10 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
         facts.host.sample(access->offset->coefficient(innermost.counter)) ==
             static_cast<std::int64_t>(access->bytes))
       schedule.loops[&innermost].alignedTo = access;
+  // Each lane reads a cache line of its own. On an H100, a whole warp of them is 30% slower for
+  // floats.
   if (crosses(facts, **chosen, *spread.back(), innermost))
-    schedule.mostLanes = GW_WARP_SIZE;
+    schedule.mostLanes = GW_WARP_SIZE / 2;
 }
 
 void interleaveInTeam(Facts &facts, const CountedLoop &loop, LoopSchedule &placed) {

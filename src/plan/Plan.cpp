@@ -1,12 +1,27 @@
 #include "plan/Plan.h"
 
+#include "plan/LongSums.h"
 #include "plan/Partition.h"
 #include "plan/Scheduler.h"
+#include "plan/Tiles.h"
 
 using namespace llvm;
 
 namespace gangway {
 namespace {
+
+void addAlternatives(Facts &facts, const Variant &variant, KernelPlan &kernel) {
+  if (!kernel.shared || facts.nest.region.isStepped ||
+      !facts.nest.region.directive().numGangs.empty())
+    return;
+  const Band band = bandFrom(facts, variant, *kernel.shared);
+  KernelPlan alternative = kernel;
+  for (const auto schedule : {scheduleTiles, scheduleLongSum})
+    if (std::optional<Schedule> found = schedule(facts, variant, band)) {
+      alternative.simt = std::move(*found);
+      kernel.alternatives.push_back(alternative);
+    }
+}
 
 Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) {
   Variant variant;
@@ -18,6 +33,8 @@ Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) 
   for (KernelPlan &kernel : variant.kernels) {
     kernel.simt = scheduleForSimt(facts, variant, kernel, tuned);
     kernel.cpu = scheduleForCpu(facts, variant, kernel);
+    if (tuned)
+      addAlternatives(facts, variant, kernel);
   }
   return variant;
 }
@@ -56,7 +73,8 @@ Plan makePlan(Versions &versions) {
   // A loop that runs in order on every target needs no test.
   for (const CountedLoop &loop : best.facts.nest.loops)
     if (any_of(plan.best.kernels, [&](const KernelPlan &kernel) {
-          return kernel.simt.loops.contains(&loop) || kernel.cpu.loops.contains(&loop);
+          return kernel.simt.loops.contains(&loop) || kernel.cpu.loops.contains(&loop) ||
+                 (!kernel.alternatives.empty() && kernel.shared->encloses(&loop));
         }))
       addTests(plan.tests, plan.best.of(loop).tests);
   if (!plan.apart.empty() || !plan.tests.empty())

@@ -29,6 +29,8 @@ struct LoopSchedule {
   bool isFused = false;
   /// How many iterations a thread takes at once, with their instructions interleaved.
   unsigned copies = 1;
+  /// They are consecutive even along axis 0, so that one wide access serves them all.
+  bool packed = false;
   /// It has no effects, so a thread that has fewer iterations left can repeat one and ignore it.
   bool repeatsAtEnd = false;
   /// A store that steps with the loop. Iterations are rotated so that warps start on its lines.
@@ -39,7 +41,10 @@ struct LoopSchedule {
   Axes bandAxes = 0;
   bool acrossGangs = false;
   bool simd = false; ///< On the CPU.
+  /// On the CPU, how many iterations go through the inner loop together, if not 0.
+  unsigned strip = 0;
 
+  [[nodiscard]] bool isConsecutive() const { return packed || spread.back().axis != 0; }
   [[nodiscard]] Axes threadAxes() const;
 };
 
@@ -53,6 +58,36 @@ struct Tally {
   unsigned replicas; ///< Of each slot, so that the lanes of a warp seldom meet.
 };
 
+/// See Tiles.h.
+struct Tiling {
+  static constexpr unsigned threads = 256;
+  struct Staged {
+    llvm::Instruction *value;
+    bool alongInner; ///< It is read from memory that the inner loop walks.
+  };
+  struct Side {
+    const CountedLoop *loop = nullptr; ///< An all-pairs nest has no rows.
+    std::vector<Staged> values{};
+    unsigned size = 1, perThread = 1;
+
+    /// Of the staged rows, so that a warp's loads fall in different banks.
+    [[nodiscard]] unsigned pitch() const { return loop ? size + 4 : 1; }
+  };
+  std::array<Side, 2> sides; ///< The rows and the columns.
+  std::vector<const CountedLoop *> band;
+  const CountedLoop *inner = nullptr;
+  unsigned depth = 0;     ///< Iterations of the inner loop that are staged at once.
+  unsigned run = 1;       ///< A thread's rows, and its columns, are in runs of this many.
+  bool isProduct = false; ///< Of doubles, which tensor cores can do.
+
+  [[nodiscard]] bool hasRows() const { return sides[0].loop != nullptr; }
+};
+
+/// The widest access of a GPU.
+inline constexpr std::int64_t wideBytes = 16;
+/// With fewer iterations than this, a reduction is never shared among blocks.
+inline constexpr std::int64_t shortestLongSum = 256;
+
 struct Schedule {
   std::map<const CountedLoop *, LoopSchedule> loops;
   Axes threadAxes = 0; ///< Those that any loop is spread over.
@@ -65,6 +100,11 @@ struct Schedule {
   /// Loops and guarded instructions that must be ordered against what other threads of the team do.
   std::set<const void *> fenced;
   std::vector<Tally> tallies;
+  /// Interleaved iterations widen these, so the host interleaves only if their data is aligned.
+  std::vector<const Access *> wide;
+  unsigned blockThreads = 0; ///< If not 0, the one size that a block can have.
+  std::optional<Tiling> tiling;
+  const CountedLoop *longSum = nullptr; ///< See LongSums.h.
 
   [[nodiscard]] const LoopSchedule &of(const CountedLoop &loop) const;
 };
@@ -87,6 +127,8 @@ struct KernelPlan {
   /// The values that it leaves in the frame, each with the value whose slot it takes.
   std::vector<std::pair<llvm::Value *, const llvm::Value *>> exports;
   Schedule simt, cpu;
+  /// The same, with a SIMT schedule that the host takes where the trip counts suit it.
+  std::vector<KernelPlan> alternatives;
 };
 
 /// What the host does: it launches a kernel, or runs a counted loop or other control flow around

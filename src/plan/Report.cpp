@@ -7,7 +7,11 @@
 #include "plan/Bands.h"
 #include "plan/SectionText.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -47,27 +51,24 @@ std::string implicitText(Facts &facts, const ImplicitData &data) {
                  section, ifAbsent);
 }
 
-/// Advice for a construct that moves arrays each time round a loop of its own routine.
-std::string repeatedCopiesText(const Region &region, ArrayRef<ImplicitData> implicit) {
-  std::vector<std::string> names;
-  for (const Capture &capture : region.captures)
-    if (capture.variable.kind != Variable::Kind::Scalar && !capture.enclosing &&
-        (capture.clause ? capture.clause->kind <= Clause::Kind::CopyOut
-                        : any_of(implicit, [&](const ImplicitData &data) {
-                            return data.capture == &capture &&
-                                   data.action <= ImplicitData::Action::CopyOut;
-                          })))
-      names.push_back(capture.variable.name);
-  if (names.empty())
-    return "";
-  const LoopInfo cycles(DominatorTree(*region.marker.call->getFunction()));
-  const Loop *loop = cycles.getLoopFor(region.marker.call->getParent());
-  if (!loop)
-    return "";
-  return formatv("Unless present, {0} is copied on every pass of the loop at line {1}; put a data "
-                 "region around that loop",
-                 join(names, ","),
-                 locationOf(*loop->getOutermostLoop()->getHeader()->getTerminator()).line);
+/// Whether nothing that the compiler cannot see, such as a caller, can have made data present.
+bool isCertainlyAbsent(const Capture &capture, const Function &host) {
+  const bool isMain = host.getName() == "main" || host.getName() == "_QQmain";
+  const bool isLocal = !capture.isHandle() && isa<AllocaInst>(capture.address);
+  return (isMain || isLocal) && none_of(instructions(host), [&](const Instruction &each) {
+           const auto *call = dyn_cast<CallBase>(&each);
+           if (!call || isa<IntrinsicInst>(call))
+             return false;
+           if (isMarker(*call)) {
+             const Directive::Kind kind = directiveOf(*call).kind;
+             return kind == Directive::Kind::EnterData || kind == Directive::Kind::Data;
+           }
+           const StringRef name = call->getCalledOperand()->getName();
+           LibFunc known{};
+           return !name.starts_with("_Fortran") && !name.starts_with("gw_") &&
+                  !TargetLibraryInfoImpl(host.getParent()->getTargetTriple())
+                       .getLibFunc(name, known);
+         });
 }
 
 /// The directive that would ask for the schedule that `loop` has.
@@ -91,17 +92,28 @@ std::string scheduleText(const Directive &directive, const Schedule &schedule,
     const std::string index = block ? "blockIdx" : "threadIdx";
     indices.push_back((fortran ? StringRef(index).lower() + "%" : index + ".") + "xyz"[each.axis]);
   }
-  if (placed.simd)
+  if (placed.simd || placed.strip)
     levels.emplace_back("vector");
   std::string text = std::string(fortran ? "!$acc" : "#pragma acc") + " loop " +
                      (levels.empty() ? "seq" : join(levels, ", "));
   if (!placed.fused.empty())
     text += formatv(" collapse({0})", placed.fused.size() + 1);
+  if (placed.strip)
+    text += formatv(" tile({0})", placed.strip);
   if (placed.copies > 1)
     indices.push_back(formatv("{0} at a time", placed.copies));
   return indices.empty() || (!schedule.threadAxes && !schedule.teams)
              ? text
              : text + comment(join(indices, " "));
+}
+
+std::string alternativeText(const Schedule &schedule) {
+  if (const std::optional<Tiling> &tiling = schedule.tiling)
+    return formatv("If large, the nest runs in tiles of {0}x{1} through shared memory{2}",
+                   tiling->sides[0].size, tiling->sides[1].size,
+                   tiling->isProduct ? ", on tensor cores" : "");
+  return formatv("If the nest is short, gangs share the reduction at line {0}",
+                 schedule.longSum->location.line);
 }
 
 bool isDeclared(const Region &region, const CountedLoop &loop, const std::string &name) {
@@ -113,8 +125,55 @@ bool isDeclared(const Region &region, const CountedLoop &loop, const std::string
 } // namespace
 
 void Report::add(const Directive &directive, unsigned line, std::string text) {
-  if (out && !text.empty())
-    routines[directive.function][line].push_back(std::move(text));
+  if (listing)
+    listing->add(directive.function, line, std::move(text));
+}
+
+void Report::addRoutine(const Function &function) {
+  const DISubprogram *source = function.getSubprogram();
+  if (!listing || !source || function.isDeclaration() || source->isArtificial() ||
+      sys::path::filename(source->getFilename()) !=
+          sys::path::filename(source->getUnit()->getFilename()))
+    return;
+  static constexpr std::array levels{"seq", "vector", "worker", "gang"};
+  const std::optional<Routine> routine = routineOf(function);
+  listing->addOnce(source->getName().str(), source->getLine(),
+                   formatv("Generating {0}acc routine {1}", routine ? "" : "implicit ",
+                           levels.at(static_cast<size_t>(routine.value_or(Routine()).level))));
+}
+
+void Report::addRepeatedCopies(const Region &region, ArrayRef<ImplicitData> implicit,
+                               Diagnostics &diagnostics) {
+  std::vector<const Capture *> copied;
+  for (const Capture &capture : region.captures)
+    if (capture.variable.kind != Variable::Kind::Scalar && !capture.enclosing &&
+        (capture.clause ? capture.clause->kind <= Clause::Kind::CopyOut
+                        : any_of(implicit, [&](const ImplicitData &data) {
+                            return data.capture == &capture &&
+                                   data.action <= ImplicitData::Action::CopyOut;
+                          })))
+      copied.push_back(&capture);
+  if (copied.empty())
+    return;
+  Function &host = *region.marker.call->getFunction();
+  const LoopInfo cycles((DominatorTree(host)));
+  const Loop *loop = cycles.getLoopFor(region.marker.call->getParent());
+  if (!loop)
+    return;
+  const auto textFor = [&](ArrayRef<const Capture *> captures) {
+    return formatv(
+               "{0} is copied on every pass of the loop at line {1}; put a data region around "
+               "that loop",
+               join(map_range(captures, [](const Capture *each) { return each->variable.name; }),
+                    ","),
+               locationOf(*loop->getOutermostLoop()->getHeader()->getTerminator()).line)
+        .str();
+  };
+  const Directive &directive = region.directive();
+  add(directive, directive.location.line, "Unless present, " + textFor(copied));
+  erase_if(copied, [&](const Capture *each) { return !isCertainlyAbsent(*each, host); });
+  if (!copied.empty() && (targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
+    diagnostics.warning(directive.location, textFor(copied));
 }
 
 void Report::addDirective(const Directive &directive) {
@@ -152,7 +211,11 @@ void Report::addKernel(const Variant &variant, const KernelPlan &kernel, bool on
   add(directive, line, formatv("Generating {0} code", target));
   for (const Tally &tally : schedule.tallies)
     add(directive, line,
-        "Atomic updates of " + tally.object->name + " are gathered in shared memory");
+        "Atomic updates of " + tally.object->name +
+            (onCpu ? " are gathered by each thread" : " are gathered in shared memory"));
+  for (const KernelPlan &alternative :
+       onCpu ? ArrayRef<KernelPlan>() : ArrayRef(kernel.alternatives))
+    add(directive, line, alternativeText(alternative.simt));
   for (const CountedLoop &loop : facts.nest.loops) {
     if (none_of(top, [&](const CountedLoop *each) { return each->encloses(&loop); }))
       continue;
@@ -178,9 +241,8 @@ void Report::addKernel(const Variant &variant, const KernelPlan &kernel, bool on
   }
 }
 
-void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implicit,
-                       unsigned targets) {
-  if (!out)
+void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implicit) {
+  if (!listing)
     return;
   const Region &region = facts.nest.region;
   const Directive &directive = region.directive();
@@ -188,7 +250,7 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   addDirective(directive);
   for (const ImplicitData &data : implicit)
     add(directive, line, implicitText(facts, data));
-  add(directive, line, repeatedCopiesText(region, implicit));
+
   SetVector<const Capture *> copied;
   for (const CallInst *result : operationsIn(*region.function, Operation::Result))
     copied.insert(region.inputs[numberOf(*result)].capture);
@@ -212,16 +274,6 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
     if (targets & GW_TARGET_MULTICORE)
       addKernel(plan.best, kernel, true, "Multicore");
   }
-}
-
-void Report::flush() {
-  for (const auto &[routine, lines] : routines) {
-    *out << routine << ":\n";
-    for (const auto &[line, texts] : lines)
-      for (const auto [index, text] : enumerate(texts))
-        *out << (index ? std::string(9, ' ') : formatv("{0,7}, ", line).str()) << text << '\n';
-  }
-  routines.clear();
 }
 
 void warnAboutLoops(Version &original, Diagnostics &diagnostics) {

@@ -3,31 +3,31 @@
 
 #include "plan/DataPlan.h"
 #include "plan/Plan.h"
+#include "support/Listing.h"
 
 namespace gangway {
 
 class Report {
 public:
-  /// With no stream it prints nothing.
-  explicit Report(llvm::raw_ostream *out) : out(out) {}
+  /// With no listing it only warns. `targets` are gw_target bits.
+  Report(Listing *listing, unsigned targets) : listing(listing), targets(targets) {}
 
   /// The data clauses of a directive.
   void addDirective(const Directive &directive);
-  /// `targets` are gw_target bits.
-  void addRegion(Facts &facts, const Plan &plan, llvm::ArrayRef<ImplicitData> implicit,
-                 unsigned targets);
-  /// Prints what has been added, by routine and line.
-  void flush();
+  void addRegion(Facts &facts, const Plan &plan, llvm::ArrayRef<ImplicitData> implicit);
+  /// Says if arrays move on each pass of a loop of the host. It is a warning if they certainly do.
+  void addRepeatedCopies(const Region &region, llvm::ArrayRef<ImplicitData> implicit,
+                         Diagnostics &diagnostics);
+  /// A function that has a `routine` directive, or that a region calls without one.
+  void addRoutine(const llvm::Function &function);
 
 private:
   void addLoops(const Variant &variant);
   void addKernel(const Variant &variant, const KernelPlan &kernel, bool onCpu, const char *target);
   void add(const Directive &directive, unsigned line, std::string text);
 
-  llvm::raw_ostream *out;
-  llvm::MapVector<std::string, std::map<unsigned, std::vector<std::string>>,
-                  std::map<std::string, unsigned>>
-      routines;
+  Listing *listing;
+  unsigned targets;
 };
 
 /// Warns of each loop that is declared parallel but cannot be, or that certainly has a race.

@@ -13,6 +13,9 @@ using Of = Dimension::Of;
 constexpr Axes lanes = axisBit(0);
 constexpr Axes rows = axisBit(1);
 
+/// Each block clears and adds up all its counts, so a few large ones do best.
+constexpr unsigned tallyingBlock = 1024;
+
 class SimtScheduler {
 public:
   SimtScheduler(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool tuned)
@@ -34,6 +37,8 @@ public:
       schedule.threadAxes |= each.threadAxes();
     if (tuned && kernel.shared && schedule.threadAxes)
       schedule.tallies = findTallies(facts, variant, kernel);
+    if (!schedule.tallies.empty() && !schedule.teams && schedule.threadAxes == lanes)
+      schedule.blockThreads = tallyingBlock;
     if (schedule.teams)
       findFences();
     return std::move(schedule);

@@ -10,8 +10,8 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-/// Shared memory that still leaves a multiprocessor all its blocks.
-constexpr std::uint64_t budget = 16384;
+/// Shared memory that still leaves a multiprocessor all its threads, in the largest blocks.
+constexpr std::uint64_t budget = 32768;
 constexpr size_t mostTallies = 4;
 
 std::optional<Fold> foldOf(const AtomicRMWInst &update) {

@@ -22,4 +22,7 @@ bool interchange(Draft &draft, const CountedLoop &loop);
 /// Cuts a loop in two, where a part is then parallel or a tight nest.
 bool distribute(Draft &draft, const CountedLoop &loop);
 
+/// Hands a stored value to the next iteration of an inner loop in a register, as in `a[k-1]`.
+bool forwardStores(Draft &draft, const CountedLoop &loop);
+
 } // namespace gangway

@@ -14,7 +14,7 @@ std::uint64_t bytesOf(const Tally &tally) {
 BlockTally::BlockTally(IRBuilderBase &builder, Threads &threads, const Tally &tally, Value *array)
     : builder(builder), threads(threads), tally(tally),
       reducer(tally.fold, tally.update->getType()), array(array),
-      counts(createSharedMemory(builder, tally.slots * tally.replicas * bytesOf(tally))) {
+      counts(threads.blockMemory(tally.slots * tally.replicas * bytesOf(tally))) {
   const Axes block = threads.axes();
   emitFor(builder,
           {threads.rank(block),
@@ -41,9 +41,14 @@ void BlockTally::update(Value *address, Value *value, function_ref<void()> direc
       builder, builder.CreateIsNull(outside),
       [&] {
         Value *replica = builder.CreateAnd(threads.rank(threads.axes()), tally.replicas - 1);
-        apply(builder.CreatePtrAdd(builder.CreateGEP(reducer.type(), counts, replica),
-                                   builder.CreateMul(offset, builder.getInt64(tally.replicas))),
-              value);
+        Value *count =
+            builder.CreatePtrAdd(builder.CreateGEP(reducer.type(), counts, replica),
+                                 builder.CreateMul(offset, builder.getInt64(tally.replicas)));
+        if (threads.axes())
+          apply(count, value);
+        else
+          builder.CreateStore(
+              reducer.combine(builder, builder.CreateLoad(reducer.type(), count), value), count);
         return Values();
       },
       [&] {

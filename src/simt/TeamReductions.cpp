@@ -64,6 +64,46 @@ Values layOut(IRBuilderBase &builder, ArrayRef<Type *> scalars, ArrayRef<Value *
   return offsets;
 }
 
+SmallVector<Type *> typesOf(ArrayRef<Partial> scalars) {
+  return to_vector(map_range(scalars, [](const Partial &each) { return each.reducer.type(); }));
+}
+
+Values valuesOf(ArrayRef<Partial> scalars) {
+  return Values(map_range(scalars, [](const Partial &each) { return each.value; }));
+}
+
+Values reduceAll(Threads &threads, Axes team, ArrayRef<Partial> scalars, const Values &values) {
+  Values totals;
+  for (const auto [scalar, value] : zip_equal(scalars, values))
+    totals.push_back(threads.reduce(team, scalar.reducer, value));
+  return totals;
+}
+
+void storeOnLeader(IRBuilderBase &builder, Threads &threads, Axes team, const Values &values,
+                   Value *record, const Values &offsets) {
+  emitWhen(builder, threads.isLeader(team), [&] {
+    for (const auto [value, offset] : zip_first(values, offsets))
+      builder.CreateStore(value, builder.CreatePtrAdd(record, offset));
+  });
+}
+
+/// Gives the leader the totals of `count` records that other teams have stored.
+Values foldStored(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
+                  Value *records, Value *count, const Values &offsets) {
+  const Values sums = emitFor(
+      builder, {threads.rank(team), count, threads.count(team)},
+      Values(map_range(scalars, [](const Partial &each) { return each.reducer.identity(); })),
+      [&](Value *index, const Values &before) {
+        Value *record = builder.CreatePtrAdd(records, builder.CreateMul(index, offsets.back()));
+        Values next;
+        for (const auto [scalar, sum, offset] : zip_first(scalars, before, offsets))
+          next.push_back(scalar.reducer.combine(
+              builder, sum, loadAt(builder, sum->getType(), record, offset, true)));
+        return next;
+      });
+  return reduceAll(threads, team, scalars, sums);
+}
+
 } // namespace
 
 void startArrayReduction(IRBuilderBase &builder, const ArrayCopy &array) {
@@ -86,32 +126,38 @@ Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars,
   return layOut(builder, scalars, arrayBytes).back();
 }
 
+Values finishInParts(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
+                     const Parts &parts) {
+  const Values offsets = layOut(builder, typesOf(scalars), {});
+  const auto skip = [&](Value *records, Value *count) {
+    return builder.CreatePtrAdd(records, builder.CreateMul(count, offsets.back()));
+  };
+  Value *records = skip(parts.partials, builder.CreateMul(parts.sum, parts.count));
+  storeOnLeader(builder, threads, team, reduceAll(threads, team, scalars, valuesOf(scalars)),
+                skip(records, parts.index), offsets);
+  Value *ticket = builder.CreateGEP(builder.getInt32Ty(), parts.tickets, parts.sum);
+  emitReturnUnless(builder, threads.isLast(team, ticket, parts.count));
+  Values totals = foldStored(builder, threads, team, scalars, records, parts.count, offsets);
+  for (Value *&total : totals)
+    total = threads.broadcast(team, total);
+  return totals;
+}
+
 Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Partial> scalars,
                          ArrayRef<ArrayCopy> arrays, Value *partials, Value *ticket) {
   const Axes block = threads.axes();
   const Values offsets =
-      layOut(builder,
-             to_vector(map_range(scalars, [](const Partial &each) { return each.reducer.type(); })),
+      layOut(builder, typesOf(scalars),
              to_vector(map_range(arrays, [](const ArrayCopy &each) { return each.bytes; })));
   const auto partialsOf = [&](Value *gang) {
     return builder.CreatePtrAdd(partials, builder.CreateMul(gang, offsets.back()));
   };
-  const auto reduceScalars = [&](const Values &values) {
-    Values totals;
-    for (const auto [scalar, value] : zip_equal(scalars, values))
-      totals.push_back(threads.reduce(block, scalar.reducer, value));
-    return totals;
-  };
-  const Values ofBlock =
-      reduceScalars(Values(map_range(scalars, [](const Partial &each) { return each.value; })));
+  const Values ofBlock = reduceAll(threads, block, scalars, valuesOf(scalars));
   Value *gangs = threads.gangCount();
 
   const auto meet = [&] {
     Value *mine = partialsOf(threads.gangRank());
-    emitWhen(builder, threads.isLeader(block), [&] {
-      for (const auto [value, offset] : zip_first(ofBlock, offsets))
-        builder.CreateStore(value, builder.CreatePtrAdd(mine, offset));
-    });
+    storeOnLeader(builder, threads, block, ofBlock, mine, offsets);
     for (size_t index = 0; index < arrays.size(); ++index) {
       Value *start = builder.CreatePtrAdd(mine, offsets[scalars.size() + index]);
       reduceParts(builder, threads, block, arrays[index],
@@ -119,7 +165,7 @@ Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Part
                     builder.CreateStore(total, builder.CreatePtrAdd(start, offset));
                   });
     }
-    emitReturnUnless(builder, threads.isLastGang(ticket));
+    emitReturnUnless(builder, threads.isLast(block, ticket, gangs));
 
     for (size_t index = 0; index < arrays.size(); ++index)
       forEachPart(builder, arrays[index], threads.rank(block), threads.count(block),
@@ -137,16 +183,7 @@ Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Part
                   });
     if (!arrays.empty())
       threads.barrier(block);
-    return reduceScalars(emitFor(
-        builder, {threads.rank(block), gangs, threads.count(block)},
-        Values(map_range(scalars, [](const Partial &each) { return each.reducer.identity(); })),
-        [&](Value *gang, const Values &sums) {
-          Values next;
-          for (const auto [scalar, sum, offset] : zip_first(scalars, sums, offsets))
-            next.push_back(scalar.reducer.combine(
-                builder, sum, loadAt(builder, sum->getType(), partialsOf(gang), offset, true)));
-          return next;
-        }));
+    return foldStored(builder, threads, block, scalars, partials, gangs, offsets);
   };
   const Values totals =
       emitIf(builder,

@@ -32,6 +32,15 @@ void finishInTeam(llvm::IRBuilderBase &builder, Threads &threads, Axes team,
 llvm::Value *partialBytes(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Type *> scalars,
                           llvm::ArrayRef<llvm::Value *> arrayBytes);
 
+/// One of several reductions, each of which `count` teams share.
+struct Parts {
+  llvm::Value *sum, *index, *count;
+  llvm::Value *partials, *tickets;
+};
+/// The last team to arrive gets the totals; all others return.
+Values finishInParts(llvm::IRBuilderBase &builder, Threads &threads, Axes team,
+                     llvm::ArrayRef<Partial> scalars, const Parts &parts);
+
 /// Folds the `scalars` and `arrays` of every thread of the kernel. One thread goes on, and gets the
 /// scalars' totals; all others return.
 Values finishAcrossGangs(llvm::IRBuilderBase &builder, Threads &threads,

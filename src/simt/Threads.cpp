@@ -226,25 +226,29 @@ void Threads::fence() {
     callExternal(builder, "gw_simt_fence", builder.getVoidTy(), builder.getInt32(GW_FENCE_DEVICE));
 }
 
-Value *Threads::isLastGang(Value *ticket) {
-  barrier(all);
+Value *Threads::blockMemory(std::uint64_t bytes) {
+  return gang ? allocateBytes(builder, bytes) : createSharedMemory(builder, bytes);
+}
+
+Value *Threads::isLast(Axes team, Value *ticket, Value *teams) {
+  barrier(team);
   Value *last = emitIf(
-      builder, isLeader(all),
+      builder, isLeader(team),
       [&] {
         fence();
         Value *earlier = builder.CreateAtomicRMW(AtomicRMWInst::Add, ticket, builder.getInt32(1),
                                                  Align(4), AtomicOrdering::Monotonic);
-        Value *others = builder.CreateSub(gangCount(), builder.getInt64(1));
-        Value *isLast =
+        Value *others = builder.CreateSub(teams, builder.getInt64(1));
+        Value *isFinal =
             builder.CreateICmpEQ(builder.CreateZExt(earlier, others->getType()), others);
-        emitWhen(builder, isLast, [&] {
+        emitWhen(builder, isFinal, [&] {
           builder.CreateStore(builder.getInt32(0), ticket, true);
           fence();
         });
-        return Values{isLast};
+        return Values{isFinal};
       },
       [&] { return Values{builder.getFalse()}; })[0];
-  if (!all)
+  if (!team)
     return last;
   return builder.CreateIsNotNull(synchronise("gw_simt_barrier_count", builder.getInt32Ty(),
                                              builder.CreateZExt(last, builder.getInt32Ty())));

@@ -40,8 +40,10 @@ public:
   llvm::Value *broadcast(Axes team, llvm::Value *value);
   /// Folds the team's values in a fixed order. Only the leader has the result.
   llvm::Value *reduce(Axes team, const Reducer &reducer, llvm::Value *value);
-  /// Whether this block is the last to get here. If so it sees all that the others stored.
-  llvm::Value *isLastGang(llvm::Value *ticket);
+  /// Whether this team is the last of `teams` to get here with `ticket`. If so it sees all that the
+  /// others stored. The team is a block or one thread.
+  llvm::Value *isLast(Axes team, llvm::Value *ticket, llvm::Value *teams);
+  llvm::Value *blockMemory(std::uint64_t bytes);
 
 private:
   static llvm::SmallVector<Dimension, 3> dimensionsOf(Axes team);

@@ -148,6 +148,9 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   if ((*targets & GW_TARGET_GPU) && !program.kernels.empty() &&
       !compileForGpu(program, gpu, gpuCode, diagnostics))
     return false;
+  if (options.usage >=
+      (program.callsAcrossFiles ? UsageReport::IfCallsAcrossFiles : UsageReport::Always))
+    reportUsage(program, gpuCode);
   EmulatedCode emulated;
   if (*targets & GW_TARGET_EMU)
     emulated = compileForEmulator(program, *host, options);

@@ -28,6 +28,13 @@ struct GpuOptions {
   std::string keepStem;      ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.
 };
 
+/// When -Minfo is to give each kernel's registers.
+enum class UsageReport : std::uint8_t {
+  Never,
+  IfCallsAcrossFiles, ///< For otherwise they were given as each object was compiled.
+  Always,
+};
+
 struct DeviceLinkOptions {
   std::string program;                      ///< The executable or shared library of the first link.
   std::vector<std::string> sharedLibraries; ///< Those it links to; kernels may call into them.
@@ -35,6 +42,7 @@ struct DeviceLinkOptions {
   std::string output;                       ///< The object to write.
   unsigned targets = 0;                     ///< gw_target bits, or 0 for those of the objects.
   GpuOptions gpu;
+  UsageReport usage = UsageReport::Never;
 };
 
 /// Returns false after an error. LLVM's X86 target must be initialised.

@@ -131,11 +131,25 @@ bool isSynchronising(StringRef name) {
 
 bool isProvided(StringRef name) {
   return isMaths(name) || isSynchronising(name) || name == packedPrintName ||
-         is_contained({"gw_simt_thread_index", "gw_simt_block_index", "gw_simt_block_size",
-                       "gw_simt_grid_size", "gw_simt_dynamic_shared", "gw_simt_opaque",
-                       "gw_simt_output", "gw_simt_cluster_rank", "gw_simt_cluster_size",
-                       "gw_simt_cluster_shared", "gw_simt_rounded_float", "gw_simt_rounded_double",
-                       "gw_simt_cycles", "gw_simt_nanoseconds", "gw_simt_keep", "malloc", "free",
+         is_contained({"gw_simt_thread_index",
+                       "gw_simt_block_index",
+                       "gw_simt_block_size",
+                       "gw_simt_grid_size",
+                       "gw_simt_dynamic_shared",
+                       "gw_simt_opaque",
+                       "gw_simt_can_multiply",
+                       "gw_simt_multiply",
+                       "gw_simt_output",
+                       "gw_simt_cluster_rank",
+                       "gw_simt_cluster_size",
+                       "gw_simt_cluster_shared",
+                       "gw_simt_rounded_float",
+                       "gw_simt_rounded_double",
+                       "gw_simt_cycles",
+                       "gw_simt_nanoseconds",
+                       "gw_simt_keep",
+                       "malloc",
+                       "free",
                        "__assert_fail"},
                       name);
 }

@@ -36,6 +36,7 @@ struct DeviceProgram {
   bool isDebugged = false; ///< Some of it was compiled with -g.
   /// One for each slot: those that kernels reach, and those that are resident.
   std::vector<DeviceGlobal> globals;
+  bool callsAcrossFiles = false;
   /// Of the shared libraries' units that code was taken from.
   std::vector<std::string> fingerprints;
 };

@@ -85,6 +85,9 @@ public:
     replace("gw_simt_output",
             [](CallInst &call) { return Constant::getNullValue(call.getType()); });
     replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
+    replace("gw_simt_can_multiply", [&](CallInst &) { return builder.getInt32(0); });
+    replace("gw_simt_multiply",
+            [&](CallInst &) { return builder.CreateIntrinsic(Intrinsic::trap, {}); });
     replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }
 

@@ -103,6 +103,9 @@ bool gather(DeviceProgram &program, ArrayRef<DeviceUnit> own, ArrayRef<DeviceUni
     for (const DeviceUnit *unit : needed) {
       if (!linkNeeded(module, unit->bitcode, unit->index.source, diagnostics))
         return false;
+      program.callsAcrossFiles |= any_of(module, [&](const Function &each) {
+        return each.isDeclaration() && definers.contains(each.getName());
+      });
       if (unit >= libraries.begin() && unit < libraries.end())
         program.fingerprints.push_back(fingerprintSymbol(*unit));
     }

@@ -72,7 +72,9 @@ unsigned oldestLevel(const Module &module) {
                           [&](auto &each) { return any_of(instructions(each), growsStack); })];
 }
 
-unsigned levelFor(unsigned capability) {
+unsigned levelFor(const Module &module, unsigned capability) {
+  if (capability >= nvptx::wideProductLevel && nvptx::hasProducts(module))
+    return nvptx::wideProductLevel;
   return *std::prev(upper_bound(ptxLevels, std::max(capability, ptxLevels[0])));
 }
 
@@ -179,9 +181,11 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
 
   std::map<unsigned, SmallString<0>> ptx;
   const auto ptxFor = [&](unsigned level) -> StringRef {
-    if (!ptx.contains(level))
-      ptx[level] = generateCode(*CloneModule(*module), *machineFor(level, options),
-                                CodeGenFileType::AssemblyFile);
+    if (!ptx.contains(level)) {
+      const std::unique_ptr<Module> copy = CloneModule(*module);
+      nvptx::lowerProducts(*copy, level);
+      ptx[level] = generateCode(*copy, *machineFor(level, options), CodeGenFileType::AssemblyFile);
+    }
     return ptx[level];
   };
   ptxFor(request.oldestLevel);
@@ -190,7 +194,7 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
   for (const unsigned capability : request.capabilities)
     if (capability >= request.oldestLevel)
       assemblies.push_back(
-          {capability, ptxFor(std::max(levelFor(capability), request.oldestLevel)), {}});
+          {capability, ptxFor(std::max(levelFor(*module, capability), request.oldestLevel)), {}});
   if (diagnostics.errorCount() || !nvptx::assemble(assemblies, options, diagnostics))
     return {};
 

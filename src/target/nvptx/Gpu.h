@@ -12,4 +12,7 @@ namespace gangway {
 bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vector<GpuCode> &code,
                    Diagnostics &diagnostics);
 
+/// Prints, as -Minfo does, each kernel's registers and memory in each cubin.
+void reportUsage(const DeviceProgram &program, llvm::ArrayRef<GpuCode> code);
+
 } // namespace gangway

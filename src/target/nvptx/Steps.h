@@ -28,4 +28,11 @@ struct Assembly {
 bool assemble(llvm::MutableArrayRef<Assembly> assemblies, const GpuOptions &options,
               Diagnostics &diagnostics);
 
+/// The level of PTX that has the fastest form of gw_simt_multiply.
+inline constexpr unsigned wideProductLevel = 90;
+/// Before optimisation, and then for each level of PTX.
+void prepareProducts(llvm::Module &module);
+void lowerProducts(llvm::Module &module, unsigned level);
+bool hasProducts(const llvm::Module &module);
+
 } // namespace gangway::nvptx

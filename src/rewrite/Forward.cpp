@@ -1,0 +1,81 @@
+#include "nest/Operations.h"
+#include "rewrite/Rewrites.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool isPlain(const Draft &draft, const Access &access) {
+  return isa<LoadInst, StoreInst>(access.at) && access.offset && !access.atomic &&
+         !access.at->isVolatile() && draft.nest.alwaysRuns(access.at->getParent());
+}
+
+/// Whether `load` comes first in its iteration, and reads what `store` wrote in the one before.
+bool follows(Draft &draft, const Access &load, const Access &store, const CountedLoop &loop) {
+  const Polynomial next = draft.facts.polynomials.of(loop.counter) + Polynomial(1);
+  const BasicBlock *block = load.at->getParent();
+  return isPlain(draft, store) && load.object == store.object &&
+         getLoadStoreType(load.at) == getLoadStoreType(store.at) &&
+         load.offset.value_or(Polynomial()).with(loop.counter, next) == store.offset &&
+         (block == store.at->getParent() ? load.at->comesBefore(store.at)
+                                         : draft.nest.dominates(block, store.at->getParent()));
+}
+
+void forward(Draft &draft, const Access &load, const Access &store, const CountedLoop &loop) {
+  const LoopParts parts = draft.partsOf(loop);
+  Instruction *replaced = draft[load.at];
+  Instruction *entering = parts.preheader->getTerminator();
+  IRBuilder<> builder(entering);
+  Value *runs = builder.CreateICmpSGT(draft[loop.trips], builder.getInt64(0));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(runs, entering->getIterator(), false));
+  Value *address = builder.CreatePtrAdd(
+      draft[load.object->root],
+      draft.emit(builder, load.offset.value_or(Polynomial()).without(loop.counter)));
+  Instruction *first = builder.Insert(replaced->clone());
+  first->setOperand(0, address);
+
+  builder.SetInsertPoint(entering->getParent()->begin());
+  PHINode *start = builder.CreatePHI(first->getType(), 2);
+  start->addIncoming(first, first->getParent());
+  start->addIncoming(Constant::getNullValue(first->getType()), parts.preheader);
+  builder.SetInsertPoint(parts.header->begin());
+  PHINode *previous = builder.CreatePHI(first->getType(), 2, load.object->name);
+  addTag(*previous, tags::forwarded);
+  previous->addIncoming(start, start->getParent());
+  previous->addIncoming(draft[store.at]->getOperand(0), parts.increment->getParent());
+  replaced->replaceAllUsesWith(previous);
+}
+
+} // namespace
+
+bool forwardStores(Draft &draft, const CountedLoop &loop) {
+  if (!loop.parent || !loop.children.empty() || draft.verdictOf(loop).parallel ||
+      draft.nest.isDeclaredIndependent(loop) || !draft.verdictOf(*loop.parent).parallel)
+    return false;
+  const std::vector<const Access *> accesses = draft.facts.memory.in(loop);
+  const auto isFixed = [&](Value *value) { return value == loop.counter || !loop.defines(value); };
+  bool changed = false;
+  for (const Access *load : accesses) {
+    if (load->writes || !load->object->written || !isPlain(draft, *load) ||
+        !isFixed(load->object->root) || !load->offset.value_or(Polynomial()).allAtoms(isFixed))
+      continue;
+    const auto store = find_if(accesses, [&](const Access *each) {
+      return each->writes && follows(draft, *load, *each, loop);
+    });
+    Tests tests;
+    if (store == accesses.end() || !all_of(accesses, [&](const Access *other) {
+          return other == *store ||
+                 areApart(draft.facts, *load, *other, {loop}, Assume::Disjoint, tests);
+        }))
+      continue;
+    forward(draft, *load, **store, loop);
+    draft.relyOn(tests);
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace gangway
