@@ -57,7 +57,9 @@ bool isCertainlyAbsent(const Capture &capture, const Function &host) {
   const bool isLocal = !capture.isHandle() && isa<AllocaInst>(capture.address);
   return (isMain || isLocal) && none_of(instructions(host), [&](const Instruction &each) {
            const auto *call = dyn_cast<CallBase>(&each);
-           if (!call || isa<IntrinsicInst>(call))
+           if (!call || isa<IntrinsicInst>(call) ||
+               (isLocal && none_of(call->args(),
+                                   [](const Use &each) { return each->getType()->isPointerTy(); })))
              return false;
            if (isMarker(*call)) {
              const Directive::Kind kind = directiveOf(*call).kind;

@@ -86,9 +86,9 @@ private:
         for (BasicBlock *block : item->blocks)
           slice.insert(block->getTerminator());
     }
-    erase_if(statement.accesses,
-             [&](const Access *each) { return loop.encloses(each->object->scope); });
   }
+
+  bool isPrivate(const Access &access) const { return loop.encloses(access.object->scope); }
 
   /// Whether all iterations of `first` may come before any of `second`.
   bool canPrecede(const Statement &first, const Statement &second) {
@@ -101,6 +101,8 @@ private:
       return false;
     for (const Access *early : first.accesses)
       for (const Access *late : second.accesses) {
+        if (early->object == late->object && isPrivate(*early))
+          return false;
         const bool inOrder = positions.lookup(early->at) < positions.lookup(late->at);
         const Iterations reversed{loop,
                                   inOrder ? Iterations::Order::Earlier : Iterations::Order::Any};
@@ -132,7 +134,8 @@ private:
   bool isParallel(Statements part) const {
     SetVector<const Access *> accesses;
     for (const Statement &statement : part) {
-      accesses.insert_range(statement.accesses);
+      accesses.insert_range(make_filter_range(
+          statement.accesses, [&](const Access *each) { return !isPrivate(*each); }));
       if (any_of(verdict.carried, [&](const Carried &each) {
             return !each.exact && statement.slice.contains(each.phi);
           }))

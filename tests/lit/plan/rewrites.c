@@ -93,3 +93,11 @@ void lengths(int n, double *y, const double *x) {
     y[i] = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
   }
 }
+
+// CHECK-LABEL: opaque:
+// CHECK: [[#@LINE+4]], Call with unknown effects prevents parallelization
+void elsewhere(double *);
+void opaque(int n, double *a) {
+#pragma acc kernels copy(a[0 : n])
+  for (int i = 0; i < n; i++) elsewhere(a + i);
+}
