@@ -24,12 +24,14 @@ std::optional<Interval> intervalOf(Facts &facts, const Access &access, const Cou
     return std::nullopt;
   Polynomial covered(static_cast<std::int64_t>(access.bytes));
   Interval interval{*access.offset, *access.offset + covered};
+  const CountedLoop *outermost = outermostOf(access, scope);
+  const auto isFixed = [&](Value *atom) { return !outermost || !outermost->defines(atom); };
   std::multimap<std::int64_t, Polynomial> tripsByStep;
   for (const CountedLoop *loop = access.loop; loop != scope; loop = loop->parent) {
     const std::optional<std::int64_t> step = access.offset->coefficient(loop->counter).asConstant();
-    if (!step)
-      return std::nullopt;
     const Polynomial trips = facts.host.tripsOf(*loop);
+    if (!step || (*step != 0 && !trips.allAtoms(isFixed)))
+      return std::nullopt;
     const Polynomial last = trips - Polynomial(1);
     interval.begin = interval.begin.with(loop->counter, *step < 0 ? last : Polynomial());
     interval.end = interval.end.with(loop->counter, *step > 0 ? last : Polynomial());
@@ -41,8 +43,7 @@ std::optional<Interval> intervalOf(Facts &facts, const Access &access, const Cou
     interval.dense &= covered == Polynomial(step);
     covered = covered * trips;
   }
-  const CountedLoop *outermost = outermostOf(access, scope);
-  const auto isFixed = [&](Value *atom) { return !outermost || !outermost->defines(atom); };
+
   if (!interval.begin.allAtoms(isFixed) || !interval.end.allAtoms(isFixed))
     return std::nullopt;
   return interval;

@@ -25,7 +25,7 @@ void Emitter::emitStrips(const CountedLoop &loop, Copy &copy, const Steps &steps
     Value *count = builder.CreateBinaryIntrinsic(
         Intrinsic::smin, builder.CreateNSWSub(steps.end, first), builder.getInt64(width));
     // `body` takes the values that are carried for an iteration, and returns their new ones.
-    const auto forEach = [&](Steps lanes, function_ref<Values(const Values &)> body) {
+    const auto forEach = [&](const Steps &lanes, function_ref<Values(const Values &)> body) {
       emitFor(builder, lanes, {}, [&](Value *lane, const Values &) {
         copy.values[loop.counter] = builder.CreateNSWAdd(first, lane);
         emitItems(itemsBeforeChild(loop), &copy, 0);

@@ -134,10 +134,10 @@ private:
   }
 
   bool isUsedOutside(const Instruction &value) const {
-    return any_of(value.users(), [&](const User *user) {
-      const auto *instruction = cast<Instruction>(user);
+    return any_of(value.uses(), [&](const Use &use) {
+      const auto *instruction = cast<Instruction>(use.getUser());
       const auto *phi = dyn_cast<PHINode>(instruction);
-      return !phi && reachable.contains(instruction->getParent()) &&
+      return reachable.contains(phi ? phi->getIncomingBlock(use) : instruction->getParent()) &&
              !instruction->isLifetimeStartOrEnd();
     });
   }

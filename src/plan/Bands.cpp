@@ -1,5 +1,7 @@
 #include "plan/Bands.h"
 
+#include "nest/Operations.h"
+
 using namespace llvm;
 
 namespace gangway {
@@ -32,11 +34,11 @@ bool defersReductions(const Variant &variant, const CountedLoop &outer, const Co
 
 /// Whether `value` serves only to start what `loop` carries.
 bool onlyStarts(const Instruction &value, const CountedLoop &loop) {
-  return all_of(value.users(), [&](const User *user) {
-    const auto *phi = dyn_cast<PHINode>(user);
-    return phi && (phi->getParent() == loop.cycle->getHeader() ||
-                   (phi->hasOneUser() && isa<PHINode>(phi->user_back()) &&
-                    phi->user_back()->getParent() == loop.cycle->getHeader()));
+  return all_of(value.uses(), [&](const Use &use) {
+    const auto *phi = dyn_cast<PHINode>(use.getUser());
+    if (phi && loop.defines(phi))
+      return phi->getIncomingBlock(use) == loop.cycle->getLoopPreheader();
+    return phi && phi->hasOneUse() && loop.defines(phi->user_back()) && onlyStarts(*phi, loop);
   });
 }
 
@@ -108,7 +110,8 @@ bool crosses(Facts &facts, const CountedLoop &slow, const CountedLoop &fast,
 
 bool hasPrivateMemory(const Facts &facts, const CountedLoop &loop) {
   return any_of(facts.memory.in(loop), [&](const Access *access) {
-    return access->object->perThread || loop.encloses(access->object->scope);
+    return access->object->perThread || loop.encloses(access->object->scope) ||
+           (access->writes && hasTag(access->object->root, tags::gangPrivate));
   });
 }
 

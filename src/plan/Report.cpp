@@ -118,6 +118,18 @@ std::string alternativeText(const Schedule &schedule) {
                  schedule.longSum->location.line);
 }
 
+/// With `num_gangs`, a program may count on a gang's last value of a private scalar.
+bool mayBeKeptByEachGang(const Nest &nest, const CountedLoop &loop, const Carried &carried) {
+  const auto isGangLoop = [](const CountedLoop *each) {
+    return each && !each->parent && each->directive && each->directive->clauses.gang;
+  };
+  return !nest.region.directive().numGangs.empty() && isGangLoop(&loop) &&
+         carried.fold == Fold::Assign && any_of(carried.phi->users(), [&](const User *user) {
+           return !loop.defines(user) && !isa<PHINode>(user) &&
+                  isGangLoop(nest.loopOf(cast<Instruction>(user)->getParent()));
+         });
+}
+
 bool isDeclared(const Region &region, const CountedLoop &loop, const std::string &name) {
   return (loop.directive && is_contained(loop.directive->reduced, name)) ||
          any_of(region.captures,
@@ -292,6 +304,12 @@ void warnAboutLoops(Version &original, Diagnostics &diagnostics) {
     if (!nest.isDeclaredIndependent(loop))
       continue;
     const Verdict &verdict = original.verdicts.at(&loop);
+    for (const Carried &carried : verdict.carried)
+      if (verdict.parallel && mayBeKeptByEachGang(nest, loop, carried))
+        diagnostics.warning(loop.location,
+                            "'" + variableName(*carried.phi) +
+                                "' is set in this loop and read in a later one, where all gangs "
+                                "see one value and not their own; keep it in an array");
     if (!verdict.parallel) {
       diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
                                              StringRef(verdict.reason).take_front().lower() +

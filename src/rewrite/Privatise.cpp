@@ -36,9 +36,10 @@ public:
     return canOwn(loop, accesses);
   }
 
-  void privatise() {
+  /// All reads must be redirected first, since a write that is repeated may be a copy.
+  void privatise(bool writes) {
     for (const CountedLoop *scope : scopes)
-      privatiseIn(*scope);
+      privatiseIn(*scope, writes);
     draft.remark(top, "Generating implicit private(" + object.name + ")");
   }
 
@@ -78,20 +79,27 @@ private:
     });
   }
 
-  void privatiseIn(const CountedLoop &scope) {
+  AllocaInst *copyFor(const CountedLoop &scope) {
+    AllocaInst *&own = copies[&scope];
+    if (own)
+      return own;
     BasicBlock *body = draft.partsOf(scope).body;
     IRBuilder<> builder(&body->getParent()->getEntryBlock().front());
-    AllocaInst *own = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes), nullptr,
-                                           object.name + ".own");
+    own = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes), nullptr,
+                               object.name + ".own");
     own->setAlignment(Align(64));
     builder.SetInsertPoint(body->getFirstInsertionPt());
     builder.CreateLifetimeStart(own);
-    Accesses accesses = accessesIn(scope);
-    // A copy within the array reads the private one, in both of its forms.
-    partition(accesses, [](const Access *each) { return each->reads; });
-    for (const Access *access : accesses) {
+    return own;
+  }
+
+  void privatiseIn(const CountedLoop &scope, bool writes) {
+    for (const Access *access : accessesIn(scope)) {
+      if (access->writes != writes)
+        continue;
+      AllocaInst *own = copyFor(scope);
       Instruction *at = draft[access->at];
-      builder.SetInsertPoint(at);
+      IRBuilder<> builder(at);
       Value *address =
           builder.CreatePtrAdd(own, draft.emit(builder, access->offset.value_or(Polynomial())));
       if (access->writes && isKept) {
@@ -116,6 +124,7 @@ private:
   std::uint64_t bytes;
   bool isKept; ///< Its last value may be read.
   std::vector<const CountedLoop *> scopes;
+  DenseMap<const CountedLoop *, AllocaInst *> copies;
 };
 
 } // namespace
@@ -144,8 +153,9 @@ bool privatiseArrays(Draft &draft, const CountedLoop &loop) {
       return false;
     erase_if(accesses, [&](const Access *each) { return each->object == &object; });
   }
-  for (Temporary &temporary : temporaries)
-    temporary.privatise();
+  for (const bool writes : {false, true})
+    for (Temporary &temporary : temporaries)
+      temporary.privatise(writes);
   return !temporaries.empty();
 }
 

@@ -22,7 +22,7 @@ public:
            !access.atomic && !access.at->isVolatile();
   }
 
-  /// Whether nothing else in the loop reaches the element, and the loop is sure to.
+  /// Whether nothing else in the loop reaches the element, and the loop is sure to store it.
   bool isAlone(ArrayRef<const Access *> accesses) {
     Access throughout = store;
     throughout.at = loop.cycle->getHeader()->getTerminator();
@@ -32,7 +32,7 @@ public:
       else if (!areApart(facts, throughout, *access, {loop}, Assume::Disjoint, tests))
         return false;
     const auto certain = find_if(uses, [&](const Access *use) {
-      return alwaysHappens(facts.nest, *use, &loop) &&
+      return use->writes && alwaysHappens(facts.nest, *use, &loop) &&
              none_of(facts.nest.loops, [&](const CountedLoop &each) {
                return each.encloses(use->loop) && loop.defines(each.trips);
              });
@@ -100,7 +100,7 @@ private:
   const Access &store;
   const Polynomial &offset;
   Type *type;
-  const CountedLoop *innermost = nullptr; ///< Around an access that certainly happens.
+  const CountedLoop *innermost = nullptr; ///< Around a store that certainly happens.
   Tests tests;
 };
 

@@ -3,7 +3,8 @@
 
 On the emulator, the threads run in both orders, and the compiler's report is checked too: no loop
 with a dependence runs in parallel, no inferred section is too narrow, and the independent loops of
-affine nests are found. The exit status is 1 after any fault.
+affine nests are found. The exit status is 1 after any fault. Brute force also counts reads whose
+value cannot matter, which the compiler drops, so about one nest in 7,000 raises a false alarm.
 """
 
 import argparse

@@ -101,3 +101,13 @@ void opaque(int n, double *a) {
 #pragma acc kernels copy(a[0 : n])
   for (int i = 0; i < n; i++) elsewhere(a + i);
 }
+
+// An iteration that does not set the flag must not store to it.
+// CHECK-LABEL: flags:
+// CHECK-NOT: {{.*}}kept in a register
+void flags(int n, int *restrict failed, const int *restrict a) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (!failed[0] && a[i * n + j]) failed[0] = 1;
+}

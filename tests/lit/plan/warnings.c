@@ -73,3 +73,15 @@ void doubling(int n, double *sums) {
   for (int i = 1; i < n; i *= 2) sums[i % 3] += i;
 }
 #endif
+
+void handed(double *a) {
+  double x;
+#pragma acc parallel num_gangs(32) private(x) copy(a[0:32])
+  {
+#pragma acc loop gang(static:1)
+    // CHECK: warnings.c:[[#@LINE+1]]: warning: 'x' is set in this loop and read in a later one, where all gangs see one value
+    for (int i = 0; i < 32; i++) x = 2 * i;
+#pragma acc loop gang(static:1)
+    for (int i = 0; i < 32; i++) a[i] += x;
+  }
+}
