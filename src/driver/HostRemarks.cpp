@@ -28,6 +28,11 @@ argumentOf(const DiagnosticInfoIROptimization &remark, StringRef key) {
   return found == remark.getArgs().end() ? nullptr : found;
 }
 
+/// Flang has a main program's name in capitals, and directives have it as written.
+std::string nameOf(const DISubprogram &routine) {
+  return routine.isMainSubprogram() ? routine.getName().lower() : routine.getName().str();
+}
+
 class Handler : public DiagnosticHandler {
 public:
   Handler(const Options &options, Listing &listing) : options(options), listing(listing) {}
@@ -52,8 +57,7 @@ public:
     if (remark->isEnabled() && routine && !isInlinedLoop(*remark) &&
         isUsers(*routine, remark->getLocation()) &&
         (!routine->isArtificial() || (options.targets & (GW_TARGET_MULTICORE | GW_TARGET_HOST))))
-      listing.addOnce(routine->getName().str(), remark->getLocation().getLine(),
-                      textOf(*remark, *routine));
+      listing.addOnce(nameOf(*routine), remark->getLocation().getLine(), textOf(*remark, *routine));
     return true;
   }
 
