@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -30,7 +31,9 @@ argumentOf(const DiagnosticInfoIROptimization &remark, StringRef key) {
 
 /// Flang has a main program's name in capitals, and directives have it as written.
 std::string nameOf(const DISubprogram &routine) {
-  return routine.isMainSubprogram() ? routine.getName().lower() : routine.getName().str();
+  const auto language =
+      static_cast<dwarf::SourceLanguage>(routine.getUnit()->getSourceLanguage().getName());
+  return dwarf::isFortran(language) ? routine.getName().lower() : routine.getName().str();
 }
 
 class Handler : public DiagnosticHandler {
