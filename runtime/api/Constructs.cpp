@@ -1,4 +1,5 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
+#include "abi/gangway_waits.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Comparison.h"
 #include "runtime/core/Data.h"
@@ -123,6 +124,9 @@ void awaitAllArrivals(const gw_site *site) {
   context->awaitArrivals({nullptr, std::bit_cast<char *>(INT64_MAX)}, site);
 }
 
+/// The construct that left this thread a wait to do.
+thread_local std::optional<Operation> owed;
+
 void finishOnCpu(const gw_construct *construct) {
   for (Pending *pending = pendingOf(construct); pending;)
     std::free(std::exchange(pending, pending->next));
@@ -132,6 +136,8 @@ void finishOnAccelerator(const gw_construct *construct) {
   const Operation operation = operationOf(construct);
   Context &context = operation.context;
   std::unique_lock lock(context.mutex);
+  if (construct->state[MustWait])
+    owed.reset();
   if (construct->state[MustWait] && operation.queue.firstPending) {
     lock.unlock();
     context.wait(operation.queue, operation.site);
@@ -145,6 +151,18 @@ void finishOnAccelerator(const gw_construct *construct) {
       std::memcpy(pending->host, pending->value.data(), pending->bytes);
     context.returnResultCell(reinterpret_cast<char *>(pending));
   }
+}
+
+/// Whether nothing that the construct's kernels touch can be seen by the host.
+bool isUnseen(const gw_construct *construct, std::span<const gw_data> records) {
+  for (const Pending *pending = pendingOf(construct); pending; pending = pending->next)
+    if (!pending->scratch)
+      return false;
+  return std::ranges::all_of(records, [&](const gw_data &record) {
+    const Mapping *mapping = contextOf(construct)->table.findPointee(record.base);
+    return !record.base ||
+           (mapping && mapping->origin != Origin::MapData && record.device != record.base);
+  });
 }
 
 } // namespace
@@ -168,6 +186,23 @@ void gw_end(gw_construct *construct) {
   (contextOf(construct) ? finishOnAccelerator : finishOnCpu)(construct);
   if (hasTools)
     leaveDirective(construct);
+}
+
+void gw_end_late(gw_construct *construct, const gw_data *data, std::int64_t count) {
+  if (Context *context = contextOf(construct)) {
+    const std::scoped_lock lock(context->mutex);
+    if (isUnseen(construct, {data, static_cast<std::size_t>(count)}) && context->putOffWait()) {
+      construct->state[MustWait] = nullptr;
+      owed.emplace(operationOf(construct));
+    }
+  }
+  gw_end(construct);
+}
+
+void gw_settle() {
+  if (owed)
+    owed->context.wait(owed->queue, owed->site);
+  owed.reset();
 }
 
 void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,

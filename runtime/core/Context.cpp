@@ -13,6 +13,7 @@ namespace {
 /// Higher queue numbers share streams, which only orders more than was asked for.
 constexpr std::int64_t distinctQueues = 256;
 constexpr std::size_t mostArrivals = 256;
+constexpr std::size_t mostSuspects = 4;
 constexpr std::size_t resultCellBytes = 64;
 constexpr std::size_t resultPageBytes = 4096;
 constexpr unsigned untimedEvent = 2;
@@ -35,6 +36,22 @@ const char *adviceOnFault(Status status) {
 
 } // namespace
 
+std::vector<const gw_image_kernel *> Context::findSuspects() {
+  if (progress)
+    markDone(synchronous, std::atomic_ref(*progress));
+  std::vector<const gw_image_kernel *> kernels;
+  bool isHeldUp = false;
+  for (std::size_t age = 0; age < suspects.size(); ++age) {
+    const Suspect &suspect = suspects[(launches + age) % suspects.size()];
+    if (!suspect.mayRun() || (isHeldUp && suspect.queue == &synchronous))
+      continue;
+    isHeldUp |= suspect.isSignalled;
+    std::erase(kernels, suspect.kernel);
+    kernels.insert(kernels.begin(), suspect.kernel);
+  }
+  return kernels;
+}
+
 void Context::fail(Status status, const gw_site *site, const char *what, acc_error_t code) {
   // A program's destructors can run after the driver's.
   if (status == Status::Deinitialized)
@@ -43,17 +60,14 @@ void Context::fail(Status status, const gw_site *site, const char *what, acc_err
   reportFailedCheck(status);
   const std::string cause =
       format("%s (CUDA error %d)", describe(status), static_cast<int>(status));
-  std::vector<const gw_image_kernel *> kernels;
-  for (const Suspect &suspect : suspects)
-    if (suspect.kernel && suspect.queue->mayHold(suspect.time) &&
-        !std::ranges::count(kernels, suspect.kernel))
-      kernels.push_back(suspect.kernel);
+  const std::vector<const gw_image_kernel *> kernels = findSuspects();
   if (!isKernelFault(status) || kernels.empty())
     fatal(status == Status::OutOfMemory ? acc_error_out_of_memory : code, site,
           format("%s failed on device %d: %s", what, device.number, cause.c_str()), {}, status);
 
   std::string notes;
-  for (const gw_image_kernel *other : kernels | std::views::drop(1))
+  for (const gw_image_kernel *other :
+       kernels | std::views::take(mostSuspects) | std::views::drop(1))
     notes += note(&other->site, format("kernel '%s' was queued too, and may be the cause; "
                                        "GANGWAY_ACC_SYNCHRONOUS=1 tells which",
                                        other->name));
@@ -98,15 +112,35 @@ void Context::forgetStream(Stream stream) {
 }
 
 void Context::markBusy(Queue &queue) {
-  queue.lastQueued = ++clock;
+  queue.lastVisible = queue.lastQueued = ++clock;
   if (!queue.firstPending)
     queue.firstPending = clock;
 }
 
 void Context::markLaunch(Queue &queue, const gw_image_kernel &kernel) {
+  const Time visible = queue.lastVisible;
   markBusy(queue);
-  std::shift_right(suspects.begin(), suspects.end(), 1);
-  suspects[0] = {&kernel, &queue, clock};
+  if (!(kernel.flags & GW_KERNEL_PRINTS))
+    queue.lastVisible = visible;
+  suspects[launches++ % suspects.size()] = {&kernel, &queue, clock};
+}
+
+bool Context::signalProgress() {
+  Suspect &last = suspects[(launches - 1) % suspects.size()];
+  if (!canSignal || !last.mayRun() || last.time != synchronous.lastQueued ||
+      synchronous.mayHold(synchronous.lastVisible))
+    return false;
+  if (!progress)
+    progress = new (takeResultCell(nullptr)) Time(0);
+  // The wait that takes its place reports a failure, if it is one that matters.
+  canSignal = last.isSignalled || !failed(device.signal(synchronous.stream, progress, last.time));
+  return last.isSignalled = canSignal;
+}
+
+bool Context::putOffWait() {
+  // Half of the ring is left for the kernels of the next construct.
+  const Suspect &early = suspects[(launches + (suspects.size() / 2)) % suspects.size()];
+  return !hasTools && !pool.hasHadManaged() && !early.mayRun() && signalProgress();
 }
 
 void Context::markArriving(Queue &queue, Span host) {
@@ -135,10 +169,14 @@ void Context::wait(Queue &queue, const gw_site *site, bool isAskedFor) {
   std::unique_lock lock(mutex);
   const Time start = clock;
   const Activity activity = waiting(queue, site, isAskedFor);
+  // A wait that the program asks for also covers what other libraries have put in the stream.
+  Time *cell = &queue == &synchronous && !isAskedFor && signalProgress() ? progress : nullptr;
+  const Time last = queue.lastQueued;
   lock.unlock();
   {
     const Traced traced(activity);
-    check(device.wait(activity.stream), site, "waiting for a queue");
+    check(cell ? device.waitForSignal(activity.stream, cell, last) : device.wait(activity.stream),
+          site, "waiting for a queue");
   }
   lock.lock();
   markDone(queue, start);
@@ -271,8 +309,9 @@ Status Context::reset() {
   table.clear();
   modules.forgetData();
   resultCells.clear();
+  progress = nullptr;
   const auto empty = [](Queue &each) {
-    each = {each.stream, each.marker, 0, 0, {}, {}, {}, each.number};
+    each = {each.stream, each.marker, 0, 0, 0, {}, {}, {}, each.number};
   };
   empty(synchronous);
   for (auto &[number, each] : queues)

@@ -25,6 +25,7 @@ struct Queue {
   Event marker = nullptr; ///< For ordering other queues after this one.
   Time firstPending = 0;  ///< Of the oldest operation not known to be done, or 0 for none.
   Time lastQueued = 0;
+  Time lastVisible = 0; ///< Of the latest operation that is not a kernel, or is one that prints.
   Workspace ticket;
   Workspace partials;
   Workspace privates;
@@ -71,7 +72,10 @@ public:
   /// Takes the lock itself, and does not hold it while it waits.
   /// `isAskedFor` says that the program has a wait here.
   void wait(Queue &queue, const gw_site *site, bool isAskedFor = false);
-  /// The same, for every queue.
+  /// Whether the synchronous queue holds only kernels that need not be waited for yet. A later
+  /// fault can then still be told from theirs.
+  bool putOffWait();
+  /// The same as `wait`, for every queue.
   void waitForAll(const gw_site *site, bool isAskedFor = false);
   bool isIdle(Queue &queue, const gw_site *site);
   bool isIdle(const gw_site *site);
@@ -101,6 +105,9 @@ private:
     const gw_image_kernel *kernel = nullptr;
     const Queue *queue = nullptr;
     Time time = 0;
+    bool isSignalled = false; ///< `progress` becomes `time` before the next kernel starts.
+
+    [[nodiscard]] bool mayRun() const { return kernel && queue->mayHold(time); }
   };
 
   struct Arrival {
@@ -110,6 +117,10 @@ private:
   };
 
   void fail(Status status, const gw_site *site, const char *what, acc_error_t code);
+  /// The kernels that may have been running, the latest first.
+  std::vector<const gw_image_kernel *> findSuspects();
+  /// Has the device tell when it has done the synchronous queue, if that holds nothing visible.
+  bool signalProgress();
   Activity waiting(Queue &queue, const gw_site *site, bool isAskedFor);
   [[nodiscard]] Time horizon(const Queue *user) const;
   static void markDone(Queue &queue, Time time);
@@ -117,7 +128,10 @@ private:
   Time clock = 0;
   Queue synchronous;
   std::map<std::int64_t, Queue> queues;
-  std::array<Suspect, 4> suspects; ///< The latest first.
+  std::array<Suspect, 256> suspects; ///< A ring.
+  std::size_t launches = 0;
+  Time *progress = nullptr; ///< In a result cell.
+  bool canSignal = true;
   std::vector<Arrival> arrivals;
   std::vector<char *> resultCells;
 };

@@ -160,6 +160,12 @@ public:
   virtual Status query(Stream stream) = 0;
   /// Waits for every stream.
   virtual Status synchronize() = 0;
+  /// Queues a store of `value` to Pinned memory. It is not made if earlier work faults.
+  virtual Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) = 0;
+  /// Waits for that store, which is quicker than `wait` but shows nothing that kernels printed.
+  virtual Status waitForSignal(Stream stream, std::uint64_t * /*cell*/, std::uint64_t /*value*/) {
+    return wait(stream);
+  }
 
   /// `flags` are CUDA's: 1 for a blocking wait, 2 for no timing.
   virtual Status createEvent(unsigned flags, Event &event) = 0;

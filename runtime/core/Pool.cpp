@@ -56,6 +56,7 @@ Status Pool::allocate(Memory kind, std::size_t bytes, std::size_t skip, const ch
   }
   address = block.address;
   used.emplace(address, block);
+  hadManaged |= kind == Memory::Managed;
   if (kind == Memory::Device) {
     usedBytes += block.capacity;
     device.describeUse(address, address + skip, bytes, name);

@@ -45,6 +45,7 @@ public:
 
   [[nodiscard]] std::size_t idleDeviceBytes() const { return idleBytes[0]; }
   [[nodiscard]] std::size_t usedDeviceBytes() const { return usedBytes; }
+  [[nodiscard]] bool hasHadManaged() const { return hadManaged; }
 
   /// What to ask a device for, to hold data of this kind.
   static Memory backingOf(Memory kind);
@@ -67,6 +68,7 @@ private:
   std::map<SizeClass, std::deque<Idle>> idle; ///< Oldest first.
   std::array<std::size_t, 2> idleBytes{};     ///< On the device, and on the host.
   std::size_t usedBytes = 0;
+  bool hadManaged = false;
 };
 
 } // namespace gangway::runtime

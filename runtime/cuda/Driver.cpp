@@ -10,6 +10,8 @@ std::string Driver::open() {
   if (!library)
     return format("NVIDIA's driver is not installed (%s)", dlerror());
   const char *missing = nullptr;
+  cuStreamWriteValue64_v2 = reinterpret_cast<decltype(cuStreamWriteValue64_v2)>(
+      dlsym(library, "cuStreamWriteValue64_v2"));
   const auto find = [&]<typename Pointer>(Pointer &function, const char *name) {
     function = reinterpret_cast<Pointer>(dlsym(library, name));
     if (!function)

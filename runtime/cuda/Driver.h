@@ -89,6 +89,8 @@ struct Driver {
 #define GANGWAY_DECLARE(name, ...) Status (*name)(__VA_ARGS__) = nullptr; // NOLINT(*-parentheses)
   GANGWAY_DRIVER_FUNCTIONS(GANGWAY_DECLARE)
 #undef GANGWAY_DECLARE
+  /// Null before CUDA 11.7.
+  Status (*cuStreamWriteValue64_v2)(Stream, void *, std::uint64_t, unsigned) = nullptr;
 
   /// Loads the library and finds every function. Returns what went wrong, or nothing.
   std::string open();

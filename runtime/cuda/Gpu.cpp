@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstring>
 #include <pthread.h>
 #include <span>
@@ -19,6 +20,7 @@ namespace {
 constexpr int oldestDriver = 11040;
 constexpr std::size_t largestPitch = 2147483647;
 constexpr unsigned portableAndMapped = 3;
+constexpr std::chrono::microseconds longestPolling{200};
 
 struct Need {
   gw_kernel_flag flag;
@@ -97,6 +99,12 @@ public:
   }
   Status query(Stream stream) override { return output.drain(call(driver.cuStreamQuery, stream)); }
   Status synchronize() override { return output.drain(call(driver.cuCtxSynchronize)); }
+  Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
+    return driver.cuStreamWriteValue64_v2
+               ? call(driver.cuStreamWriteValue64_v2, stream, cell, value, 0U)
+               : Status::NotSupported;
+  }
+  Status waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) override;
 
   Status createEvent(unsigned flags, Event &event) override {
     return call(driver.cuEventCreate, &event, flags);
@@ -171,6 +179,15 @@ Status Gpu::enter() {
   void *current = nullptr;
   const Status status = driver.cuCtxGetCurrent(&current);
   return failed(status) || current == context ? status : driver.cuCtxSetCurrent(context);
+}
+
+Status Gpu::waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) {
+  // Only the driver can tell of a fault, and a long kernel gains nothing from this.
+  const auto end = std::chrono::steady_clock::now() + longestPolling;
+  while (std::atomic_ref(*cell).load(std::memory_order_acquire) < value)
+    if (std::chrono::steady_clock::now() > end)
+      return wait(stream);
+  return Status::Success;
 }
 
 Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {

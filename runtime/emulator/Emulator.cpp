@@ -196,6 +196,10 @@ public:
   Status synchronize() override {
     return locked([&] { streams.finishAll(); });
   }
+  Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
+    return locked(
+        [&] { return streams.add(stream, [=] { std::atomic_ref(*cell).store(value); }); });
+  }
 
   Status createEvent(unsigned flags, Event &event) override {
     return locked([&] { event = streams.createEvent((flags & 2) == 0); });

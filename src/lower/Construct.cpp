@@ -101,7 +101,7 @@ Construct::Construct(IRBuilderBase &builder, const Marker &marker)
              builder.CreateZExt(local, builder.getInt32Ty()));
   storeField(builder, record, offsetof(gw_construct, kind),
              builder.getInt64(numberOf(directive.kind)));
-  call("gw_begin");
+  begin = cast<Instruction>(call("gw_begin"));
   if (!directive.waits && directive.kind != Directive::Kind::Wait)
     return;
   const size_t count = directive.waitQueues.size();

@@ -65,6 +65,8 @@ public:
   /// Whether the GPU or the emulator runs the construct.
   llvm::Value *isSimt();
 
+  llvm::Instruction *begin = nullptr; ///< The call of gw_begin.
+
 private:
   llvm::IRBuilderBase &builder;
   llvm::Value *record;

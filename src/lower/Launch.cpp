@@ -2,6 +2,7 @@
 
 #include "abi/gangway_abi.h"
 #include "lower/KernelCode.h"
+#include "lower/LateWaits.h"
 #include "lower/Mappings.h"
 #include "lower/Privates.h"
 #include "lower/Repetition.h"
@@ -229,7 +230,7 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
     launch(plan.best);
   repetition.end(construct);
   construct.callWithData("gw_unmap");
-  construct.call("gw_end");
+  endCompute(construct, facts, options);
 }
 
 } // namespace gangway

@@ -8,6 +8,7 @@
 #include "lower/CudaLaunch.h"
 #include "lower/DebugVariables.h"
 #include "lower/HostAccesses.h"
+#include "lower/LateWaits.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -38,6 +39,7 @@ constexpr std::array stages{
     Stage{"directives", lowerDirectives},
     Stage{"checks",
           [](Module &module, const LowerOptions &, Diagnostics &) { expandChecks(module); }},
+    Stage{"waits", moveWaits},
     Stage{"embed", [](Module &module, const LowerOptions &options,
                       Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
     Stage{"watch",

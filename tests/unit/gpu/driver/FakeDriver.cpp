@@ -247,6 +247,12 @@ int cuStreamSynchronize(Stream stream) {
     return finish(lineOf(stream));
   });
 }
+int cuStreamWriteValue64_v2(Stream stream, std::uint64_t *to, std::uint64_t value, unsigned flags) {
+  return inContext([&] {
+    const auto write = [=] { *to = stickyError ? *to : value; };
+    return flags || kindOf(to) == Memory::Host ? 1 : add(stream, write);
+  });
+}
 int cuStreamQuery(Stream stream) {
   return inContext([&] { return lineOf(stream).work.empty() ? 0 : 600; });
 }
