@@ -69,6 +69,18 @@ Error damaged() {
   return createStringError("an object's device code is damaged; compile the objects again");
 }
 
+/// Every version keeps the header, and the source's name in the index.
+Error tooNew(const Header &header, StringRef index) {
+  const std::optional<json::Value> parsed = expectedToOptional(json::parse(index));
+  const json::Object *fields = parsed ? parsed->getAsObject() : nullptr;
+  const std::optional<StringRef> source = fields ? fields->getString("source") : std::nullopt;
+  if (!source)
+    return damaged();
+  return createStringError("the object of '%s' was compiled by a newer Gangway (format %u, LLVM "
+                           "%u); link with that version, or compile it again with this one",
+                           source->str().c_str(), header.version, header.llvmVersion);
+}
+
 } // namespace
 
 std::string encodeUnit(const DeviceUnit &unit) {
@@ -98,10 +110,6 @@ Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
     std::memcpy(&header, section.data(), std::min(sizeof header, section.size()));
     if (header.magic != magic || section.size() < sizeof header)
       return damaged();
-    if (header.version > formatVersion || header.llvmVersion > LLVM_VERSION_MAJOR)
-      return createStringError("an object was compiled by a newer Gangway (format %u, LLVM %u); "
-                               "link with that version, or compile it again with this one",
-                               header.version, header.llvmVersion);
     const auto take = [&](std::uint64_t bytes) {
       const StringRef taken = section.take_front(bytes);
       section = section.substr(alignTo(taken.size(), alignment));
@@ -109,6 +117,8 @@ Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
     };
     take(sizeof header);
     const StringRef text = take(header.indexBytes);
+    if (header.version > formatVersion || header.llvmVersion > LLVM_VERSION_MAJOR)
+      return tooNew(header, text);
     const StringRef bitcode = take(header.bitcodeBytes);
     const std::optional<UnitIndex> index = expectedToOptional(json::parse<UnitIndex>(text));
     if (!index || checksumOf(text, bitcode) != header.checksum)

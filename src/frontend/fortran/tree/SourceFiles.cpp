@@ -50,6 +50,11 @@ bool isForeignModule(const std::string &path) {
          ((*file)->getBuffer().contains('\0') || (*file)->getBuffer().starts_with("V3"));
 }
 
+bool isNewerModule(StringRef text) {
+  unsigned version = 0;
+  return text.consume_front("!mod$ v") && !text.consumeInteger(10, version) && version > 1;
+}
+
 /// The first file that the latest search passed over, as another compiler's.
 std::string foreignModule;
 
@@ -86,6 +91,12 @@ const SourceFile *openSource(AllSources *sources, std::string path, llvm::raw_os
   llvm::raw_string_ostream problems(problem);
   const bool isMpiHeader = path == "mpif.h";
   const SourceFile *file = flangOpen(sources, std::move(path), problems, std::move(firstFolder));
+  if (file && isNewerModule({file->content().data(), file->content().size()})) {
+    errors << "'" << file->path()
+           << "' was written by a newer Gangway; use that version, or rebuild the module from its "
+              "source with this one";
+    return nullptr;
+  }
   if (file && StringRef(file->path()).ends_with("/mpif-sizeof.h"))
     hideQuadPrecision({file->content().data(), file->content().size()});
   else if (file)
