@@ -97,6 +97,19 @@ bool judgeScalars(const CountedLoop &loop, bool declared, Verdict &verdict) {
   return true;
 }
 
+/// Leaves out each load or store that is like an earlier one in its block.
+std::vector<const Access *> withoutRepeats(ArrayRef<const Access *> accesses) {
+  const auto likenessOf = [](const Access &access) {
+    return std::tuple(access.at->getParent(), conflictKeyOf(access), access.offset->terms());
+  };
+  std::set<decltype(likenessOf(Access()))> seen;
+  std::vector<const Access *> distinct;
+  for (const Access *access : accesses)
+    if (!access->offset || access->atomic || seen.insert(likenessOf(*access)).second)
+      distinct.push_back(access);
+  return distinct;
+}
+
 } // namespace
 
 Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
@@ -151,10 +164,12 @@ findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations
                             update->getOperation() != AtomicRMWInst::Xchg));
   };
   Tests needed;
-  for (const auto [index, first] : enumerate(accesses))
-    for (const Access *second : accesses.drop_front(index))
+  Meetings meetings(facts, iterations, assume, needed);
+  const std::vector<const Access *> distinct = withoutRepeats(accesses);
+  for (const auto [index, first] : enumerate(distinct))
+    for (const Access *second : drop_begin(distinct, index))
       if (!(mayBeReordered(*first) && mayBeReordered(*second)) &&
-          !areApart(facts, *first, *second, iterations, assume, needed))
+          !meetings.areApart(*first, *second))
         return first->writes ? std::pair(first, second) : std::pair(second, first);
   addTests(tests, needed);
   return std::nullopt;

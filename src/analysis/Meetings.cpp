@@ -131,58 +131,73 @@ void addTests(Tests &tests, ArrayRef<System> more) {
       tests.push_back(test);
 }
 
-bool areApart(Facts &facts, const Access &first, const Access &second, const Iterations &iterations,
-              Assume assume, Tests &tests) {
-  using Order = Iterations::Order;
-  if (!facts.memory.conflict(first, second, assume))
-    return true;
-  // What may differ between the two executions gets a second atom.
-  std::map<Atom, Polynomial> twins;
-  const auto twinOf = [&](const Atom &atom) {
+Polynomial Meetings::inOtherIteration(const Polynomial &value) {
+  return value.map([&](const Atom &atom) {
     const auto [place, isNew] = twins.try_emplace(atom, atom);
     if (isNew && (!atom.value || !facts.memory.isInvariant(atom.value, iterations.scope, assume)))
       place->second = Polynomial(Atom{atom.order | Atom::twin, atom.value});
     return place->second;
-  };
-  const bool comparable = first.object == second.object && first.offset && second.offset &&
-                          facts.memory.isInvariant(first.object->root, iterations.scope, assume);
+  });
+}
+
+bool Meetings::areApart(const Access &first, const Access &second) {
+  if (!facts.memory.conflict(first, second, assume))
+    return true;
+  Question question{{first.at->getParent(), second.at->getParent()}};
+  // An access and its like are as far apart in either order.
+  question.isSymmetric = question.blocks[0] == question.blocks[1] &&
+                         first.offset == second.offset && first.bytes == second.bytes;
+  std::optional<Polynomial> distance;
+  if (first.object == second.object && first.offset && second.offset &&
+      facts.memory.isInvariant(first.object->root, iterations.scope, assume)) {
+    distance = *first.offset - inOtherIteration(*second.offset);
+    question.distance = distance->terms();
+    question.bytes = {first.bytes, second.bytes};
+    question.atoms = {first.offset->atoms(), second.offset->atoms()};
+  }
+  const auto [answer, isNew] = answers.try_emplace(std::move(question));
+  if (isNew)
+    answer->second = decide(first, second, distance, answer->first.isSymmetric);
+  return answer->second;
+}
+
+/// There is no `distance` if the addresses cannot be compared.
+bool Meetings::decide(const Access &first, const Access &second,
+                      const std::optional<Polynomial> &distance, bool isSymmetric) {
+  using Order = Iterations::Order;
   const auto domainFor = [&](const Access &access) {
     Constraints domain = domainOf(facts.nest, facts.polynomials, access.at->getParent());
-    defineAtoms(facts.polynomials, domain, comparable ? *access.offset : Polynomial());
+    defineAtoms(facts.polynomials, domain, distance ? *access.offset : Polynomial());
     return domain;
   };
   Constraints domain = domainFor(second);
   for (Polynomial &sum : concat<Polynomial>(domain.nonzero, domain.atLeastZero))
-    sum = sum.map(twinOf);
+    sum = inOtherIteration(sum);
   domain.add(domainFor(first));
 
   const Polynomial counter = facts.polynomials.of(iterations.loop.counter);
-  const Polynomial later = counter.map(twinOf) - counter;
-  // An access and its like are as far apart in either order.
-  const bool symmetric = first.at->getParent() == second.at->getParent() &&
-                         first.offset == second.offset && first.bytes == second.bytes;
-  if (iterations.order == Order::Earlier || (iterations.order == Order::Different && symmetric))
+  const Polynomial later = inOtherIteration(counter) - counter;
+  if (iterations.order == Order::Earlier || (iterations.order == Order::Different && isSymmetric))
     domain.atLeastZero.push_back(later - Polynomial(1));
   else if (iterations.order == Order::Different)
     domain.nonzero.push_back(later);
-  if (!comparable)
+  if (!distance)
     return isImpossible(domain);
 
-  const Polynomial distance = *first.offset - second.offset->map(twinOf);
   const std::int64_t low = 1 - static_cast<std::int64_t>(first.bytes);
   const std::int64_t high = static_cast<std::int64_t>(second.bytes) - 1;
   Constraints proof = domain;
-  addDistance(proof, distance, low, high);
+  addDistance(proof, *distance, low, high);
   if (isImpossible(proof))
     return true;
   Constraints meeting;
-  meeting.addRange(distance, low, high);
+  meeting.addRange(*distance, low, high);
   // Accesses that move alike stay apart in any sensible layout. Others must in a packed one too.
   const bool moveAlike = all_of(facts.nest.loops, [&](const CountedLoop &loop) {
     return first.offset->coefficient(loop.counter) == second.offset->coefficient(loop.counter);
   });
   return assume == Assume::Disjoint &&
-         addTest(facts, domain, meeting, distance,
+         addTest(facts, domain, meeting, *distance,
                  moveAlike ? Sample::Rows::Roomy : Sample::Rows::Packed, tests);
 }
 

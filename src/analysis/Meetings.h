@@ -27,12 +27,43 @@ struct Iterations {
   const CountedLoop &loop = scope;
 };
 
-/// Whether the accesses never conflict. Under Assume::Disjoint that may rest on tests, which are
-/// added to `tests` if a typical run would pass them.
-bool areApart(Facts &facts, const Access &first, const Access &second, const Iterations &iterations,
-              Assume assume, Tests &tests);
+/// Under Assume::Disjoint an answer may rest on tests, which are added to `tests` if a typical run
+/// would pass them. Answers are kept, so the nest must not change meanwhile.
+class Meetings {
+public:
+  Meetings(Facts &facts, const Iterations &iterations, Assume assume, Tests &tests)
+      : facts(facts), iterations(iterations), assume(assume), tests(tests) {}
 
-/// Likewise, whether `value` is never below 0 in `block`.
+  /// Whether the accesses never conflict.
+  bool areApart(const Access &first, const Access &second);
+
+private:
+  using Atom = Polynomial::Atom;
+  /// All that an answer depends on. In a long loop, many pairs of accesses ask the same.
+  struct Question {
+    std::array<const llvm::BasicBlock *, 2> blocks;
+    bool isSymmetric = false;
+    std::array<std::uint64_t, 2> bytes{};
+    std::optional<std::map<Polynomial::Monomial, std::int64_t>> distance{};
+    std::array<std::set<Atom>, 2> atoms{};
+
+    auto operator<=>(const Question &) const = default;
+  };
+
+  /// What may differ between the two executions gets a second atom.
+  Polynomial inOtherIteration(const Polynomial &value);
+  bool decide(const Access &first, const Access &second, const std::optional<Polynomial> &distance,
+              bool isSymmetric);
+
+  Facts &facts;
+  Iterations iterations;
+  Assume assume;
+  Tests &tests;
+  std::map<Atom, Polynomial> twins;
+  std::map<Question, bool> answers;
+};
+
+/// Whether `value` is never below 0 in `block`, perhaps by a test as above.
 bool isNeverNegative(Facts &facts, const Polynomial &value, const llvm::BasicBlock *block,
                      Tests &tests);
 

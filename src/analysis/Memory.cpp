@@ -112,6 +112,10 @@ Memory::Memory(const Nest &nest, Polynomials &polynomials, bool safePointers)
   for (const Item &item : nest.body)
     for (Instruction *instruction : item.instructions())
       addInstruction(*instruction);
+  std::set<std::pair<const CountedLoop *, decltype(conflictKeyOf(Access()))>> seen;
+  for (const Access &access : accesses)
+    if (access.writes && seen.emplace(access.loop, conflictKeyOf(access)).second)
+      writers.push_back(&access);
   const Object *calls = byRoot.lookup(nullptr);
   for (Object &object : objects) {
     if (object.kind == Object::Kind::Private)
@@ -293,9 +297,8 @@ std::vector<const Access *> Memory::in(const CountedLoop &loop) const {
 
 bool Memory::isUnchanged(const Instruction &reader, const CountedLoop *scope, Assume assume) const {
   return all_of(of(&reader), [&](const Access *read) {
-    return !read->object->perThread && none_of(accesses, [&](const Access &other) {
-      return other.writes && (!scope || scope->encloses(other.loop)) &&
-             conflict(*read, other, assume);
+    return !read->object->perThread && none_of(writers, [&](const Access *other) {
+      return (!scope || scope->encloses(other->loop)) && conflict(*read, *other, assume);
     });
   });
 }

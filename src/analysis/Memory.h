@@ -33,6 +33,14 @@ struct Access {
   bool reads = false, writes = false, atomic = false;
 };
 
+/// Accesses with the same key conflict with the same others.
+inline auto conflictKeyOf(const Access &access) {
+  const bool hasType = llvm::isa<llvm::LoadInst, llvm::StoreInst>(access.at);
+  return std::tuple(access.object, access.bytes, access.writes,
+                    hasType ? llvm::getLoadStoreType(access.at) : nullptr,
+                    access.at->getMetadata(llvm::LLVMContext::MD_tbaa));
+}
+
 /// Whether different captures are taken to be apart. The host then tests that they are.
 enum class Assume : std::uint8_t { Nothing, Disjoint };
 
@@ -72,6 +80,7 @@ private:
   const Nest &nest;
   Polynomials &polynomials;
   bool safePointers;
+  std::vector<const Access *> writers; ///< One for each loop and conflict key.
   llvm::DenseMap<const llvm::Value *, Object *> byRoot;
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<unsigned, 1>> byInstruction;
 };

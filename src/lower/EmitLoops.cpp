@@ -12,6 +12,8 @@ using Gangs = KernelPlan::Gangs;
 /// For a sequential loop that interleaved iterations go through together. On an H100, 4 makes an
 /// n-body step 30% faster than LLVM's choice, and 8 halves the speed of a matrix product.
 constexpr unsigned unrollingOfSharedLoops = 4;
+/// The least that a GPU moves to or from its memory.
+constexpr std::uint64_t sectorBytes = 32;
 
 std::vector<ArrayCopy> Emitter::arrayCopies(ArrayRef<CallInst *> reductions,
                                             const Copy &copy) const {
@@ -148,7 +150,7 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   } else if (!placed.spread.empty()) {
     steps.first = threads.index(placed.spread);
     steps.step = threads.size(placed.spread);
-    if (placed.alignedTo)
+    if (placed.alignedTo && !placed.alignsEachRow)
       steps.first = rotateToAlign(loop, *copies.front(), steps);
     steps.properties.push_back(neverUnroll(into.getContext()));
   }
@@ -172,20 +174,52 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   return after;
 }
 
-/// The threads that would start before the first iteration take the last ones of the round instead.
-Value *Emitter::rotateToAlign(const CountedLoop &loop, Copy first, const Steps &steps) {
-  const LoopSchedule &placed = schedule.of(loop);
+/// Of the first iteration of `loop`, how many elements past a multiple of `mask + 1` its aligned
+/// store is. Null if that is not known.
+Value *Emitter::misalignmentOf(const CountedLoop &loop, Copy first, Value *mask) {
+  const Access &store = *schedule.of(loop).alignedTo;
   first.values[loop.counter] = builder.getInt64(0);
-  Value *address = computedAddress(*placed.alignedTo->at, first);
+  Value *address = computedAddress(*store.at, first);
   if (!address)
-    return steps.first;
+    return nullptr;
   Value *element = builder.CreateUDiv(builder.CreatePtrToInt(address, builder.getInt64Ty()),
-                                      builder.getInt64(placed.alignedTo->bytes));
-  Value *lanes = builder.CreateSub(threads.size(placed.spread.back()), builder.getInt64(1));
-  Value *index = builder.CreateSub(
-      steps.first, builder.CreateAnd(builder.CreateAnd(element, GW_WARP_SIZE - 1), lanes));
-  return builder.CreateSelect(builder.CreateIsNeg(index), builder.CreateAdd(index, steps.step),
-                              index);
+                                      builder.getInt64(store.bytes));
+  return builder.CreateAnd(element, mask);
+}
+
+/// `index` less `by`, where what falls below 0 goes to the end of `length`.
+static Value *rotate(IRBuilderBase &builder, Value *index, Value *by, Value *length) {
+  if (!by)
+    return index;
+  Value *moved = builder.CreateSub(index, by);
+  return builder.CreateSelect(builder.CreateIsNeg(moved), builder.CreateAdd(moved, length), moved);
+}
+
+/// The threads that would start before the first iteration take the last ones of the round instead.
+Value *Emitter::rotateToAlign(const CountedLoop &loop, const Copy &copy, const Steps &steps) {
+  Value *lanes = threads.size(schedule.of(loop).spread.back());
+  Value *mask = builder.CreateAnd(builder.CreateSub(lanes, builder.getInt64(1)), GW_WARP_SIZE - 1);
+  return rotate(builder, steps.first, misalignmentOf(loop, copy, mask), steps.step);
+}
+
+/// Emits the innermost body of a band, with the counter of `lanes` rotated in each of the copies.
+void Emitter::emitAlignedRows(const CountedLoop &lanes, Copies copies, Axes team) {
+  const Access &store = *schedule.of(lanes).alignedTo;
+  Value *trips = tripsOf(lanes, *copies.front());
+  Value *most = builder.getInt64(divideCeil(sectorBytes, store.bytes) - 1);
+  Value *mask = builder.CreateSelect(builder.CreateICmpSGT(trips, most), most, builder.getInt64(0));
+  SmallVector<const CountedLoop *> between;
+  for (const CountedLoop *each = store.loop; each != &lanes; each = each->parent)
+    between.push_back(each->parent);
+  std::deque<Copy> all;
+  for (const Copy *copy : copies) {
+    Copy &own = all.emplace_back(*copy);
+    own.values[lanes.counter] =
+        rotate(builder, own[lanes.counter], misalignmentOf(lanes, own, mask), trips);
+    for (const CountedLoop *each : reverse(between))
+      emitItems(itemsBeforeChild(*each), &own, team);
+  }
+  emitItems(store.loop->body, to_vector(make_pointer_range(all)), team);
 }
 
 /// Along axis 0 a thread's iterations are a block apart, so that neighbours still read neighbours.
@@ -283,6 +317,11 @@ Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team,
 }
 
 Values Emitter::emitBody(const CountedLoop &loop, Copies copies, Axes team, const Values &carried) {
+  for (const auto &[lanes, placed] : schedule.loops)
+    if (placed.alignsEachRow && placed.alignedTo && placed.alignedTo->loop == &loop) {
+      emitAlignedRows(*lanes, copies, team);
+      return {};
+    }
   const std::vector<PHINode *> phis = loop.carried();
   const auto *value = carried.begin();
   for (Copy *copy : copies)

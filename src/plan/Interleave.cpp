@@ -124,16 +124,20 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
   schedule.loops[*chosen].copies =
       copiesOfSmallBody *
       (spread.size() == 1 ? 4 / bit_floor(std::min<std::uint64_t>(widest, 4)) : 1);
-  for (const Access *access : facts.memory.in(innermost))
-    if (access->writes && access->offset && spread.back() == &innermost && *chosen != &innermost &&
-        has_single_bit(access->bytes) &&
-        facts.host.sample(access->offset->coefficient(innermost.counter)) ==
-            static_cast<std::int64_t>(access->bytes))
-      schedule.loops[&innermost].alignedTo = access;
+  const CountedLoop &lanes = *spread.back();
+  LoopSchedule &placed = schedule.loops[&lanes];
   // Each lane reads a cache line of its own. On an H100, a whole warp of them is 30% slower for
-  // floats.
-  if (crosses(facts, **chosen, *spread.back(), innermost))
+  // floats. Half a warp that stores to parts of sectors is as bad.
+  if (crosses(facts, **chosen, lanes, innermost)) {
     schedule.mostLanes = GW_WARP_SIZE / 2;
+    placed.alignsEachRow = spread.size() == band.size() && isPlainBand(facts, band);
+  }
+  for (const Access *access : facts.memory.in(innermost))
+    if (access->writes && access->offset && (&lanes == &innermost || placed.alignsEachRow) &&
+        *chosen != &lanes && has_single_bit(access->bytes) &&
+        facts.host.sample(access->offset->coefficient(lanes.counter)) ==
+            static_cast<std::int64_t>(access->bytes))
+      placed.alignedTo = access;
 }
 
 void interleaveInTeam(Facts &facts, const CountedLoop &loop, LoopSchedule &placed) {

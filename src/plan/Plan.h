@@ -35,6 +35,9 @@ struct LoopSchedule {
   bool repeatsAtEnd = false;
   /// A store that steps with the loop. Iterations are rotated so that warps start on its lines.
   const Access *alignedTo = nullptr;
+  /// Instead, in a band with no carried values: each of the store's rows is rotated by itself, so
+  /// that few lanes fill whole sectors.
+  bool alignsEachRow = false;
   /// Set on the outermost of the tightly nested loops that run in parallel together. Reductions
   /// are finished after it, over the thread axes `bandAxes` and, if `acrossGangs`, the blocks.
   bool leadsBand = false;

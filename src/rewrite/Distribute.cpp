@@ -104,10 +104,8 @@ private:
         if (early->object == late->object && isPrivate(*early))
           return false;
         const bool inOrder = positions.lookup(early->at) < positions.lookup(late->at);
-        const Iterations reversed{loop,
-                                  inOrder ? Iterations::Order::Earlier : Iterations::Order::Any};
         if ((!inOrder || !verdict.parallel) &&
-            !areApart(facts, *late, *early, reversed, Assume::Disjoint, tests))
+            !(inOrder ? reversed : anyOrder).areApart(*late, *early))
           return false;
       }
     return true;
@@ -224,6 +222,8 @@ private:
   const CountedLoop &loop;
   const Verdict &verdict;
   Tests tests;
+  Meetings reversed{facts, {loop, Iterations::Order::Earlier}, Assume::Disjoint, tests};
+  Meetings anyOrder{facts, {loop}, Assume::Disjoint, tests};
   DenseMap<const Value *, size_t> positions; ///< In an iteration; the same for all of an item.
   DenseMap<const Value *, const Item *> owners;
   std::vector<Statement> statements;

@@ -66,9 +66,9 @@ bool forwardStores(Draft &draft, const CountedLoop &loop) {
       return each->writes && follows(draft, *load, *each, loop);
     });
     Tests tests;
+    Meetings meetings(draft.facts, {loop}, Assume::Disjoint, tests);
     if (store == accesses.end() || !all_of(accesses, [&](const Access *other) {
-          return other == *store ||
-                 areApart(draft.facts, *load, *other, {loop}, Assume::Disjoint, tests);
+          return other == *store || meetings.areApart(*load, *other);
         }))
       continue;
     forward(draft, *load, **store, loop);
