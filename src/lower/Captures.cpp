@@ -25,6 +25,28 @@ using Sharing = Capture::Sharing;
 constexpr std::uint64_t largestByValue = 128;
 
 /// The clause of `marker` that says where the data of `capture` is, or null.
+/// How far from a pointer the section starts that the enclosing construct `data` has put on the
+/// device, or 0 if the pointer has changed since. The pointer itself may lie in another mapping.
+Value *startOfSection(const Marker &marker, const Capture &capture, const Marker &data) {
+  const Clause &clause = *capture.enclosing;
+  if (capture.clause || !capture.enclosingIsCertain || clause.kind >= Clause::Kind::NoCreate ||
+      clause.ranges.empty() || capture.variable.optional ||
+      (capture.isHandle() ? capture.variable.kind != Variable::Kind::Pointer : !!capture.bytes))
+    return nullptr;
+  IRBuilder<> builder(marker.call);
+  Clause direct = clause;
+  if (auto table = find_if(direct.ranges, [](const Range &range) { return range.indirect; });
+      table != direct.ranges.end())
+    direct.ranges.erase(table + 1, direct.ranges.end());
+  Value *base = capture.address;
+  if (capture.isHandle())
+    base = builder.CreateLoad(builder.getPtrTy(), base);
+  const auto [offset, bytes] = spanOf(builder, data, direct);
+  return builder.CreateSelect(builder.CreateAnd(builder.CreateICmpEQ(base, data[clause.base]),
+                                                builder.CreateIsNotNull(bytes)),
+                              offset, builder.getInt64(0));
+}
+
 const Clause *clauseFor(const Marker &marker, const Capture &capture) {
   for (const Clause &clause : marker.directive.clauses) {
     const Variable *variable = marker.variableOf(clause);
@@ -309,6 +331,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
       if (const Clause *clause = clauseFor(*data, capture)) {
         capture.enclosing = clause;
         capture.enclosingIsCertain = !data->directive.condition;
+        capture.sectionOffset = startOfSection(marker, capture, *data);
       }
     }
     const auto isAmong = [&](ArrayRef<Value *> addresses) {

@@ -126,6 +126,8 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
     addDescriptorRanges(capture, record);
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
+  } else if (capture.sectionOffset && !record.slot) {
+    record.base = builder.CreatePtrAdd(record.base, capture.sectionOffset);
   }
   return record;
 }

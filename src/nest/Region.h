@@ -38,7 +38,8 @@ struct Capture {
   bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.
 
-  /// Of a section in a firstprivate clause: where it starts in the data, and its size.
+  /// Of a section in a firstprivate clause: where it starts in the data, and its size. A
+  /// pointer's section in an enclosing data construct has the first of these.
   llvm::Value *sectionOffset = nullptr;
   llvm::Value *sectionBytes = nullptr;
 
