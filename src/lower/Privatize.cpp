@@ -73,13 +73,20 @@ public:
       moveTo(start);
       builder.CreateLifetimeStart(copy->storage);
     } else {
+      SmallVector<const User *> users(copy->address->users());
+      for (const StoreInst *store : descriptorsOf(*copy)) {
+        erase(users, store->getValueOperand());
+        copy_if(store->getPointerOperand()->users(), std::back_inserter(users),
+                [&](const User *user) { return loops.front()->contains(cast<Instruction>(user)); });
+      }
       const auto holdsAllUses = [&](const Loop *loop) {
-        return loop == loops.front() || all_of(copy->address->users(), [&](const User *user) {
+        return loop == loops.front() || all_of(users, [&](const User *user) {
                  return loop->contains(cast<Instruction>(user));
                });
       };
       moveTo(startOfIteration(**find_if(reverse(loops), holdsAllUses)));
       builder.CreateLifetimeStart(copy->storage);
+      renewDescriptors(*copy);
     }
     renewHandle(*copy);
   }
@@ -151,6 +158,7 @@ public:
     moveTo(loops.empty() ? start : startOfIteration(*loops.front()));
     createOperation(builder, Operation::ArrayReduction, tables.arrayReductions.size(),
                     builder.getVoidTy(), {copy->storage, target, copy->bytes});
+    renewDescriptors(*copy);
     renewHandle(*copy);
     tables.arrayReductions.push_back(std::move(reduction));
   }
@@ -169,6 +177,31 @@ private:
   void moveTo(BasicBlock::iterator position) {
     builder.SetInsertPoint(position);
     builder.SetCurrentDebugLocation(marker.call->getDebugLoc());
+  }
+
+  /// Flang describes an array with lower bounds once, before the loop. These stores do that.
+  [[nodiscard]] SmallVector<StoreInst *> descriptorsOf(const Copy &copy) const {
+    SmallVector<StoreInst *> stores;
+    for (User *value : copy.address->users())
+      for (User *user : value->users())
+        if (auto *store = dyn_cast<StoreInst>(user);
+            store && isa<InsertValueInst>(value) && isa<AllocaInst>(store->getPointerOperand()) &&
+            !loops.empty() && dominators.dominates(store, loops.front()->getHeader()))
+          stores.push_back(store);
+    return stores;
+  }
+
+  /// Each iteration describes its own copy.
+  void renewDescriptors(const Copy &copy) {
+    for (StoreInst *store : descriptorsOf(copy)) {
+      Value *value = store->getValueOperand();
+      AllocaInst *own = allocateOnEntry(builder, value->getType());
+      store->getPointerOperand()->replaceUsesWithIf(own, [&](const Use &use) {
+        return loops.front()->contains(cast<Instruction>(use.getUser()));
+      });
+      builder.CreateLifetimeStart(own);
+      builder.CreateStore(builder.Insert(cast<Instruction>(value)->clone()), own);
+    }
   }
 
   /// The original's data, reached from the variable so that outlining can follow it.

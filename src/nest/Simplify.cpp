@@ -70,6 +70,22 @@ void normalise(Function &function, const TargetLibraryInfo &library) {
   }
 }
 
+/// Takes each field of a structure from where it was put. Otherwise a descriptor that is held in
+/// registers would hide its constant strides, and seem to give away its array's address.
+struct FindFieldsPass : PassInfoMixin<FindFieldsPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    for (Instruction &instruction : instructions(function))
+      if (auto *field = dyn_cast<ExtractValueInst>(&instruction))
+        while (auto *other = dyn_cast<InsertValueInst>(field->getAggregateOperand())) {
+          if (all_of(zip(field->indices(), other->indices()),
+                     [](auto pair) { return std::get<0>(pair) == std::get<1>(pair); }))
+            break;
+          field->setOperand(0, other->getAggregateOperand());
+        }
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 /// Copies the blocks from `start` on, none of which returns, and leads them to `rejoin`.
 void rejoin(BasicBlock *from, BasicBlock *start, BasicBlock *rejoin) {
   ValueToValueMapTy map;
@@ -111,6 +127,7 @@ void simplify(Function &function) {
   // The second round frees the variables whose addresses the first found in selects.
   for (int round = 0; round < 2; ++round) {
     passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+    passes.addPass(FindFieldsPass());
     passes.addPass(EarlyCSEPass(true));
     passes.addPass(InstSimplifyPass());
     passes.addPass(ADCEPass());
