@@ -51,6 +51,35 @@ void gatherInputs(Function &function, ArrayRef<BasicBlock *> order) {
     }
 }
 
+/// Computes each address of a private variable in the loop that uses it. Code outside that loop may
+/// run in another kernel, where the variable is somewhere else.
+void sinkPrivateAddresses(const LoopInfo &cycles, ArrayRef<BasicBlock *> order) {
+  for (BasicBlock *block : reverse(order))
+    for (Instruction &address : reverse(*block)) {
+      SmallVector<const Value *> objects;
+      if (address.getType()->isPointerTy() && isSubscriptArithmetic(address))
+        getUnderlyingObjects(&address, objects, nullptr, 0);
+      if (none_of(objects, IsaPred<AllocaInst>))
+        continue;
+      SmallDenseMap<Instruction *, Instruction *> copies;
+      for (Use &use : make_early_inc_range(address.uses())) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (auto *phi = dyn_cast<PHINode>(user))
+          user = phi->getIncomingBlock(use)->getTerminator();
+        const Loop *cycle = cycles.getLoopFor(user->getParent());
+        // A reduction's operands are needed before its loop starts.
+        if (!cycle || cycle->contains(block) || isOperation(user, Operation::ArrayReduction))
+          continue;
+        Instruction *&copy = copies[user];
+        if (!copy) {
+          copy = address.clone();
+          copy->insertBefore(user->getIterator());
+        }
+        use.set(copy);
+      }
+    }
+}
+
 void eraseDeadInstructions(Function &function) {
   SmallVector<WeakTrackingVH> dead;
   for (Instruction &instruction : instructions(function))
@@ -131,6 +160,7 @@ Nest::Nest(Region &region, Function &function) : region(region), function(functi
   for (const Loop *cycle : reverse(outerFirst))
     hoistArithmetic(*cycle, order);
   gatherInputs(function, order);
+  sinkPrivateAddresses(cycles, order);
   eraseDeadInstructions(function);
   splitAtFlow(function, cycles);
   dominators.recalculate(function);
