@@ -1,0 +1,52 @@
+"""Which program a seed stands for. A hundred seeds in a row share a language and a level of -O."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from .choices import Choices
+from .languages import LANGUAGES
+
+BLOCK = 100
+# Fortran takes the longest to compile. The length is odd, so each block gets -O3 in turn.
+ROUND = "c fortran c++ cuda c c c fortran c c++ c c c c c".split()
+FAMILIES = {
+    "c": {"levels": 58, "movement": 40, "shapes": 2},
+    "c++": {"levels": 40, "wrappers": 59, "shapes": 1},
+    "fortran": {"levels": 38, "descriptors": 38, "movement": 22, "shapes": 2},
+    "cuda": {"kernels": 60, "transfers": 40},
+}
+
+
+@dataclass
+class Program:
+    seed: int
+    language: object
+    family: str  # The module that writes it.
+    record: object
+    source: object
+
+    def replayed(self, record):
+        return make(self.seed, self.language, self.family, record)
+
+
+def make(seed, language, family, chosen):
+    choices = Choices(chosen)
+    source = import_module("." + family, __package__).generate(choices, language)
+    return Program(seed, language, family, choices.record, source)
+
+
+def language_of(seed):
+    return LANGUAGES[ROUND[seed // BLOCK % len(ROUND)]]
+
+
+def family_of(seed):
+    return Choices(f"family {seed}").weighted(FAMILIES[language_of(seed).name])
+
+
+def program_of(seed):
+    return make(seed, language_of(seed), family_of(seed), seed)
+
+
+def level_of(seed):
+    """-O3 takes three times as long to build, so it gets one block in four."""
+    return "-O3" if seed // BLOCK % 4 == 1 else "-O0"

@@ -1,0 +1,159 @@
+"""Nests that reach the planner's special schedules, at sizes that leave remainders: products,
+all-pairs loops, long sums, interleaved streams and histograms.
+
+The sizes of a large program lie just past the thresholds in src/lower/Shape.cpp.
+"""
+
+from . import folds
+from .hosts import Host
+from .languages import DOUBLE, INT, LONG, WIDE, plus
+
+
+class Shapes:
+    def __init__(self, choices, language):
+        self.choices, self.language, self.host = choices, language, Host(choices, language)
+        self.is_large = choices.chance(0.8)
+        self.construct = choices.pick(["parallel", "kernels"])
+        self.type = choices.pick([DOUBLE, *WIDE])
+        self.sizes, self.privates, self.reductions = {}, [], []
+
+    def counter(self, large):
+        """Its size is `large` or a little more, in a large program."""
+        choices, name = self.choices, self.host.name("i")
+        value = (
+            large + choices.below(min(large, 70) // 4 + 1)
+            if self.is_large
+            else 1 + choices.below(19)
+        )
+        self.sizes[name] = self.host.size(value, choices.chance(0.2))
+        if self.language.is_fortran:
+            self.host.work.locals.append(self.language.declare(INT, name))
+        return name
+
+    def array(self, counters, type=None, **properties):
+        """A function from subscripts to an element. The dimensions may be in any order."""
+        order = range(len(counters))
+        order = self.choices.shuffled(order) if self.choices.chance(0.4) else order
+        sizes = [self.sizes[counters[place]] for place in order]
+        view = self.host.work.views[self.host.array(type or self.type, sizes, **properties)]
+        return lambda *subscripts: view.at([subscripts[place] for place in order])
+
+    def input(self, *counters):
+        return self.array(counters, is_input=True)(*counters)
+
+    def loop(self, counter, body):
+        form = self.choices.weighted({"plain": 6, "late": 1, "down": 1})
+        first, step = "1" if form == "late" else "0", -1 if form == "down" else 1
+        return self.language.loop(counter, first, self.sizes[counter].text, body, step)
+
+    def summed(self, counter, terms, store, guard=None):
+        """Folds each term along `counter`, and gives the results to `store`."""
+        language, starts, updates, names, clauses = self.language, [], [], [], []
+        for term in terms:
+            fold, name = self.choices.weighted({"+": 6, "max": 1, "min": 1}), self.host.name("t")
+            self.host.work.locals.append(language.declare(self.type, name))
+            starts.append(language.assign(name, {"+": "3", "max": "-99999", "min": "99999"}[fold]))
+            value = f"{name} + {term}" if fold == "+" else f"{fold}({name}, {term})"
+            updates.append(language.assign(name, value))
+            clauses.append(folds.clause(language, fold, name))
+            names.append(name)
+        self.privates += names
+        updates = language.branch(guard, updates) if guard else updates
+        way = self.choices.pick([None, ["seq"], clauses, ["vector", *clauses]])
+        directive = [language.directive("loop", *way)] if way else []
+        return [*starts, *directive, *self.loop(counter, updates), *store(" + ".join(names))]
+
+    def stored(self, counters):
+        target = self.array(counters)(*counters)
+        return lambda value: [
+            self.language.assign(target, self.choices.pick([f"{target} + {value}", value]))
+        ]
+
+    def product(self):
+        is_batched = self.choices.chance(0.5)
+        outer = [self.counter(size) for size in ([24, 65, 65] if is_batched else [513, 513])]
+        *batch, i, j = outer
+        k = self.counter(17)
+        left, right = self.input(*batch, i, k), self.input(k, j)
+        terms = [self.choices.weighted({f"{left} * {right}": 3, f"({left} - {right})": 1})]
+        terms += [f"({left} + {right})"] * self.choices.chance(0.2)
+        if self.choices.chance(0.3):
+            target = self.array(outer)(*outer)
+            return outer, self.loop(k, [self.language.assign(target, f"{target} + {terms[0]}")])
+        return outer, self.summed(k, terms, self.stored(outer))
+
+    def all_pairs(self):
+        i, j = self.counter(60929), self.counter(513)
+        place = self.array([i], is_input=True)
+        terms = [f"({place(j if self.is_large else i)} - {place(i)}) * {self.input(j)}"]
+        terms += [f"({self.input(j)} - {place(i)})"] * self.choices.chance(0.4)
+        guard = f"{i} != {j}" if self.choices.chance(0.5) else None
+        return [i], self.summed(j, terms, self.stored([i]), guard)
+
+    def long_sum(self):
+        has_lanes = self.choices.chance(0.5)
+        outer = [
+            self.counter(size)
+            for size in self.choices.pick([[3], [2, 3]] if has_lanes else [[257], [5, 33]])
+        ]
+        k = self.counter(self.choices.pick([8192, 13001] if has_lanes else [256, 601]))
+        terms = [self.input(*outer, k) if has_lanes else self.input(k, *outer)]
+        terms += [f"({terms[0]} - {self.input(k)})"] * self.choices.chance(0.4)
+        return outer, self.summed(k, terms, self.stored(outer))
+
+    def stream(self):
+        outer = [self.counter(n) for n in self.choices.pick([[131073], [363, 363], [4, 131, 257]])]
+        source = self.array(outer, is_input=True)
+        near = [f"max({plus(each, -1)}, 0)" if self.choices.chance(0.4) else each for each in outer]
+        value = f"{source(*outer)} + {source(*near)}"
+        body = self.stored(outer)(value)
+        if self.choices.chance(0.5):
+            total = self.host.scalar(LONG, self.choices.pick("+^"))
+            self.reductions.append(folds.clause(self.language, total.fold, total.name))
+            operand = self.language.cast(LONG, value)
+            body += folds.update(self.choices, self.language, total, total.name, operand)
+        if self.choices.chance(0.3):
+            body = self.language.branch(f"{source(*outer)} > 40", body)
+        return outer, body
+
+    def histogram(self):
+        choices, language, body = self.choices, self.language, []
+        outer = [self.counter(size) for size in choices.pick([[3001], [37, 101], [3, 17, 33]])]
+        key = f"{language.whole(self.type, self.input(*outer))} * 89 + {outer[-1]}"
+        for _ in choices.many(1, 3):
+            fold, type = folds.choose(choices, language, True, True)
+            size = self.host.size(choices.pick([7, 1, 33, 256, 1025, 9001]), choices.chance(0.5))
+            counts = self.host.array(type, [size], fold=fold)
+            target = self.host.work.views[counts].at([f"mod({key}, {size.text})"])
+            once = language.both([f"{each} == 1" for each in outer])
+            value = folds.operand(language, counts, f"{key} + {outer[0]}", 7000, once)
+            body += [language.directive("atomic")]
+            body += folds.update(choices, language, counts, target, value, True)
+        return outer, body
+
+    def program(self):
+        choices, language = self.choices, self.language
+        outer, body = choices.weighted(
+            {
+                self.histogram: 6,
+                self.long_sum: 5,
+                self.stream: 3,
+                self.product: 3,
+                self.all_pairs: 0.4,
+            }
+        )()
+        independent = "independent" * (self.construct == "kernels")
+        clauses = [*(f"private({name})" for name in self.privates), *self.reductions]
+        is_collapsed = choices.chance(0.5)
+        for counter in reversed(outer):
+            body = self.loop(counter, body)
+            if not is_collapsed and counter != outer[0]:
+                body = [language.directive("loop", independent, *clauses), *body]
+        clauses += [f"collapse({len(outer)})"] * is_collapsed
+        holders, data = self.host.data_clauses(each for each in self.host.shared if each.sizes)
+        body = [language.directive(self.construct, "loop", independent, *clauses, *data), *body]
+        return self.host.finish(language.construct("data", holders, body) if holders else body)
+
+
+def generate(choices, language):
+    return Shapes(choices, language).program()
