@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -30,8 +31,15 @@ public:
 
 private:
   static std::vector<Piece> &sparePieces() {
-    // Not a thread_local vector, which would be gone before the program's static destructors run.
-    thread_local auto *pieces = new std::vector<Piece>;
+    // A program's destructors may still need some after the thread's own have freed them.
+    thread_local std::vector<Piece> *pieces = nullptr;
+    struct Owner {
+      ~Owner() { delete std::exchange(pieces, nullptr); }
+    };
+    if (!pieces) {
+      pieces = new std::vector<Piece>;
+      thread_local const Owner owner;
+    }
     return *pieces;
   }
 
@@ -313,6 +321,13 @@ void exitData(const Operation &operation, std::span<gw_data> records) {
     // A size of zero stands for all of what the address lies in.
     if (piece.section.span().empty() && piece.action() == GW_DELETE && piece.record->rank == 0)
       piece.mapping = findPointee(operation, piece);
+    // Data that only a region holds is left alone, and so is the pointer that leads to it.
+    if (piece.mapping && piece.mapping->dynamic == 0 && piece.mapping->origin != Origin::MapData) {
+      piece.mapping = nullptr;
+      piece.isAttached = false;
+    }
+  }
+  for (Piece &piece : pieces) {
     if (!piece.mapping)
       continue;
     std::int64_t &count = piece.mapping->dynamic;

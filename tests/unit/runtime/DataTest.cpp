@@ -135,6 +135,20 @@ TEST_F(Data, TheLastDetachRestoresTheHostValue) {
   EXPECT_EQ(peek(onDevice(&pointer)), a.data());
 }
 
+TEST_F(Data, ExitDataLeavesAloneWhatOnlyARegionHolds) {
+  int *pointer = a.data();
+  gw_data member = clause(GW_COPYIN, a.data(), 0, 100);
+  member.slot = &pointer;
+  region({clause(GW_COPYIN, &pointer, 0, 1), member}, [&](auto &) {
+    poke(onDevice(&a[3]), -3);
+    member.action = GW_COPYOUT;
+    member.flags = GW_ALWAYS_OUT;
+    directive(gw_exit_data, member);
+    EXPECT_EQ(peek(onDevice(&pointer)), onDevice(a.data()));
+    EXPECT_EQ(a[3], 3);
+  });
+}
+
 TEST_F(Data, RowsAreReleasedEvenIfTheHostSwapsThem) {
   std::vector<int *> rows{&a[50], nullptr, a.data()};
   region({section(GW_COPY, rows.data(), 4, {{0, 3, 8, 1}, {4, 9, 4, 0}})}, [&](auto &mapped) {
