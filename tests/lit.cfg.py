@@ -1,5 +1,6 @@
 # Every test of the project; CONTRIBUTING.md describes the three kinds.
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".f", ".f90", ".F90", ".cuf", ".CUF", ".ll", ".test"]
-config.excludes = ["Inputs", "harness"]
+config.excludes = ["Inputs", "harness", "parsers"]
 config.substitutions += [("%build", str(build)), ("%root", str(tests.parent))]
 
 folders = [build / "bin", build / "compat/bin", build / "libexec"]
@@ -30,3 +31,17 @@ if "CUDA_HOME" in os.environ:
 probe = [build / "bin/gwcc", "-acc=gpu", "-c", "-x", "c", os.devnull, "-o", os.devnull]
 if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
     config.available_features.add("toolkit")
+
+# The folders in which the compiler looks, in its order.
+nvcc = Path(shutil.which("nvcc") or "/none").resolve()
+for toolkit in map(Path, [
+    os.environ.get("CUDA_HOME", "/none"),
+    nvcc.parent.parent,
+    "/usr/local/cuda",
+    build / "lib/gangway/cuda",
+]):
+    if (toolkit / "bin/ptxas").exists() and (toolkit / "nvvm/libdevice").exists():
+        config.substitutions.append(("%toolkit", str(toolkit)))
+        if (toolkit / "include/cuda.h").exists():
+            config.available_features.add("cuda-headers")
+        break

@@ -16,7 +16,6 @@ constexpr std::size_t mostArrivals = 256;
 constexpr std::size_t mostSuspects = 4;
 constexpr std::size_t resultCellBytes = 64;
 constexpr std::size_t resultPageBytes = 4096;
-constexpr unsigned untimedEvent = 2;
 
 std::int64_t folded(std::int64_t number) {
   return number < distinctQueues ? number : distinctQueues + (number % distinctQueues);

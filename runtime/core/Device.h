@@ -69,6 +69,9 @@ enum class FunctionAttribute : int { // NOLINT(performance-enum-size): the drive
   MaxDynamicSharedBytes = 8,
 };
 
+/// The flag of an event that keeps no time.
+inline constexpr unsigned untimedEvent = 2;
+
 /// Numbers of CUlimit.
 enum class Limit : int { // NOLINT(performance-enum-size): the driver takes it.
   StackBytes = 0,

@@ -23,6 +23,7 @@ enum class Status : int { // NOLINT(performance-enum-size): the driver's calls r
   InvalidDevice = 101,
   NoBinaryForGpu = 209,
   InvalidHandle = 400,
+  NotFound = 500,
   NotReady = 600,
   IllegalAddress = 700,
   LaunchOutOfResources = 701,

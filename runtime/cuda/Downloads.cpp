@@ -7,7 +7,6 @@
 namespace gangway::runtime {
 namespace {
 
-constexpr unsigned untimedEvent = 2;
 constexpr std::size_t alignment = 256;
 
 } // namespace

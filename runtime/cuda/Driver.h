@@ -28,6 +28,12 @@ struct RowCopy {
 /// Numbers of CUmemorytype.
 enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnified = 4 };
 
+inline constexpr unsigned nonBlockingStream = 1;
+inline constexpr unsigned portableAndMapped = 3; ///< Of pinned memory.
+inline constexpr unsigned attachedGlobally = 1;  ///< Of managed memory.
+inline constexpr int memoryTypeAttribute = 2;    ///< Of a pointer, as is the next.
+inline constexpr int isManagedAttribute = 8;
+
 // clang-format off
 #define GANGWAY_DRIVER_FUNCTIONS(X)                                                                \
   X(cuInit, unsigned)                                                                              \

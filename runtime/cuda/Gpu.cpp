@@ -19,7 +19,6 @@ namespace {
 /// CUDA 11.4, which came with driver 470.
 constexpr int oldestDriver = 11040;
 constexpr std::size_t largestPitch = 2147483647;
-constexpr unsigned portableAndMapped = 3;
 constexpr std::chrono::microseconds longestPolling{200};
 
 struct Need {
@@ -91,7 +90,7 @@ public:
               Stream stream) override;
 
   Status createStream(bool blocking, Stream &stream) override {
-    return call(driver.cuStreamCreate, &stream, blocking ? 0U : 1U);
+    return call(driver.cuStreamCreate, &stream, blocking ? 0U : nonBlockingStream);
   }
   Status destroyStream(Stream stream) override { return call(driver.cuStreamDestroy_v2, stream); }
   Status wait(Stream stream) override {
@@ -191,7 +190,6 @@ Status Gpu::waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t valu
 }
 
 Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {
-  constexpr unsigned attachedGlobally = 1;
   switch (kind) {
   case Memory::Device: return call(driver.cuMemAlloc_v2, &address, bytes);
   case Memory::Managed: return call(driver.cuMemAllocManaged, &address, bytes, attachedGlobally);
@@ -202,8 +200,8 @@ Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {
 }
 
 Memory Gpu::kindOf(const void *address) {
-  // CU_POINTER_ATTRIBUTE_MEMORY_TYPE and _IS_MANAGED. Both stay 0 for ordinary memory.
-  std::array attributes{2, 8};
+  // Both stay 0 for ordinary memory.
+  std::array attributes{memoryTypeAttribute, isManagedAttribute};
   unsigned type = 0;
   unsigned isManaged = 0;
   std::array<void *, 2> values{&type, &isManaged};
@@ -336,10 +334,9 @@ Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void 
   slots = nullptr;
   if (failed(status) || image.global_count == 0)
     return status;
-  constexpr auto notFound = static_cast<Status>(500);
   std::size_t bytes = 0;
   status = call(driver.cuModuleGetGlobal_v2, &slots, &bytes, module, GW_SLOTS_SYMBOL);
-  return status == notFound ? Status::Success : status;
+  return status == Status::NotFound ? Status::Success : status;
 }
 
 Status Gpu::launch(Function function, const gw_image_kernel &kernel, const Grid &grid,

@@ -10,8 +10,6 @@ namespace {
 
 constexpr int mostThreads = 8;
 constexpr std::size_t bufferBytes = std::size_t{2} << 20;
-constexpr unsigned nonBlockingStream = 1;
-constexpr unsigned untimedEvent = 2;
 
 struct Chunk {
   std::size_t offset = 0;

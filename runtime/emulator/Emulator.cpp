@@ -202,7 +202,7 @@ public:
   }
 
   Status createEvent(unsigned flags, Event &event) override {
-    return locked([&] { event = streams.createEvent((flags & 2) == 0); });
+    return locked([&] { event = streams.createEvent((flags & untimedEvent) == 0); });
   }
   Status destroyEvent(Event event) override {
     return locked([&] { return streams.destroyEvent(event); });
