@@ -1,6 +1,7 @@
 #include "driver/CommandLine.h"
 
 #include "driver/FlagTable.h"
+#include "support/Pasted.h"
 #include "support/Spelling.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -56,6 +57,39 @@ void reportUnknownFlag(StringRef word, const Options &options, Diagnostics &diag
   const std::string advice = suggestion(word.split('=').first, known);
   diagnostics.error({}, "unknown flag '" + word + "'" +
                             (advice.empty() ? "; --help lists the flags" : advice));
+}
+
+/// Returns false after an error. A path or a macro may hold any character, so a pasted one
+/// counts there only if it seems to quote the value, or to stand between two flags.
+bool checkForPasted(StringRef word, const Match &match, Diagnostics &diagnostics) {
+  using enum Flag::Form;
+  const std::string meant = withoutPasted(word);
+  if (meant == word || sys::fs::exists(word))
+    return true;
+  const bool takesText = match.flag && (match.flag->form == JoinedOrSeparate ||
+                                        word.contains('/') || word.starts_with("-Wl,") ||
+                                        word.starts_with("-Wp,") || word.starts_with("-module="));
+  for (auto found = findPasted(word); found;
+       found = findPasted(word, found->offset + found->bytes)) {
+    const std::string rest = withoutPasted(word.substr(found->offset));
+    if (!takesText || found->offset == match.length ||
+        (StringRef(rest).starts_with(" -") &&
+         bestMatch(StringRef(rest).substr(1).split(' ').first).flag)) {
+      diagnostics.error(
+          {}, Twine(StringRef(meant).starts_with("-") ? "the flag '" : "there is no file '") +
+                  word + (StringRef(meant).starts_with("-") ? "' " : "', and the name ") +
+                  found->complaint());
+      return false;
+    }
+  }
+  return true;
+}
+
+/// LLVM's reader makes an empty word of a backslash at the end of a line.
+void readResponseFile(StringRef text, StringSaver &saver, SmallVectorImpl<const char *> &words,
+                      bool marksLineEnds) {
+  const std::string joined = join(split(join(split(text, "\\\r\n"), ""), "\\\n"), "");
+  cl::TokenizeGNUCommandLine(joined, saver, words, marksLineEnds);
 }
 
 Language languageOfFile(StringRef path, const Personality &personality) {
@@ -131,8 +165,7 @@ Options readCommandLine(const Personality &personality, ArrayRef<const char *> w
 
   BumpPtrAllocator storage;
   SmallVector<const char *> expanded(words);
-  if (Error error =
-          cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(expanded))
+  if (Error error = cl::ExpansionContext(storage, readResponseFile).expandResponseFiles(expanded))
     diagnostics.error({}, toString(std::move(error)));
 
   std::string language;
@@ -144,6 +177,10 @@ Options readCommandLine(const Personality &personality, ArrayRef<const char *> w
     if (count > rest.size()) {
       diagnostics.error({}, "'" + word + "' needs a value after it");
       break;
+    }
+    if (!checkForPasted(word, found, diagnostics)) {
+      rest = rest.drop_front();
+      continue;
     }
     if (found.flag)
       found.flag->apply({options, diagnostics, rest.take_front(count),

@@ -54,14 +54,6 @@ void appendVendorMacros(Arguments &command, const Input &input, const Options &o
                      "-D__NVCOMPILER_PATCHLEVEL__=0"});
 }
 
-/// Clang would name the dependency file and its target after our temporary file.
-void appendDependencyNames(Arguments &command, const Input &input, const Options &options) {
-  if (options.dependencyTargets.empty())
-    append(command, {"-MT", dependencyTargets(input, options)});
-  if (options.dependencyFile.empty())
-    append(command, {"-MF", dependencyFile(input, options)});
-}
-
 Arguments clangCommand(const Input &input, const Options &options) {
   const bool cxx = input.language == Language::Cxx;
   Arguments command{installed("libexec/gangway-c")};
@@ -81,8 +73,10 @@ Arguments clangCommand(const Input &input, const Options &options) {
                    options.positionIndependent || options.shared ? "-fPIC" : "-fPIE",
                    "-Qunused-arguments", "-Wno-unknown-warning-option"});
   append(command, cxx ? options.cxxFlags : options.cFlags);
-  if (options.writesDependencies)
-    appendDependencyNames(command, input, options);
+  // Clang would name the target after our temporary file.
+  if ((options.writesDependencies || options.listsDependencies) &&
+      options.dependencyTargets.empty())
+    append(command, {"-MT", dependencyTargets(input, options)});
   if (options.goal > Goal::CheckSyntax)
     append(command, {"-c", "-emit-llvm"});
   append(command, {"-x", cxx ? "c++" : "c"});
@@ -143,13 +137,15 @@ bool runFrontEnd(const Input &input, const std::string &output, Workspace &works
     append(command, {"-E", "-o", output});
   else
     append(command, {"-o", output});
-  if (!fortran || !(options.writesDependencies || options.listsDependencies))
+  if (!options.writesDependencies && !options.listsDependencies)
     return workspace.run(command);
   const std::optional<std::string> list = workspace.temporary("gangway", "list");
   if (!list)
     return false;
-  command.push_back("-flist-inputs=" + *list);
-  return workspace.run(command) && writeFortranDependencies(input, *list, workspace);
+  command.push_back((fortran ? "-flist-inputs=" : "-MF") + *list);
+  return workspace.run(command) &&
+         (fortran ? writeFortranDependencies(input, *list, workspace)
+                  : workspace.deliver(*list, dependencyFile(input, options)));
 }
 
 bool assemble(const Input &input, const std::string &output, Workspace &workspace) {
@@ -235,11 +231,15 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
 bool compile(const Input &input, const std::string &output, Workspace &workspace) {
   if (input.language == Language::Assembly)
     return assemble(input, output, workspace);
-  if (workspace.options.goal <= Goal::CheckSyntax)
-    return runFrontEnd(input, output, workspace);
-  const std::optional<std::string> bitcode = workspace.temporary("gangway", "bc");
-  return bitcode && runFrontEnd(input, *bitcode, workspace) &&
-         translate(input, *bitcode, output, workspace);
+  const Options &options = workspace.options;
+  if (options.goal == Goal::CheckSyntax || options.listsDependencies ||
+      (options.goal == Goal::Preprocess && output == "-"))
+    return runFrontEnd(input, "-", workspace);
+  const std::optional<std::string> draft = workspace.temporary("gangway", "out");
+  if (!draft || !runFrontEnd(input, *draft, workspace))
+    return false;
+  return options.goal == Goal::Preprocess ? workspace.deliver(*draft, output)
+                                          : translate(input, *draft, output, workspace);
 }
 
 } // namespace gangway::driver

@@ -20,6 +20,9 @@ std::string objectOf(const Input &input, const Options &options) {
 std::string quotedForMake(StringRef path) {
   std::string quoted;
   for (const char letter : path) {
+    // Backslashes quote each other only before a blank.
+    if (letter == ' ' || letter == '\t')
+      quoted.append(quoted.size() - StringRef(quoted).rtrim('\\').size(), '\\');
     if (StringRef(" \t#$").contains(letter))
       quoted += letter == '$' ? '$' : '\\';
     quoted += letter;

@@ -46,6 +46,9 @@ void appendToolkitLibraries(Arguments &command, const Options &options) {
 Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std::string &output,
                       const Options &options) {
   Arguments command{llvmFile("bin/clang++"), "-fuse-ld=lld", "-Qunused-arguments", "-o", output};
+  // A full disk would end lld with a bus error, if it mapped its output.
+  if (none_of(inputs, [](StringRef word) { return word.starts_with("-fuse-ld="); }))
+    command.emplace_back("-Wl,--no-mmap-output-file");
   if (options.shared)
     command.emplace_back("-shared");
   append_range(command, inputs);
@@ -187,8 +190,10 @@ bool link(const Arguments &inputs, Workspace &workspace) {
       .usage = usageReport(options, any_of(options.inputs, [](const Input &each) {
                              return each.language != Language::Linker;
                            }))};
-  return linkDeviceCode(deviceLink, workspace.diagnostics) &&
-         workspace.run(linkCommand(inputs, {*image}, outputOf(options), options));
+  const auto finished = workspace.temporary("gangway", "out");
+  return finished && linkDeviceCode(deviceLink, workspace.diagnostics) &&
+         workspace.run(linkCommand(inputs, {*image}, *finished, options)) &&
+         workspace.deliver(*finished, outputOf(options), true);
 }
 
 } // namespace gangway::driver

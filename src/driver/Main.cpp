@@ -4,6 +4,7 @@
 #include "driver/Configuration.h"
 #include "driver/Link.h"
 #include "driver/TargetFlags.h"
+#include "support/Files.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/InitLLVM.h>
@@ -97,11 +98,24 @@ bool run(ArrayRef<const char *> words) {
   return options.goal == Goal::Program ? buildProgram(workspace) : compileEach(workspace);
 }
 
+/// What follows the message of any crash or internal error, of this program or of a front end.
+std::string bugReport(ArrayRef<const char *> words) {
+  SmallString<0> folder;
+  std::ignore = sys::fs::current_path(folder);
+  return "This is a bug in Gangway " + std::string(version) +
+         ", not in your program. To reproduce it:\n    cd " + forShell({folder.str().str()}) +
+         " && " + forShell({words.begin(), words.end()}) +
+         "\nPlease report it with these messages, the sources, and the files that they include or "
+         "use.\n";
+}
+
 } // namespace
 } // namespace gangway::driver
 
 int main(int argc, const char **argv) {
+  gangway::prepareForSignals();
   const InitLLVM crashReports(argc, argv);
-  setBugReportMsg("This is a bug in Gangway. Please report it, with the command and the source.\n");
+  static const std::string report = gangway::driver::bugReport(ArrayRef(argv, argc));
+  setBugReportMsg(report.c_str());
   return gangway::driver::run(ArrayRef(argv, argc)) ? 0 : 1;
 }

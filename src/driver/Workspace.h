@@ -14,15 +14,17 @@ std::string installed(const llvm::Twine &relative);
 /// The path of a file of LLVM's, given from its prefix.
 std::string llvmFile(const llvm::Twine &relative);
 
+/// `command` as a user would type it, for messages.
+std::string forShell(const Arguments &command);
+
 class Workspace {
 public:
   Workspace(const Options &options, Diagnostics &diagnostics)
       : options(options), diagnostics(diagnostics) {}
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
-  ~Workspace();
 
-  /// A new empty file, private to the user, that is removed at the end or on a signal.
+  /// The path for a new file, private to the user, that is removed at the end or on a signal.
   std::optional<std::string> temporary(llvm::StringRef stem, llvm::StringRef suffix);
 
   /// Runs a program, with no shell. Its output and its messages go to the files named, if any. A
@@ -35,12 +37,11 @@ public:
 
   /// Replaces `path` all at once, or leaves it alone. `-` is the standard output.
   bool write(llvm::StringRef path, llvm::StringRef bytes, bool executable = false);
+  /// The same, with a file that another program has finished. They leave half of one if stopped.
+  bool deliver(llvm::StringRef draft, llvm::StringRef path, bool executable = false);
 
   const Options &options;
   Diagnostics &diagnostics;
-
-private:
-  std::vector<std::string> temporaries;
 };
 
 } // namespace gangway::driver

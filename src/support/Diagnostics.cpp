@@ -1,12 +1,16 @@
 #include "support/Diagnostics.h"
 
+#include "support/Files.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstdlib>
+#include <sysexits.h>
 
 using namespace llvm;
 
@@ -58,11 +62,10 @@ void Diagnostics::warning(const Location &where, const Twine &text) {
 void Diagnostics::note(const Location &where, const Twine &text) { print(where, "note", text); }
 
 void internalError(const Twine &text) {
-  errs() << "internal error: " << text
-         << "\nThis is a bug in Gangway. Please report it, with the command and the source file.\n";
+  errs() << "internal error: " << text << '\n' << getBugReportMsg();
   sys::RunInterruptHandlers(); // Removes unfinished output files.
-  constexpr int softwareError = 70;
-  std::_Exit(softwareError);
+  removeTemporaries();
+  std::_Exit(EX_SOFTWARE);
 }
 
 } // namespace gangway

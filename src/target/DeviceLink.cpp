@@ -1,5 +1,6 @@
 #include "target/DeviceLink.h"
 
+#include "support/Files.h"
 #include "target/Passes.h"
 #include "target/emulator/Emulate.h"
 #include "target/link/Steps.h"
@@ -78,12 +79,8 @@ std::optional<unsigned> chooseTargets(unsigned requested, ArrayRef<DeviceUnit> u
 
 bool writeObject(Module &module, TargetMachine &machine, StringRef path, Diagnostics &diagnostics) {
   const SmallString<0> bytes = generateCode(module, machine, CodeGenFileType::ObjectFile);
-  Error error = writeToOutput(path, [&](raw_ostream &out) {
-    out << bytes;
-    return Error::success();
-  });
-  if (error)
-    diagnostics.error({}, "cannot write " + toString(std::move(error)));
+  if (Error error = writeFile(path, bytes))
+    diagnostics.error({}, toString(std::move(error)));
   return diagnostics.errorCount() == 0;
 }
 

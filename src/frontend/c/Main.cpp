@@ -225,7 +225,7 @@ bool run(std::vector<const char *> words) {
 
 int main(int argc, const char **argv) {
   const llvm::InitLLVM crashReports(argc, argv);
-  llvm::setBugReportMsg("");
+  llvm::setBugReportMsg(""); // The driver says it, since it knows the user's command.
   llvm::InitializeNativeTarget();
   return gangway::c::run({argv, argv + argc}) ? 0 : 1;
 }

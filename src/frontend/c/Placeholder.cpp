@@ -1,9 +1,11 @@
 #include "frontend/c/Placeholder.h"
 
 #include "frontend/c/Parser.h"
+#include "support/Pasted.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/ExprCXX.h>
+#include <llvm/Support/Regex.h>
 
 using namespace clang;
 
@@ -18,6 +20,36 @@ std::vector<Token> readDirective(Preprocessor &preprocessor) {
   while (!tokens.back().isOneOf(tok::eod, tok::eof));
   return tokens;
 }
+
+/// Reads each pragma as it stands in the file, since a pasted character can hide the word `acc`.
+class PasteFinder : public PPCallbacks {
+public:
+  explicit PasteFinder(Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+
+  void PragmaDirective(SourceLocation place, PragmaIntroducerKind introducer) override {
+    if (introducer != PIK_HashPragma)
+      return;
+    const SourceManager &sources = preprocessor.getSourceManager();
+    const auto [file, offset] = sources.getDecomposedLoc(place);
+    const StringRef rest = sources.getBufferData(file).substr(offset);
+    std::size_t end = rest.find('\n');
+    while (end != StringRef::npos && rest.take_front(end).rtrim(" \t\r").ends_with("\\"))
+      end = rest.find('\n', end + 1);
+    const StringRef text = rest.take_front(end);
+    const std::optional<Pasted> pasted = findPastedInCode(text, {"//", "/*"});
+    if (!pasted || !llvm::Regex("^#[ \t]*pragma[ \t]+acc([ \t]|$)").match(withoutPasted(text)))
+      return;
+    const Reporter report(preprocessor.getDiagnostics());
+    place = place.getLocWithOffset(static_cast<int>(pasted->offset));
+    if (pasted->isHarmless())
+      report.warning(place, "this directive " + pasted->complaint());
+    else
+      report.error(place, "this directive " + pasted->complaint());
+  }
+
+private:
+  Preprocessor &preprocessor;
+};
 
 /// Code to be read in a directive's stead. Its own tokens count as a macro's, which spares the
 /// user warnings about its layout.
@@ -118,6 +150,7 @@ void PlaceholderWriter::install(Preprocessor &preprocessor) {
   // will remove this one in the same way.
   preprocessor.RemovePragmaHandler(this);
   preprocessor.AddPragmaHandler(this);
+  preprocessor.addPPCallbacks(std::make_unique<PasteFinder>(preprocessor));
 }
 
 void PlaceholderWriter::watch(const Token &token) {

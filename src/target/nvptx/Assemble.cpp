@@ -1,10 +1,11 @@
 #include "target/nvptx/Steps.h"
 
+#include "support/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Object/ELF.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Signals.h>
 
 #include <deque>
 
@@ -13,47 +14,31 @@ using namespace llvm;
 namespace gangway::nvptx {
 namespace {
 
-/// A private file that is removed afterwards, or on a signal.
-class Temporary {
-public:
-  explicit Temporary(StringRef extension)
-      : error(sys::fs::createTemporaryFile("gangway", extension, path)) {
-    sys::RemoveFileOnSignal(path);
-  }
-  Temporary(const Temporary &) = delete;
-  Temporary &operator=(const Temporary &) = delete;
-  ~Temporary() {
-    std::ignore = sys::fs::remove(path);
-    sys::DontRemoveFileOnSignal(path);
-  }
+std::string contentOf(StringRef path) {
+  const auto buffer = MemoryBuffer::getFile(path);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
 
-  [[nodiscard]] std::string read() const {
-    const auto buffer = MemoryBuffer::getFile(path);
-    return buffer ? (*buffer)->getBuffer().str() : "";
-  }
-
-  SmallString<0> path;
-  std::error_code error;
-};
+/// Both tables of headers come last in a cubin. ptxas does not notice a disk that fills.
+bool isWhole(StringRef cubin) {
+  const auto file = expectedToOptional(object::ELF64LEFile::create(cubin));
+  return file && expectedToOptional(file->sections()) &&
+         expectedToOptional(file->program_headers());
+}
 
 class Job {
 public:
   Job(Assembly &assembly, const GpuOptions &options) : assembly(assembly), options(options) {
-    for (const Temporary *file : {&input, &output, &log})
-      if (file->error)
-        problem = "cannot create a temporary file: " + file->error.message();
-    if (!problem.empty())
-      return;
-    if (Error error = writeToOutput(input.path, [&](raw_ostream &out) {
-          out << assembly.ptx;
-          return Error::success();
-        })) {
+    Expected<std::string> stem = temporaryPath("kernels");
+    if (Error error = stem ? writeFile(*stem + ".ptx", assembly.ptx) : stem.takeError()) {
       problem = toString(std::move(error));
       return;
     }
+    const std::string input = *stem + ".ptx";
+    output = *stem + ".cubin";
+    log = *stem + ".log";
     const std::string architecture = "--gpu-name=sm_" + utostr(assembly.capability);
-    SmallVector<StringRef> command{options.toolkit->ptxas, architecture, input.path, "-o",
-                                   output.path};
+    SmallVector<StringRef> command{options.toolkit->ptxas, architecture, input, "-o", output};
     if (!options.contract)
       command.push_back("--fmad=false");
     if (options.lineInfo)
@@ -61,14 +46,14 @@ public:
     if (options.ptxInfo)
       command.push_back("--verbose");
     process = sys::ExecuteNoWait(command[0], command, std::nullopt,
-                                 {StringRef(), log.path.str(), log.path.str()}, 0, &problem);
+                                 {StringRef(), StringRef(log), StringRef(log)}, 0, &problem);
   }
 
   bool finish(Diagnostics &diagnostics) {
     const int status = process.Pid ? sys::Wait(process, std::nullopt, &problem).ReturnCode : -1;
-    const std::string text = log.read();
-    if (status == 0) {
-      assembly.cubin = output.read();
+    const std::string text = contentOf(log);
+    if (std::string cubin = status == 0 ? contentOf(output) : ""; isWhole(cubin)) {
+      assembly.cubin = std::move(cubin);
       if (options.ptxInfo)
         errs() << text;
       return true;
@@ -76,6 +61,10 @@ public:
     // Each toolkit assembles for a window of cards. The driver compiles PTX for the others.
     if (StringRef(text).contains("is not defined for option 'gpu-name'"))
       return true;
+    if (status == 0)
+      problem = "its output is incomplete; make room in TMPDIR, or set it to another folder";
+    else if (status < 0 && process.Pid)
+      problem = "it was stopped (" + problem + "); if memory ran out, run fewer jobs at once\n";
     diagnostics.error({}, "'" + options.toolkit->ptxas + "' could not assemble the kernels for cc" +
                               Twine(assembly.capability) + ": " + StringRef(problem + text).trim());
     return false;
@@ -84,9 +73,8 @@ public:
 private:
   Assembly &assembly;
   const GpuOptions &options;
-  Temporary input{"ptx"};
-  Temporary output{"cubin"};
-  Temporary log{"log"};
+  std::string output;
+  std::string log;
   std::string problem;
   sys::ProcessInfo process;
 };

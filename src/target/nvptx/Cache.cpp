@@ -1,5 +1,7 @@
 #include "target/nvptx/Cache.h"
 
+#include "support/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/CachePruning.h>
@@ -12,6 +14,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -36,11 +39,24 @@ std::string versionOf(StringRef path) {
       .str();
 }
 
+/// It covers the name too, so an entry that has got another's name is damaged.
+std::uint64_t checksumOf(StringRef path, StringRef content) {
+  return xxh3_64bits(sys::path::filename(path)) ^ xxh3_64bits(content);
+}
+
+/// Whoever else can write there could choose the code of the user's programs.
+bool isPrivate(StringRef folder) {
+  using namespace sys::fs;
+  file_status facts;
+  return !status(folder, facts) && facts.getUser() == geteuid() &&
+         !(facts.permissions() & others_write);
+}
+
 } // namespace
 
 Cache::Cache(const Toolkit &toolkit, StringRef settings)
     : folder(chosenFolder()), identity(settings) {
-  if (sys::fs::create_directories(folder, true, sys::fs::owner_all))
+  if (sys::fs::create_directories(folder, true, sys::fs::owner_all) || !isPrivate(folder))
     folder.clear();
   Dl_info llvm{};
   dladdr(reinterpret_cast<void *>(&pruneCache), &llvm);
@@ -66,13 +82,16 @@ std::string Cache::pathOf(StringRef bitcode) const {
 std::optional<std::vector<GpuCode>> Cache::find(StringRef bitcode) const {
   if (folder.empty())
     return std::nullopt;
-  const auto file = MemoryBuffer::getFile(pathOf(bitcode));
+  const std::string path = pathOf(bitcode);
+  // It is read and not mapped, so it cannot change once it has been checked.
+  const auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true,
+                                          /*IsVolatile=*/true);
   if (!file)
     return std::nullopt;
   const DataExtractor entry((*file)->getBuffer(), true, sizeof(void *));
   std::uint64_t at = 0;
   const std::uint64_t checksum = entry.getU64(&at);
-  if (checksum != xxh3_64bits(entry.getData().substr(at)))
+  if (checksum != checksumOf(path, entry.getData().substr(at)))
     return std::nullopt;
   std::vector<GpuCode> code;
   while (at < entry.size()) {
@@ -95,11 +114,10 @@ void Cache::store(StringRef bitcode, ArrayRef<GpuCode> code) const {
     fields.write<std::uint64_t>(each.bytes.size());
     stream << each.bytes;
   }
-  consumeError(writeToOutput(pathOf(bitcode), [&](raw_ostream &out) {
-    support::endian::write(out, xxh3_64bits(entry), endianness::little);
-    out << entry;
-    return Error::success();
-  }));
+  const std::string path = pathOf(bitcode);
+  std::string checksum(sizeof(std::uint64_t), '\0');
+  support::endian::write64le(checksum.data(), checksumOf(path, entry));
+  consumeError(writeFile(path, checksum + entry, sys::fs::owner_read | sys::fs::owner_write));
 }
 
 } // namespace gangway::nvptx

@@ -1,6 +1,7 @@
 // Keeps compiled GPU code between links, in GANGWAY_CACHE or else the user's cache folder.
 //
 // Any number of links may share it. An entry that is missing, damaged or unwritable is only a miss.
+// A folder that is another user's, or that anyone may write to, is not used.
 #pragma once
 
 #include "target/DeviceLink.h"

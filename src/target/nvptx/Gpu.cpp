@@ -1,5 +1,6 @@
 #include "target/nvptx/Gpu.h"
 
+#include "support/Files.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
 #include "target/nvptx/Cache.h"
@@ -93,11 +94,18 @@ void keep(const GpuOptions &options, const Twine &suffix, const Content &content
           Diagnostics &diagnostics) {
   if (options.keepStem.empty())
     return;
-  if (Error error = writeToOutput((options.keepStem + suffix).str(), [&](raw_ostream &out) {
-        out << content;
-        return Error::success();
-      }))
-    diagnostics.error({}, "cannot write " + toString(std::move(error)));
+  std::string text;
+  raw_string_ostream(text) << content;
+  if (Error error = writeFile((options.keepStem + suffix).str(), text))
+    diagnostics.error({}, toString(std::move(error)));
+}
+
+/// A string of PTX ends at any quote, even after a backslash. Only the names of files have them.
+SmallString<0> withQuotesInOctal(StringRef ptx) {
+  SmallString<0> mended;
+  for (std::size_t at = 0; (at = ptx.find('\\')) != StringRef::npos; ptx = ptx.substr(at + 2))
+    mended.append({ptx.take_front(at), ptx.substr(at, 2) == "\\\"" ? "\\042" : ptx.substr(at, 2)});
+  return mended += ptx;
 }
 
 /// What all the parts are compiled for.
@@ -184,7 +192,8 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
     if (!ptx.contains(level)) {
       const std::unique_ptr<Module> copy = CloneModule(*module);
       nvptx::lowerProducts(*copy, level);
-      ptx[level] = generateCode(*copy, *machineFor(level, options), CodeGenFileType::AssemblyFile);
+      ptx[level] = withQuotesInOctal(
+          generateCode(*copy, *machineFor(level, options), CodeGenFileType::AssemblyFile));
     }
     return ptx[level];
   };

@@ -15,6 +15,11 @@ class SemanticsContext;
 
 namespace gangway::fortran {
 
+/// The sources and included files that Flang has opened so far.
+std::vector<const Fortran::parser::SourceFile *> &openedFiles();
+/// Reports pasted characters in their directives, and directives that are in the wrong column.
+void checkDirectiveLines(bool isFixedForm, Diagnostics &diagnostics);
+
 /// Before parsing: spells each directive as Flang knows it, and reports unknown names.
 void respellDirectives(Fortran::parser::Parsing &parsing);
 

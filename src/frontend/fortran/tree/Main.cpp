@@ -40,7 +40,11 @@ private:
   bool beginSourceFileAction() override {
     if (getInstance().getInvocation().getDisableWarnings())
       diagnostics.hideWarnings();
-    if (!runPrescan())
+    const bool isScanned = runPrescan();
+    if (const Fortran::parser::Options &language = getInstance().getInvocation().getFortranOpts();
+        isCuda() || language.features.IsEnabled(Fortran::common::LanguageFeature::OpenACC))
+      checkDirectiveLines(language.isFixedForm, diagnostics);
+    if (!isScanned || diagnostics.errorCount())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
     currentSource = &source.emplace(Source{parsing, diagnostics});
@@ -224,8 +228,7 @@ bool run(llvm::ArrayRef<const char *> words) {
 
 int main(int argc, const char **argv) {
   const llvm::InitLLVM llvm(argc, argv);
-  llvm::setBugReportMsg("gwfortran: internal error: this is a bug in Gangway; please report it "
-                        "with the source file and the lines below\n");
+  llvm::setBugReportMsg(""); // The driver says it, since it knows the user's command.
   llvm::InitializeNativeTarget();
   return gangway::fortran::run({argv, argv + argc}) ? 0 : 1;
 }

@@ -60,6 +60,11 @@ std::string foreignModule;
 
 } // namespace
 
+std::vector<const SourceFile *> &openedFiles() {
+  static std::vector<const SourceFile *> files;
+  return files;
+}
+
 // The linker sends Flang's calls of these two functions here; see CMakeLists.txt.
 using Folders = std::list<std::string>;
 std::optional<std::string> flangLocate(std::string,
@@ -97,6 +102,8 @@ const SourceFile *openSource(AllSources *sources, std::string path, llvm::raw_os
               "source with this one";
     return nullptr;
   }
+  if (file)
+    openedFiles().push_back(file);
   if (file && StringRef(file->path()).ends_with("/mpif-sizeof.h"))
     hideQuadPrecision({file->content().data(), file->content().size()});
   else if (file)
