@@ -8,6 +8,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Werror)
 add_link_options(-fuse-ld=lld)
 
+set(GANGWAY_SANITIZE "" CACHE STRING "The value of -fsanitize=, for scripts/sanitize")
+if(GANGWAY_SANITIZE)
+  add_compile_options(-fsanitize=${GANGWAY_SANITIZE} -fno-sanitize-recover=all -gline-tables-only
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${GANGWAY_SANITIZE})
+endif()
+
 find_program(GANGWAY_CCACHE ccache)
 if(GANGWAY_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env

@@ -8,6 +8,12 @@ target_precompile_headers(gangway_runtime_objects PRIVATE
   <algorithm> <array> <atomic> <chrono> <cstring> <deque> <functional> <map> <memory> <mutex>
   <optional> <ranges> <span> <string> <thread> <vector>)
 
+# Fibers pass between threads, which the thread sanitizer's record of calls cannot follow.
+if(GANGWAY_SANITIZE STREQUAL thread)
+  set_source_files_properties(emulator/Block.cpp PROPERTIES
+                              COMPILE_OPTIONS -fno-sanitize-thread-func-entry-exit)
+endif()
+
 # Boost's context switch goes into both libraries, so that programs need no Boost.
 find_library(GANGWAY_BOOST_CONTEXT libboost_context.a REQUIRED)
 add_custom_command(OUTPUT fcontext.o DEPENDS ${GANGWAY_BOOST_CONTEXT}

@@ -10,6 +10,8 @@ function(gangway_unit_tests name)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/unit)
 endfunction()
 
+add_subdirectory(parsers)
+
 file(GLOB lists CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)

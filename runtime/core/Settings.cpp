@@ -138,11 +138,6 @@ void readTracing(Reader &reader, Settings &result) {
     result.toolLibraries = reader.items(';');
 }
 
-void readSettings(Reader &reader, Settings &result) {
-  readDevices(reader, result);
-  readTracing(reader, result);
-}
-
 void readTolerances(Reader &reader, Tolerances &result) {
   if (!reader.has("PCAST_COMPARE"))
     return;
@@ -176,14 +171,13 @@ void readTolerances(Reader &reader, Tolerances &result) {
   }
 }
 
-template <typename Values, void (*Read)(Reader &, Values &)>
+template <typename Values>
 const Values &readOnce() {
   // Never destroyed: a program's own destructors may use the runtime.
   static const auto &[values, complaint] = *[] {
-    Reader reader;
     Values result;
-    Read(reader, result);
-    return new std::pair(result, reader.complaint);
+    const std::string first = readEnvironment(result);
+    return new std::pair(result, first);
   }();
   if (!complaint.empty() && !isEnding())
     fatal(nullptr, complaint);
@@ -192,9 +186,22 @@ const Values &readOnce() {
 
 } // namespace
 
-const Settings &settings() { return readOnce<Settings, readSettings>(); }
+std::string readEnvironment(Settings &result) {
+  Reader reader;
+  readDevices(reader, result);
+  readTracing(reader, result);
+  return reader.complaint;
+}
 
-const Tolerances &tolerances() { return readOnce<Tolerances, readTolerances>(); }
+std::string readEnvironment(Tolerances &result) {
+  Reader reader;
+  readTolerances(reader, result);
+  return reader.complaint;
+}
+
+const Settings &settings() { return readOnce<Settings>(); }
+
+const Tolerances &tolerances() { return readOnce<Tolerances>(); }
 
 int availableCores() {
   cpu_set_t set;

@@ -56,6 +56,10 @@ struct Tolerances {
 /// It is read at the first comparison. If it is malformed, that ends the program.
 const Tolerances &tolerances();
 
+/// What `settings` and `tolerances` do once. Each returns its first complaint, or nothing.
+std::string readEnvironment(Settings &result);
+std::string readEnvironment(Tolerances &result);
+
 /// The number of cores that this process may run on.
 int availableCores();
 

@@ -13,7 +13,14 @@ int sequenceLength(const char *text) {
   for (int i = 1; i < length; ++i)
     if ((text[i] & 0xc0) != 0x80)
       return 0;
-  return length >= 2 && length <= 4 ? length : 0;
+  if (length < 2 || length > 4)
+    return 0;
+  char32_t code = *text & (0x7f >> length);
+  for (int i = 1; i < length; ++i)
+    code = code << 6 | (text[i] & 0x3f);
+  constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
+  const bool isSurrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= least[length - 2] && code <= 0x10ffff && !isSurrogate ? length : 0;
 }
 
 } // namespace

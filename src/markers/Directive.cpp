@@ -1,5 +1,6 @@
 #include "markers/Directive.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -46,12 +47,30 @@ concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
 concept List = requires(T value) { value.emplace_back(); };
 
+/// JSON holds only UTF-8, and a file's name is any bytes. So those outside ASCII become `%XX`.
+std::string escaped(StringRef bytes) {
+  std::string text;
+  for (const char byte : bytes)
+    text += isASCII(byte) && byte != '%' ? std::string(1, byte) : "%" + toHex(StringRef(&byte, 1));
+  return text;
+}
+
+bool unescape(StringRef text, std::string &bytes) {
+  for (; !text.empty(); text = text.substr(text.front() == '%' ? 3 : 1)) {
+    auto byte = static_cast<std::uint8_t>(text.front());
+    if (byte == '%' && (text.size() < 3 || !tryGetHexFromNibbles(text[1], text[2], byte)))
+      return false;
+    bytes += static_cast<char>(byte);
+  }
+  return true;
+}
+
 template <typename T>
 json::Value write(const T &value) {
   if constexpr (Number<T>) {
     return static_cast<std::int64_t>(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    return json::isUTF8(value) ? value : json::fixUTF8(value);
+    return escaped(value);
   } else if constexpr (Optional<T>) {
     return value ? write(*value) : nullptr;
   } else {
@@ -73,8 +92,7 @@ bool read(const json::Value &text, T &value) {
     return number.has_value();
   } else if constexpr (std::is_same_v<T, std::string>) {
     const std::optional<StringRef> string = text.getAsString();
-    value = string.value_or("");
-    return string.has_value();
+    return string && unescape(*string, value);
   } else if constexpr (Optional<T>) {
     return text.getAsNull() || read(text, value.emplace());
   } else if constexpr (List<T>) {

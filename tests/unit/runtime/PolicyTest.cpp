@@ -1,7 +1,8 @@
-// The choice of grid, the pool's sizes, the thread pool, and the reading of sizes.
+// The choice of grid, the pool's sizes, the thread pool, the reading of sizes, and JSON.
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Pool.h"
 #include "runtime/core/Settings.h"
+#include "runtime/core/Text.h"
 #include "runtime/multicore/ThreadPool.h"
 
 #include <gtest/gtest.h>
@@ -71,6 +72,13 @@ TEST(Settings, ReadsSizes) {
   EXPECT_EQ(parseSize("8gb"), std::size_t{8} << 30);
   for (const char *bad : {"", "M", "-1", "8Q", "1.5G", "99999999999T"})
     EXPECT_EQ(parseSize(bad), std::nullopt) << bad;
+}
+
+TEST(Text, WhatOnlyLooksLikeUtf8IsLatin1InJson) {
+  EXPECT_EQ(jsonString("caf\xc3\xa9"), "\"caf\xc3\xa9\"");
+  EXPECT_EQ(jsonString("\xc0\xb0"), R"("\u00c0\u00b0")");
+  EXPECT_EQ(jsonString("\xed\xa0\xb0"), R"("\u00ed\u00a0\u00b0")");
+  EXPECT_EQ(jsonString("\xf6\xb0\xb0\xb0"), R"("\u00f6\u00b0\u00b0\u00b0")");
 }
 
 } // namespace
