@@ -46,9 +46,10 @@ void appendToolkitLibraries(Arguments &command, const Options &options) {
 Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std::string &output,
                       const Options &options) {
   Arguments command{llvmFile("bin/clang++"), "-fuse-ld=lld", "-Qunused-arguments", "-o", output};
-  // A full disk would end lld with a bus error, if it mapped its output.
+  // Whatever its name, this makes lld write its output from memory. If it maps the file, a full
+  // disk ends it with a bus error.
   if (none_of(inputs, [](StringRef word) { return word.starts_with("-fuse-ld="); }))
-    command.emplace_back("-Wl,--no-mmap-output-file");
+    command.emplace_back("-Wl,--mmap-output-file");
   if (options.shared)
     command.emplace_back("-shared");
   append_range(command, inputs);
@@ -168,6 +169,9 @@ bool link(const Arguments &inputs, Workspace &workspace) {
     for (const StringRef line : split(log->getBuffer(), '\n'))
       if (!line.empty() && !line.contains("linker command failed with exit code"))
         errs() << line << '\n';
+    if (!program && log->getBuffer().empty())
+      workspace.diagnostics.error({}, "the linker failed, and its messages could not be stored; "
+                                      "make room in TMPDIR, or set it to another folder");
     if (!program && log->getBuffer().contains("__cudaRegisterLinkedBinary"))
       workspace.diagnostics.error({}, "an object from 'nvcc -rdc=true' or 'nvcc -dc' needs the "
                                       "object that 'nvcc -dlink' makes of it; Gangway's kernels "
