@@ -11,6 +11,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -111,22 +112,26 @@ Arguments flangCommand(const Input &input, const Options &options) {
   return command;
 }
 
-/// Flang would read such a file as one line, and so lose its directives.
-bool hasBareReturns(const Input &input, Workspace &workspace) {
+/// Flang would lose the directives of a file with bare returns, and names only a byte of UTF-16.
+bool isBadlySaved(const Input &input, Workspace &workspace) {
   const std::unique_ptr<MemoryBuffer> source =
       sys::fs::is_regular_file(input.text) ? workspace.read(input.text) : nullptr;
-  if (!source || source->getBuffer().contains('\n') || !source->getBuffer().contains('\r'))
-    return false;
-  Diagnostics(errs(), workspace.options.personality.name)
-      .error({input.text, 1}, "the lines of this file end in a carriage return alone; save it with "
-                              "LF or CRLF line ends");
-  return true;
+  const StringRef text = source ? source->getBuffer() : "";
+  const char *problem = nullptr;
+  if (hasUTF16ByteOrderMark({text.data(), text.size()}))
+    problem = "this file is in UTF-16; save it as UTF-8";
+  else if (text.contains('\r') && !text.contains('\n'))
+    problem = "the lines of this file end in a carriage return alone; save it with LF or CRLF "
+              "line ends";
+  if (problem)
+    Diagnostics(errs(), workspace.options.personality.name).error({input.text, 1}, problem);
+  return problem != nullptr;
 }
 
 bool runFrontEnd(const Input &input, const std::string &output, Workspace &workspace) {
   const Options &options = workspace.options;
   const bool fortran = is_contained({Language::Fortran, Language::CudaFortran}, input.language);
-  if (fortran && hasBareReturns(input, workspace))
+  if (fortran && isBadlySaved(input, workspace))
     return false;
   Arguments command = fortran ? flangCommand(input, options) : clangCommand(input, options);
   command.push_back(input.text);
