@@ -516,6 +516,20 @@ Value replacementOf(fir::CallOp call, StringRef name, Type type) {
                                   : reduction.bitwise<arith::XOrIOp>(0);
 }
 
+/// The expressions around `call` take its result's shape from the descriptor that it would fill.
+void redirectShape(fir::CallOp call, Value replacement) {
+  fir::FirOpBuilder builder = builderBefore(call);
+  const auto extents = hlfir::genExtentsVector(call.getLoc(), builder, Entity(replacement));
+  for (Operation *load : describedBy(call.getArgs().front()).getUsers())
+    for (Operation *user : load->getUsers())
+      if (auto bounds = dyn_cast<fir::BoxDimsOp>(user); bounds && isa<fir::LoadOp>(load)) {
+        bounds.getLowerBound().replaceAllUsesWith(indexConstant(builder, call.getLoc(), 1));
+        bounds.getExtent().replaceAllUsesWith(
+            builder.createConvert(call.getLoc(), builder.getIndexType(),
+                                  extents[fir::getIntIfConstant(bounds.getDim()).value_or(0)]));
+      }
+}
+
 void expandCall(fir::CallOp call) {
   StringRef name = calleeOf(call);
   constexpr std::array known{"Spread", "Findloc", "Norm2", "IAll", "IAny", "IParity", "Parity"};
@@ -530,6 +544,8 @@ void expandCall(fir::CallOp call) {
     return;
   taker->getResult(0).replaceAllUsesWith(replacement);
   if (taker != call) {
+    if (Entity(replacement).isArray())
+      redirectShape(call, replacement);
     // What is left of the library's result is its declaration or its release.
     const Value storage = taker->getOperand(0);
     taker->erase();
