@@ -20,6 +20,23 @@ void addCleanUp(OpPassManager &passes) {
   passes.addPass(createCSEPass());
 }
 
+/// Flang 22 inlines CSHIFT and EOSHIFT as if every array started at 1, so they get one that does.
+void dropBoundsOfShifts(Unit &unit) {
+  unit.module.walk([](Operation *op) {
+    if (!isa<hlfir::CShiftOp, hlfir::EOShiftOp>(op))
+      return;
+    const hlfir::Entity array(op->getOperand(0));
+    const auto type = dyn_cast<fir::BaseBoxType>(array.getType());
+    if (!type || !array.mayHaveNonDefaultLowerBounds())
+      return;
+    OpBuilder builder(op);
+    op->setOperand(
+        0, fir::ReboxOp::create(builder, op->getLoc(),
+                                type.getBoxTypeWithNewAttr(fir::BaseBoxType::Attribute::None),
+                                array, Value(), Value()));
+  });
+}
+
 /// Flang inlines array expressions only when it optimises; device code always needs it.
 void addInlining(PassManager &passes) {
   OpPassManager &function = passes.nest<func::FuncOp>();
@@ -73,8 +90,9 @@ bool lowerToFir(Unit &unit, bool dump) {
   checkCalls(unit);
   if (unit.diagnostics.errorCount())
     return false;
-  for (const auto step : {dropNestedOffloads, checkLevels, adaptLibraryCalls, settleUnsetScalars,
-                          checkSubscripts, followLifetimes, moveAutomaticArraysToHeap})
+  for (const auto step :
+       {dropNestedOffloads, checkLevels, adaptLibraryCalls, settleUnsetScalars, checkSubscripts,
+        dropBoundsOfShifts, followLifetimes, moveAutomaticArraysToHeap})
     step(unit);
   // Under OpenACC, any procedure may be called from another file's device code.
   if (!unit.openAcc && !unit.cuda && unit.findMarkers().empty())
