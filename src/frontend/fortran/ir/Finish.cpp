@@ -62,6 +62,44 @@ void hoist(Value *value, CallInst *begin, const DominatorTree &dominators) {
   instruction->moveBefore(begin->getIterator());
 }
 
+/// The store that fills a temporary with a descriptor that Flang has made, or null.
+StoreInst *descriptorIn(AllocaInst &temporary) {
+  constexpr unsigned descriptorFields = 7; // Those of a scalar's.
+  const auto *type = dyn_cast<StructType>(temporary.getAllocatedType());
+  if (!type || !type->isLiteral() || type->getNumElements() < descriptorFields)
+    return nullptr;
+  for (User *user : temporary.users())
+    if (auto *store = dyn_cast<StoreInst>(user);
+        store && store->getValueOperand()->getType() == type)
+      return store;
+  return nullptr;
+}
+
+/// Descriptors are merged too, and are then filled in one place only. So each use that lies on the
+/// other side of the construct from `begin` to `end` gets its own.
+void separateDescriptors(CallInst *begin, CallInst *end, const DominatorTree &dominators) {
+  const auto isInside = [&](const Instruction *instruction) {
+    return dominators.dominates(begin, instruction) && !dominators.dominates(end, instruction);
+  };
+  for (Instruction &instruction : begin->getFunction()->getEntryBlock()) {
+    auto *temporary = dyn_cast<AllocaInst>(&instruction);
+    StoreInst *store = temporary ? descriptorIn(*temporary) : nullptr;
+    if (!store || !isa<Constant>(store->getValueOperand()))
+      continue;
+    for (Use &use : make_early_inc_range(temporary->uses())) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (auto *phi = dyn_cast<PHINode>(user))
+        user = phi->getIncomingBlock(use)->getTerminator();
+      if (isInside(user) == isInside(store))
+        continue;
+      Instruction *own = temporary->clone();
+      own->insertBefore(temporary->getIterator());
+      IRBuilder<>(user).CreateStore(store->getValueOperand(), own);
+      use.set(own);
+    }
+  }
+}
+
 /// MLIR merges equal expressions, such as two uses of an array's size, into the first. The host
 /// skips a compute construct's body, so it must compute what later code takes from there.
 void hoistSharedValues(Unit &unit, Module &module) {
@@ -74,6 +112,7 @@ void hoistSharedValues(Unit &unit, Module &module) {
     if (!end)
       continue;
     const DominatorTree dominators(*begin->getFunction());
+    separateDescriptors(begin, end, dominators);
     SmallVector<Instruction *> shared;
     for (const DomTreeNode *node = dominators.getNode(end->getParent());
          node && dominators.dominates(begin->getParent(), node->getBlock()); node = node->getIDom())
