@@ -18,6 +18,7 @@ program main
   implicit none
   integer, parameter :: want(3, 4) = reshape([9, 25, 18, 10, 19, 18, 13, 10, 5, 0, 2, 1], [3, 4])
   integer :: x(3), y(2, 3), got(3, 4)
+  integer, allocatable :: wide(:, :), packed(:)
   x = [1, 4, 2]
   y = reshape([3, 4, 5, 12, 6, 8], [2, 3])
   call combine(x, y, got)
@@ -33,4 +34,12 @@ program main
   got(:, 2) = iany(y, 1) + x + sum(findloc(x, 4))
   !$acc end kernels
   if (any(got(:, :2) /= want(:, :2))) error stop 3
+
+  ! Only the device can tell that these need no new allocation.
+  allocate(wide(2, 3), packed(2))
+  !$acc kernels
+  wide = spread(x, 1, 2) + y
+  packed = pack(x, x > 1) + 1
+  !$acc end kernels
+  if (any(sum(wide, 1) /= want(:, 1)) .or. any(packed /= [5, 3])) error stop 4
 end program

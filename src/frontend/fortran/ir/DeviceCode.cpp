@@ -66,7 +66,12 @@ bool isKnownBefore(const Body &body, Value value) {
   if (!body.members.contains(op))
     return true;
   auto load = dyn_cast<fir::LoadOp>(op);
-  const bool readsDescriptor = load && isa<fir::BaseBoxType>(load.getType());
+  // The region itself fills the descriptors of its functions' results.
+  const bool readsDescriptor =
+      load && isa<fir::BaseBoxType>(load.getType()) &&
+      llvm::none_of(load.getMemref().getUsers(), [&](Operation *user) {
+        return isa<fir::StoreOp, fir::SaveResultOp>(user) && body.members.contains(user);
+      });
   return (readsDescriptor || (op->getNumRegions() == 0 && isMemoryEffectFree(op))) &&
          llvm::all_of(op->getOperands(), [&](Value used) { return isKnownBefore(body, used); });
 }
