@@ -51,7 +51,11 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     if (loop.children.empty() && variant.of(loop).parallel &&
         !(loop.parent && schedule.of(*loop.parent).strip) && !isSparseRow(facts, loop))
       schedule.loops[&loop].simd = true;
-    if (const unsigned strip = variant.isFallback ? 0 : stripOf(facts, variant, loop))
+    // A strip goes through all of its inner loop, of which a gang has only its share.
+    const bool holdsGangLoop = any_of(
+        loop.children, [&](const CountedLoop *inner) { return isGangLoop(facts, kernel, *inner); });
+    if (const unsigned strip =
+            variant.isFallback || holdsGangLoop ? 0 : stripOf(facts, variant, loop))
       schedule.loops[&loop].strip = strip;
     if (!isGangLoop(facts, kernel, loop))
       continue;
