@@ -84,20 +84,32 @@ def write(options):
         print(*trials.write_test(program, options.out))
 
 
+def build_for_pack(options, level, programs, folder):
+    """Each executable's name and checksums. A program that does not build is named and left out."""
+    language = programs[0].language
+    trial = trials.Trial(options.bin, ["gpu"], [level, *PORTABLE, *options.flags])
+    name = f"{language.name}{level}_{programs[0].seed}"
+    try:
+        checksums = trials.serial_checksums(programs, folder)
+        trials.build(trial.command(language), language, programs, folder / name)
+    except trials.BuildError as error:
+        if len(programs) == 1:
+            print(f"seed {programs[0].seed} ({programs[0].family}), {level}, build: {error}")
+            return {}
+        half = len(programs) // 2
+        first = build_for_pack(options, level, programs[:half], folder)
+        return first | build_for_pack(options, level, programs[half:], folder)
+    print(f"built {name}, of {len(programs)} programs", flush=True)
+    return {name: dict(zip((each.seed for each in programs), checksums, strict=True))}
+
+
 def pack(options):
-    expected = {}
+    expected, wanted = {}, 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for level, programs in batches(options, 250):
-            language = programs[0].language
-            trial = trials.Trial(options.bin, ["gpu"], [level, *PORTABLE, *options.flags])
-            executable = f"{language.name}{level}_{programs[0].seed}"
-            checksums = trials.serial_checksums(programs, folder)
-            trials.build(trial.command(language), language, programs, folder / executable)
-            expected[executable] = dict(
-                zip((each.seed for each in programs), checksums, strict=True)
-            )
-            print(f"built {executable}, of {len(programs)} programs", flush=True)
+        for level, programs in batches(options, 200):
+            expected |= build_for_pack(options, level, programs, folder)
+            wanted += len(programs)
         (folder / "expected.json").write_text(json.dumps(expected))
         shutil.copy(runs.__file__, folder)
         options.out.mkdir(parents=True, exist_ok=True)
@@ -106,6 +118,7 @@ def pack(options):
                 archive.add(folder / each, each)
     (options.out / "run.sh").write_text(SCRIPT)
     (options.out / "run.sh").chmod(0o755)
+    return sum(map(len, expected.values())) < wanted
 
 
 def main():

@@ -12,7 +12,7 @@ ROUND = "c fortran c++ cuda c c c fortran c c++ c c c c c".split()
 FAMILIES = {
     "c": {"levels": 58, "movement": 40, "shapes": 2},
     "c++": {"levels": 40, "wrappers": 59, "shapes": 1},
-    "fortran": {"levels": 38, "descriptors": 38, "movement": 22, "shapes": 2},
+    "fortran": {"levels": 38, "descriptors": 20, "arrays": 18, "movement": 22, "shapes": 2},
     "cuda": {"kernels": 60, "transfers": 40},
 }
 

@@ -106,10 +106,11 @@ end do
 end program"""
 
 OPENS = re.compile(
-    r"(.*\{$|do |.* then$|else$|contains$|(module|program|type|associate|block|interface)( |$)"
+    r"(.*\{$|do |.* then$|else(where)?$|contains$"
+    r"|(module|program|type|associate|block|interface|where(?! .* = ))( |$)"
     r"|(?!end)(\S+ )*(subroutine|function) )"
 )
-CLOSES = re.compile(r"\}|end |else$|contains$")
+CLOSES = re.compile(r"\}|end |else(where)?$|contains$")
 
 
 def laid_out(language, lines):
