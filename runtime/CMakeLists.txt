@@ -8,6 +8,11 @@ target_precompile_headers(gangway_runtime_objects PRIVATE
   <algorithm> <array> <atomic> <chrono> <cstring> <deque> <functional> <map> <memory> <mutex>
   <optional> <ranges> <span> <string> <thread> <vector>)
 
+# The driver's functions are called by types of our own, which a test compares with NVIDIA's.
+if(GANGWAY_SANITIZE MATCHES undefined)
+  gangway_sources(callers cuda)
+  set_source_files_properties(${callers} PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+endif()
 # Fibers pass between threads, which the thread sanitizer's record of calls cannot follow.
 if(GANGWAY_SANITIZE STREQUAL thread)
   set_source_files_properties(emulator/Block.cpp PROPERTIES

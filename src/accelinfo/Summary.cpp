@@ -2,6 +2,7 @@
 
 #include "runtime/core/Status.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <elf.h>
@@ -18,13 +19,15 @@ Value readAt(std::ifstream &file, std::uint64_t offset) {
   return file.read(reinterpret_cast<char *>(&value), sizeof value) ? value : Value{};
 }
 
-Summary readSection(std::ifstream &file, const Elf64_Shdr &section) {
+Summary readSection(std::ifstream &file, const Elf64_Shdr &section, const std::string &path) {
   Summary summary{readAt<std::int64_t>(file, section.sh_offset), {}};
   for (std::uint64_t at = 8; file && at + 16 <= section.sh_size; at += 16) {
     const auto [kind, capability] =
         readAt<std::array<std::int64_t, 2>>(file, section.sh_offset + at);
     summary.codes.push_back({kind, capability, nullptr, 0, 0});
   }
+  if (!file || std::ranges::any_of(summary.codes, [](auto &code) { return code.capability <= 0; }))
+    runtime::fatal(nullptr, "'" + path + "' is damaged or cut short; copy it or link it again");
   return summary;
 }
 
@@ -46,7 +49,7 @@ Summary readSummary(const std::string &path) {
       std::getline(file.seekg(static_cast<std::streamoff>(names.sh_offset + section.sh_name)), name,
                    '\0');
       if (name == GW_SUMMARY_SECTION)
-        return readSection(file, section);
+        return readSection(file, section, path);
     }
   }
   runtime::fatal(nullptr, "'" + path +
