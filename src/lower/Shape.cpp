@@ -4,6 +4,7 @@
 #include "abi/gangway_simt.h"
 #include "lower/Emitter.h"
 #include "lower/Privates.h"
+#include "plan/Partition.h"
 #include "simt/TeamReductions.h"
 
 using namespace llvm;
@@ -14,6 +15,7 @@ namespace {
 using Of = Dimension::Of;
 
 constexpr std::int64_t largestBlock = 1024;
+constexpr std::int64_t mostBlocksAcross = 65535; ///< On axes 1 and 2 of a grid.
 constexpr std::int64_t usualBlock = 256, smallBlock = 64;
 constexpr std::int64_t usualTeamBlock = 128;
 /// For a loop whose length only the device knows, such as a row of a sparse matrix.
@@ -27,6 +29,8 @@ constexpr std::int64_t tallyingThreads = 262144;
 constexpr std::array<std::int64_t, 3> tallyingGrid{512, 512, 4};
 /// With fewer teams than this, a warp for each would leave the GPU partly idle.
 constexpr std::int64_t fewTeams = 8192;
+/// About one for each multiprocessor of a large GPU.
+constexpr std::int64_t fewestBlocks = 128;
 
 /// With fewer tiles than this, most multiprocessors would be idle, and smaller blocks do better.
 constexpr std::int64_t fewestTiles = 24, fewestTilesOfOneRow = 120;
@@ -73,6 +77,8 @@ public:
         host(host), kernel(kernel), schedule(onCpu ? kernel.cpu : kernel.simt) {
     for (unsigned axis = 0; axis < 3; ++axis)
       threads.at(axis) = number(schedule.threadAxes & axisBit(axis) ? 0 : 1);
+    isUnlimited =
+        !onCpu && gangsAreOnlyALimit(facts, kernel) ? gangsCoverLoop() : builder.getFalse();
     if (schedule.blockThreads)
       threads[0] = number(schedule.blockThreads);
     else if (schedule.teams && schedule.threadAxes)
@@ -83,6 +89,8 @@ public:
 
   /// 0 where the runtime chooses.
   std::array<Value *, 3> threads{};
+  /// Whether `num_gangs` holds nothing back, so that the grid is ours to choose.
+  Value *isUnlimited = nullptr;
 
   Value *work(unsigned axis) {
     Value *most = nullptr;
@@ -148,6 +156,23 @@ private:
 
   Value *iterations(const CountedLoop &loop) { return iterationsOf(builder, host, schedule, loop); }
 
+  /// Whether the user's sizes have a gang, worker or lane for each iteration of the shared loop.
+  Value *gangsCoverLoop() {
+    const CountedLoop &loop = *kernel.shared;
+    Value *trips = host.mostTrips(loop);
+    for (const CountedLoop *inner : schedule.of(loop).fused)
+      if (Value *more = inner->place ? host.mostTrips(*inner) : number(1); trips)
+        trips = more ? builder.CreateMul(trips, more) : nullptr;
+    if (!trips)
+      return builder.getFalse();
+    for (const bool lanes : {true, false})
+      if (Value *asked = askedFor(region, schedule, lanes);
+          asked && loop.directive &&
+          (lanes ? loop.directive->clauses.vector : loop.directive->clauses.worker))
+        trips = divideUp(trips, clamp(asked, number(1), number(largestBlock)));
+    return builder.CreateICmpSGE(region.marker[region.directive().numGangs.front()], trips);
+  }
+
   /// Enough lanes for two iterations each of the longest loop, up to a warp unless teams are few.
   Value *lanesForRows() {
     Value *lanes = number(1);
@@ -188,7 +213,14 @@ private:
     if (!schedule.hasRows) {
       const std::int64_t usual =
           kernel.gangs == KernelPlan::Gangs::One ? usualBlock : usualTeamBlock;
-      threads[0] = powerOfTwoAtLeast(clamp(lanes ? lanes : number(usual), warp, most));
+      lanes = lanes ? lanes : number(usual);
+      // A short loop goes in small blocks, which reach more multiprocessors.
+      if (Value *all = kernel.shared && schedule.of(*kernel.shared).threadAxes()
+                           ? iterations(*kernel.shared)
+                           : nullptr)
+        lanes = builder.CreateSelect(isUnlimited,
+                                     host.min(lanes, divideUp(all, number(fewestBlocks))), lanes);
+      threads[0] = powerOfTwoAtLeast(clamp(lanes, warp, most));
       threads[1] = number(1);
       return;
     }
@@ -287,11 +319,17 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
   const bool exact = kernel.gangs == KernelPlan::Gangs::Redundant ||
                      (kernel.gangs == KernelPlan::Gangs::Sharing && !onCpu);
   const std::vector<Operand> &given = region.directive().numGangs;
+  const unsigned firstAxis = !onCpu && gangsAreOnlyALimit(facts, kernel)
+                                 ? schedule.of(*kernel.shared).spread.front().axis
+                                 : 0;
   for (unsigned axis = 0; axis < 3; ++axis) {
     Value *place = offsetBy(builder, shape, axis * sizeof(gw_axis));
     Value *gangs = builder.getInt64(exact && !given.empty() ? 1 : 0);
-    if (exact && axis < given.size())
-      gangs = host.max(region.marker[given[axis]], gangs);
+    if (exact && axis >= firstAxis && axis - firstAxis < given.size())
+      gangs = host.max(region.marker[given[axis - firstAxis]], gangs);
+    if (firstAxis > 0)
+      gangs = host.min(gangs, builder.getInt64(mostBlocksAcross));
+    gangs = builder.CreateSelect(sizes.isUnlimited, builder.getInt64(0), gangs);
     if (schedule.longSum)
       gangs = sizes.gangsOfLongSum(axis);
     storeField(builder, place, offsetof(gw_axis, work), sizes.work(axis));

@@ -180,6 +180,13 @@ bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop 
   return kernel.gangs == Gangs::Redundant ? asksForGangs(facts.nest, loop) : &loop == kernel.shared;
 }
 
+bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel) {
+  const Region &region = facts.nest.region;
+  const std::vector<Operand> &given = region.directive().numGangs;
+  return kernel.gangs == Gangs::Sharing && given.size() == 1 &&
+         !isa<Constant>(region.marker[given.front()]);
+}
+
 bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop) {
   return any_of(facts.memory.in(loop), [](const Access *access) {
     const Object &object = *access->object;

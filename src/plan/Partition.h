@@ -14,6 +14,10 @@ void partition(Facts &facts, Variant &variant);
 /// Whether the gangs of `kernel` share out `loop`.
 bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop &loop);
 
+/// Whether `num_gangs` is computed as the program runs, and the kernel cannot count its gangs. Such
+/// a clause usually just states the size of the loop, so it is heeded only where it is a limit.
+bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel);
+
 /// Whether `loop` writes an alloca of the region's own scope.
 bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop);
 

@@ -59,6 +59,9 @@ private:
   }
 
   bool hasSizeClause(const Band &band) const {
+    // A gang for each plane of a nest would leave most of a large card idle.
+    if (gangsAreOnlyALimit(facts, kernel) && band.size() > 1 && band[1]->place == 0)
+      return false;
     const Directive &directive = facts.nest.region.directive();
     return !directive.numGangs.empty() || directive.numWorkers ||
            (band.size() == 1 &&
