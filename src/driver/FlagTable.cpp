@@ -166,13 +166,15 @@ void setContraction(const Use &use) {
 }
 
 void addFeature(const Use &use) {
-  const StringRef feature = StringRef(use.words.front()).drop_front(2);
+  StringRef feature = StringRef(use.words.front()).drop_front(2);
+  const char *sign = feature.consume_front("no-") ? "-" : "+";
   SmallVector<StringRef> known;
   X86::getFeaturesForCPU("sapphirerapids", known);
   if (is_contained(known, feature))
-    use.options.features.push_back("+" + feature.str());
+    use.options.features.push_back(sign + feature.str());
   else
-    use.diagnostics.error({}, "unknown flag '-m" + feature + "'; name the processor with -tp=");
+    use.diagnostics.error({}, "unknown flag '" + StringRef(use.words.front()) +
+                                  "'; name the processor with -tp=");
 }
 
 void setCodeModel(const Use &use) {
@@ -314,7 +316,7 @@ std::vector<Flag> makeTable() {
        setTraps,
        "LIST",
        "End the program at floating-point exceptions on the host"},
-      {{"-mavx", "-msse", "-mssse3", "-mfma"}, Joined, addFeature},
+      {{"-mavx", "-msse", "-mssse3", "-mfma", "-mno-avx", "-mno-fma"}, Joined, addFeature},
       {{"-ffunction-sections"}, Alone, set(&Options::functionSections)},
       {{"-fdata-sections"}, Alone, set(&Options::dataSections)},
       {{"-ffast-math", "-fwrapv"}, Alone, forward(Compilers)},
@@ -350,6 +352,8 @@ std::vector<Flag> makeTable() {
       {{"-c17", "-c18"}, Alone, translate(C, {"-std=gnu17"})},
       {{"--no_exceptions"}, Alone, translate(Cxx, {"-fno-exceptions"})},
       {{"-Mnobuiltin"}, Alone, translate(Clang, {"-fno-builtin"})},
+      {{"-Mnostdinc"}, Alone, translate(Clang, {"-nostdinc"})},
+      {{"-Mwritable-strings"}, Alone, translate(Clang, {"-fwritable-strings"})},
       {{"-Muchar"}, Alone, translate(Clang, {"-funsigned-char"})},
       {{"-alias=traditional"}, Alone, translate(Clang, {"-fno-strict-aliasing"})},
       {{"--restrict"}, Alone, translate(Cxx, {"-Drestrict=__restrict"})},
@@ -440,6 +444,7 @@ std::vector<Flag> makeTable() {
        forward(Linker)},
       {{"-Bstatic"}, Alone, translate(Linker, {"-Wl,-Bstatic"})},
       {{"-Bdynamic"}, Alone, translate(Linker, {"-Wl,-Bdynamic"})},
+      {{"-Bsymbolic"}, Alone, translate(Linker, {"-Wl,-Bsymbolic"})},
       {{"-pthread"}, Alone, forward(Clang | Linker)},
       {{"-static-gangway", "-static-nvidia", "-Bstatic_pgi"},
        Alone,
@@ -451,8 +456,9 @@ std::vector<Flag> makeTable() {
       {{"-W"}, Joined, forward(Clang), "WARNING", "Control a C or C++ warning"},
       {{"-Werror"}, Alone, forward(Compilers)},
       {{"-pedantic"}, Alone, forward(Compilers)},
+      {{"--pedantic"}, Alone, translate(Compilers, {"-pedantic"})},
       {{"-pedantic-errors"}, Alone, forward(Clang)},
-      {{"-w", "-Minform=severe", "-Minform=fatal"},
+      {{"-w", "-silent", "--no_warnings", "-Minform=severe", "-Minform=fatal"},
        Alone,
        both(set(&Options::hideWarnings), translate(Compilers, {"-w"})),
        "",
@@ -516,6 +522,16 @@ std::vector<Flag> makeTable() {
         "-Mdwarf3",
         "-Mdepchk",
         "-Msignextend",
+        "-Mlfs",
+        "-Mreentrant",
+        "-Miomutex",
+        "-Mvarargs",
+        "-Mdalign",
+        "-Melf",
+        "-Mnodefaultunit",
+        "-Mnolist",
+        "-Mnolarge_arrays",
+        "--gnu",
         "-Mllvm"},
        Alone,
        accept},

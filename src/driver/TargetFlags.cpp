@@ -250,7 +250,7 @@ void readProcessor(const Use &use) {
     name.consume_back("-64");
   const StringRef cpu = StringSwitch<StringRef>(name)
                             .Cases({"native", "host"}, sys::getHostCPUName())
-                            .Cases({"px", "x64"}, "x86-64")
+                            .Cases({"px", "x64", "p7"}, "x86-64")
                             .Case("zen", "znver1")
                             .Case("zen2", "znver2")
                             .Case("zen3", "znver3")
