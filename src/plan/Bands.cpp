@@ -50,6 +50,9 @@ const CountedLoop *tightChild(Facts &facts, const Variant &variant, const Counte
   if (!inner.unconditional || !variant.of(inner).parallel ||
       !defersReductions(variant, outer, inner))
     return nullptr;
+  if (isNotWorthATest(facts, variant, inner) &&
+      scatterOf(facts, inner, inner) >= scatterOf(facts, outer, inner))
+    return nullptr;
   for (const Item &item : outer.body)
     if (!item.loop && any_of(item.instructions(), [&](const Instruction *each) {
           return hasEffect(*each) || !facts.memory.isUnchanged(*each, &outer, variant.assume);
@@ -69,6 +72,10 @@ Band bandFrom(Facts &facts, const Variant &variant, const CountedLoop &outer) {
   while (const CountedLoop *inner = tightChild(facts, variant, *band.back()))
     band.push_back(inner);
   return band;
+}
+
+bool isNotWorthATest(Facts &facts, const Variant &variant, const CountedLoop &loop) {
+  return loop.children.empty() && !variant.of(loop).tests.empty() && isShort(facts, loop);
 }
 
 size_t rectangularDepth(ArrayRef<const CountedLoop *> band) {

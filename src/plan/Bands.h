@@ -12,6 +12,10 @@ using Band = std::vector<const CountedLoop *>;
 /// The longest band that starts at the parallel loop `outer`.
 Band bandFrom(Facts &facts, const Variant &variant, const CountedLoop &outer);
 
+/// Whether `loop` is innermost and short, and parallel only by a run-time test. Sharing it out
+/// seldom repays the test and the second set of kernels.
+bool isNotWorthATest(Facts &facts, const Variant &variant, const CountedLoop &loop);
+
 /// How many of the first loops of `band` have trip counts that do not vary within the first.
 size_t rectangularDepth(llvm::ArrayRef<const CountedLoop *> band);
 

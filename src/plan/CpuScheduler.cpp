@@ -49,7 +49,8 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     pending.pop_back();
     append_range(pending, loop.children);
     if (loop.children.empty() && variant.of(loop).parallel &&
-        !(loop.parent && schedule.of(*loop.parent).strip) && !isSparseRow(facts, loop))
+        !(loop.parent && schedule.of(*loop.parent).strip) && !isSparseRow(facts, loop) &&
+        !isNotWorthATest(facts, variant, loop))
       schedule.loops[&loop].simd = true;
     // A strip goes through all of its inner loop, of which a gang has only its share.
     const bool holdsGangLoop = any_of(
