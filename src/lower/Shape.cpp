@@ -218,8 +218,9 @@ private:
       if (Value *all = kernel.shared && schedule.of(*kernel.shared).threadAxes()
                            ? iterations(*kernel.shared)
                            : nullptr)
-        lanes = builder.CreateSelect(isUnlimited,
-                                     host.min(lanes, divideUp(all, number(fewestBlocks))), lanes);
+        lanes = builder.CreateSelect(
+            isUnlimited,
+            host.min(host.max(lanes, number(usual)), divideUp(all, number(fewestBlocks))), lanes);
       threads[0] = powerOfTwoAtLeast(clamp(lanes, warp, most));
       threads[1] = number(1);
       return;
