@@ -22,6 +22,10 @@ bool interchange(Draft &draft, const CountedLoop &loop);
 /// Cuts a loop in two, where a part is then parallel or a tight nest.
 bool distribute(Draft &draft, const CountedLoop &loop);
 
+/// In a recurrence over several planes of one array, as in a banded solver, reads all of a step's
+/// elements before it stores any. The host tests that the planes are apart.
+bool gatherLoads(Draft &draft, const CountedLoop &loop);
+
 /// Hands a stored value to the next iteration of an inner loop in a register, as in `a[k-1]`.
 bool forwardStores(Draft &draft, const CountedLoop &loop);
 

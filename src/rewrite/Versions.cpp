@@ -8,8 +8,8 @@ namespace gangway {
 namespace {
 
 /// In order of preference. Once one has applied, the next round starts again from the first.
-constexpr std::array rewrites{widenSubscripts, privatiseArrays, promoteElements,
-                              interchange,     distribute,      forwardStores};
+constexpr std::array rewrites{widenSubscripts, privatiseArrays, promoteElements, interchange,
+                              distribute,      gatherLoads,     forwardStores};
 constexpr size_t mostVersions = 24;
 
 Function *rewriteOnce(Version &source, Versions &versions) {

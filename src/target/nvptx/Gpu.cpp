@@ -170,6 +170,7 @@ bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostic
   if (!nvptx::linkMaths(module, options, diagnostics))
     return false;
   runPipeline(module, "default<O3>", machine.get());
+  nvptx::startLoadsEarly(module);
   nvptx::markGlobalPointers(module);
   nvptx::alignDynamicStack(module);
   keep(options, ".gpu.ll", module, diagnostics);

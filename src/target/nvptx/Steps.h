@@ -12,6 +12,9 @@ void retarget(llvm::Module &module, const DeviceProgram &program, const GpuOptio
 /// Replaces the maths that cards lack by NVIDIA's libdevice, and links that in.
 bool linkMaths(llvm::Module &module, const GpuOptions &options, Diagnostics &diagnostics);
 
+/// After optimisation: moves loads ahead of the stores and divisions that would hold them back.
+void startLoadsEarly(llvm::Module &module);
+
 /// After optimisation: tells the code generator which pointers are to global memory.
 void markGlobalPointers(llvm::Module &module);
 

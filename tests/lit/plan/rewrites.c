@@ -111,3 +111,13 @@ void flags(int n, int *restrict failed, const int *restrict a) {
     for (int j = 0; j < n; j++)
       if (!failed[0] && a[i * n + j]) failed[0] = 1;
 }
+
+// Sharing out five components would not repay a test that rows do not run into each other.
+// CHECK-LABEL: components:
+// CHECK-NOT: {{.*}}run-time test{{.*}}
+// CHECK: [[#@LINE+4]], #pragma acc loop seq
+void components(int n, int plane, double *a) {
+#pragma acc parallel loop present(a[0 : 5 * plane])
+  for (int i = 0; i < n; i++)
+    for (int m = 0; m < 5; m++) a[m * plane + i] = a[m * plane + i + 2 * n] + m;
+}
