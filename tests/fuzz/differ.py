@@ -42,11 +42,11 @@ def batches(options, most):
         if is_wanted and options.language in (None, catalogue.language_of(seed).name):
             program = catalogue.program_of(seed)
             for level in options.levels or [catalogue.level_of(seed)]:
-                key = program.language.name, level
+                key = program.language.name, program.serial_command(), level
                 waiting[key].append(program)
                 if len(waiting[key]) == most:
                     yield level, waiting.pop(key)
-    yield from ((level, programs) for (_, level), programs in waiting.items())
+    yield from ((level, programs) for (*_, level), programs in waiting.items())
 
 
 def run(options):

@@ -25,6 +25,12 @@ class Program:
     record: object
     source: object
 
+    def serial_command(self):
+        """GCC 12 crashes on some nested intrinsics. At -O0, Flang calls its library for them."""
+        if self.family == "arrays":
+            return ("flang-22", "-O0")
+        return (*self.language.reference.split(), "-O0")
+
     def replayed(self, record):
         return make(self.seed, self.language, self.family, record)
 

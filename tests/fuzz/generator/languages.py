@@ -65,7 +65,8 @@ def grouped(text):
 
 
 class C:
-    name, suffix, compiler, reference = "c", ".c", "gwcc", "gcc"
+    name, suffix, compiler = "c", ".c", "gwcc"
+    reference = "gcc -Wl,--no-as-needed,-lm"
     is_fortran = False
     numbers = NUMBERS
     true, false = "true", "false"
@@ -153,7 +154,8 @@ class Cxx(C):
 
 
 class Fortran:
-    name, suffix, compiler, reference = "fortran", ".f90", "gwfortran", "gfortran"
+    name, suffix, compiler = "fortran", ".f90", "gwfortran"
+    reference = "gfortran -x f95-cpp-input -ffree-form -ffree-line-length-none -fcheck=bounds"
     is_fortran = True
     numbers = [type for type in NUMBERS if type.fortran]
     true, false = ".true.", ".false."

@@ -1,4 +1,4 @@
-"""Builds programs with Gangway and, as serial programs, with GCC, and compares what they give."""
+"""Builds programs with Gangway and as serial programs, and compares what they give."""
 
 import os
 import subprocess
@@ -52,14 +52,7 @@ def build(command, language, programs, executable):
 
 
 def serial_checksums(programs, folder):
-    language = programs[0].language
-    flags = ["-x", "f95-cpp-input", "-ffree-form", "-ffree-line-length-none", "-fcheck=bounds"]
-    command = [
-        language.reference,
-        "-O0",
-        *(flags if language.is_fortran else ["-Wl,--no-as-needed,-lm"]),
-    ]
-    build(command, language, programs, folder / "serial")
+    build(programs[0].serial_command(), programs[0].language, programs, folder / "serial")
     results = runs.run(folder / "serial", len(programs), {}, SECONDS)
     for result in results:
         if result.checksum is None:
