@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+/* Follows the gw_begin of a construct that will end with gw_end_late. */
+void gw_begin_late(struct gw_construct *construct);
 /* In place of gw_end, for a construct whose kernels reach only its `count` records. It waits only
  * if the host could see the work. Before the thread makes any other call or returns, it must begin
  * another synchronous compute construct with no condition, or call gw_settle. */

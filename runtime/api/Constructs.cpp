@@ -6,6 +6,7 @@
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
 #include "runtime/core/Launch.h"
+#include "runtime/core/Pieces.h"
 #include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
 #include "runtime/multicore/CpuLaunch.h"
@@ -125,8 +126,16 @@ void awaitAllArrivals(const gw_site *site) {
   context->awaitArrivals({nullptr, std::bit_cast<char *>(INT64_MAX)}, site);
 }
 
-/// The construct that left this thread a wait to do.
-thread_local std::optional<Operation> owed;
+/// The latest construct, while this thread may owe a wait and has queued nothing else since one.
+thread_local std::optional<Operation> chain;
+
+void waitIfBusy(const Operation &operation, std::unique_lock<std::recursive_mutex> &lock) {
+  if (!operation.queue.firstPending)
+    return;
+  lock.unlock();
+  operation.context.wait(operation.queue, operation.site);
+  lock.lock();
+}
 
 void finishOnCpu(const gw_construct *construct) {
   for (Pending *pending = pendingOf(construct); pending;)
@@ -137,13 +146,9 @@ void finishOnAccelerator(const gw_construct *construct) {
   const Operation operation = operationOf(construct);
   Context &context = operation.context;
   std::unique_lock lock(context.mutex);
+  chain.reset();
   if (construct->state[MustWait])
-    owed.reset();
-  if (construct->state[MustWait] && operation.queue.firstPending) {
-    lock.unlock();
-    context.wait(operation.queue, operation.site);
-    lock.lock();
-  }
+    waitIfBusy(operation, lock);
   for (Pending *pending = pendingOf(construct); pending; pending = pending->next) {
     if (pending->scratch)
       context.release(pending->scratch, operation.site);
@@ -160,7 +165,8 @@ bool isUnseen(const gw_construct *construct, std::span<const gw_data> records) {
     if (!pending->scratch)
       return false;
   return std::ranges::all_of(records, [&](const gw_data &record) {
-    const Mapping *mapping = contextOf(construct)->table.findPointee(record.base);
+    const Mapping *mapping =
+        record.base ? findPointee(contextOf(construct)->table, record) : nullptr;
     return !record.base ||
            (mapping && mapping->origin != Origin::MapData && record.device != record.base);
   });
@@ -189,21 +195,32 @@ void gw_end(gw_construct *construct) {
     leaveDirective(construct);
 }
 
+void gw_begin_late(gw_construct *construct) {
+  Context *context = contextOf(construct);
+  if (!context || chain)
+    return;
+  // The host may be about to look at what CUDA calls have put in the stream.
+  chain.emplace(operationOf(construct));
+  context->check(context->device.wait(chain->queue.stream), chain->site, "waiting for a queue");
+}
+
 void gw_end_late(gw_construct *construct, const gw_data *data, std::int64_t count) {
-  if (Context *context = contextOf(construct)) {
+  Context *context = contextOf(construct);
+  if (context && chain) {
     const std::scoped_lock lock(context->mutex);
-    if (isUnseen(construct, {data, static_cast<std::size_t>(count)}) && context->putOffWait()) {
+    if (isUnseen(construct, {data, static_cast<std::size_t>(count)}) && context->putOffWait())
       construct->state[MustWait] = nullptr;
-      owed.emplace(operationOf(construct));
-    }
   }
   gw_end(construct);
+  if (context)
+    chain.emplace(operationOf(construct));
 }
 
 void gw_settle() {
-  if (owed)
-    owed->context.wait(owed->queue, owed->site);
-  owed.reset();
+  if (const std::optional<Operation> last = std::exchange(chain, std::nullopt)) {
+    std::unique_lock lock(last->context.mutex);
+    waitIfBusy(*last, lock);
+  }
 }
 
 void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,

@@ -355,7 +355,7 @@ Span extentOf(Context &context, const gw_data &record) {
     mapping = context.table.find(
         std::bit_cast<char *>(std::uint64_t{std::bit_cast<PackedState>(record.state).held}));
   if (!mapping && record.action != GW_DEVICEPTR)
-    mapping = context.table.findPointee(record.base);
+    mapping = findPointee(context.table, record);
   if (mapping)
     return {mapping->device, mapping->device + mapping->host.bytes()};
   if (const Pool::Block *block = context.pool.find(record.device))

@@ -118,9 +118,18 @@ Mapping *findImplicit(const Operation &operation, Piece &piece) {
 
 Mapping *findPointee(const Operation &operation, const Piece &piece) {
   PresentTable &table = operation.context.table;
-  if (Mapping *mapping = table.findPointee(piece.base))
+  if (Mapping *mapping =
+          piece.isRoot ? findPointee(table, *piece.record) : table.findPointee(piece.base))
     return mapping;
   return table.find(piece.section.span().begin);
+}
+
+Mapping *findPointee(PresentTable &table, const gw_data &record) {
+  // The pointer itself may belong to another mapping than the byte that its range names.
+  if (record.action == GW_LOOKUP && record.rank == 1 && record.ranges->offset != 0)
+    if (Mapping *holder = table.find(static_cast<char *>(record.base) + record.ranges->offset))
+      return holder;
+  return table.findPointee(record.base);
 }
 
 bool needsNoMapping(const Operation &operation, const Piece &piece) {

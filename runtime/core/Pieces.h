@@ -37,6 +37,7 @@ Mapping *findWhole(const Operation &operation, const Piece &piece);
 Mapping *findImplicit(const Operation &operation, Piece &piece);
 /// The mapping that a pointer of unknown extent refers to, or null.
 Mapping *findPointee(const Operation &operation, const Piece &piece);
+Mapping *findPointee(PresentTable &table, const gw_data &record);
 
 /// Whether the piece is device or managed memory, which kernels use where it is.
 bool needsNoMapping(const Operation &operation, const Piece &piece);

@@ -99,7 +99,9 @@ public:
   Status query(Stream stream) override { return output.drain(call(driver.cuStreamQuery, stream)); }
   Status synchronize() override { return output.drain(call(driver.cuCtxSynchronize)); }
   Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
-    return driver.cuStreamWriteValue64_v2
+    // Without concurrent access, only the driver's own wait lets the host touch managed memory.
+    std::call_once(asked, [&] { attribute(Attribute::ConcurrentManagedAccess, isConcurrent); });
+    return driver.cuStreamWriteValue64_v2 && isConcurrent
                ? call(driver.cuStreamWriteValue64_v2, stream, cell, value, 0U)
                : Status::NotSupported;
   }
@@ -160,6 +162,8 @@ private:
   std::once_flag retained;
   Status retainStatus = Status::Success;
   void *context = nullptr;
+  std::once_flag asked;
+  int isConcurrent = 0;
   std::once_flag staged;
   Staging *stage = nullptr;
   Downloads downloads{driver};

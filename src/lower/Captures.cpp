@@ -24,7 +24,6 @@ using Sharing = Capture::Sharing;
 /// A firstprivate structure or array of up to this size travels in the kernel's parameters.
 constexpr std::uint64_t largestByValue = 128;
 
-/// The clause of `marker` that says where the data of `capture` is, or null.
 /// How far from a pointer the section starts that the enclosing construct `data` has put on the
 /// device, or 0 if the pointer has changed since. The pointer itself may lie in another mapping.
 Value *startOfSection(const Marker &marker, const Capture &capture, const Marker &data) {
@@ -47,6 +46,7 @@ Value *startOfSection(const Marker &marker, const Capture &capture, const Marker
                               offset, builder.getInt64(0));
 }
 
+/// The clause of `marker` that says where the data of `capture` is, or null.
 const Clause *clauseFor(const Marker &marker, const Capture &capture) {
   for (const Clause &clause : marker.directive.clauses) {
     const Variable *variable = marker.variableOf(clause);

@@ -4,6 +4,8 @@
 #include "simt/Control.h"
 #include "target/Records.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -11,6 +13,8 @@ namespace gangway {
 static_assert(static_cast<int>(Clause::Kind::Copy) == GW_COPY &&
                   static_cast<int>(Clause::Kind::DevicePtr) == GW_DEVICEPTR,
               "the data clauses are numbered as their actions are");
+
+static_assert(sizeof(gw_data) == 80 && sizeof(gw_range) == 32, "setData lists their fields");
 
 static gw_directive numberOf(Directive::Kind kind) {
   using enum Directive::Kind;
@@ -85,6 +89,27 @@ void storeField(IRBuilderBase &builder, Value *record, std::uint64_t offset, Val
   builder.CreateStore(value, offsetBy(builder, record, offset));
 }
 
+void storeFields(IRBuilderBase &builder, Value *record, ArrayRef<Value *> fields) {
+  // LLVM is slow over thousands of stores in a row, so what is constant comes in one copy.
+  Module &module = *builder.GetInsertBlock()->getModule();
+  const auto isFixed = [](const Value *field) {
+    const auto *text = dyn_cast<GlobalVariable>(field);
+    return isa<ConstantData>(field) || (text && text->isConstant() && text->hasPrivateLinkage());
+  };
+  Constant *pattern = ConstantStruct::getAnon(map_to_vector(fields, [&](Value *field) {
+    return isFixed(field) ? cast<Constant>(field) : Constant::getNullValue(field->getType());
+  }));
+  const StructLayout &layout =
+      *module.getDataLayout().getStructLayout(cast<StructType>(pattern->getType()));
+  builder.CreateMemCpy(record, MaybeAlign(),
+                       new GlobalVariable(module, pattern->getType(), true,
+                                          GlobalValue::PrivateLinkage, pattern, "gw.fields"),
+                       MaybeAlign(), layout.getSizeInBytes());
+  for (const auto [index, field] : enumerate(fields))
+    if (!isFixed(field))
+      storeField(builder, record, layout.getElementOffset(index), field);
+}
+
 Construct::Construct(IRBuilderBase &builder, const Marker &marker)
     : builder(builder), record(allocateBytes(builder, sizeof(gw_construct), "gw.construct")) {
   const Directive &directive = marker.directive;
@@ -121,36 +146,30 @@ void Construct::setData(ArrayRef<DataRecord> records) {
   dataCount = records.size();
   if (records.empty())
     return;
-  data = allocateBytes(builder, records.size() * sizeof(gw_data), "gw.data");
+  size_t bytes = records.size() * sizeof(gw_data);
+  size_t ranges = bytes;
+  for (const DataRecord &each : records)
+    bytes += each.ranges.size() * sizeof(gw_range);
+  data = allocateBytes(builder, bytes, "gw.data");
   Module &module = *builder.GetInsertBlock()->getModule();
   Value *null = Constant::getNullValue(builder.getPtrTy());
-  for (const auto [index, each] : enumerate(records)) {
-    Value *ranges =
-        each.ranges.empty()
-            ? null
-            : allocateBytes(builder, each.ranges.size() * sizeof(gw_range), "gw.ranges");
-    for (const auto [position, range] : enumerate(each.ranges)) {
-      Value *place = offsetBy(builder, ranges, position * sizeof(gw_range));
-      storeField(builder, place, offsetof(gw_range, offset), range.offset);
-      storeField(builder, place, offsetof(gw_range, count), range.count);
-      storeField(builder, place, offsetof(gw_range, stride), range.stride);
-      storeField(builder, place, offsetof(gw_range, indirect), builder.getInt64(range.indirect));
-    }
-    Value *place = dataRecord(index);
-    const auto set = [&](std::uint64_t offset, Value *value) {
-      storeField(builder, place, offset, value);
-    };
-    set(offsetof(gw_data, name), textConstant(module, each.name));
-    set(offsetof(gw_data, action), builder.getInt32(each.action));
-    set(offsetof(gw_data, flags), builder.getInt32(each.flags));
-    set(offsetof(gw_data, base), each.base);
-    set(offsetof(gw_data, element_bytes),
-        each.elementBytes ? each.elementBytes : builder.getInt64(0));
-    set(offsetof(gw_data, rank), builder.getInt64(each.ranges.size()));
-    set(offsetof(gw_data, ranges), ranges);
-    set(offsetof(gw_data, slot), each.slot ? each.slot : null);
-    set(offsetof(gw_data, slot_bytes), each.slot ? each.slotBytes : builder.getInt64(0));
+  Value *zero = builder.getInt64(0);
+  SmallVector<Value *> fields;
+  SmallVector<Value *> rangeFields;
+  for (const DataRecord &each : records) {
+    fields.append({textConstant(module, each.name), builder.getInt32(each.action),
+                   builder.getInt32(each.flags), each.base,
+                   each.elementBytes ? each.elementBytes : zero,
+                   builder.getInt64(each.ranges.size()),
+                   each.ranges.empty() ? null : offsetBy(builder, data, ranges),
+                   each.slot ? each.slot : null, each.slot ? each.slotBytes : zero, null, null});
+    for (const DataRecord::Range &range : each.ranges)
+      rangeFields.append(
+          {range.offset, range.count, range.stride, builder.getInt64(range.indirect)});
+    ranges += each.ranges.size() * sizeof(gw_range);
   }
+  fields.append(rangeFields);
+  storeFields(builder, data, fields);
 }
 
 void Construct::callWithData(StringRef name) {

@@ -77,5 +77,8 @@ private:
 /// Stores a field of a C structure.
 void storeField(llvm::IRBuilderBase &builder, llvm::Value *record, std::uint64_t offset,
                 llvm::Value *value);
+/// Stores all of them, in order.
+void storeFields(llvm::IRBuilderBase &builder, llvm::Value *record,
+                 llvm::ArrayRef<llvm::Value *> fields);
 
 } // namespace gangway

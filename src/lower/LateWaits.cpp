@@ -65,13 +65,20 @@ void moveWaitsIn(Function &function, ArrayRef<CallInst *> ends) {
   SetVector<BasicBlock *> owing; // At their ends, a wait may be owed.
   for (CallInst *end : ends) {
     const Instruction *loud = firstLoud(end->getNextNode());
-    if (!loud && any_of(successors(end->getParent()), isApproach)) {
-      owing.insert(end->getParent());
-    } else if (!loud || !loud->hasMetadata(takesOver)) {
-      IRBuilder<> builder(end);
-      callExternal(builder, "gw_end", builder.getVoidTy(), {end->getArgOperand(0)});
+    Value *record = end->getArgOperand(0);
+    IRBuilder<> builder(end);
+    if (loud ? !loud->hasMetadata(takesOver) : none_of(successors(end->getParent()), isApproach)) {
+      callExternal(builder, "gw_end", builder.getVoidTy(), {record});
       end->eraseFromParent();
+      continue;
     }
+    if (!loud)
+      owing.insert(end->getParent());
+    const auto begin = find_if(record->users(), [](const User *user) {
+      return cast<Instruction>(user)->hasMetadata(takesOver);
+    });
+    builder.SetInsertPoint(cast<Instruction>(*begin)->getNextNode());
+    callExternal(builder, "gw_begin_late", builder.getVoidTy(), {record});
   }
   SetVector<std::pair<BasicBlock *, BasicBlock *>> exits;
   for (size_t next = 0; next < owing.size(); ++next)

@@ -127,7 +127,8 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
   } else if (capture.sectionOffset && !record.slot) {
-    record.base = builder.CreatePtrAdd(record.base, capture.sectionOffset);
+    record.elementBytes = builder.getInt64(1);
+    record.ranges = {{capture.sectionOffset, record.elementBytes, record.elementBytes}};
   }
   return record;
 }
@@ -280,22 +281,13 @@ void Mappings::refuseAliasedScalars() {
 }
 
 Value *Mappings::mayBeSolved(const System &system) {
-  const SmallVector<std::uint64_t> constants(
-      map_range(system.entries, [](const Polynomial &entry) { return entry.constantTerm(); }));
-  Constant *pattern = ConstantDataArray::get(builder.getContext(), constants);
-  const std::uint64_t bytes = constants.size() * sizeof(std::int64_t);
-  Value *entries = allocateBytes(builder, bytes, "gw.system");
-  builder.CreateMemCpy(entries, MaybeAlign(),
-                       new GlobalVariable(*builder.GetInsertBlock()->getModule(),
-                                          pattern->getType(), true, GlobalValue::PrivateLinkage,
-                                          pattern, "gw.system"),
-                       MaybeAlign(), bytes);
-  for (const auto [index, entry] : enumerate(system.entries))
-    if (!entry.asConstant())
-      storeField(builder, entries, index * sizeof(std::int64_t), host.of(entry));
+  const size_t count = system.entries.size();
+  Value *entries = allocateBytes(builder, count * sizeof(std::int64_t), "gw.system");
+  storeFields(builder, entries,
+              Values(map_range(system.entries, [&](const auto &entry) { return host.of(entry); })));
   return builder.CreateIsNotNull(
       callExternal(builder, "gw_may_be_solved", builder.getInt32Ty(),
-                   {entries, builder.getInt64(constants.size() / (system.unknowns + 1)),
+                   {entries, builder.getInt64(count / (system.unknowns + 1)),
                     builder.getInt64(system.unknowns), builder.getInt64(system.nonzero)}));
 }
 

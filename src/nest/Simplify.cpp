@@ -17,6 +17,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
 
 using namespace llvm;
 
@@ -86,6 +87,14 @@ struct FindFieldsPass : PassInfoMixin<FindFieldsPass> {
   }
 };
 
+/// Whether it is what forgetAtLifetimeStarts adds.
+bool onlyForgets(const Instruction &instruction) {
+  if (const auto *store = dyn_cast<StoreInst>(&instruction))
+    return isa<UndefValue>(store->getValueOperand()) && isa<AllocaInst>(store->getPointerOperand());
+  const auto *fill = dyn_cast<MemSetInst>(&instruction);
+  return fill && isa<UndefValue>(fill->getValue());
+}
+
 /// Copies the blocks from `start` on, none of which returns, and leads them to `rejoin`.
 void rejoin(BasicBlock *from, BasicBlock *start, BasicBlock *rejoin) {
   ValueToValueMapTy map;
@@ -124,6 +133,8 @@ void simplify(Function &function) {
   FunctionPassManager passes;
   passes.addPass(LowerExpectIntrinsicPass());
   passes.addPass(LowerConstantIntrinsicsPass());
+  // By itself, SROA takes time in the square of the number of variables in a block.
+  passes.addPass(PromotePass());
   // The second round frees the variables whose addresses the first found in selects.
   for (int round = 0; round < 2; ++round) {
     passes.addPass(SROAPass(SROAOptions::ModifyCFG));
@@ -137,8 +148,8 @@ void simplify(Function &function) {
   passes.run(function, analyses.functions);
 
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
-    if (auto *fill = dyn_cast<MemSetInst>(&instruction); fill && isa<UndefValue>(fill->getValue()))
-      fill->eraseFromParent();
+    if (onlyForgets(instruction))
+      instruction.eraseFromParent();
 }
 
 void simplifyLoops(Function &function, DominatorTree &dominators, LoopInfo &cycles) {
@@ -164,8 +175,12 @@ void forgetAtLifetimeStarts(Function &function) {
     if (const auto bytes =
             variable ? variable->getAllocationSize(function.getDataLayout()) : std::nullopt) {
       IRBuilder<> builder(start->getNextNode());
-      builder.CreateMemSet(variable, UndefValue::get(builder.getInt8Ty()), bytes->getFixedValue(),
-                           variable->getAlign());
+      if (Type *type = variable->getAllocatedType();
+          type->isSingleValueType() && !variable->isArrayAllocation())
+        builder.CreateAlignedStore(UndefValue::get(type), variable, variable->getAlign());
+      else
+        builder.CreateMemSet(variable, UndefValue::get(builder.getInt8Ty()), bytes->getFixedValue(),
+                             variable->getAlign());
     }
   }
 }

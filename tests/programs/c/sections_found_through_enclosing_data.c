@@ -33,6 +33,14 @@ int main(void) {
     for (int i = 0; i < 10; i++) p[i] = 7;
   }
 
+  // The section starts at the very address that another clause has as its base.
+  int *c = calloc(30, sizeof *c), *d = c + 10;
+#pragma acc data copy(d[10:10])
+#pragma acc data copy(c[10:10])
+#pragma acc parallel loop
+  for (int i = 10; i < 20; i++) c[i] = 7;
+  for (int i = 0; i < 30; i++) bad += c[i] != (i / 10 == 1 ? 7 : 0);
+
   const int want[] = {3, 0, 2, 0, 5, 0};
   for (int i = 0; i < 60; i++) bad += a[i] != want[i / 10] || b[i] != (i < 10 ? 7 : 0);
   if (bad) printf("%d wrong values\n", bad);

@@ -170,6 +170,7 @@ TEST(Gpu, AFaultNamesItsKernelAmongThoseThatLeftTheirWaits) {
       const gw_shape shape{{{1, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 0, 0, 0};
       Parameters parameters{{}, i == 40 ? nullptr : static_cast<int *>(values), 1};
       gw_begin(&construct);
+      gw_begin_late(&construct);
       gw_launch(&construct, &kernels[i % 3], &shape, &parameters);
       gw_end_late(&construct, nullptr, 0);
     }
