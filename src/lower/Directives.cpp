@@ -7,6 +7,7 @@
 #include "lower/DataDirectives.h"
 #include "lower/DebugVariables.h"
 #include "lower/Launch.h"
+#include "lower/Limits.h"
 #include "lower/Outline.h"
 #include "lower/Privatize.h"
 #include "markers/Annotations.h"
@@ -112,6 +113,8 @@ private:
     const bool isMain = function.getName() == "main" || function.getName() == "_QQmain";
     if (markers.empty() || (all_of(markers, isLoop) && !isMain))
       return;
+    if (!all_of(markers, [&](Marker &each) { return checkLimits(each.directive, diagnostics); }))
+      return;
     lowered.insert(&function);
     const std::vector<std::vector<Marker *>> around = findNesting(markers);
     for (Marker &marker : markers)
@@ -166,7 +169,7 @@ private:
         (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);
     outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
-    if (diagnostics.errorCount() == errors) {
+    if (diagnostics.errorCount() == errors && checkLimits(region, diagnostics)) {
       bindCaptures(region, options, diagnostics);
       if (options.checksBounds)
         checkSections(region);
