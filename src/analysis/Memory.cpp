@@ -248,7 +248,9 @@ void Memory::findScope(Object &object) const {
     if (access.object == &object)
       include(access.loop);
   const CountedLoop *loop = scope.value_or(nullptr);
-  while (loop && hasTag(variable, tags::gangPrivate) && loop->parent)
+  // A gang's variable goes with the outermost directive, which may share out several loops.
+  while (loop && hasTag(variable, tags::gangPrivate) &&
+         loop->cycle->getLoopDepth() > loop->place + 1)
     loop = loop->parent;
   const auto iterationsMeet = [&](const CountedLoop &each) {
     return any_of(accesses, [&](const Access &access) {
