@@ -150,7 +150,7 @@ class C:
 
 
 class Cxx(C):
-    name, suffix, compiler, reference = "c++", ".cpp", "gwc++", "g++"
+    name, suffix, compiler, reference = "c++", ".cpp", "gwc++", "clang++-22"
 
 
 class Fortran:
