@@ -59,8 +59,10 @@ bool forwardStores(Draft &draft, const CountedLoop &loop) {
   const auto isFixed = [&](Value *value) { return value == loop.counter || !loop.defines(value); };
   bool changed = false;
   for (const Access *load : accesses) {
-    if (load->writes || !load->object->written || !isPlain(draft, *load) ||
-        !isFixed(load->object->root) || !load->offset.value_or(Polynomial()).allAtoms(isFixed))
+    // A reduction's copy gets its first values only as the loop starts.
+    if (load->writes || load->object->perThread || !load->object->written ||
+        !isPlain(draft, *load) || !isFixed(load->object->root) ||
+        !load->offset.value_or(Polynomial()).allAtoms(isFixed))
       continue;
     const auto store = find_if(accesses, [&](const Access *each) {
       return each->writes && follows(draft, *load, *each, loop);
