@@ -1,5 +1,4 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
-#include "abi/gangway_sizes.h"
 #include "abi/gangway_waits.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Comparison.h"
@@ -368,11 +367,6 @@ void *gw_scratch(gw_construct *construct, const void *initial, std::int64_t byte
   if (initial && size > 0)
     copyToDevice(operation, scratch, initial, size, name);
   return scratch;
-}
-
-std::int64_t gw_multiprocessors(const gw_construct *construct) {
-  const Context *context = contextOf(construct);
-  return context ? context->device.properties().multiprocessors : 1;
 }
 
 void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,

@@ -67,6 +67,22 @@ void optimise(Module &module, TargetMachine &machine, const Options &options) {
   builder.buildPerModuleDefaultPipeline(levels[level]).run(module, modules);
 }
 
+/// Instruction selection and scheduling take time in the square of a block's length.
+void cutLongBlocks(Function &function) {
+  constexpr size_t longest = 400;
+  for (BasicBlock &block : function) {
+    // Variables of fixed size must stay in the first block, and a tail call with its return.
+    if (block.size() < 2 * longest || block.getTerminatingMustTailCall())
+      continue;
+    auto cut = std::next(block.begin(), longest);
+    for (auto each = cut; each != block.end(); ++each)
+      if (isa<AllocaInst, PHINode, LandingPadInst>(*each))
+        cut = std::next(each);
+    // A block whose address is taken is not joined to the one before.
+    BlockAddress::get(block.splitBasicBlock(cut));
+  }
+}
+
 } // namespace
 
 Processor hostProcessor(const Options &options) {
@@ -100,6 +116,7 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   } else if (format == Format::Bitcode) {
     WriteBitcodeToFile(module, out);
   } else {
+    for_each(module, cutLongBlocks);
     legacy::PassManager passes;
     passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     if (machine->addPassesToEmitFile(passes, out, nullptr,

@@ -74,7 +74,7 @@ private:
     Launch launch{std::move(code), parameters, shape};
     for (const KernelPlan &alternative :
          hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
-      Value *suits = emitSuits(builder, construct, host, alternative);
+      Value *suits = emitSuits(builder, host, alternative);
       launch.alternatives.emplace_back(builder.CreateAnd(suits, construct.isSimt()),
                                        prepare(alternative));
     }

@@ -23,7 +23,6 @@ constexpr std::int64_t lanesForUnknownTrips = 8;
 /// About 250 for each multiprocessor of a large GPU, which is enough when each has several
 /// iterations in flight.
 constexpr std::int64_t threadsToFill = 32768;
-constexpr std::int64_t wavesOfBusyThreads = 4;
 /// As many as a large GPU holds at once, in a line or along three axes.
 constexpr std::int64_t tallyingThreads = 262144;
 constexpr std::array<std::int64_t, 3> tallyingGrid{512, 512, 4};
@@ -34,8 +33,6 @@ constexpr std::int64_t fewestBlocks = 128;
 
 /// With fewer tiles than this, most multiprocessors would be idle, and smaller blocks do better.
 constexpr std::int64_t fewestTiles = 24, fewestTilesOfOneRow = 120;
-/// Tiles of one row gain only this many hundredths, which a ragged last wave can lose.
-constexpr std::int64_t gainOfOneRow = 6;
 /// A reduction is shared among blocks if its loops have at most this many teams, or threads.
 constexpr std::int64_t mostRowsOfLongSum = 256, mostColumnsOfLongSum = GW_TICKETS;
 /// It then gets up to this many blocks, whose threads each have at least this many iterations.
@@ -271,15 +268,11 @@ Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host
       return builder.getTrue();
     iterations = builder.CreateMul(trips, iterations);
     copies *= placed.copies;
-    // A line of threads with long loops to run ends in a ragged wave, unless there are many.
-    if (placed.copies > 1 && !loop.children.empty() && schedule.threadAxes == axisBit(0))
-      copies *= wavesOfBusyThreads;
   }
   return builder.CreateICmpSGE(iterations, builder.getInt64(copies * threadsToFill));
 }
 
-Value *emitSuits(IRBuilderBase &builder, Construct &construct, HostEvaluator &host,
-                 const KernelPlan &alternative) {
+Value *emitSuits(IRBuilderBase &builder, HostEvaluator &host, const KernelPlan &alternative) {
   const Schedule &schedule = alternative.simt;
   const auto isAtLeast = [&](Value *value, std::int64_t least) {
     return builder.CreateICmpSGE(value, builder.getInt64(least));
@@ -293,13 +286,8 @@ Value *emitSuits(IRBuilderBase &builder, Construct &construct, HostEvaluator &ho
       tiles = builder.CreateMul(divideUp(builder, host.mostTrips(*loop), builder.getInt64(size)),
                                 tiles);
     }
-    if (tiling->hasRows())
-      return builder.CreateAnd(suits, isAtLeast(tiles, fewestTiles));
-    Value *wave = construct.call("gw_multiprocessors", builder.getInt64Ty());
-    Value *idle = builder.CreateSub(builder.CreateMul(divideUp(builder, tiles, wave), wave), tiles);
-    Value *net = builder.CreateSub(builder.CreateMul(tiles, builder.getInt64(gainOfOneRow)),
-                                   builder.CreateMul(idle, builder.getInt64(100)));
-    return builder.CreateAnd({suits, isAtLeast(tiles, fewestTilesOfOneRow), isAtLeast(net, 0)});
+    return builder.CreateAnd(
+        suits, isAtLeast(tiles, tiling->hasRows() ? fewestTiles : fewestTilesOfOneRow));
   }
   const bool lanesInside = schedule.of(*schedule.longSum).threadAxes();
   Value *sums = iterationsOf(builder, host, schedule, *alternative.shared);

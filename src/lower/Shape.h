@@ -14,7 +14,7 @@ llvm::Value *emitInterleaves(llvm::IRBuilderBase &builder, Facts &facts, HostEva
                              const Schedule &schedule);
 
 /// Whether the trip counts suit an alternative of a kernel.
-llvm::Value *emitSuits(llvm::IRBuilderBase &builder, Construct &construct, HostEvaluator &host,
+llvm::Value *emitSuits(llvm::IRBuilderBase &builder, HostEvaluator &host,
                        const KernelPlan &alternative);
 
 /// Fills `shape` for the SIMT targets, or for the CPU.

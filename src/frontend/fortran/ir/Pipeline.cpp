@@ -5,6 +5,7 @@
 #include <flang/Optimizer/HLFIR/Passes.h>
 #include <flang/Optimizer/Passes/Pipelines.h>
 #include <flang/Optimizer/Support/InitFIR.h>
+#include <mlir/IR/Verifier.h>
 
 using namespace mlir;
 
@@ -60,7 +61,8 @@ void addBufferisation(PassManager &passes) {
 void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
   auto passes = PassManager::on<ModuleOp>(unit.module.getContext(), PassManager::Nesting::Implicit);
   add(passes);
-  if (failed(passes.run(unit.module)))
+  passes.enableVerifier(false); // After every pass, it would take longer than they do.
+  if (failed(passes.run(unit.module)) || failed(verify(unit.module)))
     internalError("a pass of Flang failed");
 }
 
