@@ -39,7 +39,9 @@ bool forked = false;
 class Gpu final : public Device {
 public:
   Gpu(int number, int handle, Properties facts)
-      : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)) {}
+      : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)) {
+    driver.cuDeviceGetAttribute(&isConcurrent, Attribute::ConcurrentManagedAccess, handle);
+  }
 
   [[nodiscard]] const Properties &properties() const override { return facts; }
   Status attribute(Attribute which, int &value) override {
@@ -100,7 +102,6 @@ public:
   Status synchronize() override { return output.drain(call(driver.cuCtxSynchronize)); }
   Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
     // Without concurrent access, only the driver's own wait lets the host touch managed memory.
-    std::call_once(asked, [&] { attribute(Attribute::ConcurrentManagedAccess, isConcurrent); });
     return driver.cuStreamWriteValue64_v2 && isConcurrent
                ? call(driver.cuStreamWriteValue64_v2, stream, cell, value, 0U)
                : Status::NotSupported;
@@ -162,7 +163,6 @@ private:
   std::once_flag retained;
   Status retainStatus = Status::Success;
   void *context = nullptr;
-  std::once_flag asked;
   int isConcurrent = 0;
   std::once_flag staged;
   Staging *stage = nullptr;

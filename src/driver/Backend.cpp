@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -117,6 +118,8 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
     WriteBitcodeToFile(module, out);
   } else {
     for_each(module, cutLongBlocks);
+    // The last scheduler sees them joined again, so it may track only this many accesses.
+    cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "64");
     legacy::PassManager passes;
     passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     if (machine->addPassesToEmitFile(passes, out, nullptr,
