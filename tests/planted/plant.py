@@ -7,6 +7,7 @@ are tried first, only to save time.
 
 import argparse
 import re
+import signal
 import subprocess
 import sys
 import tomllib
@@ -31,6 +32,7 @@ def main():
     bugs = tomllib.loads((HERE / "bugs.toml").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"default: {' '.join(bugs)}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the file is put back.
     missed = 0
     for name in parser.parse_args().names or bugs:
         bug = bugs[name]
