@@ -190,7 +190,7 @@ void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
   }
   locate(original);
   shown.follow(original, [&](Value *value) { return copy.values.lookup(value); });
-  if (Value *extremum = isInSimd(original) ? emitExtremum(original, copy) : nullptr) {
+  if (Value *extremum = emitExtremum(original, copy)) {
     copy.values[&original] = extremum;
     return;
   }
@@ -320,36 +320,6 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
 bool Emitter::isInSimd(const Instruction &original) const {
   const CountedLoop *loop = onCpu ? nest.loopOf(original.getParent()) : nullptr;
   return loop && schedule.of(*loop).simd;
-}
-
-/// A NaN becomes the identity, if `fold` is a maximum or minimum of reals.
-Value *Emitter::withoutNaN(Fold fold, Value *value) {
-  if (!value->getType()->isFloatingPointTy() || (fold != Fold::Max && fold != Fold::Min))
-    return value;
-  return builder.CreateSelect(builder.CreateFCmpORD(value, value), value,
-                              Reducer(fold, value).identity());
-}
-
-/// In SIMD a maximum or minimum is one instruction only if neither operand is a NaN. Returns null
-/// if `original` is no such step of a reduction.
-Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
-  const Carried *carried = reorderable.lookup(&original);
-  const Fold fold = carried ? carried->fold.value_or(Fold::Add) : Fold::Add;
-  if ((fold != Fold::Max && fold != Fold::Min) || !original.getType()->isFloatingPointTy() ||
-      original.getType() != carried->phi->getType() ||
-      (isa<SelectInst>(original) && !isa<FCmpInst>(original.getOperand(0))))
-    return nullptr;
-  const unsigned last = isa<CallInst>(original) ? cast<CallInst>(original).arg_size() - 1 : 2;
-  Value *sum = original.getOperand(last);
-  Value *other = original.getOperand(last - 1);
-  if (!is_contained(carried->members, sum))
-    std::swap(sum, other);
-  Value *made = Reducer(fold, sum).combine(builder, copy[sum], withoutNaN(fold, copy[other]));
-  if (auto *call = dyn_cast<CallInst>(made)) {
-    call->setHasNoNaNs(true);
-    call->setHasNoSignedZeros(true);
-  }
-  return made;
 }
 
 Metadata *Emitter::startSimdLoop() {

@@ -1,5 +1,5 @@
 // The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
-// carries out the schedule, with EmitTiles.cpp and EmitStrips.cpp.
+// carries out the schedule, with EmitTiles.cpp, EmitStrips.cpp and EmitExtrema.cpp.
 #pragma once
 
 #include "lower/AccessHints.h"
@@ -60,6 +60,8 @@ private:
   [[nodiscard]] bool isInSimd(const llvm::Instruction &original) const;
   llvm::Value *emitExtremum(const llvm::Instruction &original, const Copy &copy);
   llvm::Value *withoutNaN(Fold fold, llvm::Value *value);
+  llvm::Value *joinStart(Fold fold, llvm::ArrayRef<llvm::Instruction *> steps, llvm::Value *before,
+                         llvm::Value *total);
   void widen(const llvm::Instruction &original, const Copy &copy, llvm::Instruction &made) const;
   void emitEffect(llvm::Instruction &original, Copy &copy);
   llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);

@@ -50,6 +50,13 @@ Value *combineComplex(IRBuilderBase &builder, Fold fold, Value *left, Value *rig
   return builder.CreateInsertValue(builder.CreateInsertValue(left, real, 0), imaginary, 1);
 }
 
+/// A thread's value is a NaN only where the user's own code takes one, so it is kept.
+Value *combineExtrema(IRBuilderBase &builder, Intrinsic::ID which, Value *left, Value *right) {
+  FastMathFlags flags;
+  flags.setNoSignedZeros();
+  return builder.CreateBinaryIntrinsic(which, left, right, flags);
+}
+
 Value *differs(IRBuilderBase &builder, Value *left, Value *right) {
   Type *type = left->getType();
   if (type->isAggregateType()) {
@@ -134,9 +141,11 @@ Value *Reducer::combine(IRBuilderBase &builder, Value *left, Value *right) const
   case Fold::Multiply:
     return real ? builder.CreateFMul(left, right) : builder.CreateMul(left, right);
   case Fold::Max:
-    return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, left, right);
+    return real ? combineExtrema(builder, Intrinsic::maximum, left, right)
+                : builder.CreateBinaryIntrinsic(Intrinsic::smax, left, right);
   case Fold::Min:
-    return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, left, right);
+    return real ? combineExtrema(builder, Intrinsic::minimum, left, right)
+                : builder.CreateBinaryIntrinsic(Intrinsic::smin, left, right);
   case Fold::UnsignedMax: return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
   case Fold::UnsignedMin: return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
   case Fold::BitAnd: return builder.CreateAnd(left, right);

@@ -70,10 +70,23 @@ public:
 
   Value value(ReductionOperator operation) {
     const hlfir::Entity elements(array.getBase());
-    return reduce(operation, elements.getFortranElementType(),
-                  [&](ValueRange indices, ArrayRef<Value>) {
-                    return hlfir::loadElementAt(loc, builder, elements, indices);
-                  });
+    const Type type = elements.getFortranElementType();
+    const Value identity = identityOf(builder, loc, type, operation);
+    const bool isMax = operation == ReductionOperator::Max;
+    if (!isa<FloatType>(type) || (!isMax && operation != ReductionOperator::Min))
+      return reduce(operation, identity, [&](ValueRange indices, ArrayRef<Value>) {
+        return hlfir::loadElementAt(loc, builder, elements, indices);
+      });
+    // The first finite number replaces the NaN, so that is left only if all elements are NaNs.
+    const Value nan = builder.createRealConstant(
+        loc, type, APFloat::getQNaN(cast<FloatType>(type).getFloatSemantics()));
+    const Value start = select(isEmpty(), identity, nan);
+    return reduce(operation, start, [&](ValueRange indices, ArrayRef<Value>) {
+      const Value element = hlfir::loadElementAt(loc, builder, elements, indices);
+      const Value last = identityOf(builder, loc, type, operation);
+      const auto beyond = isMax ? arith::CmpFPredicate::OLT : arith::CmpFPredicate::OGT;
+      return select(arith::CmpFOp::create(builder, loc, beyond, element, last), last, element);
+    });
   }
 
   /// The least position, in array element order, of an element that equals the extreme.
@@ -84,7 +97,7 @@ public:
     const Value extreme = variable(found, "extreme").getBase();
     const Value none = identityOf(builder, loc, wide, ReductionOperator::Min);
     const Value least =
-        reduce(ReductionOperator::Min, wide, [&](ValueRange indices, ArrayRef<Value> extents) {
+        reduce(ReductionOperator::Min, none, [&](ValueRange indices, ArrayRef<Value> extents) {
           Value position = number(0);
           for (std::size_t i = extents.size(); i-- > 0;)
             position = add(arith::MulIOp::create(builder, loc, position, widen(extents[i])),
@@ -112,6 +125,13 @@ private:
     return arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, left, right);
   }
 
+  Value isEmpty() {
+    Value empty = builder.createBool(loc, false);
+    for (const Value extent : hlfir::genExtentsVector(loc, builder, hlfir::Entity(array.getBase())))
+      empty = arith::OrIOp::create(builder, loc, empty, equal(widen(extent), number(0)));
+    return empty;
+  }
+
   hlfir::DeclareOp variable(Value initial, StringRef name) {
     const Value storage = builder.createTemporary(loc, initial.getType());
     auto declaration = hlfir::DeclareOp::create(builder, loc, storage, name);
@@ -120,10 +140,9 @@ private:
   }
 
   /// A compute construct that combines the `term` of each element's indices and the extents.
-  Value reduce(ReductionOperator operation, Type type,
+  Value reduce(ReductionOperator operation, Value start,
                llvm::function_ref<Value(ValueRange, ArrayRef<Value>)> term) {
-    hlfir::DeclareOp result =
-        variable(identityOf(builder, loc, type, operation), intrinsic->getName().stripDialect());
+    hlfir::DeclareOp result = variable(start, intrinsic->getName().stripDialect());
     const hlfir::Entity elements(array.getBase());
     Marker &region = unit.emit(builder, loc, Directive::Kind::Kernels);
     fir::FirOpBuilder before = region.builder();
@@ -157,15 +176,13 @@ private:
     const Type element = hlfir::getFortranElementType(type);
     const SmallVector<Value> extents(
         hlfir::genExtentsVector(loc, builder, hlfir::Entity(array.getBase())));
-    Value isEmpty = builder.createBool(loc, false);
-    for (const Value extent : extents)
-      isEmpty = arith::OrIOp::create(builder, loc, isEmpty, equal(widen(extent), number(0)));
+    const Value empty = isEmpty();
     SmallVector<Value> subscripts;
     for (const Value extent : extents) {
-      const Value size = select(isEmpty, number(1), widen(extent));
+      const Value size = select(empty, number(1), widen(extent));
       const Value subscript = add(arith::RemUIOp::create(builder, loc, position, size), number(1));
       subscripts.push_back(
-          builder.createConvert(loc, element, select(isEmpty, number(0), subscript)));
+          builder.createConvert(loc, element, select(empty, number(0), subscript)));
       position = arith::DivUIOp::create(builder, loc, position, size);
     }
     if (type == element)

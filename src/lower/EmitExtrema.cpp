@@ -1,0 +1,74 @@
+// Maxima and minima of reals. Where the serial loop would end with a NaN, so does the parallel one.
+#include "lower/KernelEmitter.h"
+#include "nest/Operations.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool isRealExtremum(Fold fold, const Value *value) {
+  return value->getType()->isFloatingPointTy() && (fold == Fold::Max || fold == Fold::Min);
+}
+
+/// Whether a step of the reduction takes an operand that is a NaN, as `m > x ? m : x` does.
+bool takesNaN(const Instruction &step, const Carried &carried) {
+  const auto *compare = isa<SelectInst>(step) ? dyn_cast<FCmpInst>(step.getOperand(0)) : nullptr;
+  if (!compare)
+    return isOperation(&step, Operation::Fold);
+  const Value *ifUnordered = step.getOperand(CmpInst::isUnordered(compare->getPredicate()) ? 1 : 2);
+  return !is_contained(carried.members, ifUnordered);
+}
+
+} // namespace
+
+/// A NaN becomes the identity, if `fold` is a maximum or minimum of reals.
+Value *Emitter::withoutNaN(Fold fold, Value *value) {
+  if (!isRealExtremum(fold, value))
+    return value;
+  return builder.CreateSelect(builder.CreateFCmpORD(value, value), value,
+                              Reducer(fold, value).identity());
+}
+
+/// A step that takes a NaN must keep it, or the result would depend on the order. In SIMD any other
+/// is one instruction only if neither operand is a NaN. Returns null if `original` is neither.
+Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
+  const Carried *carried = reorderable.lookup(&original);
+  const Fold fold = carried ? carried->fold.value_or(Fold::Add) : Fold::Add;
+  if (!isRealExtremum(fold, &original) || original.getType() != carried->phi->getType() ||
+      (isa<SelectInst>(original) && !isa<FCmpInst>(original.getOperand(0))))
+    return nullptr;
+  const unsigned last = isa<CallInst>(original) ? cast<CallInst>(original).arg_size() - 1 : 2;
+  Value *sum = original.getOperand(last);
+  Value *other = original.getOperand(last - 1);
+  if (!is_contained(carried->members, sum))
+    std::swap(sum, other);
+  const Reducer reducer(fold, sum);
+  if (takesNaN(original, *carried))
+    return reducer.combine(builder, copy[sum], copy[other]);
+  if (!isInSimd(original))
+    return nullptr;
+  Value *number = withoutNaN(fold, copy[other]);
+  if (any_of(carried->operations, [&](auto *each) { return takesNaN(*each, *carried); }))
+    return reducer.combine(builder, copy[sum], number);
+  FastMathFlags flags;
+  flags.setNoNaNs();
+  flags.setNoSignedZeros();
+  return builder.CreateBinaryIntrinsic(fold == Fold::Max ? Intrinsic::maxnum : Intrinsic::minnum,
+                                       copy[sum], number, flags);
+}
+
+/// Joins what threads have reduced by `steps` to the value from before them. If that is a NaN, a
+/// comparison keeps it, and `fmax` drops it for the first number.
+Value *Emitter::joinStart(Fold fold, ArrayRef<Instruction *> steps, Value *before, Value *total) {
+  const Reducer reducer(fold, before);
+  if (isRealExtremum(fold, before) && all_of(steps, IsaPred<IntrinsicInst>)) {
+    Value *foundNone = builder.CreateFCmpOEQ(total, reducer.identity());
+    before = builder.CreateSelect(foundNone, before, withoutNaN(fold, before));
+  }
+  return reducer.combine(builder, before, total);
+}
+
+} // namespace gangway
