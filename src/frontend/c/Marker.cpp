@@ -129,7 +129,9 @@ Variable Marker::describe(Expr *place) {
       variable.extents.push_back(add(build.extentOf(shown)));
   } else if (!type->isScalarType()) {
     variable.kind = Variable::Kind::Aggregate;
-    variable.closure = type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isLambda();
+    const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+    const bool isReference = declaration && declaration->getType()->isReferenceType();
+    variable.closure = record && (record->isLambda() || (isReference && isFunctor(*record)));
   }
   for (; type->isArrayType(); type = context.getAsArrayType(type)->getElementType())
     variable.extents.push_back(add(build.extentOf(type)));

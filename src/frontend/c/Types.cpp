@@ -18,6 +18,15 @@ bool isStandardComplex(QualType type) {
          instance->getTemplateArgs()[0].getAsType()->isRealFloatingType();
 }
 
+bool isCallable(const CXXRecordDecl &record) {
+  return !record.lookup(record.getASTContext().DeclarationNames.getCXXOperatorName(OO_Call))
+              .empty() ||
+         llvm::any_of(record.bases(), [](const CXXBaseSpecifier &base) {
+           const CXXRecordDecl *inherited = base.getType()->getAsCXXRecordDecl();
+           return inherited && isCallable(*inherited);
+         });
+}
+
 Category categoryOf(QualType type) {
   if (type->isBooleanType())
     return Category::Logical;
@@ -73,6 +82,11 @@ std::vector<Clause::Field> fieldsOf(QualType type, const ASTContext &context) {
   std::vector<Clause::Field> fields;
   addFields(type, 0, context, fields);
   return fields;
+}
+
+bool isFunctor(const CXXRecordDecl &record) {
+  return record.hasDefinition() && isCallable(record) &&
+         !(record.getDestructor() && record.getDestructor()->isUserProvided());
 }
 
 QualType declaredTypeOf(const Expr *place) {

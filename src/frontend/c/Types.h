@@ -16,4 +16,8 @@ std::vector<Clause::Field> fieldsOf(clang::QualType type, const clang::ASTContex
 /// The type of `place` as declared: an array, for a parameter that is written as one.
 clang::QualType declaredTypeOf(const clang::Expr *place);
 
+/// Whether the class is called as a lambda is. One with a destructor of its own does not count: it
+/// is likely to keep a copy of itself on the device.
+bool isFunctor(const clang::CXXRecordDecl &record);
+
 } // namespace gangway::c
