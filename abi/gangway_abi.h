@@ -114,6 +114,8 @@ enum gw_data_flag {
   GW_FINALIZE = 1 << 5,
   GW_IF_PRESENT = 1 << 6,
   GW_FORTRAN = 1 << 7, /* messages write sections as Fortran does */
+  /* With GW_IMPLICIT: its first and last bytes are touched, so a mapping must reach to both. */
+  GW_TOUCHED = 1 << 8,
 };
 
 /* One subscript of a section. It selects `count` items, `stride` bytes apart (of either sign),

@@ -71,6 +71,8 @@ bool hasExtent(const Piece &piece) {
 void findPointer(const Operation &operation, Piece &piece) {
   piece.mapping = findPointee(operation, piece);
   const gw_action action = piece.action();
+  if (piece.mapping && action == GW_LOOKUP && piece.record->rank == 0 && !piece.has(GW_IF_PRESENT))
+    checkSingleSection(operation, piece);
   if (piece.mapping || (action != GW_LOOKUP && action != GW_USE_DEVICE && action != GW_ATTACH))
     return;
   // A pointer to the end of present data must keep its distance from one to the start.

@@ -103,14 +103,19 @@ Mapping *findWhole(const Operation &operation, const Piece &piece) {
 }
 
 Mapping *findImplicit(const Operation &operation, Piece &piece) {
+  const Span span = piece.section.span();
   Mapping *found = nullptr;
-  for (Mapping &mapping : operation.context.table.overlapping(piece.section.span())) {
+  for (Mapping &mapping : operation.context.table.overlapping(span)) {
     if (piece.has(GW_UPPER_BOUND) && !isSameVariable(mapping, piece))
       continue;
     if (found && found->translate(piece.base) != mapping.translate(piece.base))
       reportPartlyPresent(operation, piece);
     found = &mapping;
   }
+  if (found && piece.has(GW_TOUCHED) &&
+      (span.end > found->host.end ||
+       (span.begin < found->host.begin && !operation.context.table.find(span.begin))))
+    reportPartlyPresent(operation, piece);
   if (!found && piece.has(GW_UPPER_BOUND) && !needsNoMapping(operation, piece))
     narrow(operation, piece);
   return found;
@@ -130,6 +135,21 @@ Mapping *findPointee(PresentTable &table, const gw_data &record) {
     if (Mapping *holder = table.find(static_cast<char *>(record.base) + record.ranges->offset))
       return holder;
   return table.findPointee(record.base);
+}
+
+void checkSingleSection(const Operation &operation, const Piece &piece) {
+  for (const Mapping *other : operation.context.table.sectionsBeside(piece.base)) {
+    if (other->translate(piece.base) == piece.device())
+      continue;
+    const auto noteOn = [](const Mapping &mapping) {
+      return note(mapping.site, format("'%s' was put on the device here", mapping.name));
+    };
+    fatal(acc_error_partly_present, operation.site,
+          format("'%s' has several sections on device %d, and which of them this construct uses "
+                 "cannot be worked out; name that one in a 'present' clause",
+                 piece.record->name, operation.context.device.number),
+          noteOn(*piece.mapping) + noteOn(*other));
+  }
 }
 
 bool needsNoMapping(const Operation &operation, const Piece &piece) {

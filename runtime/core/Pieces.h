@@ -39,6 +39,9 @@ Mapping *findImplicit(const Operation &operation, Piece &piece);
 Mapping *findPointee(const Operation &operation, const Piece &piece);
 Mapping *findPointee(PresentTable &table, const gw_data &record);
 
+/// Ends the program if the piece's pointer has sections in other mappings than its own.
+void checkSingleSection(const Operation &operation, const Piece &piece);
+
 /// Whether the piece is device or managed memory, which kernels use where it is.
 bool needsNoMapping(const Operation &operation, const Piece &piece);
 

@@ -86,6 +86,11 @@ public:
     return std::ranges::subrange(firstEndingAfter(span.begin), mappings.lower_bound(span.end)) |
            std::views::values;
   }
+  /// The mappings whose clauses had `base`, and that do not hold it.
+  auto sectionsBeside(const char *base) {
+    const auto [first, last] = outsideBases.equal_range(base);
+    return std::ranges::subrange(first, last) | std::views::values;
+  }
   [[nodiscard]] auto all() const { return mappings | std::views::values; }
 
   /// Notes for a message about `span` being absent: who removed it, if that is still known.

@@ -1,6 +1,8 @@
 #include "lower/Bounds.h"
 
+#include "analysis/Footprint.h"
 #include "markers/Check.h"
+#include "nest/Operations.h"
 #include "target/Reach.h"
 #include "target/Records.h"
 
@@ -8,6 +10,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -34,7 +37,11 @@ public:
                      (hasElements ? "element %ld of '" : "byte %ld of '") + variable.name +
                          (isFortran ? "', in storage order, is outside the section %ld:%ld"
                                     : "' is outside the section [%ld:%ld]") +
-                         " that is on the device; correct the subscript, or widen the section");
+                         " that is on the device; " +
+                         (mayBeLonger(variable)
+                              ? "if the array is longer than it is declared, give its bounds in "
+                                "a data clause"
+                              : "correct the subscript, or widen the section"));
   }
 
   void check(Instruction &access) {
@@ -63,6 +70,17 @@ private:
   Value *unit, *lowest, *limit, *format;
 };
 
+bool isSingleAccess(const Instruction &instruction) {
+  return isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+/// Whether a routine that was not inlined gets the address alone, and may go any distance from it.
+bool passesAddress(const Access &access) {
+  const auto *call = dyn_cast<CallInst>(access.at);
+  return call && !isa<MemIntrinsic>(call) && !isOperation(call, Operation::ArrayReduction) &&
+         !call->getCalledOperand()->getName().starts_with("_Fortran");
+}
+
 } // namespace
 
 void checkSections(Region &region) {
@@ -72,9 +90,8 @@ void checkSections(Region &region) {
   for (Instruction &instruction : instructions(*region.function)) {
     // A check in a loop's test would keep its iterations from being counted.
     const BasicBlock *block = instruction.getParent();
-    if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ||
-        (isa<LoadInst>(instruction) && loops.isLoopHeader(block) &&
-         loops.getLoopFor(block)->isLoopExiting(block)))
+    if (!isSingleAccess(instruction) || (isa<LoadInst>(instruction) && loops.isLoopHeader(block) &&
+                                         loops.getLoopFor(block)->isLoopExiting(block)))
       continue;
     Value *root = getUnderlyingObject(instruction.getOperand(isa<StoreInst>(instruction)), 0);
     if (const Input *input = region.inputOf(root);
@@ -87,6 +104,38 @@ void checkSections(Region &region) {
     SectionChecker checker(region, *data);
     for (Instruction *access : list)
       checker.check(*access);
+  }
+}
+
+bool mayBeLonger(const Variable &variable) {
+  return variable.kind == Variable::Kind::Aggregate && !variable.bytes &&
+         !variable.lowerBounds.empty() && variable.extents.back();
+}
+
+void checkDeclaredSizes(Region &region) {
+  const auto needsSize = [](const Capture &each) {
+    return mayBeLonger(each.variable) && each.variable.element.bytes && !each.clause &&
+           !each.enclosingIsCertain && !each.isOnDevice();
+  };
+  if (none_of(region.captures, needsSize))
+    return;
+  const Nest nest(region, *region.function);
+  Facts facts(nest, false);
+  for (Capture &capture : make_filter_range(region.captures, needsSize)) {
+    const Object *object = facts.memory.objectOf(capture);
+    const auto own = make_filter_range(facts.memory.accesses,
+                                       [&](const Access &each) { return each.object == object; });
+    if (!object || !footprintOf(facts, *object).reaches.empty() || any_of(own, passesAddress))
+      continue;
+    IRBuilder<> host(region.marker.call);
+    capture.bytes = host.getInt64(capture.variable.element.bytes);
+    for (const Operand extent : capture.variable.extents)
+      capture.bytes = host.CreateMul(region.marker[extent], capture.bytes);
+    SectionChecker checker(region, *cast<CallInst>(object->root));
+    for (const Access &access : own)
+      if (access.bytes && isSingleAccess(*access.at) &&
+          getUnderlyingObject(MemoryLocation::get(access.at).Ptr, 0) == object->root)
+        checker.check(*access.at);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "nest/Simplify.h"
 #include "simt/Control.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -24,14 +25,22 @@ using Sharing = Capture::Sharing;
 /// A firstprivate structure or array of up to this size travels in the kernel's parameters.
 constexpr std::uint64_t largestByValue = 128;
 
-/// How far from a pointer the section starts that the enclosing construct `data` has put on the
-/// device, or 0 if the pointer has changed since. The pointer itself may lie in another mapping.
-Value *startOfSection(const Marker &marker, const Capture &capture, const Marker &data) {
+/// Whether the item has a bound, and so may be only a part of its variable.
+bool isSection(const Clause &clause) {
+  return any_of(StringRef(clause.text).drop_until([](char c) { return c == '(' || c == '['; }),
+                isAlnum);
+}
+
+/// Notes the section that the enclosing construct `data` has put on the device, since other parts
+/// of the variable, or the address in a pointer, may lie in other mappings. Its offset and size
+/// are 0 if the pointer has changed since.
+void noteSection(const Marker &marker, Capture &capture, const Marker &data) {
   const Clause &clause = *capture.enclosing;
+  const bool hasSize = capture.isHandle() ? capture.variable.kind == Variable::Kind::Descriptor
+                                          : capture.bytes != nullptr;
   if (capture.clause || !capture.enclosingIsCertain || clause.kind >= Clause::Kind::NoCreate ||
-      clause.ranges.empty() || capture.variable.optional ||
-      (capture.isHandle() ? capture.variable.kind != Variable::Kind::Pointer : !!capture.bytes))
-    return nullptr;
+      clause.ranges.empty() || capture.variable.optional || (hasSize && !isSection(clause)))
+    return;
   IRBuilder<> builder(marker.call);
   Clause direct = clause;
   if (auto table = find_if(direct.ranges, [](const Range &range) { return range.indirect; });
@@ -41,9 +50,11 @@ Value *startOfSection(const Marker &marker, const Capture &capture, const Marker
   if (capture.isHandle())
     base = builder.CreateLoad(builder.getPtrTy(), base);
   const auto [offset, bytes] = spanOf(builder, data, direct);
-  return builder.CreateSelect(builder.CreateAnd(builder.CreateICmpEQ(base, data[clause.base]),
-                                                builder.CreateIsNotNull(bytes)),
-                              offset, builder.getInt64(0));
+  Value *holds = builder.CreateAnd(builder.CreateICmpEQ(base, data[clause.base]),
+                                   builder.CreateIsNotNull(bytes));
+  capture.sectionOffset = builder.CreateSelect(holds, offset, builder.getInt64(0));
+  if (hasSize)
+    capture.sectionBytes = builder.CreateSelect(holds, bytes, builder.getInt64(0));
 }
 
 /// The clause of `marker` that says where the data of `capture` is, or null.
@@ -323,16 +334,24 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
     capture.isConfined = surroundings.uses[index].isConfined;
     capture.clause = clauseFor(marker, capture);
+    const Marker *nearest = nullptr;
+    bool hasSeveralSections = false;
     for (const Marker *data : surroundings.dataRegions) {
       capture.membersAreMapped |= any_of(data->directive.clauses, [&](const Clause &clause) {
         const Variable *whole = data->variableOf(clause);
         return clause.member && whole && sameAddress((*data)[whole->address], capture.address);
       });
       if (const Clause *clause = clauseFor(*data, capture)) {
+        hasSeveralSections |= nearest && isSection(*capture.enclosing) && isSection(*clause) &&
+                              capture.enclosing->text != clause->text;
         capture.enclosing = clause;
-        capture.enclosingIsCertain = !data->directive.condition;
-        capture.sectionOffset = startOfSection(marker, capture, *data);
+        nearest = data;
       }
+    }
+    if (nearest) {
+      // Only the subscripts can tell which of several sections the construct uses.
+      capture.enclosingIsCertain = !nearest->directive.condition && !hasSeveralSections;
+      noteSection(marker, capture, *nearest);
     }
     const auto isAmong = [&](ArrayRef<Value *> addresses) {
       return any_of(addresses, [&](Value *each) { return sameAddress(each, capture.address); });

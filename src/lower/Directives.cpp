@@ -176,6 +176,9 @@ private:
       raise(region, [&](LoadInst &load, const Loop &loop) {
         return isPlainlyUnchanged(region, load, loop);
       });
+      const Directive::Default byDefault = defaultOf(marker, surroundings);
+      if (byDefault != Directive::Default::Present)
+        checkDeclaredSizes(region);
       const Nest nest(region, *region.function);
       if (const CallInst *reduction = nest.uncountedReduction)
         diagnostics.unsupported(
@@ -195,8 +198,7 @@ private:
                                   "keeping the address of the private variable '" + object.name +
                                       "' outside its loop");
       const Plan plan = makePlan(versions);
-      const std::vector<ImplicitData> implicit =
-          planData(facts, defaultOf(marker, surroundings), diagnostics);
+      const std::vector<ImplicitData> implicit = planData(facts, byDefault, diagnostics);
       warnAboutLoops(versions.original(), diagnostics);
 
       report.addRegion(facts, plan, implicit);

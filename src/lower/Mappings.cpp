@@ -1,6 +1,7 @@
 #include "lower/Mappings.h"
 
 #include "abi/gangway_abi.h"
+#include "lower/Bounds.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
 #include "target/Records.h"
@@ -8,6 +9,21 @@
 using namespace llvm;
 
 namespace gangway {
+namespace {
+
+/// Makes the record of a whole array stand for its section in an enclosing construct.
+void narrowToSection(IRBuilderBase &builder, const Capture &capture, DataRecord &record) {
+  Value *holds = builder.CreateIsNotNull(capture.sectionBytes);
+  Value *one = builder.getInt64(1);
+  record.elementBytes = builder.CreateSelect(holds, capture.sectionBytes, record.elementBytes);
+  if (record.ranges.empty())
+    record.ranges.push_back({nullptr, one, record.elementBytes});
+  for (DataRecord::Range &range : record.ranges)
+    range.count = builder.CreateSelect(holds, one, range.count);
+  record.ranges.back().offset = capture.sectionOffset;
+}
+
+} // namespace
 
 Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, HostEvaluator &host,
                    ArrayRef<ImplicitData> implicit)
@@ -88,7 +104,6 @@ void Mappings::addFootprintRanges(const ImplicitData &data, DataRecord &record) 
     return;
   }
   const Span span = offsetsOf(footprint.reaches);
-  record.flags |= footprint.exact ? 0 : GW_UPPER_BOUND;
   // Messages then count in elements, where that is how the region does.
   const auto element = static_cast<std::int64_t>(data.capture->variable.element.bytes);
   const bool whole = element && all_of(footprint.reaches, [&](const Reach &reach) {
@@ -122,10 +137,13 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
 
   if (data.extent == ImplicitData::Extent::Footprint) {
     addFootprintRanges(data, record);
-  } else if (data.extent == ImplicitData::Extent::Whole && capture.isHandle()) {
-    addDescriptorRanges(capture, record);
+    record.flags |= data.footprint.exact ? GW_TOUCHED : GW_UPPER_BOUND;
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
+    if (capture.isHandle())
+      addDescriptorRanges(capture, record);
+    if (capture.sectionBytes)
+      narrowToSection(builder, capture, record);
   } else if (capture.sectionOffset && !record.slot) {
     record.elementBytes = builder.getInt64(1);
     record.ranges = {{capture.sectionOffset, record.elementBytes, record.elementBytes}};
@@ -183,7 +201,7 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
     return {device, device};
   if (footprint.exact)
     return from(offsetsOf(footprint.reaches));
-  if (!capture.isHandle() && capture.bytes)
+  if (!capture.isHandle() && capture.bytes && !mayBeLonger(capture.variable))
     return from({builder.getInt64(0), capture.bytes});
   if (capture.variable.kind == Variable::Kind::Descriptor) {
     DataRecord whole;
@@ -237,7 +255,7 @@ void Mappings::refuseAliasedScalars() {
     }
   }
   const auto refuseIf = [&](Value *aliased, const Capture &scalar, const Capture &other) {
-    emitWhen(builder, aliased, [&] {
+    emitWhen(builder, builder.CreateAnd(aliased, builder.CreateIsNotNull(scalar.address)), [&] {
       construct.call("gw_refuse", nullptr,
                      textConstant(*builder.GetInsertBlock()->getModule(),
                                   "'" + scalar.variable.name + "' is also reached through '" +
@@ -260,24 +278,59 @@ void Mappings::refuseAliasedScalars() {
       if (!other || (!changes && !object.written) || other->sharing != Capture::Sharing::Shared ||
           (other->variable.noAlias && (scalar.variable.noAlias || other->isHandle())))
         continue;
-      // An upper bound could take in a scalar that merely lies beside the array.
-      const bool exact = footprintOf(facts, object).exact;
-      std::vector<Reach> touched;
+      std::vector<const Access *> accesses;
       for (const Access &access : facts.memory.accesses)
-        if (access.object == &object && access.offset && (exact || access.offset->asConstant()) &&
-            (changes || access.writes) &&
+        if (access.object == &object && (changes || access.writes) &&
             (!isa<LoadInst, StoreInst>(access.at) || getLoadStoreType(access.at) == type))
-          touched.push_back({&access, *access.offset, facts.host.extentsOf(access.loop)});
-      if (touched.empty())
-        continue;
-      const Span span = offsetsOf(touched);
-      Value *offset =
-          builder.CreatePtrDiff(builder.getInt8Ty(), scalar.address, host.baseOf(*other));
-      Value *notBefore = builder.CreateICmpSGE(offset, span.begin);
-      refuseIf(builder.CreateAnd(notBefore, builder.CreateICmpSLT(offset, span.end)), scalar,
-               *other);
+          accesses.push_back(&access);
+      if (!accesses.empty())
+        refuseIf(mayReach(accesses, scalar), scalar, *other);
     }
   }
+}
+
+/// Whether those accesses to one object can touch the scalar.
+Value *Mappings::mayReach(ArrayRef<const Access *> accesses, const Capture &scalar) {
+  const Object &object = *accesses.front()->object;
+  const Capture &capture = *object.capture;
+  Value *offset = builder.CreatePtrDiff(builder.getInt8Ty(), scalar.address, host.baseOf(capture));
+  const auto liesIn = [&](Span span) {
+    Value *notBefore = builder.CreateICmpSGE(offset, span.begin);
+    return builder.CreateAnd(notBefore, builder.CreateICmpSLT(offset, span.end));
+  };
+  Footprint footprint = footprintOf(facts, object);
+  erase_if(footprint.reaches,
+           [&](const Reach &reach) { return !is_contained(accesses, reach.access); });
+  const bool isBounded = !footprint.reaches.empty();
+  Value *inBounds = isBounded ? liesIn(offsetsOf(footprint.reaches)) : builder.getTrue();
+  if (isBounded && footprint.exact)
+    return inBounds;
+
+  // An upper bound could take in a scalar that merely lies beside the array. No subscript leads
+  // from one declared object to another.
+  Value *inArray = builder.CreateIsNull(offset);
+  if (!scalar.variable.noAlias) {
+    const Span span = addressesOf(object);
+    Value *device = builder.CreatePtrToInt(deviceAddress(capture), offset->getType());
+    Value *isKnown = builder.CreateIsNotNull(span.begin);
+    // On the CPU only a clause tells how much lies behind a pointer.
+    if (capture.clause && !capture.clause->ranges.empty() &&
+        none_of(capture.clause->ranges, [](const Range &range) { return range.indirect; })) {
+      const auto [first, bytes] = spanOf(builder, facts.nest.region.marker, *capture.clause);
+      inArray = liesIn({first, builder.CreateAdd(first, bytes)});
+      isKnown = builder.CreateAnd(isKnown, construct.isSimt());
+    }
+    inArray = builder.CreateSelect(
+        isKnown,
+        liesIn({builder.CreateSub(span.begin, device), builder.CreateSub(span.end, device)}),
+        inArray);
+  }
+  std::vector<Reach> fixed;
+  for (const Access *access : accesses)
+    if (access->offset && access->offset->asConstant())
+      fixed.push_back({access, *access->offset, facts.host.extentsOf(access->loop)});
+  Value *atFixedPlace = liesIn(offsetsOf(fixed));
+  return builder.CreateOr(atFixedPlace, builder.CreateAnd(inBounds, inArray));
 }
 
 Value *Mappings::mayBeSolved(const System &system) {

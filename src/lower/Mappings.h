@@ -34,6 +34,7 @@ private:
   void addFootprintRanges(const ImplicitData &data, DataRecord &record);
   Span offsetsOf(llvm::ArrayRef<Reach> reaches);
   Span addressesOf(const Object &object);
+  llvm::Value *mayReach(llvm::ArrayRef<const Access *> accesses, const Capture &scalar);
   llvm::Value *mayBeSolved(const System &system);
 
   llvm::IRBuilderBase &builder;

@@ -40,9 +40,9 @@ ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default by
   const bool isArray = capture.variable.rank > 0 || !capture.variable.extents.empty();
   const bool hasSize =
       capture.variable.kind == Variable::Kind::Descriptor || (!capture.isHandle() && capture.bytes);
-  if (hasSize ? isArray && !enclosing && byDefault != Directive::Default::Present &&
-                    !capture.variable.optional
-              : !isPresent)
+  const bool mayBeInPart =
+      enclosing ? !isPresent || capture.sectionBytes : byDefault != Directive::Default::Present;
+  if (hasSize ? isArray && mayBeInPart && !capture.variable.optional : !isPresent)
     data.footprint = footprintOf(facts, *object);
   // An upper bound might reach beyond the declared size.
   if (hasSize && !data.footprint.exact)

@@ -197,7 +197,4 @@ def shared_in_fortran(choices, name, type, sizes, salt, is_plain):
         if kind == "allocatable":
             storage.parameter = allocatable
         storage.locals, storage.argument = [allocatable], section
-        # Old programs write a last extent of 1 for `*`, so Gangway does not rely on it.
-        if kind == "explicit" and sizes[0].text == "1":
-            storage.whole, storage.needs_clause = f"{name}({seen})", True
     return storage

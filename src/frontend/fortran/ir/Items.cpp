@@ -35,14 +35,9 @@ Value copyOfDescriptor(Unit &unit, hlfir::DeclareOp declaration) {
 }
 
 /// Old programs declare a dummy argument as `a(1)` for `a(*)`, and subscript it freely.
-bool standsForAssumedSize(hlfir::Entity array, Value lastExtent) {
+bool mayStandForAssumedSize(hlfir::Entity array, Value lastExtent) {
   auto declaration = array.getDefiningOp<hlfir::DeclareOp>();
-  return declaration && declaration.getDummyScope() && fir::getIntIfConstant(lastExtent) == 1 &&
-         llvm::any_of(array.getUsers(), [](Operation *user) {
-           auto element = dyn_cast<hlfir::DesignateOp>(user);
-           return element && !element.getIndices().empty() &&
-                  !fir::getIntIfConstant(element.getIndices().back());
-         });
+  return declaration && declaration.getDummyScope() && fir::getIntIfConstant(lastExtent) == 1;
 }
 
 void describeShape(Marker &marker, hlfir::Entity entity, Variable &variable) {
@@ -53,10 +48,9 @@ void describeShape(Marker &marker, hlfir::Entity entity, Variable &variable) {
     const Value extent = builder.createConvert(loc, builder.getIndexType(),
                                                hlfir::genExtent(loc, builder, entity, dimension));
     variable.lowerBounds.push_back(marker.add(hlfir::genLBound(loc, builder, entity, dimension)));
-    const bool unknown = isAssumedSize(extent) || (dimension + 1 == entity.getRank() &&
-                                                   standsForAssumedSize(entity, extent));
-    variable.extents.push_back(unknown ? Operand{} : marker.add(extent));
-    if (unknown)
+    variable.extents.push_back(isAssumedSize(extent) ? Operand{} : marker.add(extent));
+    if (isAssumedSize(extent) ||
+        (dimension + 1 == entity.getRank() && mayStandForAssumedSize(entity, extent)))
       return;
     bytes = builder.createOrFold<arith::MulIOp>(loc, bytes, extent);
   }
