@@ -6,6 +6,7 @@ namespace gangway {
 namespace {
 
 constexpr std::uint64_t alignment = 16;
+constexpr size_t loadsInFlight = 8;
 
 /// Visits each part of the elements `first`, `first + step` and so on, with its offset.
 void forEachPart(IRBuilderBase &builder, const ArrayCopy &array, Value *first, Value *step,
@@ -90,15 +91,31 @@ void storeOnLeader(IRBuilderBase &builder, Threads &threads, Axes team, const Va
 /// Gives the leader the totals of `count` records that other teams have stored.
 Values foldStored(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
                   Value *records, Value *count, const Values &offsets) {
+  // The rest of a GPU is idle meanwhile, so each thread keeps several loads in flight.
+  const size_t batch =
+      team ? std::max<size_t>(loadsInFlight / std::max<size_t>(scalars.size(), 1), 1) : 1;
+  Value *apart = threads.count(team);
+  const Steps steps{threads.rank(team),
+                    count,
+                    builder.CreateMul(apart, builder.getInt64(batch)),
+                    {neverUnroll(builder.getContext())}};
   const Values sums = emitFor(
-      builder, {threads.rank(team), count, threads.count(team)},
+      builder, steps,
       Values(map_range(scalars, [](const Partial &each) { return each.reducer.identity(); })),
-      [&](Value *index, const Values &before) {
-        Value *record = builder.CreatePtrAdd(records, builder.CreateMul(index, offsets.back()));
-        Values next;
-        for (const auto [scalar, sum, offset] : zip_first(scalars, before, offsets))
-          next.push_back(scalar.reducer.combine(
-              builder, sum, loadAt(builder, sum->getType(), record, offset, true)));
+      [&](Value *first, const Values &before) {
+        Values next = before;
+        for (size_t number = 0; number < batch; ++number) {
+          Value *index =
+              builder.CreateAdd(first, builder.CreateMul(apart, builder.getInt64(number)));
+          Value *exists = builder.CreateICmpSLT(index, count);
+          Value *record = builder.CreatePtrAdd(
+              records,
+              builder.CreateMul(builder.CreateSelect(exists, index, first), offsets.back()));
+          for (const auto [scalar, sum, offset] : zip_first(scalars, next, offsets)) {
+            Value *stored = loadAt(builder, sum->getType(), record, offset, true);
+            sum = builder.CreateSelect(exists, scalar.reducer.combine(builder, sum, stored), sum);
+          }
+        }
         return next;
       });
   return reduceAll(threads, team, scalars, sums);
