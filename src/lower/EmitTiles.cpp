@@ -23,9 +23,9 @@ public:
     Value *warp = builder.CreateLShr(thread, Log2_32(GW_WARP_SIZE));
     group = builder.CreateAnd(builder.CreateLShr(thread, 2), laneGroups - 1);
     member = builder.CreateAnd(thread, groupLanes - 1);
-    // The warps lie two by four, and their lanes eight by four.
-    warpStarts = {times(builder.CreateLShr(warp, 2), laneGroups * rows()),
-                  times(builder.CreateAnd(warp, 3), groupLanes * columns())};
+    // The warps lie two by two, and their lanes eight by four.
+    warpStarts = {times(builder.CreateLShr(warp, 1), laneGroups * rows()),
+                  times(builder.CreateAnd(warp, 1), groupLanes * columns())};
     for (const auto [side, each] : enumerate(tiling.sides))
       for (const auto &[value, alongInner] : each.values)
         stages.push_back({value, side, alongInner,

@@ -126,6 +126,13 @@ bool needsDevice(const Region &region) {
   });
 }
 
+/// What ends the name of an alternative's kernel.
+std::string suffixOf(const Schedule &schedule) {
+  if (schedule.tiling)
+    return schedule.tiling->isFine ? "_tiled_fine" : "_tiled";
+  return schedule.longSum ? "_split" : "";
+}
+
 } // namespace
 
 KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan &kernel,
@@ -139,8 +146,8 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
 
   Function *cpu = nullptr;
   Function *simt = nullptr;
-  const char *kind = kernel.simt.tiling ? "_tiled" : (kernel.simt.longSum ? "_split" : "");
-  if (!needsDevice(region) && !*kind) {
+  const std::string kind = suffixOf(kernel.simt);
+  if (!needsDevice(region) && kind.empty()) {
     cpu = createLike(host, {pointer, pointer, pointer}, stem + "_cpu", line);
     emitKernel(facts, variant, kernel, true, *cpu);
   }

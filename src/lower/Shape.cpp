@@ -23,16 +23,15 @@ constexpr std::int64_t lanesForUnknownTrips = 8;
 /// About 250 for each multiprocessor of a large GPU, which is enough when each has several
 /// iterations in flight.
 constexpr std::int64_t threadsToFill = 32768;
-/// As many as a large GPU holds at once, in a line or along three axes.
-constexpr std::int64_t tallyingThreads = 262144;
-constexpr std::array<std::int64_t, 3> tallyingGrid{512, 512, 4};
 /// With fewer teams than this, a warp for each would leave the GPU partly idle.
 constexpr std::int64_t fewTeams = 8192;
 /// About one for each multiprocessor of a large GPU.
 constexpr std::int64_t fewestBlocks = 128;
 
 /// With fewer tiles than this, most multiprocessors would be idle, and smaller blocks do better.
-constexpr std::int64_t fewestTiles = 24, fewestTilesOfOneRow = 120;
+constexpr std::int64_t fewestTiles = 120, fewestFineTiles = 24;
+/// Without tensor cores, a multiprocessor needs two blocks of large tiles to stay busy.
+constexpr std::int64_t fewestTilesOfOtherSums = 240;
 /// A reduction is shared among blocks if its loops have at most this many teams, or threads.
 constexpr std::int64_t mostRowsOfLongSum = 256, mostColumnsOfLongSum = GW_TICKETS;
 /// It then gets up to this many blocks, whose threads each have at least this many iterations.
@@ -107,8 +106,6 @@ public:
       }
       most = most ? host.max(most, count) : count;
     }
-    if (most && !schedule.tallies.empty())
-      most = host.min(most, mostTallyingWork(axis));
     return most ? most : number(1);
   }
 
@@ -187,12 +184,6 @@ private:
                                       widest, number(GW_WARP_SIZE));
     }
     return host.min(lanes, widest);
-  }
-
-  /// Each block starts and ends by going through all its counts, so there are few.
-  Value *mostTallyingWork(unsigned axis) {
-    const bool isLine = schedule.teams || schedule.threadAxes == axisBit(0);
-    return number(isLine ? tallyingThreads : tallyingGrid.at(axis));
   }
 
   Value *chooseLanes() {
@@ -286,8 +277,9 @@ Value *emitSuits(IRBuilderBase &builder, HostEvaluator &host, const KernelPlan &
       tiles = builder.CreateMul(divideUp(builder, host.mostTrips(*loop), builder.getInt64(size)),
                                 tiles);
     }
-    return builder.CreateAnd(
-        suits, isAtLeast(tiles, tiling->hasRows() ? fewestTiles : fewestTilesOfOneRow));
+    const std::int64_t fewest =
+        tiling->hasRows() && !tiling->isProduct ? fewestTilesOfOtherSums : fewestTiles;
+    return builder.CreateAnd(suits, isAtLeast(tiles, tiling->isFine ? fewestFineTiles : fewest));
   }
   const bool lanesInside = schedule.of(*schedule.longSum).threadAxes();
   Value *sums = iterationsOf(builder, host, schedule, *alternative.shared);

@@ -15,12 +15,14 @@ void addAlternatives(Facts &facts, const Variant &variant, KernelPlan &kernel) {
       !facts.nest.region.directive().numGangs.empty())
     return;
   const Band band = bandFrom(facts, variant, *kernel.shared);
+  std::vector<Schedule> schedules = scheduleTiles(facts, variant, band);
+  if (std::optional<Schedule> found = scheduleLongSum(facts, variant, band))
+    schedules.push_back(std::move(*found));
   KernelPlan alternative = kernel;
-  for (const auto schedule : {scheduleTiles, scheduleLongSum})
-    if (std::optional<Schedule> found = schedule(facts, variant, band)) {
-      alternative.simt = std::move(*found);
-      kernel.alternatives.push_back(alternative);
-    }
+  for (Schedule &schedule : schedules) {
+    alternative.simt = std::move(schedule);
+    kernel.alternatives.push_back(alternative);
+  }
 }
 
 Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) {

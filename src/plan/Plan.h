@@ -63,7 +63,9 @@ struct Tally {
 
 /// See Tiles.h.
 struct Tiling {
-  static constexpr unsigned threads = 256;
+  /// Where the nest has rows, the threads lie 16 by 8. Blocks this small end together, and those
+  /// on a multiprocessor hide each other's barriers.
+  static constexpr unsigned threads = 128, threadRows = 16;
   struct Staged {
     llvm::Instruction *value;
     bool alongInner; ///< It is read from memory that the inner loop walks.
@@ -82,6 +84,7 @@ struct Tiling {
   unsigned depth = 0;     ///< Iterations of the inner loop that are staged at once.
   unsigned run = 1;       ///< A thread's rows, and its columns, are in runs of this many.
   bool isProduct = false; ///< Of doubles, which tensor cores can do.
+  bool isFine = false;    ///< Its rows and columns are few, so a small result fills the card.
 
   [[nodiscard]] bool hasRows() const { return sides[0].loop != nullptr; }
 };

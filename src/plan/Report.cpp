@@ -111,9 +111,9 @@ std::string scheduleText(const Directive &directive, const Schedule &schedule,
 
 std::string alternativeText(const Schedule &schedule) {
   if (const std::optional<Tiling> &tiling = schedule.tiling)
-    return formatv("If large, the nest runs in tiles of {0}x{1} through shared memory{2}",
-                   tiling->sides[0].size, tiling->sides[1].size,
-                   tiling->isProduct ? ", on tensor cores" : "");
+    return formatv("If {0}, the nest runs in tiles of {1}x{2} through shared memory{3}",
+                   tiling->isFine ? "of middle size" : "large", tiling->sides[0].size,
+                   tiling->sides[1].size, tiling->isProduct ? ", on tensor cores" : "");
   return formatv("If the nest is short, gangs share the reduction at line {0}",
                  schedule.longSum->location.line);
 }

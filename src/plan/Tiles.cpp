@@ -13,6 +13,8 @@ constexpr std::uint64_t sharedBudget = 48 << 10;
 constexpr std::uint64_t sumBudget = 512;
 /// Instructions in the inner loop, once it is copied for each of a thread's elements.
 constexpr size_t mostCombining = 1536;
+/// With this much to do for each wide load of shared memory, a thread need not use it twice.
+constexpr size_t workHidingLoad = 12;
 
 /// What the values of a band depend on.
 class Sources {
@@ -135,49 +137,53 @@ bool isProduct(const Variant &variant, const Tiling &tiling) {
          match(next, m_Intrinsic<Intrinsic::fmuladd>(right, left, sum));
 }
 
-bool chooseSize(Tiling &tiling, size_t combining) {
+/// The sizes of tile that fit, the largest first.
+std::vector<Tiling> chooseSizes(Tiling tiling, size_t combining) {
   const auto bytesOf = [&](const Instruction *value) -> std::uint64_t {
     return value->getDataLayout().getTypeAllocSize(value->getType());
   };
   std::uint64_t sums = 0;
   for (const PHINode *phi : tiling.inner->carried())
     sums += bytesOf(phi);
-  const auto fits = [&] {
+  std::uint64_t widest = 4;
+  std::uint64_t staged = 0;
+  for (const Tiling::Side &side : tiling.sides)
+    for (const auto &[value, alongInner] : side.values) {
+      widest = std::max(widest, bytesOf(value));
+      staged += bytesOf(value);
+    }
+  std::vector<Tiling> sizes;
+  const auto addIfFits = [&] {
     std::uint64_t bytes = 0;
     for (const Tiling::Side &side : tiling.sides)
       for (const auto &[value, alongInner] : side.values)
         bytes += std::uint64_t{2} * tiling.depth * side.pitch() * bytesOf(value);
     const unsigned elements = tiling.sides[0].perThread * tiling.sides[1].perThread;
-    return bytes <= sharedBudget && elements * sums <= sumBudget &&
-           elements * combining <= mostCombining;
+    if (bytes <= sharedBudget && elements * sums <= sumBudget &&
+        elements * combining <= mostCombining)
+      sizes.push_back(tiling);
   };
+  auto &[rows, columns] = tiling.sides;
   if (!tiling.hasRows()) {
     tiling.depth = Tiling::threads;
-    tiling.sides[1].perThread = 2; // On an H100, 4 is no faster for an n-body step.
-    tiling.sides[1].size = tiling.sides[1].perThread * Tiling::threads;
-    return fits();
+    columns.perThread = combining * wideBytes >= workHidingLoad * staged ? 1 : 2;
+    columns.size = columns.perThread * Tiling::threads;
+    addIfFits();
+  } else if (widest <= 8) {
+    tiling.run = widest > 4 ? 2 : 4;
+    tiling.depth = 8;
+    for (const unsigned perThread : {8U, 4U}) {
+      tiling.isFine = perThread == 4;
+      rows.perThread = columns.perThread = perThread;
+      rows.size = Tiling::threadRows * perThread;
+      columns.size = Tiling::threads / Tiling::threadRows * perThread;
+      addIfFits();
+    }
   }
-  std::uint64_t widest = 4;
-  for (const Tiling::Side &side : tiling.sides)
-    for (const auto &[value, alongInner] : side.values)
-      widest = std::max(widest, bytesOf(value));
-  tiling.run = widest > 4 ? 2 : 4;
-  tiling.depth = 8;
-  return widest <= 8 && any_of(std::array{8U, 4U}, [&](unsigned perThread) {
-           for (Tiling::Side &side : tiling.sides) {
-             side.perThread = perThread;
-             side.size = 16 * perThread;
-           }
-           return fits();
-         });
+  return sizes;
 }
 
-std::optional<Schedule> scheduleWith(Facts &facts, const Variant &variant, Tiling tiling) {
-  Sources sources(facts, variant, *tiling.band.front(), tiling);
-  const std::optional<size_t> combining = findStaged(facts, sources, tiling);
-  if (!combining || !chooseSize(tiling, *combining))
-    return std::nullopt;
-  tiling.isProduct = isProduct(variant, tiling);
+Schedule scheduleOf(Tiling tiling) {
   Schedule schedule;
   for (const CountedLoop *loop : tiling.band)
     schedule.loops[loop].spread = {{Dimension::Of::Block, 2}};
@@ -193,14 +199,26 @@ std::optional<Schedule> scheduleWith(Facts &facts, const Variant &variant, Tilin
   return schedule;
 }
 
+std::vector<Schedule> scheduleWith(Facts &facts, const Variant &variant, Tiling tiling) {
+  Sources sources(facts, variant, *tiling.band.front(), tiling);
+  const std::optional<size_t> combining = findStaged(facts, sources, tiling);
+  if (!combining)
+    return {};
+  tiling.isProduct = isProduct(variant, tiling);
+  std::vector<Schedule> schedules;
+  for (const Tiling &sized : chooseSizes(tiling, *combining))
+    schedules.push_back(scheduleOf(sized));
+  return schedules;
+}
+
 } // namespace
 
-std::optional<Schedule> scheduleTiles(Facts &facts, const Variant &variant, const Band &band) {
+std::vector<Schedule> scheduleTiles(Facts &facts, const Variant &variant, const Band &band) {
   const CountedLoop *inner = soleInnerLoop(facts, variant, *band.back());
   if (!inner || band.size() > 3 || !inner->cycle->isInnermost() || inner->carried().empty() ||
       isShort(facts, *inner) || !facts.host.has(facts.host.tripsOf(*inner)) ||
       !isPlainBand(facts, band))
-    return std::nullopt;
+    return {};
   const auto attempt = [&](const CountedLoop *rows, const CountedLoop *columns) {
     return scheduleWith(facts, variant,
                         {.sides = {{{rows}, {columns}}}, .band = band, .inner = inner});
@@ -218,9 +236,10 @@ std::optional<Schedule> scheduleTiles(Facts &facts, const Variant &variant, cons
   });
   for (const CountedLoop *columns : loops)
     for (const CountedLoop *rows : loops)
-      if (std::optional<Schedule> found = rows == columns ? std::nullopt : attempt(rows, columns))
-        return found;
-  return std::nullopt;
+      if (rows != columns)
+        if (std::vector<Schedule> found = attempt(rows, columns); !found.empty())
+          return found;
+  return {};
 }
 
 } // namespace gangway

@@ -10,7 +10,7 @@
 
 namespace gangway {
 
-/// A schedule with a Tiling, if `band` has that shape.
-std::optional<Schedule> scheduleTiles(Facts &facts, const Variant &variant, const Band &band);
+/// Schedules with a Tiling, the largest tiles first; or none, if `band` has another shape.
+std::vector<Schedule> scheduleTiles(Facts &facts, const Variant &variant, const Band &band);
 
 } // namespace gangway

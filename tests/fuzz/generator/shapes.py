@@ -70,8 +70,8 @@ class Shapes:
         ]
 
     def product(self):
-        is_batched = self.choices.chance(0.5)
-        outer = [self.counter(size) for size in ([24, 65, 65] if is_batched else [513, 513])]
+        sizes = self.choices.weighted({(193, 193): 2, (4, 65, 65): 1, (120, 65, 65): 1})
+        outer = [self.counter(size) for size in sizes]
         *batch, i, j = outer
         k = self.counter(17)
         left, right = self.input(*batch, i, k), self.input(k, j)
@@ -83,7 +83,7 @@ class Shapes:
         return outer, self.summed(k, terms, self.stored(outer))
 
     def all_pairs(self):
-        i, j = self.counter(60929), self.counter(513)
+        i, j = self.counter(30465), self.counter(513)
         place = self.array([i], is_input=True)
         terms = [f"({place(j if self.is_large else i)} - {place(i)}) * {self.input(j)}"]
         terms += [f"({self.input(j)} - {place(i)})"] * self.choices.chance(0.4)

@@ -140,10 +140,12 @@ static void transpose(int n, int m) {
 }
 
 int main(void) {
-  product(515, 643, 27);
+  product(1285, 707, 19);
+  product(259, 323, 27);
   product(9, 700, 3);
-  distances(3, 259, 17);
-  pairs(61500, 531);
+  distances(16, 259, 17);
+  distances(3, 131, 17);
+  pairs(30750, 531);
   sweeps(37, 1100);
   sweeps(1, 20);
   sums(3, 20011);
