@@ -27,6 +27,31 @@ inline Operation operationOf(const gw_construct *construct) {
           construct->site, isCompute(construct)};
 }
 
+/// Something that gw_end must finish: a scalar result or a piece of scratch. On an accelerator it
+/// lives in a result cell, and on the CPU it heads the scratch itself.
+struct alignas(64) Pending {
+  std::array<char, 16> value;
+  Pending *next;
+  void *host;
+  std::size_t bytes;
+  char *scratch;
+};
+
+inline Pending *pendingOf(const gw_construct *construct) {
+  return static_cast<Pending *>(construct->state[PendingList]);
+}
+
+/// The latest construct, while this thread may owe a wait and has queued nothing else since one.
+inline thread_local std::optional<Operation> lateWait;
+
+inline void waitIfBusy(const Operation &operation, std::unique_lock<std::recursive_mutex> &lock) {
+  if (!operation.queue.firstPending)
+    return;
+  lock.unlock();
+  operation.context.wait(operation.queue, operation.site);
+  lock.lock();
+}
+
 /// Lasts from gw_begin to gw_end.
 class Execution {
 public:

@@ -10,8 +10,10 @@
 namespace gangway::runtime {
 namespace {
 
-/// Higher queue numbers share streams, which only orders more than was asked for.
+/// Higher queue numbers are folded together, which only orders more than was asked for.
 constexpr std::int64_t distinctQueues = 256;
+/// Later queues share these. Each costs half a megabyte of an H100, which has at most 32 channels.
+constexpr std::size_t distinctStreams = 48;
 constexpr std::size_t mostArrivals = 256;
 constexpr std::size_t mostSuspects = 4;
 constexpr std::size_t resultCellBytes = 64;
@@ -90,8 +92,20 @@ Queue &Context::queue(std::int64_t number, const gw_site *site) {
     return *existing;
   Queue &created = queues[folded(number)];
   created.number = folded(number);
-  check(device.createStream(false, created.stream), site, "creating a queue");
+  if (streams.size() < distinctStreams)
+    check(device.createStream(false, created.stream), site, "creating a queue");
+  else
+    created.stream = streams[streams.size() - distinctStreams];
+  streams.push_back(created.stream);
   return created;
+}
+
+std::vector<Queue *> Context::queuesOtherThan(const Queue &queue) {
+  std::vector<Queue *> others{&synchronous};
+  for (auto &[number, each] : queues)
+    others.push_back(&each);
+  std::erase(others, &queue);
+  return others;
 }
 
 void Context::adoptStream(std::int64_t number, Stream stream) {
@@ -103,6 +117,7 @@ void Context::adoptStream(std::int64_t number, Stream stream) {
 }
 
 void Context::forgetStream(Stream stream) {
+  std::erase(streams, stream);
   if (synchronous.stream == stream)
     adoptStream(GW_ASYNC_SYNC, nullptr);
   for (auto &[number, each] : queues)

@@ -30,6 +30,7 @@ struct Queue {
   Workspace partials;
   Workspace privates;
   std::int64_t number = GW_ASYNC_SYNC;
+  bool wentBackward = false; ///< Its last large kernel ended with the first of its gangs.
 
   [[nodiscard]] bool mayHold(Time time) const { return firstPending && time >= firstPending; }
 };
@@ -57,6 +58,7 @@ public:
   Queue &queue(std::int64_t number, const gw_site *site);
   /// Null if it was never used.
   Queue *existingQueue(std::int64_t number);
+  std::vector<Queue *> queuesOtherThan(const Queue &queue);
   /// Makes `number` stand for a stream that the program owns.
   void adoptStream(std::int64_t number, Stream stream);
   /// Waits for the queues that stand for `stream`, which is about to be destroyed.
@@ -128,6 +130,7 @@ private:
   Time clock = 0;
   Queue synchronous;
   std::map<std::int64_t, Queue> queues;
+  std::vector<Stream> streams; ///< Those made for the queues, in order of first use, with repeats.
   std::array<Suspect, 256> suspects; ///< A ring.
   std::size_t launches = 0;
   Time *progress = nullptr; ///< In a result cell.

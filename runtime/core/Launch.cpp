@@ -5,7 +5,7 @@
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Text.h"
 #include "runtime/core/Trace.h"
-#include "runtime/core/Transfer.h"
+#include "runtime/core/Workspaces.h"
 
 #include <cstdio>
 #include <cstring>
@@ -17,9 +17,8 @@ extern "C" [[gnu::weak]] int endStatement(void *) asm("_FortranAioEndIoStatement
 namespace gangway::runtime {
 namespace {
 
-/// A workspace above this is freed after its launch.
-constexpr std::size_t keptWorkspaceBytes = std::size_t{16} << 20;
-constexpr std::size_t smallestWorkspace = std::size_t{64} << 10;
+/// A multiprocessor holds at most this many threads at once.
+constexpr std::int64_t residentThreads = 2048;
 
 /// A kernel prints through C's standard output, and Fortran has a buffer of its own. This keeps
 /// their lines in order when the output is not a terminal.
@@ -40,32 +39,24 @@ bool isValid(const Grid &grid) {
   return volumeOf(grid.threads) <= mostThreads[0] && grid.sharedBytes >= 0;
 }
 
-void free(const Operation &operation, Workspace &workspace) {
-  if (workspace.address)
-    operation.context.release(workspace.address, operation.site);
-  workspace = {};
+/// How many such blocks the whole device holds at once, or 0 if it will not say.
+std::int64_t residentBlocks(Device &device, const Modules::Kernel &kernel, const Grid &grid) {
+  auto &[threads, blocks] = kernel.occupancy;
+  if (threads != volumeOf(grid.threads)) {
+    threads = static_cast<int>(volumeOf(grid.threads));
+    if (failed(device.occupancy(kernel.function, threads, 0, blocks)))
+      blocks = 0;
+  }
+  return std::int64_t{blocks} * device.properties().multiprocessors;
 }
 
-char *reserve(const Operation &operation, Workspace &workspace, std::size_t bytes,
-              const char *name) {
-  if (bytes > workspace.bytes) {
-    free(operation, workspace);
-    bytes = std::max(bytes, smallestWorkspace);
-    workspace = {operation.context.allocate(bytes, 0, name, &operation.queue, operation.site),
-                 bytes};
-  }
-  return workspace.address;
-}
-
-std::uint32_t *ticketOf(const Operation &operation) {
-  Workspace &ticket = operation.queue.ticket;
-  if (!ticket.address) {
-    ticket.bytes = GW_TICKETS * sizeof(std::uint32_t);
-    ticket.address = operation.context.allocate(ticket.bytes, 0, "a reduction's ticket",
-                                                &operation.queue, operation.site);
-    zeroOnDevice(operation, ticket.address, ticket.bytes);
-  }
-  return reinterpret_cast<std::uint32_t *>(ticket.address);
+/// Kernels in a row mostly share arrays, and the cache holds the part that the last one ended with.
+/// So each goes the other way if it can. The gangs of a small one all run at once, in no order.
+bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
+  const std::int64_t held = residentThreads * operation.context.device.properties().multiprocessors;
+  if (volumeOf(grid.blocks) <= held / volumeOf(grid.threads))
+    return false;
+  return operation.queue.wentBackward = canTurn && !operation.queue.wentBackward;
 }
 
 } // namespace
@@ -98,16 +89,16 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
 }
 
 void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters) {
+                  void *parameters, int rounds, std::int32_t *backward) {
   const Operation operation{construct.context, construct.queue,
                             kernel.site ? kernel.site : construct.site, construct.isImplicit};
   Context &context = operation.context;
-  Queue &queue = operation.queue;
   const Modules::Kernel &loaded = context.modules.find(kernel, operation.site);
   if (currentComparison)
     currentComparison->addKernel(kernel, loaded);
-  const Grid grid = gpuGrid(cuda::withLoopSizes(shape, loaded.maxThreads),
-                            {context.device.properties().multiprocessors, loaded.maxThreads});
+  const int multiprocessors = context.device.properties().multiprocessors;
+  const gw_shape asked = cuda::withLoopSizes(shape, loaded.maxThreads);
+  Grid grid = gpuGrid(asked, {multiprocessors, loaded.maxThreads});
   if (!isValid(grid) || volumeOf(grid.threads) > loaded.maxThreads)
     fatal(operation.site,
           format("this region asks for %s gangs of %s threads, and the device allows it "
@@ -116,19 +107,15 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
                  loaded.maxThreads));
 
-  const std::int64_t gangs = volumeOf(grid.blocks);
-  const std::int64_t privateBytes =
-      shape.private_gang_bytes + (shape.private_thread_bytes * volumeOf(grid.threads));
-  const gw_launch_header header{
-      reserve(operation, queue.partials, gangs * shape.partial_bytes, "partial results"),
-      ticketOf(operation),
-      reserve(operation, queue.privates, gangs * privateBytes, "private arrays")};
+  if (const bool turns = goesBackward(operation, grid, backward != nullptr); backward)
+    *backward = turns;
+  if (rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
+    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), rounds);
+  const gw_launch_header header = reserveWorkspaces(operation, shape, grid);
   std::memcpy(parameters, &header, sizeof header);
   context.check(launchGrid(operation, loaded, grid, parameters), operation.site,
                 "launching the kernel");
-  for (Workspace *workspace : {&queue.partials, &queue.privates})
-    if (workspace->bytes > keptWorkspaceBytes)
-      free(operation, *workspace);
+  trimWorkspaces(operation);
 }
 
 } // namespace gangway::runtime

@@ -6,8 +6,9 @@
 namespace gangway::runtime {
 
 /// Launches the kernel of a compute construct, choosing its grid and filling in its header.
+/// See gw_launch_tuned for `rounds` and `backward`.
 void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters);
+                  void *parameters, int rounds, std::int32_t *backward);
 
 /// Launches a kernel as given. A grid beyond the limits is InvalidConfiguration.
 Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,

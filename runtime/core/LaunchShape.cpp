@@ -69,8 +69,7 @@ std::int64_t blockBudget(const gw_shape &shape, const GridLimits &limits, const 
   return shape.partial_bytes > 0 || isUnknown ? resident : mostBlocks[0];
 }
 
-void chooseBlocks(const gw_shape &shape, const GridLimits &limits, Grid &grid) {
-  std::int64_t budget = blockBudget(shape, limits, grid);
+void chooseBlocks(const gw_shape &shape, std::int64_t budget, Grid &grid) {
   for (int i = 0; i < 3; ++i) {
     grid.blocks[i] = std::max<std::int64_t>(shape.axes[i].gangs, 1);
     budget = std::max<std::int64_t>(budget / grid.blocks[i], 1);
@@ -93,7 +92,19 @@ void chooseBlocks(const gw_shape &shape, const GridLimits &limits, Grid &grid) {
 Grid gpuGrid(const gw_shape &shape, const GridLimits &limits) {
   Grid grid;
   chooseThreads(shape, limits, grid);
-  chooseBlocks(shape, limits, grid);
+  chooseBlocks(shape, blockBudget(shape, limits, grid), grid);
+  return grid;
+}
+
+Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int rounds) {
+  if (resident <= 0)
+    return grid;
+  Grid covering = grid;
+  chooseBlocks(shape, mostBlocks[0], covering);
+  const std::int64_t waves =
+      std::max<std::int64_t>(volumeOf(covering.blocks) / resident / rounds, 1);
+  if (waves * resident < volumeOf(grid.blocks))
+    chooseBlocks(shape, waves * resident, grid);
   return grid;
 }
 

@@ -20,6 +20,10 @@ constexpr std::int64_t volumeOf(const std::array<std::int64_t, 3> &extent) {
 /// Counts that the shape fixes are kept, even beyond the limits.
 Grid gpuGrid(const gw_shape &shape, const GridLimits &limits);
 
+/// Shrinks what gpuGrid gave to as many waves of `resident` blocks as leave each block `rounds`
+/// shares of the work, and to one wave at the least.
+Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int rounds);
+
 /// The number of gangs on each axis. The outer axes get the cores first.
 std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores);
 

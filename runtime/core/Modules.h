@@ -27,6 +27,8 @@ public:
     const gw_image_kernel *record = nullptr;
     Function function = nullptr;
     int maxThreads = 0;
+    /// The size of block last asked about, and how many of those a multiprocessor holds.
+    mutable std::pair<int, int> occupancy{};
   };
 
   explicit Modules(Context &context) : context(context) {}

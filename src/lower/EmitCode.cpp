@@ -81,6 +81,9 @@ void Emitter::run() {
       if (verdict.parallel)
         for (const Instruction *operation : carried.operations)
           reorderable[operation] = &carried;
+  if (schedule.goesEitherWay)
+    threads.numberBackwardIf(builder.CreateIsNotNull(
+        region.read(builder, {Input::Kind::Backward, builder.getInt32Ty()})));
   allocatePrivates();
   shown.begin(!onCpu, [&](Value *input) { return emitInput(*cast<CallInst>(input)); });
 

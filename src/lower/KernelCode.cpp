@@ -58,7 +58,7 @@ public:
       return;
     // What changes from launch to launch must stay in the launch.
     std::partition(inputs.begin() + headerFields.size(), inputs.end(),
-                   [](const Input &each) { return each.kind == Input::Kind::Counter; });
+                   [](const Input &each) { return each.changesBetweenLaunches(); });
     inputs.insert(inputs.begin() + headerFields.size(), {Input::Kind::Overflow, pointer});
     layOut();
   }

@@ -36,6 +36,7 @@ private:
     KernelCode code;
     Value *parameters;
     Value *shape;
+    std::int32_t rounds;
     std::vector<std::pair<Value *, Launch>> alternatives{}; ///< Each with when to take it.
   };
 
@@ -53,7 +54,7 @@ private:
     for (const auto &[input, offset] : code.parameters)
       if (input.kind == Input::Kind::Interleaves)
         storeField(builder, parameters, offset, builder.CreateZExt(interleaves, input.type));
-      else if (input.kind != Input::Kind::Counter && input.kind != Input::Kind::Overflow)
+      else if (!input.changesBetweenLaunches() && input.kind != Input::Kind::Overflow)
         storeField(builder, parameters, offset, valueOf(input));
     for (const auto &[input, offset] : code.parameters)
       if (input.kind == Input::Kind::Overflow)
@@ -71,7 +72,7 @@ private:
         [&] { return shapeFor(true); });
     if (variant.frameBytes)
       frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
-    Launch launch{std::move(code), parameters, shape};
+    Launch launch{std::move(code), parameters, shape, kernel.simt.leastRounds};
     for (const KernelPlan &alternative :
          hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
       Value *suits = emitSuits(builder, host, alternative);
@@ -87,10 +88,15 @@ private:
           builder, launch.alternatives[passed].first,
           [&] { return emitLaunch(launch.alternatives[passed].second); },
           [&] { return emitLaunch(launch, passed + 1); });
+    Value *backward = Constant::getNullValue(builder.getPtrTy());
     for (const auto &[input, offset] : launch.code.parameters)
       if (input.kind == Input::Kind::Counter)
         storeField(builder, launch.parameters, offset, counters.at(input.value));
-    construct.call("gw_launch", nullptr, {launch.code.record, launch.shape, launch.parameters});
+      else if (input.kind == Input::Kind::Backward)
+        backward = offsetBy(builder, launch.parameters, offset);
+    construct.call("gw_launch_tuned", nullptr,
+                   {launch.code.record, launch.shape, launch.parameters,
+                    builder.getInt32(launch.rounds), backward});
     return {};
   }
 

@@ -108,6 +108,9 @@ struct Schedule {
   std::vector<Tally> tallies;
   /// Interleaved iterations widen these, so the host interleaves only if their data is aligned.
   std::vector<const Access *> wide;
+  /// These two are for gw_launch_tuned.
+  std::int32_t leastRounds = 0;
+  bool goesEitherWay = false;
   unsigned blockThreads = 0; ///< If not 0, the one size that a block can have.
   std::optional<Tiling> tiling;
   const CountedLoop *longSum = nullptr; ///< See LongSums.h.

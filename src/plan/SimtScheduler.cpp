@@ -15,6 +15,8 @@ constexpr Axes rows = axisBit(1);
 
 /// Each block clears and adds up all its counts, so a few large ones do best.
 constexpr unsigned tallyingBlock = 1024;
+/// A block takes as long to hand in its sums as to go through a small body a few times.
+constexpr std::int32_t roundsOfLightReduction = 8;
 
 class SimtScheduler {
 public:
@@ -39,6 +41,11 @@ public:
       schedule.tallies = findTallies(facts, variant, kernel);
     if (!schedule.tallies.empty() && !schedule.teams && schedule.threadAxes == lanes)
       schedule.blockThreads = tallyingBlock;
+    if (!schedule.tallies.empty())
+      schedule.leastRounds = INT32_MAX;
+    else if (kernel.shared && isLightReduction(*kernel.shared))
+      schedule.leastRounds = roundsOfLightReduction;
+    schedule.goesEitherWay = tuned && kernel.shared && canGoEitherWay(*kernel.shared);
     if (schedule.teams)
       findFences();
     return std::move(schedule);
@@ -66,6 +73,24 @@ private:
     return !directive.numGangs.empty() || directive.numWorkers ||
            (band.size() == 1 &&
             (directive.vectorLength || (band[0]->directive && band[0]->directive->lanes)));
+  }
+
+  /// Only small bodies are interleaved.
+  bool isLightReduction(const CountedLoop &shared) const {
+    return !schedule.teams && !shared.carried().empty() &&
+           any_of(schedule.loops, [](const auto &each) { return each.second.copies > 1; }) &&
+           !anyInside(shared,
+                      [&](const CountedLoop &loop) { return !schedule.loops.contains(&loop); });
+  }
+
+  /// Reductions keep one order, and so their bits. Uneven iterations may have been sorted.
+  bool canGoEitherWay(const CountedLoop &shared) const {
+    const auto isUneven = [&](const CountedLoop &loop) {
+      return !facts.host.has(facts.host.tripsOf(loop));
+    };
+    return !facts.nest.region.isStepped && schedule.tallies.empty() && shared.carried().empty() &&
+           shared.arrayReductions.empty() && !isUneven(shared) && !anyInside(shared, isUneven) &&
+           (facts.nest.region.directive().numGangs.empty() || gangsAreOnlyALimit(facts, kernel));
   }
 
   /// Whether a team could share the memory that an iteration of `loop` allocates.

@@ -61,8 +61,15 @@ Value *Threads::index(Dimension dimension) {
     return builder.CreateLoad(
         builder.getInt64Ty(),
         builder.CreateConstGEP1_32(builder.getInt64Ty(), gang, dimension.axis));
-  return query(dimension.of == Of::Block ? "gw_simt_block_index" : "gw_simt_thread_index",
-               dimension.axis);
+  if (dimension.of == Of::Thread)
+    return query("gw_simt_thread_index", dimension.axis);
+  Value *block = query("gw_simt_block_index", dimension.axis);
+  if (!isBackward)
+    return block;
+  // The mask changes nothing, and tells LLVM that the number is still small.
+  Value *last = builder.CreateSub(size(dimension), builder.getInt64(1));
+  return builder.CreateAnd(builder.CreateSelect(isBackward, builder.CreateSub(last, block), block),
+                           dimension.axis == 0 ? INT32_MAX : UINT16_MAX);
 }
 
 Value *Threads::size(Dimension dimension) {

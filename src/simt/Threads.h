@@ -21,6 +21,9 @@ public:
 
   [[nodiscard]] Axes axes() const { return all; }
 
+  /// From here on, blocks count down from the last if `condition` holds.
+  void numberBackwardIf(llvm::Value *condition) { isBackward = condition; }
+
   /// These return 64-bit numbers.
   llvm::Value *index(Dimension dimension);
   llvm::Value *size(Dimension dimension);
@@ -60,6 +63,7 @@ private:
   Axes all = 0;
   llvm::Value *gang = nullptr;
   llvm::Value *gangs = nullptr;
+  llvm::Value *isBackward = nullptr;
   /// Where the last barrier ended, and whose it was.
   llvm::BasicBlock *barrierBlock = nullptr;
   size_t barrierPosition = 0;

@@ -49,6 +49,19 @@ TEST(Shape, MemoryForEachGangBoundsTheGrid) {
   EXPECT_LE(volumeOf(gpuGrid(shape, card).blocks) * shape.private_gang_bytes, 256 << 20);
 }
 
+TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
+  const auto blocksFor = [](std::int64_t shares, std::int64_t resident, int rounds) {
+    gw_shape shape = shapeOf(256 * shares);
+    shape.partial_bytes = 8;
+    return volumeOf(inWholeWaves(shape, gpuGrid(shape, card), resident, rounds).blocks);
+  };
+  EXPECT_EQ(blocksFor(500, 600, 8), 500);
+  EXPECT_EQ(blocksFor(700, 600, 8), 600);
+  EXPECT_EQ(blocksFor(14'500, 600, 8), 1800);
+  EXPECT_EQ(blocksFor(1'000'000, 600, INT32_MAX), 600);
+  EXPECT_EQ(blocksFor(1'000'000, 600, 8), blocksFor(1'000'000, 0, 8));
+}
+
 TEST(Pool, WastesAtMostAnEighth) {
   for (std::size_t bytes = 2048; bytes < std::size_t{1} << 40; bytes = (bytes * 5 / 3) + 1) {
     EXPECT_GE(Pool::capacityFor(bytes), bytes);

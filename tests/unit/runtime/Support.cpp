@@ -1,5 +1,7 @@
 #include "Support.h"
 
+#include "abi/gangway_tuning.h"
+
 #include <deque>
 
 namespace {
@@ -76,10 +78,14 @@ void directive(void (*call)(gw_construct *, gw_data *, std::int64_t), gw_data re
 }
 
 void launch(gw_construct *construct, int blocks, int threads, const std::function<void()> &body) {
+  launch(construct, {{{-1, blocks, threads}, {1, 1, 1}, {1, 1, 1}}, 0, 0, 0, 0}, body);
+}
+
+void launch(gw_construct *construct, const gw_shape &shape, const std::function<void()> &body,
+            std::int32_t *backward) {
   static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr};
-  const gw_shape shape{{{-1, blocks, threads}, {1, 1, 1}, {1, 1, 1}}, 0, 0, 0, 0};
   Parameters parameters{{}, &body};
-  gw_launch(construct, &kernel, &shape, &parameters);
+  gw_launch_tuned(construct, &kernel, &shape, &parameters, 0, backward);
 }
 
 void run(int blocks, int threads, const std::function<void()> &body) {

@@ -1,0 +1,126 @@
+// The scalars and scratch memory of a compute construct. See abi/gangway_abi.h.
+#include "runtime/api/Execution.h"
+#include "runtime/core/Comparison.h"
+#include "runtime/core/Transfer.h"
+#include "runtime/multicore/CpuLaunch.h"
+
+#include <cstring>
+
+using namespace gangway::runtime;
+
+namespace {
+
+Pending &addPending(gw_construct *construct, void *storage) {
+  auto *pending = new (storage) Pending{{}, pendingOf(construct), nullptr, 0, nullptr};
+  construct->state[PendingList] = pending;
+  return *pending;
+}
+
+Pending *pendingResult(const gw_construct *construct, const void *host) {
+  Pending *pending = pendingOf(construct);
+  while (pending && pending->host != host)
+    pending = pending->next;
+  return pending;
+}
+
+/// If there is none, the host's value is up to date. The caller holds the lock.
+char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
+  const Mapping *mapping = context.table.find(host);
+  if (mapping && static_cast<const char *>(host) + bytes <= mapping->host.end)
+    return mapping->translate(host);
+  auto *begin = const_cast<char *>(static_cast<const char *>(host));
+  context.awaitArrivals({begin, begin + bytes}, nullptr);
+  // A CUDA Fortran device scalar, or a part of a device or managed array.
+  const Pool::Block *block = context.pool.find(host);
+  return block && block->kind != Memory::Pinned ? begin : nullptr;
+}
+
+} // namespace
+
+void *gw_scalar_address(gw_construct *construct, const void *host, std::int64_t bytes) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return nullptr;
+  const std::scoped_lock lock(context->mutex);
+  return deviceCopyOf(*context, host, bytes);
+}
+
+void gw_scratch_value(gw_construct *construct, const void *scratch, std::int64_t bytes,
+                      void *value) {
+  Context *context = contextOf(construct);
+  if (!context) {
+    std::memcpy(value, scratch, bytes);
+    return;
+  }
+  const Operation operation = operationOf(construct);
+  {
+    const std::scoped_lock lock(context->mutex);
+    copyToHost(operation, value, scratch, bytes, "a scalar");
+  }
+  context->wait(operation.queue, operation.site);
+}
+
+void gw_member_value(gw_construct *construct, const void *address, std::int64_t bytes,
+                     void *value) {
+  constexpr std::uintptr_t firstMappedAddress = 65536;
+  Context *context = contextOf(construct);
+  if (reinterpret_cast<std::uintptr_t>(address) < firstMappedAddress)
+    std::memset(value, 0, bytes);
+  else if (context && context->kindOf(address) != Memory::Host)
+    gw_scratch_value(construct, address, bytes, value);
+  else
+    gw_scalar_value(construct, address, bytes, value);
+}
+
+void gw_scalar_value(gw_construct *construct, const void *host, std::int64_t bytes, void *value) {
+  if (Context *context = contextOf(construct)) {
+    const Operation operation = operationOf(construct);
+    if (const void *device = gw_scalar_address(construct, host, bytes)) {
+      gw_scratch_value(construct, device, bytes, value);
+      return;
+    }
+    if (const Pending *result = pendingResult(construct, host)) {
+      context->wait(operation.queue, operation.site);
+      host = result->value.data();
+    }
+  }
+  std::memmove(value, host, bytes);
+}
+
+void *gw_scalar_result(gw_construct *construct, void *host, std::int64_t bytes) {
+  Context *context = contextOf(construct);
+  if (!context || !host)
+    return host;
+  const std::scoped_lock lock(context->mutex);
+  if (char *device = deviceCopyOf(*context, host, bytes))
+    return device;
+  Pending *result = pendingResult(construct, host);
+  if (!result) {
+    result = &addPending(construct, context->takeResultCell(construct->site));
+    result->host = host;
+    result->bytes = bytes;
+    std::memcpy(result->value.data(), host, bytes);
+    construct->state[MustWait] = construct;
+    if (auto *begin = static_cast<char *>(host); currentComparison)
+      currentComparison->addResult({begin, begin + bytes}, result->value.data());
+  }
+  return result->value.data();
+}
+
+void *gw_scratch(gw_construct *construct, const void *initial, std::int64_t bytes) {
+  const std::size_t size = std::max<std::int64_t>(bytes, 0);
+  Context *context = contextOf(construct);
+  if (!context) {
+    void *scratch =
+        &addPending(construct, allocateOnCpu(sizeof(Pending) + size, construct->site)) + 1;
+    return initial ? std::memcpy(scratch, initial, size) : scratch;
+  }
+  const std::scoped_lock lock(context->mutex);
+  const Operation operation = operationOf(construct);
+  const char *name = "a private or temporary variable";
+  char *scratch = context->allocate(size, 0, name, &operation.queue, operation.site);
+  addPending(construct, context->takeResultCell(operation.site)).scratch = scratch;
+  if (initial && size > 0)
+    copyToDevice(operation, scratch, initial, size, name);
+  return scratch;
+}

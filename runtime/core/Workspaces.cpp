@@ -1,0 +1,64 @@
+#include "runtime/core/Workspaces.h"
+
+#include "runtime/core/LaunchShape.h"
+#include "runtime/core/Transfer.h"
+
+#include <span>
+
+namespace gangway::runtime {
+namespace {
+
+/// The most that the queue of a launch keeps, and that all the others do between them.
+constexpr std::size_t keptBytes = std::size_t{16} << 20;
+constexpr std::size_t smallestWorkspace = std::size_t{64} << 10;
+
+void free(const Operation &operation, Workspace &workspace) {
+  if (workspace.address)
+    operation.context.release(workspace.address, operation.site);
+  workspace = {};
+}
+
+void trim(const Operation &operation, std::span<Queue *const> queues) {
+  std::size_t bytes = 0;
+  for (Queue *queue : queues)
+    for (Workspace *workspace : {&queue->ticket, &queue->partials, &queue->privates}) {
+      if (bytes + workspace->bytes > keptBytes)
+        free(operation, *workspace);
+      bytes += workspace->bytes;
+    }
+}
+
+/// Returns whether the workspace had to be replaced.
+bool reserve(const Operation &operation, Workspace &workspace, std::size_t bytes,
+             const char *name) {
+  if (bytes <= workspace.bytes)
+    return false;
+  free(operation, workspace);
+  trim(operation, operation.context.queuesOtherThan(operation.queue));
+  workspace = {operation.context.allocate(bytes, 0, name, &operation.queue, operation.site), bytes};
+  return true;
+}
+
+} // namespace
+
+gw_launch_header reserveWorkspaces(const Operation &operation, const gw_shape &shape,
+                                   const Grid &grid) {
+  Queue &queue = operation.queue;
+  const auto forAllGangs = [&](std::size_t each) {
+    return each ? std::max(volumeOf(grid.blocks) * each, smallestWorkspace) : 0;
+  };
+  reserve(operation, queue.partials, forAllGangs(shape.partial_bytes), "partial results");
+  const std::size_t tickets = shape.partial_bytes > 0 ? GW_TICKETS : 1;
+  if (reserve(operation, queue.ticket, tickets * sizeof(std::uint32_t), "a reduction's ticket"))
+    zeroOnDevice(operation, queue.ticket.address, queue.ticket.bytes);
+  reserve(
+      operation, queue.privates,
+      forAllGangs(shape.private_gang_bytes + (shape.private_thread_bytes * volumeOf(grid.threads))),
+      "private arrays");
+  return {queue.partials.address, reinterpret_cast<std::uint32_t *>(queue.ticket.address),
+          queue.privates.address};
+}
+
+void trimWorkspaces(const Operation &operation) { trim(operation, std::array{&operation.queue}); }
+
+} // namespace gangway::runtime

@@ -1,0 +1,16 @@
+// The device memory that a queue's kernels use for reductions and private arrays. Each queue keeps
+// its own from launch to launch, within a budget for all. The caller holds the context's lock.
+#pragma once
+
+#include "runtime/core/Context.h"
+
+namespace gangway::runtime {
+
+/// Memory for the next launch in the operation's queue.
+gw_launch_header reserveWorkspaces(const Operation &operation, const gw_shape &shape,
+                                   const Grid &grid);
+
+/// Once that launch is queued, frees what is too large to keep.
+void trimWorkspaces(const Operation &operation);
+
+} // namespace gangway::runtime
