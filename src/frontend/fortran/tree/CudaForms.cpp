@@ -39,13 +39,9 @@ bool allocatablesAreManaged = false;
 
 CharBlock textOf(std::string_view lasting) { return {lasting.data(), lasting.size()}; }
 
-struct Rewriter {
-  template <typename Node>
-  bool Pre(Node & /*node*/) {
-    return true;
-  }
-  template <typename Node>
-  void Post(Node & /*node*/) {}
+struct Rewriter : Visitor {
+  using Visitor::Post;
+  using Visitor::Pre;
 
   /// Cards have one cache for textures and all other data.
   static void Post(CUDADataAttr &attribute) {
@@ -85,13 +81,9 @@ struct Rewriter {
   }
 };
 
-struct UseFinder {
-  template <typename Node>
-  bool Pre(const Node & /*node*/) {
-    return true;
-  }
-  template <typename Node>
-  void Post(const Node & /*node*/) {}
+struct UseFinder : Visitor {
+  using Visitor::Post;
+  using Visitor::Pre;
   static bool Pre(const ExecutionPart & /*part*/) { return false; }
   void Post(const UseStmt &statement) { found |= statement.moduleName.source == "cublas"; }
   bool found = false;
