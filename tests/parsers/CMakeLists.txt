@@ -19,6 +19,11 @@ gangway_fuzzer(directives Directives.cpp src/frontend/c/Parser.cpp src/frontend/
                src/frontend/c/Syntax.cpp)
 target_link_libraries(fuzz-directives PRIVATE gangway_markers clang-cpp)
 
+gangway_fuzzer(fortran Fortran.cpp src/frontend/fortran/tree/DirectiveText.cpp
+               src/frontend/fortran/tree/DirectiveLines.cpp src/support/Pasted.cpp
+               src/support/Spelling.cpp)
+target_link_libraries(fuzz-fortran PRIVATE gangway_markers)
+
 gangway_fuzzer(markers Markers.cpp src/markers/Directive.cpp)
 
 gangway_fuzzer(flags Flags.cpp src/driver/CommandLine.cpp src/driver/FlagTable.cpp

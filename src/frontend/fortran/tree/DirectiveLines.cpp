@@ -1,9 +1,7 @@
-// Looks at directives as they stand in the user's files, for what Flang would take for a comment or
-// report as a bare byte.
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/DirectiveLines.h"
+
 #include "support/Pasted.h"
 
-#include <flang/Parser/source.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace gangway::fortran {
@@ -36,14 +34,13 @@ void checkLine(StringRef line, const Location &place, bool isFixedForm, Diagnost
 
 } // namespace
 
-void checkDirectiveLines(bool isFixedForm, Diagnostics &diagnostics) {
-  for (const Fortran::parser::SourceFile *file : openedFiles()) {
-    const std::string path = file->path();
-    Location place{path.substr(StringRef(path).starts_with("./") ? 2 : 0)};
-    for (const StringRef line : llvm::split({file->content().data(), file->content().size()}, '\n'))
-      if (++place.line; line.contains('$'))
-        checkLine(line, place, isFixedForm, diagnostics);
-  }
+void checkDirectiveLines(StringRef path, StringRef text, bool isFixedForm,
+                         Diagnostics &diagnostics) {
+  path.consume_front("./");
+  Location place{path.str()};
+  for (const StringRef line : llvm::split(text, '\n'))
+    if (++place.line; line.contains('$'))
+      checkLine(line, place, isFixedForm, diagnostics);
 }
 
 } // namespace gangway::fortran

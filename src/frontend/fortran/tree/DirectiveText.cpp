@@ -1,19 +1,17 @@
-// Rewrites the text of directives between Flang's preprocessor and its parser. Each is one line by
-// then, in lower case. Messages still show the lines that the user wrote.
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/DirectiveText.h"
+
 #include "support/Spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Frontend/OpenACC/ACC.h.inc>
 #include <llvm/Support/Regex.h>
 
 #include <array>
-#include <map>
 
 namespace gangway::fortran {
 namespace {
 
-using namespace Fortran::parser;
 using llvm::is_contained;
 using llvm::StringRef;
 
@@ -93,9 +91,6 @@ std::vector<StringRef> clauseNames() {
   return names;
 }
 
-/// By the places of their clauses' opening parentheses.
-std::map<const char *, Modifiers> takenModifiers;
-
 bool isWordLetter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
 
 /// Takes `words` from the start of `text`, with or without blanks between them.
@@ -136,39 +131,22 @@ bool beginsProcedure(StringRef line) {
   return statement.match(line) && !other.match(line);
 }
 
-class Respeller {
+class Respeller : Respelt {
 public:
-  explicit Respeller(StringRef text) : old(text) {}
-
-  void run() {
-    for (StringRef text = old; !text.empty();) {
-      const StringRef line = takeLine(text);
+  Respelt run(StringRef old) && {
+    while (!old.empty()) {
+      const StringRef line = takeLine(old);
       // A `routine` that stands just before its procedure belongs inside it.
-      if (StringRef rest = line.ltrim(), after = text; rest.consume_front(sentinel) &&
-                                                       !takeWords(rest, "routine").empty() &&
-                                                       isForNext(rest, takeLine(after).rtrim()))
-        keep(takeLine(text));
+      if (StringRef rest = line.ltrim(), after = old; rest.consume_front(sentinel) &&
+                                                      !takeWords(rest, "routine").empty() &&
+                                                      isForNext(rest, takeLine(after).rtrim()))
+        keep(takeLine(old));
       if (line.ltrim().starts_with(sentinel))
         respellLine(line);
       else
         keep(line);
     }
-  }
-
-  /// Makes the new text that of `parsing`, with each letter's place in the user's files.
-  void install(Parsing &parsing) const {
-    if (text == old)
-      return;
-    auto &cooked = const_cast<CookedSource &>(parsing.cooked());
-    // Flang's index of its texts still holds the addresses of the old one.
-    static const CookedSource original(std::move(cooked));
-    cooked.~CookedSource(); // NOLINT(bugprone-use-after-move): it is made anew.
-    new (&cooked) CookedSource(parsing.allCooked().allSources());
-    for (size_t at = 0; at < text.size(); ++at)
-      cooked.Put(text[at], original.GetProvenanceRange({origins[at], 1}).value().start());
-    cooked.Marshal(parsing.allCooked());
-    for (const auto &[offset, taken] : modifiers)
-      takenModifiers[cooked.AsCharBlock().begin() + offset] = taken;
+    return std::move(*this);
   }
 
 private:
@@ -196,8 +174,8 @@ private:
     text += words;
     origins.insert(origins.end(), words.size(), part.begin());
   }
-  static void error(StringRef part, const llvm::Twine &message) {
-    currentSource->error({part.begin(), 1}, message);
+  void error(StringRef part, const llvm::Twine &message) {
+    errors.emplace_back(part.begin(), message.str());
   }
 
   void respellLine(StringRef line) {
@@ -232,7 +210,7 @@ private:
   }
 
   /// Words that run together, as fixed form allows, are left to Flang.
-  static void reportUnknown(StringRef word) {
+  void reportUnknown(StringRef word) {
     std::vector<StringRef> names{"end"};
     for (const Spelling &directive : directives)
       names.push_back(directive.written.split(' ').first);
@@ -356,28 +334,10 @@ private:
         operands = start.drop_front(written.size());
       }
   }
-
-  StringRef old;
-  std::string text;
-  std::vector<const char *> origins; ///< For each letter of `text`, a place in `old`.
-  std::map<size_t, Modifiers> modifiers;
 };
 
 } // namespace
 
-void respellDirectives(Parsing &parsing) {
-  const CharBlock cooked = parsing.cooked().AsCharBlock();
-  const StringRef text(cooked.begin(), cooked.size());
-  if (!text.contains(sentinel))
-    return;
-  Respeller respeller(text);
-  respeller.run();
-  respeller.install(parsing);
-}
-
-Modifiers modifiersOf(CharBlock clause) {
-  const auto found = takenModifiers.lower_bound(clause.begin());
-  return found != takenModifiers.end() && found->first < clause.end() ? found->second : Modifiers{};
-}
+Respelt respell(StringRef text) { return Respeller().run(text); }
 
 } // namespace gangway::fortran

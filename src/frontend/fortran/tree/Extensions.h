@@ -1,9 +1,10 @@
 // What programs written for the vendor's compilers use, and Flang rejects. Such code is accepted
-// by rewriting its files (SourceFiles.cpp), the text of its directives (DirectiveText.cpp), its
+// by rewriting its files (SourceFiles.cpp), the text of its directives (CookedText.cpp), its
 // parse tree (Extensions.cpp, LaxTypes.cpp) or its symbols (Symbols.cpp), or by dropping Flang's
 // message (Messages.cpp).
 #pragma once
 
+#include "frontend/fortran/tree/DirectiveText.h"
 #include "support/Diagnostics.h"
 
 #include <flang/Parser/parse-tree.h>
@@ -17,17 +18,11 @@ namespace gangway::fortran {
 
 /// The sources and included files that Flang has opened so far.
 std::vector<const Fortran::parser::SourceFile *> &openedFiles();
-/// Reports pasted characters in their directives, and directives that are in the wrong column.
-void checkDirectiveLines(bool isFixedForm, Diagnostics &diagnostics);
 
 /// Before parsing: spells each directive as Flang knows it, and reports unknown names.
 void respellDirectives(Fortran::parser::Parsing &parsing);
 
-/// The modifiers of a data clause that Flang does not parse.
-struct Modifiers {
-  bool alwaysIn = false, alwaysOut = false, capture = false;
-};
-/// Those that respellDirectives took out of `clause`.
+/// The modifiers that respellDirectives took out of `clause`.
 Modifiers modifiersOf(Fortran::parser::CharBlock clause);
 
 /// Before semantic analysis.

@@ -12,6 +12,7 @@
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/tree/CudaForms.h"
+#include "frontend/fortran/tree/DirectiveLines.h"
 #include "frontend/fortran/tree/Extensions.h"
 #include "frontend/fortran/tree/Hooks.h"
 
@@ -43,7 +44,9 @@ private:
     const bool isScanned = runPrescan();
     if (const Fortran::parser::Options &language = getInstance().getInvocation().getFortranOpts();
         isCuda() || language.features.IsEnabled(Fortran::common::LanguageFeature::OpenACC))
-      checkDirectiveLines(language.isFixedForm, diagnostics);
+      for (const Fortran::parser::SourceFile *file : openedFiles())
+        checkDirectiveLines(file->path(), {file->content().data(), file->content().size()},
+                            language.isFixedForm, diagnostics);
     if (!isScanned || diagnostics.errorCount())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
