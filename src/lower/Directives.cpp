@@ -108,6 +108,20 @@ private:
     }
   }
 
+  static void noteCopies(const Marker &marker, Surroundings &surroundings) {
+    // A construct's own copy of a reduced scalar is what its callees get, too.
+    const auto isReducedApart = [&](const Clause &clause) {
+      return isLoop(marker) ? marker.directive.loop.order != LoopClauses::Order::Seq
+                            : !isScalarReduction(marker, clause);
+    };
+    for (const Clause &clause : marker.directive.clauses)
+      if (const Variable *variable = marker.variableOf(clause);
+          variable && !clause.member &&
+          (clause.kind == Clause::Kind::Private ||
+           (clause.kind == Clause::Kind::Reduction && isReducedApart(clause))))
+        surroundings.copied.push_back(marker[variable->address]);
+  }
+
   void lowerConstructs(Function &function) {
     std::vector<Marker> markers = readMarkers(function);
     const bool isMain = function.getName() == "main" || function.getName() == "_QQmain";
@@ -133,10 +147,12 @@ private:
         noteLoop(marker, *compute == outer.back(), constructs[*compute]);
         if ((*compute)->directive.kind == Kind::Serial)
           marker.directive.loop.order = LoopClauses::Order::Seq;
+        noteCopies(marker, constructs[*compute]);
         prepareLoop(marker, nullptr, tables, diagnostics);
       } else if (marker.directive.isCompute()) {
         copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
                 [](Marker *each) { return each->directive.kind == Kind::Data; });
+        noteCopies(marker, constructs[&marker]);
         prepareConstruct(marker, tables, diagnostics);
       } else if (isLoop(marker) && (isMain || !outer.empty()) &&
                  none_of(outer, [](Marker *each) { return isLoop(*each); })) {
@@ -168,7 +184,13 @@ private:
     region.isStepped =
         (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);
-    outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
+    for (const Capture *global :
+         outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics))
+      if (is_contained(surroundings.copied, global->address))
+        diagnostics.warning(
+            marker.directive.location,
+            "a routine that this construct calls uses the global '" + global->variable.name +
+                "' itself, and not its private or reduction copy; pass it as an argument");
     if (diagnostics.errorCount() == errors && checkLimits(region, diagnostics)) {
       bindCaptures(region, options, diagnostics);
       if (options.checksBounds)

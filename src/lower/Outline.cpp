@@ -115,7 +115,8 @@ public:
   }
 
   /// A callee that names a global means the region's own copy of it.
-  void connectGlobals() {
+  std::vector<const Capture *> connectGlobals() {
+    std::vector<const Capture *> named;
     const Blocks all(llvm::from_range, make_pointer_range(*region.function));
     for (const auto [capture, variable] : zip(region.captures, variables)) {
       if (!isa<GlobalVariable>(capture.address) || capture.isIndex ||
@@ -123,9 +124,12 @@ public:
         continue;
       const unsigned uses = variable->getNumUses();
       replaceAddress(all, capture.address, variable);
-      if (variable->getNumUses() > uses)
+      if (variable->getNumUses() > uses) {
         capture.sharing = Capture::Sharing::Shared;
+        named.push_back(&capture);
+      }
     }
+    return named;
   }
 
 private:
@@ -198,13 +202,14 @@ private:
 
 } // namespace
 
-void outline(Region &region, InlineSource inlineSource, Diagnostics &diagnostics) {
+std::vector<const Capture *> outline(Region &region, InlineSource inlineSource,
+                                     Diagnostics &diagnostics) {
   Outliner outliner(region, diagnostics);
   outliner.copyBody();
   outliner.bypassBody();
   outliner.connectInputs();
   outliner.inlineCalls(inlineSource);
-  outliner.connectGlobals();
+  return outliner.connectGlobals();
 }
 
 } // namespace gangway
