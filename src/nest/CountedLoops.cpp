@@ -7,6 +7,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -72,6 +73,35 @@ private:
   IsUnchanged isUnchanged;
   Builder builder;
 };
+
+/// C++20 makes an iterator's `!=` from its `==`, and its `<` from its `<=>`.
+void compareDirectly(BranchInst &branch) {
+  Value *written = branch.getCondition();
+  Value *negated = nullptr;
+  const bool isNegated = match(written, m_Not(m_Value(negated)));
+  auto *compare = dyn_cast<ICmpInst>(isNegated ? negated : written);
+  if (!compare)
+    return;
+  CmpInst::Predicate predicate =
+      isNegated ? compare->getInversePredicate() : compare->getPredicate();
+  Value *left = nullptr;
+  Value *right = nullptr;
+  CmpPredicate less;
+  const auto order =
+      m_Select(m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(left), m_Value(right)), m_Zero(),
+               m_Select(m_ICmp(less, m_Deferred(left), m_Deferred(right)), m_AllOnes(), m_One()));
+  if (!compare->isUnsigned() && match(compare, m_ICmp(m_SExtOrSelf(order), m_Zero())) &&
+      ICmpInst::isLT(less)) {
+    predicate = CmpInst::isUnsigned(less) ? ICmpInst::getUnsignedPredicate(predicate) : predicate;
+  } else if (isNegated) {
+    left = compare->getOperand(0);
+    right = compare->getOperand(1);
+  } else {
+    return;
+  }
+  branch.setCondition(IRBuilder<>(&branch).CreateICmp(predicate, left, right));
+  RecursivelyDeleteTriviallyDeadInstructions(written);
+}
 
 bool Counter::canHoist(Value *value, bool promised) const {
   auto *instruction = dyn_cast<Instruction>(value);
@@ -270,6 +300,8 @@ void Counter::run(LoopInfo &loops) {
   if (!preheader || !loop.getLoopLatch() || loop.getExitingBlock() != header || !exit ||
       !exit->getSinglePredecessor())
     return;
+  if (auto *branch = dyn_cast<BranchInst>(header->getTerminator()))
+    compareDirectly(*branch);
   const std::optional<Test> test = findTest();
   if (!test || any_of(*header, [&](Instruction &each) {
         return each.mayHaveSideEffects() && !isAnnotation(each) &&
