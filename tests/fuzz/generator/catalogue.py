@@ -16,6 +16,15 @@ FAMILIES = {
     "cuda": {"kernels": 60, "transfers": 40},
 }
 
+# Families that share a range of seeds of their own, so that the programs of the others stay put.
+SECOND_RANGE = 1_000_000
+SECOND_FAMILIES = {
+    "c": {"grids": 50, "addresses": 50},
+    "c++": {"grids": 100},
+    "fortran": {"grids": 50, "addresses": 50},
+    "cuda": {"streams": 100},
+}
+
 
 @dataclass
 class Program:
@@ -46,7 +55,8 @@ def language_of(seed):
 
 
 def family_of(seed):
-    return Choices(f"family {seed}").weighted(FAMILIES[language_of(seed).name])
+    families = FAMILIES if seed < SECOND_RANGE else SECOND_FAMILIES
+    return Choices(f"family {seed}").weighted(families[language_of(seed).name])
 
 
 def program_of(seed):

@@ -450,17 +450,12 @@ class Levels:
 
     def loop(self, body=None, whole=None):
         """`body` makes its statements, if they are not free. It goes through all of `whole`."""
-        choices, language = self.choices, self.language
+        choices = self.choices
         with choices.part():
             needs_gang = self.scope.lacks_gangs() and "gang" in self.scope.levels and not body
             clauses, is_parallel, levels = self.schedule(needs_gang)
             is_gang = needs_gang and is_parallel
-            depth = 1
-            if clauses is not None and not whole and choices.chance(0.2):
-                depth = choices.pick([2, 2, 3])
-                sizes = ", ".join(choices.pick(["2", "*", "8", "32"]) for _ in range(depth))
-                is_tiled = is_parallel and choices.chance(0.3)
-                clauses.append(f"tile({sizes})" if is_tiled else f"collapse({depth})")
+            depth = self.depth(clauses, is_parallel, is_gang, whole)
             outer, heads = self.scope, []
             for _ in range(depth):
                 weight = self.scope.weight
@@ -483,9 +478,23 @@ class Levels:
                 self.scope.clauses, self.scope.may_not_run = clauses, may_be_empty
         lines = body() if body else self.block(1, 3)
         self.scope = outer
+        return self.nest(heads, clauses, is_gang, lines)
+
+    def depth(self, clauses, is_parallel, is_gang, whole):
+        """How many loops a directive covers. It adds the clause that says so."""
+        choices = self.choices
+        if clauses is None or whole or not choices.chance(0.2):
+            return 1
+        depth = choices.pick([2, 2, 3])
+        sizes = ", ".join(choices.pick(["2", "*", "8", "32"]) for _ in range(depth))
+        is_tiled = is_parallel and choices.chance(0.3)
+        clauses.append(f"tile({sizes})" if is_tiled else f"collapse({depth})")
+        return depth
+
+    def nest(self, heads, clauses, is_gang, lines):
         for counter, first, end, step, type in reversed(heads):
-            lines = language.loop(counter, first, end, lines, step, type)
-        return lines if clauses is None else [language.directive("loop", *clauses), *lines]
+            lines = self.language.loop(counter, first, end, lines, step, type)
+        return lines if clauses is None else [self.language.directive("loop", *clauses), *lines]
 
     # Constructs
 
@@ -567,8 +576,8 @@ class Levels:
         return any(each.kinds - {READ} for each in self.used)
 
 
-def generate(choices, language):
-    levels = Levels(choices, language)
+def generate(choices, language, kind=Levels):
+    levels = kind(choices, language)
     body = []
     for number in choices.many(1, 2):
         if number == 0 or levels.statements > 1:

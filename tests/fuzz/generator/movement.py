@@ -160,8 +160,8 @@ class Movement:
         array.current[DEVICE] -= set(mapping.span)
         array.mappings.remove(mapping)
 
-    def enter(self, array):
-        span, clause = self.span(array), self.choices.pick(["copyin", "copyin", "create"])
+    def enter(self, array, span=None):
+        span, clause = span or self.span(array), self.choices.pick(["copyin", "copyin", "create"])
         ordering = self.order([array], self.queue(), True)
         self.act("enter data", clause, clause, array, span, ordering)
         self.map(array, span, clause).dynamic += 1
@@ -266,18 +266,19 @@ class Movement:
         self.lines.append(language.assign(self.factor, f"{self.factor} + 2"))
         array.write(span, DEVICE if array.mapping_of(span) else HOST)
 
+    def weights(self):
+        is_mapped = any(array.mappings for array in self.arrays)
+        return {
+            self.enter: 4,
+            self.kernel: (self.kernels > 0) * (4 if is_mapped else 0.7),
+            self.on_host: 2,
+            self.leave: 2 * self.has_launched + 0.5,
+            self.region: 2 * (self.depth < 3),
+        }
+
     def steps(self, least, most):
         for _ in self.choices.many(least, most):
-            is_mapped = any(array.mappings for array in self.arrays)
-            step = self.choices.weighted(
-                {self.enter: 4, self.kernel: (self.kernels > 0) * (4 if is_mapped else 0.7)}
-                | {
-                    self.on_host: 2,
-                    self.leave: 2 * self.has_launched + 0.5,
-                    self.region: 2 * (self.depth < 3),
-                }
-            )
-            step(self.choices.pick(self.arrays))
+            self.choices.weighted(self.weights())(self.choices.pick(self.arrays))
 
     def program(self):
         holders = [array.view.holder for array in self.arrays if array.view.holder]
