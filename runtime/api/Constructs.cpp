@@ -190,14 +190,15 @@ void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->sit
 
 void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,
                void *parameters) {
-  gw_launch_tuned(construct, kernel, shape, parameters, 0, nullptr);
+  gw_launch_tuned(construct, kernel, shape, parameters, 0, 0, nullptr);
 }
 
 void gw_launch_tuned(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,
-                     void *parameters, std::int32_t rounds, std::int32_t *backward) {
+                     void *parameters, std::int32_t rounds, std::int32_t depth_bytes,
+                     gw_order *order) {
   if (Context *context = contextOf(construct)) {
     const std::scoped_lock lock(context->mutex);
-    launchShaped(operationOf(construct), *kernel, *shape, parameters, rounds, backward);
+    launchShaped(operationOf(construct), *kernel, *shape, parameters, {rounds, depth_bytes, order});
   } else {
     launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters);
   }

@@ -45,6 +45,7 @@ enum class Attribute : int { // NOLINT(performance-enum-size): the driver takes 
   RegistersPerBlock = 12,
   Multiprocessors = 16,
   CanMapHostMemory = 19,
+  CacheBytes = 38,
   ThreadsPerMultiprocessor = 39,
   UnifiedAddressing = 41,
   CapabilityMajor = 75,
@@ -91,6 +92,7 @@ struct Properties {
   int driverVersion = 0; ///< 13000 for 13.0.
   int capability = 0;    ///< 90 for 9.0.
   int multiprocessors = 1;
+  int cacheBytes = 0; ///< Of the cache that they share.
 };
 
 struct Grid {

@@ -89,7 +89,7 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
 }
 
 void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters, int rounds, std::int32_t *backward) {
+                  void *parameters, const Tuning &tuning) {
   const Operation operation{construct.context, construct.queue,
                             kernel.site ? kernel.site : construct.site, construct.isImplicit};
   Context &context = operation.context;
@@ -107,10 +107,12 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
                  loaded.maxThreads));
 
-  if (const bool turns = goesBackward(operation, grid, backward != nullptr); backward)
-    *backward = turns;
-  if (rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
-    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), rounds);
+  if (const bool turns = goesBackward(operation, grid, tuning.order != nullptr); tuning.order)
+    *tuning.order = {0, 0, 0, turns};
+  if (tuning.rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
+    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), tuning.rounds);
+  if (tuning.order && tuning.depthBytes > 0)
+    grid = inBands(grid, tuning.depthBytes, context.device.properties().cacheBytes, *tuning.order);
   const gw_launch_header header = reserveWorkspaces(operation, shape, grid);
   std::memcpy(parameters, &header, sizeof header);
   context.check(launchGrid(operation, loaded, grid, parameters), operation.site,

@@ -1,14 +1,21 @@
 // Launches kernels on a GPU or the emulator. The caller holds the context's lock.
 #pragma once
 
+#include "abi/gangway_tuning.h"
 #include "runtime/core/Context.h"
 
 namespace gangway::runtime {
 
+/// See gw_launch_tuned.
+struct Tuning {
+  int rounds;
+  int depthBytes;
+  gw_order *order;
+};
+
 /// Launches the kernel of a compute construct, choosing its grid and filling in its header.
-/// See gw_launch_tuned for `rounds` and `backward`.
 void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters, int rounds, std::int32_t *backward);
+                  void *parameters, const Tuning &tuning);
 
 /// Launches a kernel as given. A grid beyond the limits is InvalidConfiguration.
 Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,

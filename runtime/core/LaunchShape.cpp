@@ -14,6 +14,9 @@ constexpr std::int64_t sharedRowThreads = 128;
 /// For each multiprocessor, when every block needs memory of its own or the work is unknown.
 /// On an H100, fewer leave the last wave of a Jacobi sweep ragged, and more slow a dot product.
 constexpr std::int64_t residentBlocks = 32;
+/// A band's edges are read twice, so it must be much higher than a stencil. The reciprocal of its
+/// width is exact while its height times the square of that is below 2^31.
+constexpr std::int64_t lowestBand = 16, widestBand = 2048;
 /// The grid shrinks to keep all private arrays within this.
 constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
 
@@ -105,6 +108,22 @@ Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int r
       std::max<std::int64_t>(volumeOf(covering.blocks) / resident / rounds, 1);
   if (waves * resident < volumeOf(grid.blocks))
     chooseBlocks(shape, waves * resident, grid);
+  return grid;
+}
+
+Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order) {
+  const auto [width, down, deep] = grid.blocks;
+  const std::int64_t rowBytes = width * volumeOf(grid.threads) * depthBytes;
+  // A large card keeps two copies of what all its multiprocessors read.
+  if (width > widestBand || down <= lowestBand || rowBytes * down <= cacheBytes / 2)
+    return grid;
+  const std::int64_t bands =
+      divideUp(down, std::clamp<std::int64_t>(cacheBytes / 3 / rowBytes, lowestBand, UINT8_MAX));
+  const std::int64_t height = divideUp(down, bands);
+  order.reciprocal = divideUp(std::int64_t{1} << 31, width);
+  order.width = width;
+  order.height = height;
+  grid.blocks = {width * height, deep, bands};
   return grid;
 }
 

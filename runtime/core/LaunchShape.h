@@ -1,6 +1,7 @@
 // The policy that turns what a kernel asks for into a grid.
 #pragma once
 
+#include "abi/gangway_tuning.h"
 #include "runtime/core/Device.h"
 
 namespace gangway::runtime {
@@ -23,6 +24,10 @@ Grid gpuGrid(const gw_shape &shape, const GridLimits &limits);
 /// Shrinks what gpuGrid gave to as many waves of `resident` blocks as leave each block `rounds`
 /// shares of the work, and to one wave at the least.
 Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int rounds);
+
+/// Where the cache cannot keep what one layer of `grid` has read for the next, cuts the layers into
+/// bands for which it can. Returns what to launch, and describes it in `order`.
+Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order);
 
 /// The number of gangs on each axis. The outer axes get the cores first.
 std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores);

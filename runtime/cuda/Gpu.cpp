@@ -370,6 +370,7 @@ Status describeCard(int number, int &handle, Properties &facts) {
   then(driver.cuDeviceGetAttribute(&major, Attribute::CapabilityMajor, handle));
   then(driver.cuDeviceGetAttribute(&minor, Attribute::CapabilityMinor, handle));
   then(driver.cuDeviceGetAttribute(&facts.multiprocessors, Attribute::Multiprocessors, handle));
+  then(driver.cuDeviceGetAttribute(&facts.cacheBytes, Attribute::CacheBytes, handle));
   facts.name = name.data();
   facts.capability = (major * 10) + minor;
   return status;

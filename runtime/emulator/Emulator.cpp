@@ -27,6 +27,7 @@ namespace {
 
 constexpr int capability = 80;
 constexpr int multiprocessors = 2;
+constexpr int cacheBytes = 256 << 10;
 constexpr int threadsPerMultiprocessor = 2048;
 constexpr int blocksPerMultiprocessor = 32;
 constexpr int defaultSharedBytes = 48 << 10;
@@ -49,6 +50,7 @@ int attributeValue(Attribute which) {
   case Attribute::RegistersPerMultiprocessor: return 65536;
   case Attribute::WarpSize: return 32;
   case Attribute::Multiprocessors: return multiprocessors;
+  case Attribute::CacheBytes: return cacheBytes;
   case Attribute::CanMapHostMemory:
   case Attribute::UnifiedAddressing:
   case Attribute::ManagedMemory:
@@ -103,7 +105,7 @@ class EmulatedDevice final : public Device {
 public:
   EmulatedDevice(int number, std::size_t memoryBytes)
       : Device(GW_TARGET_EMU, number),
-        facts{"Gangway emulator", memoryBytes, 12000, capability, multiprocessors} {}
+        facts{"Gangway emulator", memoryBytes, 12000, capability, multiprocessors, cacheBytes} {}
 
   [[nodiscard]] const Properties &properties() const override { return facts; }
   Status attribute(Attribute which, int &value) override {

@@ -82,8 +82,8 @@ void Emitter::run() {
         for (const Instruction *operation : carried.operations)
           reorderable[operation] = &carried;
   if (schedule.goesEitherWay)
-    threads.numberBackwardIf(builder.CreateIsNotNull(
-        region.read(builder, {Input::Kind::Backward, builder.getInt32Ty()})));
+    threads.numberBlocksBy(region.read(builder, {Input::Kind::Order, builder.getInt64Ty()}),
+                           schedule.depthBytes > 0);
   allocatePrivates();
   shown.begin(!onCpu, [&](Value *input) { return emitInput(*cast<CallInst>(input)); });
 
@@ -346,9 +346,10 @@ void Emitter::widen(const Instruction &original, const Copy &copy, Instruction &
   const CountedLoop &loop = *(*found)->loop;
   const std::int64_t step = offset.coefficient(loop.counter).constantTerm();
   const std::int64_t shift = copy.shifted.lookup(loop.counter).second;
-  setLoadStoreAlignment(&made,
-                        commonAlignment(Align(std::min(wideBytes, step * schedule.of(loop).copies)),
-                                        offset.constantTerm() + (shift * step)));
+  const LoopSchedule &placed = schedule.of(loop);
+  const Align ofThread =
+      commonAlignment(Align(wideBytes), step * (placed.consecutive ? placed.copies : 1));
+  setLoadStoreAlignment(&made, commonAlignment(ofThread, offset.constantTerm() + (shift * step)));
 }
 
 /// A GPU thread runs few iterations, so it cannot hoist the arithmetic of an address that does not

@@ -1,4 +1,5 @@
 #include "abi/gangway_simt.h"
+#include "analysis/Strides.h"
 #include "lower/Emitter.h"
 #include "lower/KernelEmitter.h"
 #include "nest/Operations.h"
@@ -137,6 +138,8 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
   const LoopSchedule &placed = schedule.of(loop);
   if (placed.copies > 1 && rounds != Rounds::Plain)
     return iterateInterleaved(loop, copies, team, carried);
+  if (copies.size() > 1 && placed.spread.empty() && isShort(facts, loop))
+    return writeOut(loop, copies, team, carried);
   Steps steps{builder.getInt64(0), tripsOf(loop, *copies.front()), builder.getInt64(1)};
   const auto atLeastZero = [&](Value *trips) {
     return builder.CreateBinaryIntrinsic(Intrinsic::smax, trips, builder.getInt64(0));
@@ -175,6 +178,16 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
                                        : emitRounds(steps, carried, body);
   accessGroup = nullptr;
   return after;
+}
+
+/// With a constant for its counter, the copies can be seen to read the same elements.
+Values Emitter::writeOut(const CountedLoop &loop, Copies copies, Axes team, Values carried) {
+  for (std::int64_t index = 0; index < facts.host.tripsOf(loop).constantTerm(); ++index) {
+    for (Copy *copy : copies)
+      copy->shifted[loop.counter] = {builder.getInt64(0), index};
+    carried = emitIteration(loop, copies, team, builder.getInt64(index), carried);
+  }
+  return carried;
 }
 
 /// Of the first iteration of `loop`, how many elements past a multiple of `mask + 1` its aligned
@@ -225,12 +238,10 @@ void Emitter::emitAlignedRows(const CountedLoop &lanes, Copies copies, Axes team
   emitItems(store.loop->body, to_vector(make_pointer_range(all)), team);
 }
 
-/// Along axis 0 a thread's iterations are a block apart, so that neighbours still read neighbours.
-/// Along the others they are consecutive, so that they share what they read.
 Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes team,
                                    const Values &carried) {
   const LoopSchedule &placed = schedule.of(loop);
-  const size_t apartBy = placed.isConsecutive() ? 0 : 1;
+  const size_t apartBy = placed.consecutive ? 0 : 1;
   const ArrayRef slow = ArrayRef(placed.spread).drop_back(apartBy);
   const ArrayRef fast = ArrayRef(placed.spread).take_back(apartBy);
   Value *enabled = schedule.teams || rounds == Rounds::One
@@ -285,7 +296,7 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes team,
       Copy &own = all.emplace_back(*copy);
       own.values[loop.counter] = counter;
       own.isInterleaved = true;
-      if (!end && schedule.of(loop).isConsecutive())
+      if (!end && schedule.of(loop).consecutive)
         own.shifted[loop.counter] = {indices[0], number};
     }
     for (const auto [place, value] : enumerate(carried)) {

@@ -74,6 +74,7 @@ private:
   Values emitRounds(const Steps &steps, const Values &carried,
                     llvm::function_ref<Values(llvm::Value *, const Values &)> body);
   Values iterate(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  Values writeOut(const CountedLoop &loop, Copies copies, Axes team, Values carried);
   llvm::Value *misalignmentOf(const CountedLoop &loop, Copy first, llvm::Value *mask);
   llvm::Value *rotateToAlign(const CountedLoop &loop, const Copy &copy, const Steps &steps);
   void emitAlignedRows(const CountedLoop &lanes, Copies copies, Axes team);

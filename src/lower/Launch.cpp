@@ -36,7 +36,7 @@ private:
     KernelCode code;
     Value *parameters;
     Value *shape;
-    std::int32_t rounds;
+    const Schedule *schedule;
     std::vector<std::pair<Value *, Launch>> alternatives{}; ///< Each with when to take it.
   };
 
@@ -72,7 +72,7 @@ private:
         [&] { return shapeFor(true); });
     if (variant.frameBytes)
       frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
-    Launch launch{std::move(code), parameters, shape, kernel.simt.leastRounds};
+    Launch launch{std::move(code), parameters, shape, &kernel.simt};
     for (const KernelPlan &alternative :
          hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
       Value *suits = emitSuits(builder, host, alternative);
@@ -88,15 +88,16 @@ private:
           builder, launch.alternatives[passed].first,
           [&] { return emitLaunch(launch.alternatives[passed].second); },
           [&] { return emitLaunch(launch, passed + 1); });
-    Value *backward = Constant::getNullValue(builder.getPtrTy());
+    Value *order = Constant::getNullValue(builder.getPtrTy());
     for (const auto &[input, offset] : launch.code.parameters)
       if (input.kind == Input::Kind::Counter)
         storeField(builder, launch.parameters, offset, counters.at(input.value));
-      else if (input.kind == Input::Kind::Backward)
-        backward = offsetBy(builder, launch.parameters, offset);
+      else if (input.kind == Input::Kind::Order)
+        order = offsetBy(builder, launch.parameters, offset);
     construct.call("gw_launch_tuned", nullptr,
                    {launch.code.record, launch.shape, launch.parameters,
-                    builder.getInt32(launch.rounds), backward});
+                    builder.getInt32(launch.schedule->leastRounds),
+                    builder.getInt32(launch.schedule->depthBytes), order});
     return {};
   }
 

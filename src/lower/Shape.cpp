@@ -16,7 +16,7 @@ using Of = Dimension::Of;
 
 constexpr std::int64_t largestBlock = 1024;
 constexpr std::int64_t mostBlocksAcross = 65535; ///< On axes 1 and 2 of a grid.
-constexpr std::int64_t usualBlock = 256, smallBlock = 64;
+constexpr std::int64_t usualBlock = 256, smallBlock = 64, usualRow = 128;
 constexpr std::int64_t usualTeamBlock = 128;
 /// For a loop whose length only the device knows, such as a row of a sparse matrix.
 constexpr std::int64_t lanesForUnknownTrips = 8;
@@ -81,6 +81,8 @@ public:
       chooseTeams();
     else if (schedule.mostLanes)
       threads[0] = chooseLanes();
+    if (schedule.anyBlock)
+      fitBlockToRows();
   }
 
   /// 0 where the runtime chooses.
@@ -170,10 +172,13 @@ private:
   /// Enough lanes for two iterations each of the longest loop, up to a warp unless teams are few.
   Value *lanesForRows() {
     Value *lanes = number(1);
+    Value *forCache = number(1);
     Value *widest = number(schedule.hasWorkers ? GW_WARP_SIZE : usualBlock);
     for (const CountedLoop &loop : facts.nest.loops) {
       const Axes axes = schedule.of(loop).threadAxes();
       Value *count = axes ? iterations(loop) : nullptr;
+      if (count && (axes & axisBit(0)) && schedule.iterationsOfLane && !schedule.hasWorkers)
+        forCache = host.max(forCache, divideUp(count, number(schedule.iterationsOfLane)));
       if (axes & axisBit(0))
         lanes =
             host.max(lanes, count ? divideUp(count, number(std::max(2U, schedule.of(loop).copies)))
@@ -183,7 +188,7 @@ private:
                                             : builder.getFalse(),
                                       widest, number(GW_WARP_SIZE));
     }
-    return host.min(lanes, widest);
+    return host.max(host.min(lanes, widest), host.min(forCache, number(usualBlock)));
   }
 
   Value *chooseLanes() {
@@ -191,6 +196,20 @@ private:
     Value *most = number(schedule.mostLanes);
     return builder.CreateSelect(builder.CreateICmpULT(wanted, most),
                                 powerOfTwoAtLeast(host.max(wanted, number(1))), most);
+  }
+
+  /// Where a power of two would leave a fifth of the lanes idle, they divide the row evenly.
+  void fitBlockToRows() {
+    Value *row = host.max(work(0), number(1));
+    Value *most = number(schedule.mostLanes ? schedule.mostLanes : usualRow);
+    Value *parts = divideUp(row, most);
+    Value *covered = builder.CreateMul(parts, host.min(powerOfTwoAtLeast(row), most));
+    Value *isWasteful =
+        builder.CreateICmpUGE(builder.CreateSub(covered, row), divideUp(covered, number(5)));
+    Value *lanes = divideUp(row, parts);
+    Value *rows = clamp(work(1), number(1), builder.CreateUDiv(blockThreads(), lanes));
+    threads[0] = builder.CreateSelect(isWasteful, lanes, threads[0]);
+    threads[1] = builder.CreateSelect(isWasteful, host.max(rows, number(1)), threads[1]);
   }
 
   void chooseTeams() {
@@ -249,6 +268,7 @@ unsigned maxThreadsOf(const Region &region, const KernelPlan &kernel) {
 Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host,
                        const Schedule &schedule) {
   Value *iterations = builder.getInt64(1);
+  Value *areLong = builder.getTrue();
   std::int64_t copies = 1;
   for (const CountedLoop &loop : facts.nest.loops) {
     const LoopSchedule &placed = schedule.of(loop);
@@ -259,8 +279,13 @@ Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host
       return builder.getTrue();
     iterations = builder.CreateMul(trips, iterations);
     copies *= placed.copies;
+    // Threads with fewer iterations than that take them one by one.
+    if (placed.copies > 1)
+      areLong = builder.CreateAnd(
+          builder.CreateICmpSGE(trips, builder.getInt64(std::int64_t{4} * placed.copies)), areLong);
   }
-  return builder.CreateICmpSGE(iterations, builder.getInt64(copies * threadsToFill));
+  return builder.CreateAnd(
+      builder.CreateICmpSGE(iterations, builder.getInt64(copies * threadsToFill)), areLong);
 }
 
 Value *emitSuits(IRBuilderBase &builder, HostEvaluator &host, const KernelPlan &alternative) {

@@ -75,7 +75,7 @@ struct Input {
     Counter,     ///< `value`, the counter of a loop that the host runs.
     Interleaves, ///< 1 if the launch is large enough for threads to take several iterations at
                  ///< once.
-    Backward,    ///< 1 if this launch numbers its blocks from the last.
+    Order,       ///< The gw_order of this launch, as one word.
     Frame,       ///< Memory for the values that pass from one kernel to another.
     Storage,     ///< Memory for the alloca `value`, which all the region's kernels share.
     Overflow,    ///< The parameters for which a launch has no room.
@@ -94,7 +94,7 @@ struct Input {
   llvm::Type *pointee = nullptr; ///< Of a DeviceCopy or a Result.
 
   [[nodiscard]] bool changesBetweenLaunches() const {
-    return kind == Kind::Counter || kind == Kind::Backward;
+    return kind == Kind::Counter || kind == Kind::Order;
   }
   bool operator==(const Input &) const = default;
 };

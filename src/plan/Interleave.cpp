@@ -1,6 +1,9 @@
 #include "plan/Interleave.h"
 
 #include "abi/gangway_simt.h"
+#include "plan/Footprint.h"
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -14,6 +17,14 @@ constexpr size_t smallBodyInstructions = 150;
 constexpr unsigned copiesOfSmallBody = 4;
 /// A contraction keeps this many bytes of sums in registers.
 constexpr std::uint64_t sumBytes = 128;
+/// More loads than this in each step take so many registers that they must save as many again.
+constexpr unsigned loadsOfStep = 8;
+/// The most that a thread takes of one array of records.
+constexpr std::int64_t recordBytes = 96;
+/// Each distinct row becomes a parameter, and the emitter has none for larger kernels.
+constexpr size_t stencilAccesses = 64;
+/// The most elements that a thread may have in hand: with a few iterations, and with twice as many.
+constexpr size_t stencilElements = 128, longStencilElements = 100;
 
 std::vector<Instruction *> instructionsOf(const CountedLoop &loop) {
   std::vector<Instruction *> all;
@@ -36,15 +47,19 @@ bool canInterleave(Facts &facts, const Schedule &schedule, const CountedLoop &lo
          });
 }
 
+void take(const CountedLoop &loop, unsigned copies, Schedule &schedule) {
+  LoopSchedule &placed = schedule.loops[&loop];
+  placed.copies = copies;
+  placed.consecutive = placed.spread.back().axis != 0;
+}
+
 /// Whether neighbouring iterations of `loop` read the same elements as they go through `inner`.
-bool sharesLoads(const Facts &facts, const CountedLoop &loop, const CountedLoop &inner) {
-  return any_of(facts.memory.in(inner), [&](const Access *access) {
-    const std::optional<Polynomial> &offset = access->offset;
-    return !access->writes && offset && !offset->coefficient(inner.counter).isZero() &&
-           offset->allAtoms([&](Value *atom) {
-             return atom != loop.counter && (!loop.defines(atom) || isa<PHINode>(atom));
-           });
-  });
+bool isShared(const Access &access, const CountedLoop &loop, const CountedLoop &inner) {
+  const std::optional<Polynomial> &offset = access.offset;
+  return !access.writes && offset && !offset->coefficient(inner.counter).isZero() &&
+         offset->allAtoms([&](Value *atom) {
+           return atom != loop.counter && (!loop.defines(atom) || isa<PHINode>(atom));
+         });
 }
 
 /// How far `access` moves in each iteration of `loop`, if it is a plain one that starts at a
@@ -73,10 +88,42 @@ bool pack(Facts &facts, const CountedLoop &loop, Schedule &schedule) {
   if (widest == 0 || widest > wideBytes / copiesOfSmallBody)
     return false;
   schedule.wide = std::move(wide);
-  schedule.loops[&loop].packed = true;
+  schedule.loops[&loop].consecutive = true;
   // With only one array to walk, a second access keeps enough in flight: 7% of a histogram's time.
   schedule.loops[&loop].copies =
       wideBytes / widest * (schedule.wide.size() == 1 && !schedule.wide[0]->writes ? 2 : 1);
+  return true;
+}
+
+/// Whether another of `all` does the same as `access` to the element after it.
+bool hasNeighbour(const Access &access, ArrayRef<const Access *> all) {
+  return any_of(all, [&](const Access *other) {
+    return other->object == access.object && other->writes == access.writes && other->offset &&
+           access.offset && (*other->offset - *access.offset).asConstant() == access.bytes;
+  });
+}
+
+/// Lets a thread move whole records, such as structures or triples, in wide accesses.
+bool packRecords(Facts &facts, const CountedLoop &loop, Schedule &schedule) {
+  const std::vector<const Access *> accesses = facts.memory.in(loop);
+  std::vector<const Access *> wide;
+  std::int64_t copies = 1;
+  std::int64_t longest = 0;
+  for (const Access *access : accesses) {
+    const std::int64_t step = constantStepOf(*access, loop).value_or(0);
+    if (step > 0)
+      wide.push_back(access);
+    if (std::cmp_greater(step, access->bytes) && std::cmp_less(access->bytes, wideBytes) &&
+        hasNeighbour(*access, accesses)) {
+      copies = std::max(copies, wideBytes / std::gcd(step, wideBytes));
+      longest = std::max(longest, step);
+    }
+  }
+  if (longest == 0 || copies > copiesOfSmallBody || longest * copies > recordBytes)
+    return false;
+  schedule.wide = std::move(wide);
+  schedule.loops[&loop].consecutive = copies > 1;
+  schedule.loops[&loop].copies = copies > 1 ? copies : 2;
   return true;
 }
 
@@ -86,19 +133,87 @@ void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop 
   std::uint64_t bytes = 0;
   for (const Carried &each : variant.of(inner).carried)
     bytes += each.phi->getDataLayout().getTypeAllocSize(each.phi->getType());
+  const std::vector<const Access *> accesses = facts.memory.in(inner);
   Band sharing;
   for (const CountedLoop *loop : spread)
-    if (canInterleave(facts, schedule, *loop) && sharesLoads(facts, *loop, inner))
+    if (canInterleave(facts, schedule, *loop) &&
+        any_of(accesses, [&](const Access *each) { return isShared(*each, *loop, inner); }))
       sharing.push_back(loop);
   const auto room = static_cast<unsigned>(bit_floor(sumBytes / std::max<std::uint64_t>(bytes, 8)));
   if (sharing.empty() || room < 2 || isShort(facts, inner))
     return;
   const unsigned fast = std::min(room, copiesOfSmallBody);
-  schedule.loops[sharing.back()].copies = fast;
-  if (sharing.size() > 1) {
-    schedule.loops[sharing[sharing.size() - 2]].copies = room / fast;
+  const CountedLoop *second = sharing.size() > 1 ? sharing[sharing.size() - 2] : nullptr;
+  const unsigned slow = second ? room / fast : 1;
+  unsigned loads = 0;
+  for (const Access *each : accesses)
+    loads += (isShared(*each, *sharing.back(), inner) ? 1 : fast) *
+             (second && isShared(*each, *second, inner) ? 1 : slow);
+  if (loads > loadsOfStep && 2 * loads > accesses.size() * fast * slow)
+    return;
+  take(*sharing.back(), fast, schedule);
+  if (second) {
+    take(*second, slow, schedule);
     schedule.mostLanes = GW_WARP_SIZE;
   }
+}
+
+/// Chooses the loop along which a stencil's neighbouring points share most of what they read.
+const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, const Band &spread,
+                                     Schedule &schedule) {
+  if (spread.size() < 2 || facts.memory.in(body).size() > stencilAccesses)
+    return nullptr;
+  const Footprint footprint(facts, body);
+  const size_t alone = footprint.count(body, 1);
+  const CountedLoop *best = nullptr;
+  size_t fewest = SIZE_MAX;
+  for (const CountedLoop *loop : drop_end(spread))
+    if (const size_t together = footprint.count(*loop, copiesOfSmallBody);
+        together < fewest && canInterleave(facts, schedule, *loop)) {
+      best = loop;
+      fewest = together;
+    }
+  const auto pays = [&](unsigned copies, size_t most, size_t percentLeft) {
+    const size_t together = footprint.count(*best, copies);
+    return together <= most && 100 * together <= percentLeft * alone * copies;
+  };
+  if (!best || !pays(copiesOfSmallBody, SIZE_MAX, 85))
+    return nullptr;
+  unsigned copies = copiesOfSmallBody;
+  if (spread.size() == 2 && alone > smallBodyAccesses && pays(2 * copies, longStencilElements, 55))
+    copies *= 2;
+  else if (fewest > stencilElements)
+    copies /= 2;
+  if (footprint.count(*best, copies) > stencilElements)
+    return nullptr;
+  take(*best, copies, schedule);
+  if (spread.size() == 3 && best == spread.front())
+    schedule.depthBytes = static_cast<std::int32_t>(footprint.bytesAlong(*best, copies));
+  return best;
+}
+
+/// Chooses a loop only to have more loads in flight.
+const CountedLoop *interleaveStream(Facts &facts, const CountedLoop &body, const Band &spread,
+                                    Schedule &schedule) {
+  const CountedLoop &lanes = *spread.back();
+  const CountedLoop *chosen = nullptr;
+  for (const CountedLoop *loop : spread)
+    if (canInterleave(facts, schedule, *loop) && (!chosen || crosses(facts, *loop, lanes, body)))
+      chosen = loop;
+  if (!chosen)
+    return nullptr;
+  std::uint64_t widest = 1;
+  for (const Access *access : facts.memory.in(body))
+    widest = std::max(widest, access->atomic ? 1 : access->bytes);
+  // Narrow elements need more loads to have as many bytes in flight.
+  take(*chosen,
+       copiesOfSmallBody *
+           (spread.size() == 1 ? 4 / bit_floor(std::min<std::uint64_t>(widest, 4)) : 1),
+       schedule);
+  // A warp spans several short rows, which had best be neighbours.
+  if (isShort(facts, lanes) && !crosses(facts, *chosen, lanes, body))
+    schedule.loops[chosen].consecutive = false;
+  return chosen;
 }
 
 } // namespace
@@ -106,46 +221,49 @@ void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop 
 void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, const Band &spread,
                       Schedule &schedule) {
   const CountedLoop &innermost = *band.back();
-  if (hasPrivateMemory(facts, *band.front()) || !isSmall(facts, innermost))
+  if (hasPrivateMemory(facts, *band.front()) ||
+      any_of(facts.memory.in(innermost), [](const Access *access) { return !access->bytes; }))
     return;
-  if (innermost.children.size() == 1 && innermost.children.front()->unconditional &&
-      innermost.children.front()->cycle->isInnermost())
+  if (isSmall(facts, innermost) && innermost.children.size() == 1 &&
+      innermost.children.front()->unconditional && innermost.children.front()->cycle->isInnermost())
     interleaveForReuse(facts, variant, *innermost.children.front(), spread, schedule);
-  if (!innermost.cycle->isInnermost())
+  const std::optional<size_t> size = writtenOutSize(facts, innermost);
+  if (!size)
     return;
-  const auto chosen = find_if(
-      spread, [&](const CountedLoop *loop) { return canInterleave(facts, schedule, *loop); });
-  if (chosen == spread.end() || (band.size() == 1 && pack(facts, innermost, schedule)))
+  const bool small = *size <= smallBodyInstructions && isSmall(facts, innermost);
+  if (band.size() == 1 && innermost.children.empty() && canInterleave(facts, schedule, innermost) &&
+      ((small && pack(facts, innermost, schedule)) ||
+       (*size <= 2 * smallBodyInstructions && packRecords(facts, innermost, schedule))))
     return;
-  std::uint64_t widest = 1;
-  for (const Access *access : facts.memory.in(innermost))
-    widest = std::max(widest, access->atomic ? 1 : access->bytes);
-  // Narrow elements need more loads to have as many bytes in flight.
-  schedule.loops[*chosen].copies =
-      copiesOfSmallBody *
-      (spread.size() == 1 ? 4 / bit_floor(std::min<std::uint64_t>(widest, 4)) : 1);
+  const CountedLoop *chosen = interleaveStencil(facts, innermost, spread, schedule);
+  if (!chosen && small)
+    chosen = interleaveStream(facts, innermost, spread, schedule);
+  if (!chosen)
+    return;
   const CountedLoop &lanes = *spread.back();
   LoopSchedule &placed = schedule.loops[&lanes];
   // Each lane reads a cache line of its own. On an H100, a whole warp of them is 30% slower for
   // floats. Half a warp that stores to parts of sectors is as bad.
-  if (crosses(facts, **chosen, lanes, innermost)) {
+  if (crosses(facts, *chosen, lanes, innermost)) {
     schedule.mostLanes = GW_WARP_SIZE / 2;
     placed.alignsEachRow = spread.size() == band.size() && isPlainBand(facts, band);
   }
   for (const Access *access : facts.memory.in(innermost))
     if (access->writes && access->offset && (&lanes == &innermost || placed.alignsEachRow) &&
-        *chosen != &lanes && has_single_bit(access->bytes) &&
+        chosen != &lanes && access->loop == &innermost && has_single_bit(access->bytes) &&
         facts.host.sample(access->offset->coefficient(lanes.counter)) ==
             static_cast<std::int64_t>(access->bytes))
       placed.alignedTo = access;
 }
 
 void interleaveInTeam(Facts &facts, const CountedLoop &loop, LoopSchedule &placed) {
-  if (loop.cycle->isInnermost() && isSmall(facts, loop) && !hasPrivateMemory(facts, loop) &&
-      none_of(instructionsOf(loop), [](const Instruction *each) { return hasEffect(*each); })) {
+  if (!loop.cycle->isInnermost() || !isSmall(facts, loop) || hasPrivateMemory(facts, loop))
+    return;
+  placed.repeatsAtEnd =
+      none_of(instructionsOf(loop), [](const Instruction *each) { return hasEffect(*each); });
+  if (placed.repeatsAtEnd || (facts.host.has(facts.host.tripsOf(loop)) && !isShort(facts, loop) &&
+                              !facts.nest.region.isStepped))
     placed.copies = copiesOfSmallBody;
-    placed.repeatsAtEnd = true;
-  }
 }
 
 } // namespace gangway

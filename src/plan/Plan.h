@@ -29,8 +29,9 @@ struct LoopSchedule {
   bool isFused = false;
   /// How many iterations a thread takes at once, with their instructions interleaved.
   unsigned copies = 1;
-  /// They are consecutive even along axis 0, so that one wide access serves them all.
-  bool packed = false;
+  /// They are consecutive, so that they share what they read or one wide access serves them all.
+  /// Otherwise they are a block apart, so that neighbouring threads still read neighbours.
+  bool consecutive = false;
   /// It has no effects, so a thread that has fewer iterations left can repeat one and ignore it.
   bool repeatsAtEnd = false;
   /// A store that steps with the loop. Iterations are rotated so that warps start on its lines.
@@ -47,7 +48,6 @@ struct LoopSchedule {
   /// On the CPU, how many iterations go through the inner loop together, if not 0.
   unsigned strip = 0;
 
-  [[nodiscard]] bool isConsecutive() const { return packed || spread.back().axis != 0; }
   [[nodiscard]] Axes threadAxes() const;
 };
 
@@ -101,16 +101,20 @@ struct Schedule {
   /// a team, and axis 1 the teams. Otherwise the runtime shapes the block to fit the loops.
   bool teams = false;
   unsigned mostLanes = 0;  ///< If not 0, a limit on axis 0 of a block that is not in teams.
+  bool anyBlock = false;   ///< Threads never work together, so a block may end within a warp.
   bool hasRows = false;    ///< Some loop is spread over teams, with loops for their lanes inside.
   bool hasWorkers = false; ///< And that loop is not spread over blocks.
+  /// If not 0, rows are read twice, and a team is wide enough to give a lane so many iterations.
+  unsigned iterationsOfLane = 0;
   /// Loops and guarded instructions that must be ordered against what other threads of the team do.
   std::set<const void *> fenced;
   std::vector<Tally> tallies;
   /// Interleaved iterations widen these, so the host interleaves only if their data is aligned.
   std::vector<const Access *> wide;
-  /// These two are for gw_launch_tuned.
+  /// These three are for gw_launch_tuned.
   std::int32_t leastRounds = 0;
   bool goesEitherWay = false;
+  std::int32_t depthBytes = 0;
   unsigned blockThreads = 0; ///< If not 0, the one size that a block can have.
   std::optional<Tiling> tiling;
   const CountedLoop *longSum = nullptr; ///< See LongSums.h.

@@ -17,6 +17,8 @@ constexpr Axes rows = axisBit(1);
 constexpr unsigned tallyingBlock = 1024;
 /// A block takes as long to hand in its sums as to go through a small body a few times.
 constexpr std::int32_t roundsOfLightReduction = 8;
+/// On an H100, twice as much pushes rows of doubles out of the cache, and half slows a softmax.
+constexpr std::uint64_t bytesOfRereadingLane = 32;
 
 class SimtScheduler {
 public:
@@ -46,6 +48,11 @@ public:
     else if (kernel.shared && isLightReduction(*kernel.shared))
       schedule.leastRounds = roundsOfLightReduction;
     schedule.goesEitherWay = tuned && kernel.shared && canGoEitherWay(*kernel.shared);
+    if (!schedule.goesEitherWay || !schedule.anyBlock ||
+        !facts.nest.region.directive().numGangs.empty())
+      schedule.depthBytes = 0;
+    if (tuned && schedule.hasRows)
+      widenForRereading();
     if (schedule.teams)
       findFences();
     return std::move(schedule);
@@ -91,6 +98,20 @@ private:
     return !facts.nest.region.isStepped && schedule.tallies.empty() && shared.carried().empty() &&
            shared.arrayReductions.empty() && !isUneven(shared) && !anyInside(shared, isUneven) &&
            (facts.nest.region.directive().numGangs.empty() || gangsAreOnlyALimit(facts, kernel));
+  }
+
+  /// Wide teams have few rows in hand at once, so a second loop finds its row in the cache.
+  void widenForRereading() {
+    DenseMap<const Object *, const CountedLoop *> first;
+    for (const Access *access :
+         kernel.shared ? facts.memory.in(*kernel.shared) : std::vector<const Access *>())
+      if (const CountedLoop *loop = access->loop;
+          schedule.of(*loop).threadAxes() == lanes && access->offset && access->object->capture &&
+          !access->offset->coefficient(loop->counter).isZero() &&
+          !access->offset->coefficient(kernel.shared->counter).isZero() &&
+          first.try_emplace(access->object, loop).first->second != loop && access->reads)
+        schedule.iterationsOfLane =
+            divideCeil(bytesOfRereadingLane, std::max<std::uint64_t>(access->bytes, 4));
   }
 
   /// Whether a team could share the memory that an iteration of `loop` allocates.
@@ -161,6 +182,10 @@ private:
     LoopSchedule &leader = schedule.loops[band.front()];
     leader.leadsBand = leader.acrossGangs = true;
     leader.bandAxes = used;
+    schedule.anyBlock = tuned && others.size() > 1 && isPlainBand(facts, band) &&
+                        none_of(facts.memory.in(*band.front()), [](const Access *access) {
+                          return access->atomic || !access->bytes;
+                        });
     if (tuned)
       interleaveOnGrid(facts, variant, band, others, schedule);
   }

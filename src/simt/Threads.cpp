@@ -1,6 +1,7 @@
 #include "simt/Threads.h"
 
 #include "abi/gangway_simt.h"
+#include "abi/gangway_tuning.h"
 #include "support/Calls.h"
 
 #include <llvm/IR/Module.h>
@@ -56,6 +57,48 @@ Value *Threads::synchronise(const char *name, Type *result, ArrayRef<Value *> wi
   return made;
 }
 
+void Threads::numberBlocksBy(Value *order, bool mayHaveBands) {
+  Type *word = builder.getInt32Ty();
+  const auto field = [&](size_t offset, size_t bytes) {
+    return builder.CreateZExt(builder.CreateTrunc(builder.CreateLShr(order, CHAR_BIT * offset),
+                                                  builder.getIntNTy(CHAR_BIT * bytes)),
+                              word);
+  };
+  Values grid; // The three indices, and then the three counts.
+  for (const char *name : {"gw_simt_block_index", "gw_simt_grid_size"})
+    for (unsigned axis = 0; axis < 3; ++axis)
+      grid.push_back(builder.CreateTrunc(query(name, axis), word));
+  if (mayHaveBands) {
+    Value *height = field(offsetof(gw_order, height), sizeof(gw_order::height));
+    const auto inBands = [&] {
+      Value *width = field(offsetof(gw_order, width), sizeof(gw_order::width));
+      Value *reciprocal = field(offsetof(gw_order, reciprocal), sizeof(gw_order::reciprocal));
+      Value *product = builder.CreateMul(builder.CreateZExt(grid[0], order->getType()),
+                                         builder.CreateZExt(reciprocal, order->getType()));
+      Value *row = builder.CreateTrunc(builder.CreateLShr(product, 31), word);
+      return Values{builder.CreateSub(grid[0], builder.CreateMul(row, width)),
+                    builder.CreateAdd(builder.CreateMul(grid[2], height), row),
+                    grid[1],
+                    width,
+                    builder.CreateMul(grid[5], height),
+                    grid[4]};
+    };
+    grid = emitIf(builder, builder.CreateIsNotNull(height), inBands, [&] { return grid; });
+  }
+  Value *isBackward =
+      builder.CreateIsNotNull(field(offsetof(gw_order, backward), sizeof(gw_order::backward)));
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    // The mask changes nothing, and tells LLVM that the number is still small.
+    const auto widen = [&](Value *number) {
+      return builder.CreateZExt(builder.CreateAnd(number, axis == 0 ? INT32_MAX : (1 << 17) - 1),
+                                order->getType());
+    };
+    Value *fromLast = builder.CreateAdd(grid[3 + axis], builder.CreateNot(grid[axis]));
+    blockIndices.at(axis) = widen(builder.CreateSelect(isBackward, fromLast, grid[axis]));
+    blockCounts.at(axis) = widen(grid[3 + axis]);
+  }
+}
+
 Value *Threads::index(Dimension dimension) {
   if (gang)
     return builder.CreateLoad(
@@ -63,13 +106,8 @@ Value *Threads::index(Dimension dimension) {
         builder.CreateConstGEP1_32(builder.getInt64Ty(), gang, dimension.axis));
   if (dimension.of == Of::Thread)
     return query("gw_simt_thread_index", dimension.axis);
-  Value *block = query("gw_simt_block_index", dimension.axis);
-  if (!isBackward)
-    return block;
-  // The mask changes nothing, and tells LLVM that the number is still small.
-  Value *last = builder.CreateSub(size(dimension), builder.getInt64(1));
-  return builder.CreateAnd(builder.CreateSelect(isBackward, builder.CreateSub(last, block), block),
-                           dimension.axis == 0 ? INT32_MAX : UINT16_MAX);
+  Value *own = blockIndices.at(dimension.axis);
+  return own ? own : query("gw_simt_block_index", dimension.axis);
 }
 
 Value *Threads::size(Dimension dimension) {
@@ -77,8 +115,10 @@ Value *Threads::size(Dimension dimension) {
     return builder.CreateLoad(
         builder.getInt64Ty(),
         builder.CreateConstGEP1_32(builder.getInt64Ty(), gangs, dimension.axis));
-  return query(dimension.of == Of::Block ? "gw_simt_grid_size" : "gw_simt_block_size",
-               dimension.axis);
+  if (dimension.of == Of::Thread)
+    return query("gw_simt_block_size", dimension.axis);
+  Value *own = blockCounts.at(dimension.axis);
+  return own ? own : query("gw_simt_grid_size", dimension.axis);
 }
 
 Value *Threads::index(ArrayRef<Dimension> slowestFirst) {

@@ -21,8 +21,8 @@ public:
 
   [[nodiscard]] Axes axes() const { return all; }
 
-  /// From here on, blocks count down from the last if `condition` holds.
-  void numberBackwardIf(llvm::Value *condition) { isBackward = condition; }
+  /// From here on, blocks have the numbers that `order` says, which is a gw_order in one word.
+  void numberBlocksBy(llvm::Value *order, bool mayHaveBands);
 
   /// These return 64-bit numbers.
   llvm::Value *index(Dimension dimension);
@@ -63,7 +63,7 @@ private:
   Axes all = 0;
   llvm::Value *gang = nullptr;
   llvm::Value *gangs = nullptr;
-  llvm::Value *isBackward = nullptr;
+  std::array<llvm::Value *, 3> blockIndices{}, blockCounts{}; ///< If they are not the hardware's.
   /// Where the last barrier ended, and whose it was.
   llvm::BasicBlock *barrierBlock = nullptr;
   size_t barrierPosition = 0;

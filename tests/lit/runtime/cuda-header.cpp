@@ -87,6 +87,7 @@ void check(Attribute value) {
     ROW(MaxPitch, MAX_PITCH)
     ROW(RegistersPerBlock, MAX_REGISTERS_PER_BLOCK)
     ROW(Multiprocessors, MULTIPROCESSOR_COUNT)
+    ROW(CacheBytes, L2_CACHE_SIZE)
     ROW(CanMapHostMemory, CAN_MAP_HOST_MEMORY)
     ROW(ThreadsPerMultiprocessor, MAX_THREADS_PER_MULTIPROCESSOR)
     ROW(UnifiedAddressing, UNIFIED_ADDRESSING)

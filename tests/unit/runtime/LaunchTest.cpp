@@ -18,11 +18,11 @@ gw_shape gangsOf(std::int64_t gangs, std::int64_t threads) {
 TEST_F(Launch, LargeKernelsTakeTurnsToGoBackward) {
   std::string ways;
   const auto go = [&](std::int64_t gangs, bool canTurn) {
-    std::int32_t backward = 0;
+    gw_order order{};
     construct([&](gw_construct *current) {
-      launch(current, gangsOf(gangs, 128), nothing, canTurn ? &backward : nullptr);
+      launch(current, gangsOf(gangs, 128), nothing, canTurn ? &order : nullptr);
     });
-    ways += backward ? '<' : '>';
+    ways += order.backward ? '<' : '>';
   };
   go(100, false);
   go(100, true);

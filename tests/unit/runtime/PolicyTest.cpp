@@ -62,6 +62,27 @@ TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
   EXPECT_EQ(blocksFor(1'000'000, 600, 8), blocksFor(1'000'000, 0, 8));
 }
 
+TEST(Shape, BandsCoverTheGridAndFitTheCache) {
+  constexpr int depthBytes = 80, cacheBytes = 48 << 20;
+  for (const std::int64_t width : {1, 3, 7, 100, 2047, 2049}) {
+    for (const std::int64_t down : {1, 17, 250, 1001, 65535}) {
+      const Grid whole{{width, down, 9}, {128, 2, 1}};
+      const std::int64_t rowBytes = width * 256 * depthBytes;
+      gw_order order{};
+      const Grid grid = inBands(whole, depthBytes, cacheBytes, order);
+      if (!order.height) {
+        EXPECT_EQ(grid.blocks, whole.blocks);
+        EXPECT_TRUE(rowBytes * down <= cacheBytes / 2 || down == 1 || width > 2048);
+        continue;
+      }
+      EXPECT_EQ(grid.blocks, (Extent{width * order.height, 9, (down - 1) / order.height + 1}));
+      EXPECT_TRUE(rowBytes * order.height <= cacheBytes / 3 || order.height <= 16);
+      for (std::int64_t block = 0; block < grid.blocks[0]; ++block)
+        ASSERT_EQ(block * order.reciprocal >> 31, block / order.width);
+    }
+  }
+}
+
 TEST(Pool, WastesAtMostAnEighth) {
   for (std::size_t bytes = 2048; bytes < std::size_t{1} << 40; bytes = (bytes * 5 / 3) + 1) {
     EXPECT_GE(Pool::capacityFor(bytes), bytes);

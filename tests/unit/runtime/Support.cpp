@@ -1,7 +1,5 @@
 #include "Support.h"
 
-#include "abi/gangway_tuning.h"
-
 #include <deque>
 
 namespace {
@@ -82,10 +80,10 @@ void launch(gw_construct *construct, int blocks, int threads, const std::functio
 }
 
 void launch(gw_construct *construct, const gw_shape &shape, const std::function<void()> &body,
-            std::int32_t *backward) {
+            gw_order *order) {
   static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr};
   Parameters parameters{{}, &body};
-  gw_launch_tuned(construct, &kernel, &shape, &parameters, 0, backward);
+  gw_launch_tuned(construct, &kernel, &shape, &parameters, 0, 0, order);
 }
 
 void run(int blocks, int threads, const std::function<void()> &body) {

@@ -3,6 +3,7 @@
 
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_image.h"
+#include "abi/gangway_tuning.h"
 #include "include/openacc.h"
 
 #include <gtest/gtest.h>
@@ -39,7 +40,7 @@ void directive(void (*call)(gw_construct *, gw_data *, std::int64_t), gw_data re
 /// Launches a kernel in which every thread runs `body`, which must outlive it.
 void launch(gw_construct *construct, int blocks, int threads, const std::function<void()> &body);
 void launch(gw_construct *construct, const gw_shape &shape, const std::function<void()> &body,
-            std::int32_t *backward = nullptr);
+            gw_order *order = nullptr);
 /// The same, and waits.
 void run(int blocks, int threads, const std::function<void()> &body);
 
