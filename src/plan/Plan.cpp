@@ -33,7 +33,7 @@ Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) 
   variant.verdicts = std::move(verdicts);
   partition(facts, variant);
   for (KernelPlan &kernel : variant.kernels) {
-    kernel.simt = scheduleForSimt(facts, variant, kernel, tuned);
+    kernel.simt = scheduleForSimt(facts, variant, kernel);
     kernel.cpu = scheduleForCpu(facts, variant, kernel);
     if (tuned)
       addAlternatives(facts, variant, kernel);

@@ -22,8 +22,8 @@ constexpr std::uint64_t bytesOfRereadingLane = 32;
 
 class SimtScheduler {
 public:
-  SimtScheduler(Facts &facts, const Variant &variant, const KernelPlan &kernel, bool tuned)
-      : facts(facts), variant(variant), kernel(kernel), tuned(tuned) {}
+  SimtScheduler(Facts &facts, const Variant &variant, const KernelPlan &kernel)
+      : facts(facts), variant(variant), kernel(kernel) {}
 
   Schedule run() {
     const std::vector<const CountedLoop *> loops = topLoops(kernel);
@@ -287,15 +287,14 @@ private:
   Facts &facts;
   const Variant &variant;
   const KernelPlan &kernel;
-  bool tuned;
+  bool tuned = !variant.isFallback;
   Schedule schedule;
 };
 
 } // namespace
 
-Schedule scheduleForSimt(Facts &facts, const Variant &variant, const KernelPlan &kernel,
-                         bool tuned) {
-  return SimtScheduler(facts, variant, kernel, tuned).run();
+Schedule scheduleForSimt(Facts &facts, const Variant &variant, const KernelPlan &kernel) {
+  return SimtScheduler(facts, variant, kernel).run();
 }
 
 } // namespace gangway

@@ -1,5 +1,5 @@
 """Nests that reach the planner's special schedules, at sizes that leave remainders: products,
-all-pairs loops, long sums, interleaved streams and histograms.
+all-pairs loops, long sums, interleaved streams, stencils, records and histograms.
 
 The sizes of a large program lie just past the thresholds in src/lower/Shape.cpp.
 """
@@ -19,13 +19,17 @@ class Shapes:
 
     def counter(self, large):
         """Its size is `large` or a little more, in a large program."""
-        choices, name = self.choices, self.host.name("i")
+        choices = self.choices
         value = (
             large + choices.below(min(large, 70) // 4 + 1)
             if self.is_large
             else 1 + choices.below(19)
         )
-        self.sizes[name] = self.host.size(value, choices.chance(0.2))
+        return self.counter_of(value, choices.chance(0.2))
+
+    def counter_of(self, size, is_constant):
+        name = self.host.name("i")
+        self.sizes[name] = self.host.size(size, is_constant)
         if self.language.is_fortran:
             self.host.work.locals.append(self.language.declare(INT, name))
         return name
@@ -116,6 +120,36 @@ class Shapes:
             body = self.language.branch(f"{source(*outer)} > 40", body)
         return outer, body
 
+    def stencil(self):
+        choices = self.choices
+        sizes = choices.pick([[513, 513], [7501, 35], [17, 67, 131], [16, 257, 33]])
+        outer, width = [self.counter(size) for size in sizes], choices.pick([3, 2, 5])
+        padded = [self.counter_of(self.sizes[each].value + width - 1, False) for each in outer]
+        source = self.array(padded, is_input=True)
+        if choices.chance(0.5):
+            points = [
+                source(*(plus(each, choices.below(width)) for each in outer))
+                for _ in choices.many(3, 14)
+            ]
+            return outer, self.stored(outer)(" + ".join(points))
+        taps = {each: self.counter_of(width, True) for each in choices.shuffled(outer)[:2]}
+        point = source(*(f"{each} + {taps[each]}" if each in taps else each for each in outer))
+        target, (slow, fast) = self.array(outer)(*outer), taps.values()
+        update = self.language.assign(target, f"{target} + {point} * {self.input(slow, fast)}")
+        return outer, self.loop(slow, self.loop(fast, [update]))
+
+    def records(self):
+        choices, body, i = self.choices, [], self.counter(131073)
+        self.type = choices.pick([INT, DOUBLE])
+        width = choices.pick([3, 2, 4, 5])
+        field = self.counter_of(width, True)
+        source, target = self.array([i, field], is_input=True), self.array([i, field])
+        for _ in choices.many(2, 6):
+            left, right = target(i, str(choices.below(width))), source(i, str(choices.below(width)))
+            update = [self.language.assign(left, choices.pick([f"{left} + {right}", right]))]
+            body += self.language.branch(f"{right} > 40", update) if choices.chance(0.2) else update
+        return [i], body
+
     def histogram(self):
         choices, language, body = self.choices, self.language, []
         outer = [self.counter(size) for size in choices.pick([[3001], [37, 101], [3, 17, 33]])]
@@ -138,6 +172,8 @@ class Shapes:
                 self.histogram: 6,
                 self.long_sum: 5,
                 self.stream: 3,
+                self.stencil: 4,
+                self.records: 2,
                 self.product: 3,
                 self.all_pairs: 0.4,
             }
