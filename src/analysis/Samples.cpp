@@ -17,12 +17,13 @@ Sample::Sample(Facts &facts, const Constraints &domain, const Polynomial &distan
                unsigned kind)
     : facts(facts) {
   const std::int64_t longest = chooseBounds(domain, kind);
-  chooseStrides(distance, rows == Rows::Packed ? std::optional(longest + halo) : std::nullopt);
+  const std::int64_t beyond =
+      chooseStrides(distance, rows == Rows::Packed ? std::optional(longest + halo) : std::nullopt);
   // What is left shifts one access against the other.
+  const std::int64_t far = std::max(longest * longest, beyond);
   for (const Atom &atom : distance.atoms())
-    values.try_emplace(atom, rows == Rows::Packed
-                                 ? upperBound / 2 + kind
-                                 : longest * longest * static_cast<std::int64_t>(values.size()));
+    values.try_emplace(atom, rows == Rows::Packed ? upperBound / 2 + kind
+                                                  : far * static_cast<std::int64_t>(values.size()));
 }
 
 std::int64_t Sample::operator()(const Atom &atom) const {
@@ -55,17 +56,27 @@ std::int64_t Sample::chooseBounds(const Constraints &domain, unsigned kind) {
   return longest;
 }
 
-/// Makes each product that multiplies a counter `rowLength` times the one before it.
-void Sample::chooseStrides(const Polynomial &distance, std::optional<std::int64_t> rowLength) {
-  std::set<std::pair<size_t, Polynomial::Monomial>> strides;
+/// Makes each product that multiplies a counter `rowLength` times the one before it. Those with a
+/// loop's bound in them come first, so that no loop grows to reach across another stride.
+/// Returns what the next would be, or 0 if there are none or they are too long.
+std::int64_t Sample::chooseStrides(const Polynomial &distance,
+                                   std::optional<std::int64_t> rowLength) {
+  std::set<std::tuple<bool, size_t, Polynomial::Monomial>> strides;
+  const auto isBound = [&](const Atom &atom) { return values.contains(atom); };
   for (const auto &[monomial, factor] : distance.terms()) {
     Polynomial::Monomial stride;
     copy_if(monomial, std::back_inserter(stride), [&](const Atom &atom) { return isKnown(atom); });
     if (!stride.empty() && stride.size() < monomial.size())
-      strides.emplace(stride.size(), stride);
+      strides.emplace(none_of(stride, isBound), stride.size(), stride);
   }
+  const bool hasShift = any_of(distance.atoms(), [&](const Atom &atom) {
+    return isKnown(atom) && !isBound(atom) && none_of(strides, [&](const auto &stride) {
+             return is_contained(std::get<Polynomial::Monomial>(stride), atom);
+           });
+  });
   const std::int64_t roomy =
-      std::int64_t{1} << std::min(mostBits, addressBits / std::max<size_t>(strides.size(), 1));
+      std::int64_t{1} << std::min(mostBits,
+                                  addressBits / std::max<size_t>(strides.size() + hasShift, 1));
   const std::int64_t length = std::min(rowLength.value_or(roomy), roomy);
   std::int64_t reached = 1;
   std::set<Atom> chosen;
@@ -74,7 +85,7 @@ void Sample::chooseStrides(const Polynomial &distance, std::optional<std::int64_
       reached = values[atom] = *bytes;
       chosen.insert(atom);
     }
-  for (const auto &[size, stride] : strides) {
+  for (const auto &[hasNoBound, size, stride] : strides) {
     Polynomial::Monomial ordered = stride;
     partition(ordered, [&](const Atom &atom) { return chosen.contains(atom); });
     std::int64_t product = 1;
@@ -82,10 +93,12 @@ void Sample::chooseStrides(const Polynomial &distance, std::optional<std::int64_
       if (chosen.insert(atom).second)
         values[atom] = std::max<std::int64_t>(reached / product, 1) * length;
       if (MulOverflow(product, values[atom], product) || product > std::int64_t{1} << addressBits)
-        return;
+        return 0;
     }
     reached = std::max(reached, product);
   }
+  return strides.empty() || reached > (std::int64_t{1} << addressBits) / length ? 0
+                                                                                : reached * length;
 }
 
 } // namespace gangway

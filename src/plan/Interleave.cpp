@@ -1,7 +1,7 @@
 #include "plan/Interleave.h"
 
 #include "abi/gangway_simt.h"
-#include "plan/Footprint.h"
+#include "plan/WorkingSet.h"
 
 #include <numeric>
 
@@ -163,18 +163,18 @@ const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, cons
                                      Schedule &schedule) {
   if (spread.size() < 2 || facts.memory.in(body).size() > stencilAccesses)
     return nullptr;
-  const Footprint footprint(facts, body);
-  const size_t alone = footprint.count(body, 1);
+  const WorkingSet touched(facts, body);
+  const size_t alone = touched.count(body, 1);
   const CountedLoop *best = nullptr;
   size_t fewest = SIZE_MAX;
   for (const CountedLoop *loop : drop_end(spread))
-    if (const size_t together = footprint.count(*loop, copiesOfSmallBody);
+    if (const size_t together = touched.count(*loop, copiesOfSmallBody);
         together < fewest && canInterleave(facts, schedule, *loop)) {
       best = loop;
       fewest = together;
     }
   const auto pays = [&](unsigned copies, size_t most, size_t percentLeft) {
-    const size_t together = footprint.count(*best, copies);
+    const size_t together = touched.count(*best, copies);
     return together <= most && 100 * together <= percentLeft * alone * copies;
   };
   if (!best || !pays(copiesOfSmallBody, SIZE_MAX, 85))
@@ -184,11 +184,11 @@ const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, cons
     copies *= 2;
   else if (fewest > stencilElements)
     copies /= 2;
-  if (footprint.count(*best, copies) > stencilElements)
+  if (touched.count(*best, copies) > stencilElements)
     return nullptr;
   take(*best, copies, schedule);
   if (spread.size() == 3 && best == spread.front())
-    schedule.depthBytes = static_cast<std::int32_t>(footprint.bytesAlong(*best, copies));
+    schedule.depthBytes = static_cast<std::int32_t>(touched.bytesAlong(*best, copies));
   return best;
 }
 

@@ -44,9 +44,9 @@ static long rows(int gangs, int n) {
 }
 
 int main(void) {
-  // CHECK: function=planes {{.*}} grid=1x10x40 block=64x4
+  // CHECK: function=planes {{.*}} grid=1x7x40 block=40x6
   planes(N, N);
-  // CHECK: function=planes {{.*}} grid=1x1x3 block=64x4
+  // CHECK: function=planes {{.*}} grid=1x1x3 block=40x6
   planes(3, N);
   // CHECK: function=fixed {{.*}} grid=40 block=32x2
   fixed(N);

@@ -1,4 +1,4 @@
-#include "plan/Footprint.h"
+#include "plan/WorkingSet.h"
 
 using namespace llvm;
 
@@ -14,7 +14,7 @@ std::int64_t shortTrips(Facts &facts, const CountedLoop &loop) {
 
 } // namespace
 
-Footprint::Footprint(Facts &facts, const CountedLoop &body) : facts(facts) {
+WorkingSet::WorkingSet(Facts &facts, const CountedLoop &body) : facts(facts) {
   const std::vector<const Access *> accesses = facts.memory.in(body);
   for (const Access *access : accesses) {
     std::vector<Polynomial> offsets{access->offset.value_or(Polynomial())};
@@ -35,7 +35,7 @@ Footprint::Footprint(Facts &facts, const CountedLoop &body) : facts(facts) {
   }
 }
 
-size_t Footprint::count(const CountedLoop &loop, unsigned iterations) const {
+size_t WorkingSet::count(const CountedLoop &loop, unsigned iterations) const {
   std::set<std::pair<const Object *, std::uint64_t>> elements;
   size_t others = 0;
   for (const auto &[access, offset, isShareable] : touches) {
@@ -48,7 +48,7 @@ size_t Footprint::count(const CountedLoop &loop, unsigned iterations) const {
   return elements.size() + others;
 }
 
-std::uint64_t Footprint::bytesAlong(const CountedLoop &loop, unsigned iterations) const {
+std::uint64_t WorkingSet::bytesAlong(const CountedLoop &loop, unsigned iterations) const {
   std::map<const Object *, Polynomial> origins;
   std::set<std::pair<const Object *, double>> planes;
   std::uint64_t bytes = 0;

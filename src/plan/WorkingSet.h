@@ -6,10 +6,10 @@
 
 namespace gangway {
 
-class Footprint {
+class WorkingSet {
 public:
   /// Of one iteration of `body`, with the short loops in it written out.
-  Footprint(Facts &facts, const CountedLoop &body);
+  WorkingSet(Facts &facts, const CountedLoop &body);
 
   /// In so many consecutive iterations of `loop`, which encloses the body.
   [[nodiscard]] size_t count(const CountedLoop &loop, unsigned iterations) const;
