@@ -47,7 +47,8 @@ class Shapes:
 
     def loop(self, counter, body):
         form = self.choices.weighted({"plain": 6, "late": 1, "down": 1})
-        first, step = "1" if form == "late" else "0", -1 if form == "down" else 1
+        first = "1" if form == "late" and self.sizes[counter].value > 1 else "0"
+        step = -1 if form == "down" else 1
         return self.language.loop(counter, first, self.sizes[counter].text, body, step)
 
     def summed(self, counter, terms, store, guard=None):
