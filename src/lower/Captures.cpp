@@ -217,7 +217,7 @@ public:
       Value *offset = bring(input.capture->sectionOffset);
       Value *bytes = bring(input.capture->sectionBytes);
       AllocaInst *own =
-          builder.CreateAlloca(builder.getInt8Ty(), bytes, input.capture->variable.name);
+          builder.CreateAlloca(builder.getInt8Ty(), bytes, input.capture->variable.name + ".own");
       own->setAlignment(Align(16));
       addTag(*own, tags::gangPrivate);
       data->replaceAllUsesWith(builder.CreatePtrAdd(own, builder.CreateNeg(offset)));
@@ -290,7 +290,8 @@ private:
   void passByCopy(AllocaInst &variable, CallInst &call, bool takeBack) {
     builder.SetInsertPoint(&call);
     IRBuilder<> after(call.getNextNode());
-    AllocaInst *copy = allocateOnEntry(builder, variable.getAllocatedType(), variable.getName());
+    AllocaInst *copy = allocateOnEntry(builder, variable.getAllocatedType(),
+                                       variable.hasName() ? variable.getName() + ".passed" : "");
     builder.CreateLifetimeStart(copy);
     for (const auto &[offset, part] :
          partsOf(variable.getAllocatedType(), function.getDataLayout())) {

@@ -82,7 +82,7 @@ void lowerHostData(Marker &marker, Diagnostics &diagnostics) {
       diagnostics.unsupported(marker.directive.location, "'use_device(" + clause.text + ")'");
     } else if (holder) {
       const std::uint64_t bytes = cast<ConstantInt>(holderBytes)->getZExtValue();
-      Value *copy = allocateBytes(builder, bytes, variable ? variable->name : "");
+      Value *copy = allocateBytes(builder, bytes, variable ? variable->name + ".device" : "");
       Value *given = builder.CreateIsNotNull(holder);
       builder.CreateMemMove(copy, MaybeAlign(), builder.CreateSelect(given, holder, copy),
                             MaybeAlign(), bytes);

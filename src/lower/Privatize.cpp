@@ -97,7 +97,7 @@ public:
     Value *address = variable ? marker[variable->address] : marker[clause.base];
     if (!inConstruct && !isa<AllocaInst>(address) && variable) {
       AllocaInst *own =
-          allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name);
+          allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name + ".own");
       replaceAddress(body, address, own);
       address = own;
     }

@@ -144,7 +144,8 @@ struct Region {
   [[nodiscard]] const Input *inputOf(const llvm::Value *value) const;
 };
 
-/// The name that the user gave the variable from which SROA made `value`.
+/// The name that the user gave the variable from which SROA made `value`. Whoever names a value
+/// after a variable adds a dot and a word, since LLVM appends digits to a name that is taken.
 std::string variableName(const llvm::Value &value);
 
 } // namespace gangway

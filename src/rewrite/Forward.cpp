@@ -42,7 +42,7 @@ void forward(Draft &draft, const Access &load, const Access &store, const Counte
   start->addIncoming(first, first->getParent());
   start->addIncoming(Constant::getNullValue(first->getType()), parts.preheader);
   builder.SetInsertPoint(parts.header->begin());
-  PHINode *previous = builder.CreatePHI(first->getType(), 2, load.object->name);
+  PHINode *previous = builder.CreatePHI(first->getType(), 2, load.object->name + ".previous");
   addTag(*previous, tags::forwarded);
   previous->addIncoming(start, start->getParent());
   previous->addIncoming(draft[store.at]->getOperand(0), parts.increment->getParent());

@@ -46,7 +46,7 @@ public:
     const LoopParts parts = draft.partsOf(loop);
     Function &function = *parts.header->getParent();
     IRBuilder<> builder(&function.getEntryBlock().front());
-    AllocaInst *own = builder.CreateAlloca(type, nullptr, store.object->name);
+    AllocaInst *own = builder.CreateAlloca(type, nullptr, store.object->name + ".own");
     for (const Access *use : uses)
       draft[use->at]->setOperand(use->writes ? 1 : 0, own);
 

@@ -8,6 +8,7 @@
 //                             over a name there that is not declared
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 #include "frontend/c/Dialect.h"
+#include "frontend/c/LocalNames.h"
 #include "frontend/c/Rewriter.h"
 
 #include <clang/Driver/Compilation.h>
@@ -74,6 +75,8 @@ public:
   void finish() const {
     rewriter.finish(*generator.GetModule());
     declarations.annotate(generator);
+    if (!pragmas.empty())
+      nameLocals(generator);
   }
 
 private:

@@ -3,9 +3,12 @@
 #include "frontend/fortran/ir/Steps.h"
 #include "markers/Check.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 
 using namespace llvm;
 
@@ -144,6 +147,26 @@ void writeMarkers(Unit &unit, Module &module) {
       function.eraseFromParent();
 }
 
+/// Reports speak of a local variable by the name of its memory, which the translation drops.
+void nameLocals(const Unit &unit, Module &module) {
+  mlir::ModuleOp translated = unit.module;
+  for (auto source : translated.getOps<mlir::LLVM::LLVMFuncOp>()) {
+    SmallVector<mlir::StringAttr> names;
+    source.walk([&](mlir::LLVM::AllocaOp memory) {
+      names.push_back(memory->getAttrOfType<mlir::StringAttr>("bindc_name"));
+    });
+    SmallVector<Instruction *> locals;
+    if (Function *function = module.getFunction(source.getName()))
+      copy_if(make_pointer_range(instructions(*function)), std::back_inserter(locals),
+              IsaPred<AllocaInst>);
+    // The order pairs them, unless OpenMP has moved some to other functions.
+    if (locals.size() == names.size())
+      for (const auto [local, name] : zip_equal(locals, names))
+        if (name && !name.empty() && isAlpha(name.getValue().front()))
+          local->setName(name.getValue() + ".local");
+  }
+}
+
 void annotate(const Unit &unit, Module &module) {
   for (const auto &[symbol, routine] : unit.routines)
     if (Function *function = module.getFunction(unit.linkName(symbol)))
@@ -159,6 +182,7 @@ void annotate(const Unit &unit, Module &module) {
 } // namespace
 
 void finishModule(Unit &unit, Module &module) {
+  nameLocals(unit, module);
   writeMarkers(unit, module);
   annotate(unit, module);
   if (module.getFunction(checkName))
