@@ -8,6 +8,7 @@
 #include <llvm/Support/Regex.h>
 
 #include <array>
+#include <optional>
 
 namespace gangway::fortran {
 namespace {
@@ -266,7 +267,7 @@ private:
                           .Case("host", directive.ends_with("loop") ? "seq" : "host")
                           .Default(name);
     meant == word ? keep(word) : put(meant, word);
-    if (name.starts_with("update"))
+    if (name.starts_with("update") && !operands.empty())
       modifiers[text.size()] = {name == "updatein", name == "updateout"};
     if (!meant.consume_front("present_or_") && (meant.starts_with("pc")))
       meant = meant.drop_front();
@@ -283,12 +284,25 @@ private:
     keep(operands);
   }
 
-  void takeModifiers(StringRef clause, StringRef &operands) {
+  /// Takes a list of words and the colon after it from the start of `operands`, and returns the
+  /// list.
+  static std::optional<StringRef> takeList(StringRef &operands) {
     const StringRef list = operands.take_while(
         [](char letter) { return isWordLetter(letter) || letter == ',' || letter == ' '; });
     if (!operands.drop_front(list.size()).starts_with(":"))
-      return;
+      return std::nullopt;
     operands = operands.drop_front(list.size() + 1);
+    return list;
+  }
+
+  void takeModifiers(StringRef clause, StringRef &operands) {
+    const std::optional<StringRef> first = takeList(operands);
+    if (!first)
+      return;
+    const StringRef list = *first;
+    if (const std::optional<StringRef> second = takeList(operands))
+      error(*second, "'" + clause + "' takes one list of modifiers; separate them with commas");
+    StringRef kept;
     const bool in = clause == "copy" || clause == "copyin";
     const bool out = clause == "copy" || clause == "copyout";
     Modifiers &taken = modifiers[text.size() - 1];
@@ -301,11 +315,14 @@ private:
       } else if (word == "capture") {
         taken.capture = true;
       } else if ((word == "zero" && !in) || (word == "readonly" && clause == "copyin")) {
-        keep(word);
-        put(":", word);
+        kept = word;
       } else {
         error(list, "'" + word + "' is not a modifier of '" + clause + "'");
       }
+    }
+    if (!kept.empty()) {
+      keep(kept);
+      put(":", kept);
     }
     // The text must differ from the old one, to be installed.
     put(" ", list);
