@@ -324,7 +324,14 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
   // Where the number of gangs cannot be observed, the CPU uses one for each core.
   const bool exact = kernel.gangs == KernelPlan::Gangs::Redundant ||
                      (kernel.gangs == KernelPlan::Gangs::Sharing && !onCpu);
-  const std::vector<Operand> &given = region.directive().numGangs;
+  Values given(map_range(region.directive().numGangs, [&](Operand each) {
+    return host.max(region.marker[each], builder.getInt64(1));
+  }));
+  // Gangs that share one loop stand in a line, or those of other dimensions would repeat its work.
+  while (kernel.gangs == KernelPlan::Gangs::Sharing && given.size() > 1) {
+    Value *last = given.pop_back_val();
+    given.back() = builder.CreateMul(given.back(), last);
+  }
   const unsigned firstAxis = !onCpu && gangsAreOnlyALimit(facts, kernel)
                                  ? schedule.of(*kernel.shared).spread.front().axis
                                  : 0;
@@ -332,7 +339,7 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
     Value *place = offsetBy(builder, shape, axis * sizeof(gw_axis));
     Value *gangs = builder.getInt64(exact && !given.empty() ? 1 : 0);
     if (exact && axis >= firstAxis && axis - firstAxis < given.size())
-      gangs = host.max(region.marker[given[axis - firstAxis]], gangs);
+      gangs = given[axis - firstAxis];
     if (firstAxis > 0)
       gangs = host.min(gangs, builder.getInt64(mostBlocksAcross));
     gangs = builder.CreateSelect(sizes.isUnlimited, builder.getInt64(0), gangs);
