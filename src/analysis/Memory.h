@@ -31,6 +31,11 @@ struct Access {
   std::optional<Polynomial> offset{}; ///< In bytes from the root; none if unknown.
   std::uint64_t bytes = 0;
   bool reads = false, writes = false, atomic = false;
+
+  /// Whether it is a load or a store that may be moved, merged or left out.
+  [[nodiscard]] bool isPlain() const {
+    return llvm::isa<llvm::LoadInst, llvm::StoreInst>(at) && !atomic && !at->isVolatile();
+  }
 };
 
 /// Accesses with the same key conflict with the same others.

@@ -9,8 +9,7 @@ namespace gangway {
 namespace {
 
 bool isPlain(const Draft &draft, const Access &access) {
-  return isa<LoadInst, StoreInst>(access.at) && access.offset && !access.atomic &&
-         !access.at->isVolatile() && draft.nest.alwaysRuns(access.at->getParent());
+  return access.isPlain() && access.offset && draft.nest.alwaysRuns(access.at->getParent());
 }
 
 /// Whether `load` comes first in its iteration, and reads what `store` wrote in the one before.

@@ -8,10 +8,6 @@ namespace {
 /// Each holds a register or two until it is used.
 constexpr size_t mostGathered = 40;
 
-bool isPlain(const Access &access) {
-  return isa<LoadInst, StoreInst>(access.at) && !access.atomic && !access.at->isVolatile();
-}
-
 /// The ranges in which the distances between planes of an array must not lie.
 class Gaps {
 public:
@@ -56,7 +52,7 @@ public:
   bool run(const BasicBlock &block) {
     for (const Instruction &each : block) {
       const std::vector<const Access *> made = facts.memory.of(&each);
-      const Access *access = made.size() == 1 && isPlain(*made[0]) ? made[0] : nullptr;
+      const Access *access = made.size() == 1 && made[0]->isPlain() ? made[0] : nullptr;
       if (!access && hasEffect(each))
         break;
       if (access && access->writes)

@@ -17,9 +17,8 @@ public:
         type(getLoadStoreType(store.at)) {}
 
   bool isSame(const Access &access) const {
-    return access.object == store.object && access.offset == offset &&
-           isa<LoadInst, StoreInst>(access.at) && getLoadStoreType(access.at) == type &&
-           !access.atomic && !access.at->isVolatile();
+    return access.object == store.object && access.offset == offset && access.isPlain() &&
+           getLoadStoreType(access.at) == type;
   }
 
   /// Whether nothing else in the loop reaches the element, and the loop is sure to store it.
