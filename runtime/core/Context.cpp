@@ -154,8 +154,7 @@ bool Context::signalProgress() {
 bool Context::putOffWait() {
   // Half of the ring is left for the kernels of the next construct.
   const Suspect &early = suspects[(launches + (suspects.size() / 2)) % suspects.size()];
-  return !hasTools && !pool.hasHadManaged() && !heap::serves(1) && !early.mayRun() &&
-         signalProgress();
+  return !hasTools && !Pool::hasHadManaged() && !early.mayRun() && signalProgress();
 }
 
 void Context::markArriving(Queue &queue, Span host) {

@@ -92,7 +92,7 @@ char *takeFresh(std::size_t blockBytes) {
   isStartingDevice = true;
   chunk.device = &contextOf(currentAcceleratorNumber(), nullptr).device;
   void *memory = nullptr;
-  const Status status = chunk.device->allocate(Pool::backingOf(chunk.kind), chunk.bytes, memory);
+  const Status status = Pool::obtain(*chunk.device, chunk.kind, chunk.bytes, memory);
   isStartingDevice = false;
   if (failed(status))
     return nullptr;

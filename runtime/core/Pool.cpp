@@ -2,6 +2,7 @@
 
 #include "runtime/core/Settings.h"
 
+#include <atomic>
 #include <bit>
 
 namespace gangway::runtime {
@@ -11,11 +12,21 @@ constexpr std::size_t smallestBlock = 256;
 constexpr std::size_t largestRequest = std::size_t{1} << 56;
 constexpr std::size_t idleHostLimit = std::size_t{64} << 20;
 
+std::atomic<bool> hadManaged = false;
+
 } // namespace
 
 Memory Pool::backingOf(Memory kind) {
   return kind == Memory::Managed && settings().pinnedManaged ? Memory::Pinned : kind;
 }
+
+Status Pool::obtain(Device &device, Memory kind, std::size_t bytes, void *&address) {
+  if (kind == Memory::Managed)
+    hadManaged = true;
+  return device.allocate(backingOf(kind), bytes, address);
+}
+
+bool Pool::hasHadManaged() { return hadManaged; }
 
 std::size_t Pool::capacityFor(std::size_t bytes) {
   const std::size_t step = std::max(smallestBlock, std::bit_floor(bytes) / 8);
@@ -30,12 +41,12 @@ std::size_t Pool::idleLimit(Memory kind) const {
 
 Status Pool::allocateFresh(Memory kind, std::size_t bytes, Block &block) {
   void *address = nullptr;
-  Status status = device.allocate(backingOf(kind), block.capacity, address);
+  Status status = obtain(device, kind, block.capacity, address);
   if (status == Status::OutOfMemory) {
     if (status = trim(); failed(status))
       return status;
     block.capacity = std::max(bytes, smallestBlock);
-    status = device.allocate(backingOf(kind), block.capacity, address);
+    status = obtain(device, kind, block.capacity, address);
   }
   block.address = static_cast<char *>(address);
   return status;
@@ -56,7 +67,6 @@ Status Pool::allocate(Memory kind, std::size_t bytes, std::size_t skip, const ch
   }
   address = block.address;
   used.emplace(address, block);
-  hadManaged |= kind == Memory::Managed;
   if (kind == Memory::Device) {
     usedBytes += block.capacity;
     device.describeUse(address, address + skip, bytes, name);

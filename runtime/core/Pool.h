@@ -45,10 +45,13 @@ public:
 
   [[nodiscard]] std::size_t idleDeviceBytes() const { return idleBytes[0]; }
   [[nodiscard]] std::size_t usedDeviceBytes() const { return usedBytes; }
-  [[nodiscard]] bool hasHadManaged() const { return hadManaged; }
 
   /// What to ask a device for, to hold data of this kind.
   static Memory backingOf(Memory kind);
+  /// Asks a device for that. All memory comes this way, in a pool or not.
+  static Status obtain(Device &device, Memory kind, std::size_t bytes, void *&address);
+  /// Whether the process has had managed data, which the kernels of any device can reach.
+  static bool hasHadManaged();
   /// Rounds up to four significant bits, and to at least 256.
   static std::size_t capacityFor(std::size_t bytes);
 
@@ -68,7 +71,6 @@ private:
   std::map<SizeClass, std::deque<Idle>> idle; ///< Oldest first.
   std::array<std::size_t, 2> idleBytes{};     ///< On the device, and on the host.
   std::size_t usedBytes = 0;
-  bool hadManaged = false;
 };
 
 } // namespace gangway::runtime
