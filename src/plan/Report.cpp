@@ -176,10 +176,11 @@ void Report::addRepeatedCopies(const Region &region, ArrayRef<ImplicitData> impl
     return;
   const auto textFor = [&](ArrayRef<const Capture *> captures) {
     return formatv(
-               "{0} is copied on every pass of the loop at line {1}; put a data region around "
+               "{0} {1} copied on every pass of the loop at line {2}; put a data region around "
                "that loop",
                join(map_range(captures, [](const Capture *each) { return each->variable.name; }),
                     ","),
+               captures.size() == 1 ? "is" : "are",
                locationOf(*loop->getOutermostLoop()->getHeader()->getTerminator()).line)
         .str();
   };
