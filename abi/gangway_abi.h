@@ -116,6 +116,8 @@ enum gw_data_flag {
   GW_FORTRAN = 1 << 7, /* messages write sections as Fortran does */
   /* With GW_IMPLICIT: its first and last bytes are touched, so a mapping must reach to both. */
   GW_TOUCHED = 1 << 8,
+  /* With GW_IMPLICIT: `base` is a member of a structure, and the data beside it is not its own. */
+  GW_MEMBER = 1 << 9,
 };
 
 /* One subscript of a section. It selects `count` items, `stride` bytes apart (of either sign),

@@ -76,7 +76,7 @@ void findPointer(const Operation &operation, Piece &piece) {
   if (piece.mapping || (action != GW_LOOKUP && action != GW_USE_DEVICE && action != GW_ATTACH))
     return;
   // A pointer to the end of present data must keep its distance from one to the start.
-  if (action != GW_USE_DEVICE)
+  if (action != GW_USE_DEVICE && !piece.has(GW_MEMBER))
     piece.mapping = operation.context.table.find(piece.base - 1);
   const bool isEmptyArray = piece.record->rank > 0 && piece.section.span().empty();
   if (!piece.mapping && !isEmptyArray && action != GW_ATTACH && !piece.has(GW_IF_PRESENT) &&

@@ -61,6 +61,8 @@ bool isSameVariable(const Mapping &mapping, const Piece &piece) {
   const Span common{std::max(span.begin, mapping.host.begin), std::min(span.end, mapping.host.end)};
   if (mapping.base == piece.base || mapping.host.contains(piece.base))
     return true;
+  if (piece.has(GW_MEMBER))
+    return false;
   const bool isAfterBase = span.contains(piece.base) && mapping.host.begin > piece.base;
   const std::size_t distance = isAfterBase ? mapping.host.begin - piece.base : 0;
   return common.bytes() > span.bytes() / 2 && distance < span.bytes() / 16 + 16;
@@ -180,6 +182,12 @@ void reportAbsent(const Operation &operation, const Piece &piece) {
   const Span span = piece.section.span();
   const std::string notes =
       operation.context.table.history(span.empty() ? Span{piece.base, piece.base + 1} : span);
+  if (piece.action() == GW_LOOKUP && piece.has(GW_MEMBER))
+    fatal(acc_error_not_present, operation.site,
+          format("'%s' is not on device %d, and its extent cannot be worked out; name that member "
+                 "in a data clause too, or the whole structure instead",
+                 name, device),
+          notes);
   if (piece.action() == GW_LOOKUP)
     fatal(acc_error_not_present, operation.site,
           format("the data that '%s' points to is not on device %d, and its extent cannot be "

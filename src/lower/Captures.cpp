@@ -75,6 +75,21 @@ const Clause *clauseFor(const Marker &marker, const Capture &capture) {
   return nullptr;
 }
 
+/// Whether a data clause of `marker` names a member that lies within the data of `capture`.
+bool mapsPartOf(const Marker &marker, const Capture &capture) {
+  return any_of(marker.directive.clauses, [&](const Clause &clause) {
+    const Variable *whole = marker.variableOf(clause);
+    if (!clause.member || clause.slot || clause.kind > Clause::Kind::NoCreate || !whole ||
+        !sameAddress(marker[whole->address], capture.address))
+      return false;
+    const Value *object = objectOf(marker[clause.base]);
+    if (!capture.isHandle())
+      return sameAddress(object, objectOf(capture.address));
+    const auto *pointer = dyn_cast<LoadInst>(object);
+    return pointer && sameAddress(pointer->getPointerOperand(), capture.address);
+  });
+}
+
 /// How the code uses an address, and those computed from it.
 struct AddressUses {
   bool written = false, atomic = false, passed = false, reducedInMemory = false;
@@ -335,9 +350,11 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
     capture.isConfined = surroundings.uses[index].isConfined;
     capture.clause = clauseFor(marker, capture);
+    capture.isMappedInParts = mapsPartOf(marker, capture);
     const Marker *nearest = nullptr;
     bool hasSeveralSections = false;
     for (const Marker *data : surroundings.dataRegions) {
+      capture.isMappedInParts |= mapsPartOf(*data, capture);
       capture.membersAreMapped |= any_of(data->directive.clauses, [&](const Clause &clause) {
         const Variable *whole = data->variableOf(clause);
         return clause.member && whole && sameAddress((*data)[whole->address], capture.address);

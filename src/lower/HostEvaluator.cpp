@@ -38,6 +38,8 @@ Value *HostEvaluator::read(const char *function, Value *place, Type *type) {
 }
 
 Value *HostEvaluator::baseOf(const Capture &capture) {
+  if (capture.isEmbedded)
+    return offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent);
   if (capture.parent) {
     if (!known.contains(&capture)) {
       Value *pointer = read("gw_member_value", storageOf(*capture.parent, capture.offsetInParent),

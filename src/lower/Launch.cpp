@@ -225,6 +225,7 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   HostEvaluator host(builder, facts, construct);
   Mappings mappings(builder, facts, construct, host, implicit);
   mappings.refuseAliasedScalars();
+  mappings.refuseAbsentMembers();
   repetition.begin(facts.nest.region, construct, host, mappings);
   const auto launch = [&](const Variant &variant) {
     return Launcher(builder, construct, host, mappings, variant, options).run();

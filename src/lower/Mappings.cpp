@@ -2,6 +2,7 @@
 
 #include "abi/gangway_abi.h"
 #include "lower/Bounds.h"
+#include "lower/Members.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
 #include "target/Records.h"
@@ -127,6 +128,8 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
     record.flags |= GW_IF_PRESENT;
   if (facts.nest.region.directive().language == Directive::Language::Fortran)
     record.flags |= GW_FORTRAN;
+  if (capture.isEmbedded)
+    record.flags |= GW_MEMBER;
   // A callee finds the data of a global through the device's copy of its pointer.
   if (capture.isHandle() && !capture.parent && isa<Constant>(objectOf(capture.address)) &&
       !capture.isOnDevice() &&
@@ -140,7 +143,7 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
     record.flags |= data.footprint.exact ? GW_TOUCHED : GW_UPPER_BOUND;
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
-    if (capture.isHandle())
+    if (capture.variable.kind == Variable::Kind::Descriptor)
       addDescriptorRanges(capture, record);
     if (capture.sectionBytes)
       narrowToSection(builder, capture, record);
@@ -228,17 +231,54 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   return span;
 }
 
+Mappings::Span Mappings::presentPartOf(const Capture &capture) const {
+  Type *number = builder.getInt64Ty();
+  Value *begin = allocateOnEntry(builder, number);
+  Value *end = allocateOnEntry(builder, number);
+  construct.call("gw_extent", nullptr, {construct.dataRecord(records.at(&capture)), begin, end});
+  Value *isUnknown = builder.CreateIsNull(builder.CreateLoad(number, begin));
+  Value *device = builder.CreatePtrToInt(deviceAddress(capture), number);
+  const auto offsetOf = [&](Value *edge, std::int64_t furthest) {
+    return builder.CreateSelect(isUnknown, builder.getInt64(furthest),
+                                builder.CreateSub(builder.CreateLoad(number, edge), device));
+  };
+  return {offsetOf(begin, INT64_MIN), offsetOf(end, INT64_MAX)};
+}
+
 Value *Mappings::edgeOf(const Input &input) const {
-  const bool isLowest = input.kind == Input::Kind::Lowest;
-  Value *begin = allocateOnEntry(builder, input.type);
-  Value *end = allocateOnEntry(builder, input.type);
-  construct.call("gw_extent", nullptr,
-                 {construct.dataRecord(records.at(input.capture)), begin, end});
-  Value *offset =
-      builder.CreateSub(builder.CreateLoad(input.type, isLowest ? begin : end),
-                        builder.CreatePtrToInt(deviceAddress(*input.capture), input.type));
-  return builder.CreateSelect(builder.CreateIsNull(builder.CreateLoad(input.type, begin)),
-                              builder.getInt64(isLowest ? INT64_MIN : INT64_MAX), offset);
+  const Span present = presentPartOf(*input.capture);
+  return input.kind == Input::Kind::Lowest ? present.begin : present.end;
+}
+
+void Mappings::refuseAbsentMembers() {
+  for (const Object &object : facts.memory.objects) {
+    const Capture *capture = object.capture;
+    const auto *bytes = capture ? dyn_cast_or_null<ConstantInt>(capture->bytes) : nullptr;
+    if (!bytes || capture->isHandle() || !isImplicitStructure(*capture))
+      continue;
+    std::set<std::uint64_t> members;
+    for (const MemberUse &each : memberUsesOf(*object.root))
+      if (each.offset < bytes->getZExtValue() && !isa<ICmpInst>(each.use->getUser()))
+        members.insert(each.offset);
+    if (members.size() < 2)
+      continue;
+    // The first member ends where the second starts, at the latest.
+    const Span present = presentPartOf(*capture);
+    Value *before =
+        builder.CreateICmpSGE(present.begin, builder.getInt64(*std::next(members.begin())));
+    Value *after = builder.CreateICmpSLE(present.end, builder.getInt64(*members.rbegin()));
+    refuseIf(builder.CreateOr(before, after),
+             "only a part of '" + capture->variable.name +
+                 "' is on the device, and this construct uses a member that is not; name the "
+                 "members that are there in a 'present' clause, or put all of it there");
+  }
+}
+
+void Mappings::refuseIf(Value *condition, const std::string &text) {
+  emitWhen(builder, condition, [&] {
+    construct.call("gw_refuse", nullptr,
+                   textConstant(*builder.GetInsertBlock()->getModule(), text));
+  });
 }
 
 void Mappings::refuseAliasedScalars() {
@@ -254,16 +294,12 @@ void Mappings::refuseAliasedScalars() {
       scalars.emplace_back(&capture, type->isStructTy() ? type->getStructElementType(0) : type);
     }
   }
-  const auto refuseIf = [&](Value *aliased, const Capture &scalar, const Capture &other) {
-    emitWhen(builder, builder.CreateAnd(aliased, builder.CreateIsNotNull(scalar.address)), [&] {
-      construct.call("gw_refuse", nullptr,
-                     textConstant(*builder.GetInsertBlock()->getModule(),
-                                  "'" + scalar.variable.name + "' is also reached through '" +
-                                      other.variable.name +
-                                      "' in this construct, and one would not see what is stored "
-                                      "through the other; copy '" +
-                                      scalar.variable.name + "' to a local variable first"));
-    });
+  const auto refuseAlias = [&](Value *aliased, const Capture &scalar, const Capture &other) {
+    refuseIf(builder.CreateAnd(aliased, builder.CreateIsNotNull(scalar.address)),
+             "'" + scalar.variable.name + "' is also reached through '" + other.variable.name +
+                 "' in this construct, and one would not see what is stored through the other; "
+                 "copy '" +
+                 scalar.variable.name + "' to a local variable first");
   };
   for (const auto [index, entry] : enumerate(scalars)) {
     const Capture &scalar = *entry.first;
@@ -272,7 +308,7 @@ void Mappings::refuseAliasedScalars() {
     for (const auto &[other, otherType] : drop_begin(scalars, index + 1))
       if (otherType == type && (changes || other->isAssigned) &&
           (!scalar.variable.noAlias || !other->variable.noAlias))
-        refuseIf(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
+        refuseAlias(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
     for (const Object &object : facts.memory.objects) {
       const Capture *other = object.capture;
       if (!other || (!changes && !object.written) || other->sharing != Capture::Sharing::Shared ||
@@ -284,7 +320,7 @@ void Mappings::refuseAliasedScalars() {
             (!isa<LoadInst, StoreInst>(access.at) || getLoadStoreType(access.at) == type))
           accesses.push_back(&access);
       if (!accesses.empty())
-        refuseIf(mayReach(accesses, scalar), scalar, *other);
+        refuseAlias(mayReach(accesses, scalar), scalar, *other);
     }
   }
 }

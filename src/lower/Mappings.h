@@ -22,6 +22,9 @@ public:
   /// Stops the program if the region reaches, by another name too, a scalar that it keeps in a
   /// register, and changes it by either.
   void refuseAliasedScalars();
+  /// Stops the program if the device has only some members of a structure, and the region uses
+  /// another.
+  void refuseAbsentMembers();
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
 
@@ -34,6 +37,9 @@ private:
   void addFootprintRanges(const ImplicitData &data, DataRecord &record);
   Span offsetsOf(llvm::ArrayRef<Reach> reaches);
   Span addressesOf(const Object &object);
+  /// As offsets from the capture's data, which have no bounds where the host's memory is used.
+  [[nodiscard]] Span presentPartOf(const Capture &capture) const;
+  void refuseIf(llvm::Value *condition, const std::string &text);
   llvm::Value *mayReach(llvm::ArrayRef<const Access *> accesses, const Capture &scalar);
   llvm::Value *mayBeSolved(const System &system);
 

@@ -4,6 +4,7 @@
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -19,7 +20,7 @@ constexpr unsigned deepest = 3;
 /// objects that seldom are.
 bool isLikelyAbsent(const Capture &capture) {
   if (capture.parent)
-    return true;
+    return !capture.isEmbedded || isLikelyAbsent(*capture.parent);
   const auto *argument = dyn_cast<Argument>(capture.address);
   return capture.variable.kind == Variable::Kind::Aggregate && !capture.clause &&
          !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
@@ -80,24 +81,24 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
   });
 }
 
-const Capture &memberOf(Region &region, const Capture &parent, std::uint64_t offset) {
-  for (const Capture &each : region.captures)
-    if (each.parent == &parent && each.offsetInParent == offset)
+Capture &memberOf(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
+  for (Capture &each : region.captures)
+    if (each.parent == &parent && each.offsetInParent == offset && each.isEmbedded == isEmbedded)
       return each;
   Capture &member = region.captures.emplace_back();
-  member.variable.name = parent.parent ? parent.variable.name : parent.variable.name + ".<pointer>";
+  member.variable.name = parent.variable.name;
+  if (!parent.parent)
+    member.variable.name += isEmbedded ? ".<member>" : ".<pointer>";
   member.variable.kind = Variable::Kind::Pointer;
   member.address = parent.address;
   member.parent = &parent;
   member.offsetInParent = offset;
+  member.isEmbedded = isEmbedded;
   return member;
 }
 
-} // namespace
-
-void liftMembers(Region &region) {
+void liftLoads(Region &region) {
   Function &function = *region.function;
-
   for (unsigned depth = 0; depth < deepest; ++depth) {
     std::vector<std::tuple<LoadInst *, const Capture *, std::int64_t>> members;
     for (Instruction &instruction : instructions(function)) {
@@ -115,7 +116,7 @@ void liftMembers(Region &region) {
       IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
       Input input{Input::Kind::Word, load->getType(), parent, static_cast<std::uint64_t>(offset)};
       if (load->getType()->isPointerTy())
-        input = {Input::Kind::Data, load->getType(), &memberOf(region, *parent, offset)};
+        input = {Input::Kind::Data, load->getType(), &memberOf(region, *parent, offset, false)};
       else if (!parent->parent)
         input.kind = Input::Kind::Scalar;
       load->replaceAllUsesWith(region.read(builder, input));
@@ -125,6 +126,113 @@ void liftMembers(Region &region) {
     if (members.empty())
       break;
     simplify(function);
+  }
+}
+
+void findMemberUses(Value &address, std::uint64_t offset, std::vector<MemberUse> &found) {
+  for (Use &use : address.uses()) {
+    auto *step = dyn_cast<GetElementPtrInst>(use.getUser());
+    const Type *type = step ? step->getSourceElementType() : nullptr;
+    // The members of a global are at constant numbers of bytes.
+    if (APInt distance(64, 0); step && (type->isStructTy() || type->isIntegerTy(8)) &&
+                               step->accumulateConstantOffset(step->getDataLayout(), distance) &&
+                               distance.isNonNegative())
+      findMemberUses(*step, offset + distance.getZExtValue(), found);
+    else
+      found.push_back({&use, offset});
+  }
+}
+
+/// Only Fortran's types tell the members: Clang makes up others to suit an initial value.
+Type *typeOfStructure(const Region &region, const Capture &whole, const Value &data) {
+  if (region.directive().language != Directive::Language::Fortran)
+    return nullptr;
+  if (const auto *global = dyn_cast<GlobalVariable>(whole.address); global && !whole.isHandle())
+    return global->getValueType();
+  for (const User *user : data.users())
+    if (const auto *step = dyn_cast<GetElementPtrInst>(user);
+        step && step->getSourceElementType()->isStructTy())
+      return step->getSourceElementType();
+  return nullptr;
+}
+
+/// How far from the start of its member a use can reach, or 0 if that is unknown.
+std::uint64_t reachOf(const MemberUse &member, Type *structure) {
+  const auto *user = cast<Instruction>(member.use->getUser());
+  const DataLayout &layout = user->getDataLayout();
+  if (getLoadStorePointerOperand(user) == member.use->get())
+    return layout.getTypeStoreSize(getLoadStoreType(user));
+  const auto *step = dyn_cast<GetElementPtrInst>(user);
+  if (!step)
+    return 0;
+  Type *type = structure;
+  std::uint64_t offset = member.offset;
+  if (!structure) {
+    const auto *first = dyn_cast<ConstantInt>(step->getOperand(1));
+    type = first && first->isZero() ? step->getSourceElementType() : nullptr;
+    offset = 0;
+  }
+  for (StructType *outer;
+       (outer = dyn_cast_or_null<StructType>(type)) && offset < layout.getTypeAllocSize(outer);) {
+    const StructLayout *places = layout.getStructLayout(outer);
+    const unsigned index = places->getElementContainingOffset(offset);
+    offset -= places->getElementOffset(index);
+    type = outer->getElementType(index);
+  }
+  // In C, an array of one element may stand for a longer one.
+  return type && type->isArrayTy() && offset == 0 && type->getArrayNumElements() > 1
+             ? layout.getTypeAllocSize(type).getFixedValue()
+             : 0;
+}
+
+/// Returns whether it has given any structure's members captures of their own.
+bool separateMembers(Region &region) {
+  bool changed = false;
+  for (CallInst *data : operationsIn(*region.function, Operation::Input)) {
+    const Input input = *region.inputOf(data);
+    const Capture *whole = input.kind == Input::Kind::Data ? input.capture : nullptr;
+    // A callee that is given the whole structure may look anywhere in it.
+    if (!whole || !whole->isMappedInParts || !isImplicitStructure(*whole) ||
+        !all_of(data->uses(), [](const Use &use) {
+          return isa<GetElementPtrInst, LoadInst, AtomicRMWInst>(use.getUser()) ||
+                 (isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
+        }))
+      continue;
+    IRBuilder<> builder(data);
+    Type *structure = typeOfStructure(region, *whole, *data);
+    MapVector<Capture *, SmallVector<std::uint64_t>> reaches;
+    for (const MemberUse &each : memberUsesOf(*data)) {
+      Capture &member = memberOf(region, *whole, each.offset, true);
+      reaches[&member].push_back(reachOf(each, structure));
+      each.use->set(region.read(builder, {Input::Kind::Data, data->getType(), &member}));
+    }
+    for (const auto &[member, bytes] : reaches)
+      member->bytes = is_contained(bytes, 0) ? nullptr : builder.getInt64(*max_element(bytes));
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace
+
+bool isImplicitStructure(const Capture &capture) {
+  const Variable &variable = capture.variable;
+  return !capture.clause && !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
+         variable.element.category == ElementType::Category::Other && variable.rank == 0 &&
+         variable.extents.empty() && !variable.optional && !variable.onDevice;
+}
+
+std::vector<MemberUse> memberUsesOf(Value &structure) {
+  std::vector<MemberUse> found;
+  findMemberUses(structure, 0, found);
+  return found;
+}
+
+void liftMembers(Region &region) {
+  liftLoads(region);
+  if (separateMembers(region)) {
+    simplify(*region.function);
+    liftLoads(region);
   }
 }
 

@@ -3,6 +3,9 @@
 // A plain copy of such an object would take host addresses to the device. Instead, the host reads
 // each member that the region only reads, and treats a pointer among them as a variable of its own:
 // its data is looked up or inferred, and its accesses are analysed.
+//
+// Where clauses name members that lie within a structure, the device has no copy of the whole. Each
+// member that the region uses is then such a variable too.
 #pragma once
 
 #include "nest/Region.h"
@@ -11,5 +14,15 @@ namespace gangway {
 
 /// Needs bound captures and a simplified function. It leaves one.
 void liftMembers(Region &region);
+
+/// Whether it is one structure, or a pointer to some, and no clause here or around names it.
+bool isImplicitStructure(const Capture &capture);
+
+/// A use of the address of a member, other than to find a member of that.
+struct MemberUse {
+  llvm::Use *use;
+  std::uint64_t offset;
+};
+std::vector<MemberUse> memberUsesOf(llvm::Value &structure);
 
 } // namespace gangway

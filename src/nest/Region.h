@@ -35,6 +35,7 @@ struct Capture {
   bool isAssigned = false;       ///< The region stores to it, and does not just pass it to calls.
   bool isMarkedIndex = false;    ///< That of a loop with a directive.
   bool membersAreMapped = false; ///< By a data construct around this one.
+  bool isMappedInParts = false;  ///< A clause here or around names a member that lies within it.
   bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.
 
@@ -46,6 +47,7 @@ struct Capture {
   /// For a pointer that is a member of another capture's data; its `address` is then the parent's.
   const Capture *parent = nullptr;
   std::uint64_t offsetInParent = 0;
+  bool isEmbedded = false; ///< The data itself lies at that offset, and no pointer to it.
 
   /// Whether the address of the data is a device's already.
   [[nodiscard]] bool isOnDevice() const {

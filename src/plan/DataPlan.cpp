@@ -37,9 +37,10 @@ ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default by
 
   ImplicitData data{&capture, object->written ? Action::Copy : Action::CopyIn};
   const bool isPresent = enclosing && capture.enclosingIsCertain;
-  const bool isArray = capture.variable.rank > 0 || !capture.variable.extents.empty();
-  const bool hasSize =
-      capture.variable.kind == Variable::Kind::Descriptor || (!capture.isHandle() && capture.bytes);
+  const bool isArray =
+      capture.variable.rank > 0 || !capture.variable.extents.empty() || capture.isEmbedded;
+  const bool hasSize = capture.variable.kind == Variable::Kind::Descriptor ||
+                       ((!capture.isHandle() || capture.isEmbedded) && capture.bytes);
   const bool mayBeInPart =
       enclosing ? !isPresent || capture.sectionBytes : byDefault != Directive::Default::Present;
   if (hasSize ? isArray && mayBeInPart && !capture.variable.optional : !isPresent)

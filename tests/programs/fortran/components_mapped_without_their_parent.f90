@@ -1,0 +1,58 @@
+! Clauses name arrays that lie within a derived type. The other components are copied as needed.
+module fields
+  type field
+    real :: x(100)
+    integer :: n
+    real :: y(10, 10), scale
+  end type
+  type(field) :: global
+contains
+  subroutine fill(f)
+    type(field) :: f
+    f = field([(i, i = 1, 100)], 100, 1, 2)
+  end subroutine
+
+  subroutine advance(f)
+    type(field) :: f
+    !$acc kernels copy(f%x(1:100)) copyin(f%y)
+    f%x = f%x * f%scale + f%y(3, 4)
+    !$acc end kernels
+  end subroutine
+end module
+
+use fields
+type(field) :: s
+call fill(s)
+!$acc data copy(s%x) copyin(s%y)
+do k = 2, 3
+  s%scale = k
+  !$acc parallel loop
+  do i = 1, s%n
+    s%x(i) = s%x(i) * s%scale + s%y(mod(i, 10) + 1, 2)
+  end do
+end do
+!$acc end data
+if (any(s%x /= [(6 * i + 4, i = 1, 100)])) error stop 1
+
+call fill(s)
+call advance(s)
+!$acc data copy(s)
+call advance(s)
+!$acc end data
+if (any(s%x /= [(4 * i + 3, i = 1, 100)])) error stop 2
+
+call fill(global)
+!$acc parallel loop copy(global%x)
+do i = 1, global%n
+  global%x(i) = global%x(i) * global%scale
+end do
+if (any(global%x /= [(2 * i, i = 1, 100)])) error stop 3
+
+! The subscripts come from data, so the whole component is copied.
+call fill(s)
+!$acc parallel loop copyin(s%x)
+do i = 1, 10
+  s%y(i, int(s%x(i))) = global%y(1, int(s%x(i))) + 4
+end do
+if (sum(s%y) /= 140) error stop 4
+end
