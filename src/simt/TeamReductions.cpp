@@ -88,18 +88,18 @@ void storeOnLeader(IRBuilderBase &builder, Threads &threads, Axes team, const Va
   });
 }
 
-/// Gives the leader the totals of `count` records that other teams have stored.
-Values foldStored(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
-                  Value *records, Value *count, const Values &offsets) {
+/// Each thread of `team` folds its share of `count` records that other teams have stored.
+Values foldShare(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
+                 Value *records, Value *count, const Values &offsets) {
   // The rest of a GPU is idle meanwhile, so each thread keeps several loads in flight.
   const size_t batch =
-      team ? std::max<size_t>(loadsInFlight / std::max<size_t>(scalars.size(), 1), 1) : 1;
+      threads.axes() ? std::max<size_t>(loadsInFlight / std::max<size_t>(scalars.size(), 1), 1) : 1;
   Value *apart = threads.count(team);
   const Steps steps{threads.rank(team),
                     count,
                     builder.CreateMul(apart, builder.getInt64(batch)),
                     {neverUnroll(builder.getContext())}};
-  const Values sums = emitFor(
+  return emitFor(
       builder, steps,
       Values(map_range(scalars, [](const Partial &each) { return each.reducer.identity(); })),
       [&](Value *first, const Values &before) {
@@ -118,7 +118,13 @@ Values foldStored(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<
         }
         return next;
       });
-  return reduceAll(threads, team, scalars, sums);
+}
+
+/// Gives the leader their totals.
+Values foldStored(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
+                  Value *records, Value *count, const Values &offsets) {
+  return reduceAll(threads, team, scalars,
+                   foldShare(builder, threads, team, scalars, records, count, offsets));
 }
 
 } // namespace
@@ -188,13 +194,8 @@ Values finishAcrossGangs(IRBuilderBase &builder, Threads &threads, ArrayRef<Part
       forEachPart(builder, arrays[index], threads.rank(block), threads.count(block),
                   [&](const Reducer &reducer, Value *offset) {
                     Value *within = builder.CreateAdd(offsets[scalars.size() + index], offset);
-                    const Values total = emitFor(
-                        builder, {builder.getInt64(0), gangs, builder.getInt64(1)},
-                        {reducer.identity()}, [&](Value *gang, const Values &sum) {
-                          return Values{reducer.combine(
-                              builder, sum[0],
-                              loadAt(builder, reducer.type(), partialsOf(gang), within, true))};
-                        });
+                    const Values total = foldShare(builder, threads, 0, {{reducer, nullptr}},
+                                                   partials, gangs, {within, offsets.back()});
                     foldInto(builder, reducer, builder.CreatePtrAdd(arrays[index].target, offset),
                              total[0]);
                   });
