@@ -369,10 +369,11 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
   Values totals;
   if (&loop == schedule.longSum) {
     const Dimension blocks = placed.spread.front();
+    const ArrayRef sums = schedule.of(*kernel.shared).spread;
     totals = finishInParts(builder, threads, merged, partials,
-                           {threads.index(schedule.of(*kernel.shared).spread),
-                            threads.index(blocks), threads.size(blocks),
-                            read(Input::Kind::Partials), read(Input::Kind::Ticket)});
+                           {threads.index(sums), threads.size(sums), threads.index(blocks),
+                            threads.size(blocks), read(Input::Kind::Partials),
+                            read(Input::Kind::Ticket)});
   } else if (!endsKernel) {
     for (const Partial &partial : partials)
       totals.push_back(

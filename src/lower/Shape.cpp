@@ -16,7 +16,7 @@ using Of = Dimension::Of;
 
 constexpr std::int64_t largestBlock = 1024;
 constexpr std::int64_t mostBlocksAcross = 65535; ///< On axes 1 and 2 of a grid.
-constexpr std::int64_t usualBlock = 256, smallBlock = 64, usualRow = 128;
+constexpr std::int64_t usualBlock = 256, smallBlock = 64, shortRow = 64;
 constexpr std::int64_t usualTeamBlock = 128;
 /// For a loop whose length only the device knows, such as a row of a sparse matrix.
 constexpr std::int64_t lanesForUnknownTrips = 8;
@@ -198,18 +198,17 @@ private:
                                 powerOfTwoAtLeast(host.max(wanted, number(1))), most);
   }
 
-  /// Where a power of two would leave a fifth of the lanes idle, they divide the row evenly.
+  /// Where a power of two would leave a fifth of the lanes idle, a short row has just enough. In a
+  /// longer one, warps that start on whole sectors are worth more.
   void fitBlockToRows() {
     Value *row = host.max(work(0), number(1));
-    Value *most = number(schedule.mostLanes ? schedule.mostLanes : usualRow);
-    Value *parts = divideUp(row, most);
-    Value *covered = builder.CreateMul(parts, host.min(powerOfTwoAtLeast(row), most));
-    Value *isWasteful =
-        builder.CreateICmpUGE(builder.CreateSub(covered, row), divideUp(covered, number(5)));
-    Value *lanes = divideUp(row, parts);
-    Value *rows = clamp(work(1), number(1), builder.CreateUDiv(blockThreads(), lanes));
-    threads[0] = builder.CreateSelect(isWasteful, lanes, threads[0]);
-    threads[1] = builder.CreateSelect(isWasteful, host.max(rows, number(1)), threads[1]);
+    Value *covered = powerOfTwoAtLeast(row);
+    Value *fits = builder.CreateAnd(
+        builder.CreateICmpULE(row, number(schedule.mostLanes ? schedule.mostLanes : shortRow)),
+        builder.CreateICmpUGE(builder.CreateSub(covered, row), divideUp(covered, number(5))));
+    Value *rows = host.min(work(1), builder.CreateUDiv(blockThreads(), row));
+    threads[0] = builder.CreateSelect(fits, row, threads[0]);
+    threads[1] = builder.CreateSelect(fits, host.max(rows, number(1)), threads[1]);
   }
 
   void chooseTeams() {

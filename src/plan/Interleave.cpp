@@ -240,6 +240,9 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
     chosen = interleaveStream(facts, innermost, spread, schedule);
   if (!chosen)
     return;
+  // A volume's rows are short, and on an H100 wider blocks lose up to a tenth at their ends.
+  if (spread.size() == 3)
+    schedule.mostLanes = 2 * GW_WARP_SIZE;
   const CountedLoop &lanes = *spread.back();
   LoopSchedule &placed = schedule.loops[&lanes];
   // Each lane reads a cache line of its own. On an H100, a whole warp of them is 30% slower for

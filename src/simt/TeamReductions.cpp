@@ -151,13 +151,17 @@ Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars,
 
 Values finishInParts(IRBuilderBase &builder, Threads &threads, Axes team, ArrayRef<Partial> scalars,
                      const Parts &parts) {
-  const Values offsets = layOut(builder, typesOf(scalars), {});
-  const auto skip = [&](Value *records, Value *count) {
-    return builder.CreatePtrAdd(records, builder.CreateMul(count, offsets.back()));
-  };
-  Value *records = skip(parts.partials, builder.CreateMul(parts.sum, parts.count));
+  Values offsets = layOut(builder, typesOf(scalars), {});
+  // Neighbouring threads get neighbouring records, whether they fold one sum or one each.
+  Value *records = builder.CreatePtrAdd(
+      parts.partials,
+      builder.CreateMul(team ? builder.CreateMul(parts.sum, parts.count) : parts.sum,
+                        offsets.back()));
+  if (!team)
+    offsets.back() = builder.CreateMul(parts.sums, offsets.back());
   storeOnLeader(builder, threads, team, reduceAll(threads, team, scalars, valuesOf(scalars)),
-                skip(records, parts.index), offsets);
+                builder.CreatePtrAdd(records, builder.CreateMul(parts.index, offsets.back())),
+                offsets);
   Value *ticket = builder.CreateGEP(builder.getInt32Ty(), parts.tickets, parts.sum);
   emitReturnUnless(builder, threads.isLast(team, ticket, parts.count));
   Values totals = foldStored(builder, threads, team, scalars, records, parts.count, offsets);

@@ -32,9 +32,9 @@ void finishInTeam(llvm::IRBuilderBase &builder, Threads &threads, Axes team,
 llvm::Value *partialBytes(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Type *> scalars,
                           llvm::ArrayRef<llvm::Value *> arrayBytes);
 
-/// One of several reductions, each of which `count` teams share.
+/// One of `sums` reductions, each of which `count` teams share.
 struct Parts {
-  llvm::Value *sum, *index, *count;
+  llvm::Value *sum, *sums, *index, *count;
   llvm::Value *partials, *tickets;
 };
 /// The last team to arrive gets the totals; all others return.
