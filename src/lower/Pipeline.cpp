@@ -24,11 +24,13 @@ namespace {
 struct Stage {
   const char *name;
   void (*run)(Module &, const LowerOptions &, Diagnostics &);
+  /// Code is verified where it enters or leaves the middle end, and with --print-after everywhere.
+  bool isVerified = false;
 };
 
 // The whole middle end, in order.
 constexpr std::array stages{
-    Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}},
+    Stage{"input", [](Module &, const LowerOptions &, Diagnostics &) {}, true},
     Stage{"mark",
           [](Module &module, const LowerOptions &options, Diagnostics &) {
             if (options.checksCopies)
@@ -39,11 +41,12 @@ constexpr std::array stages{
     Stage{"directives", lowerDirectives},
     Stage{"checks",
           [](Module &module, const LowerOptions &, Diagnostics &) { expandChecks(module); }},
-    Stage{"waits", moveWaits},
+    Stage{"waits", moveWaits, true},
     Stage{"embed", [](Module &module, const LowerOptions &options,
                       Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
     Stage{"watch",
-          [](Module &module, const LowerOptions &, Diagnostics &) { watchHostAccesses(module); }},
+          [](Module &module, const LowerOptions &, Diagnostics &) { watchHostAccesses(module); },
+          true},
 };
 
 } // namespace
@@ -55,7 +58,7 @@ bool lowerModule(Module &module, const LowerOptions &options, Diagnostics &diagn
       return false;
     if (options.printAfter == stage.name || options.printAfter == "all")
       errs() << "; after " << stage.name << '\n' << module;
-    if (verifyModule(module, &errs()))
+    if ((stage.isVerified || !options.printAfter.empty()) && verifyModule(module, &errs()))
       internalError(Twine("the IR is not valid after the stage '") + stage.name + "'");
   }
   keepPlacedVariables(module);

@@ -42,6 +42,7 @@ set(string NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
 gangway_wrap(tree/SourceFiles.cpp
   OPEN_SOURCE _ZN7Fortran6parser10AllSources4OpenE${string}RN4llvm11raw_ostreamEOSt8optionalIS7_E
   LOCATE_SOURCE _ZN7Fortran6parser16LocateSourceFileE${string}RKNS1_4listIS6_SaIS6_EEE)
+gangway_wrap(ir/Pipeline.cpp RUN_PASSES _ZN4mlir11PassManager3runEPNS_9OperationE)
 gangway_wrap(tree/Symbols.cpp
   CHECK_DECLARATIONS _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)
 gangway_wrap(tree/InnerNames.cpp RESOLVE_DIRECTIVES

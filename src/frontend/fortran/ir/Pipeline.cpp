@@ -61,12 +61,20 @@ void addBufferisation(PassManager &passes) {
 void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
   auto passes = PassManager::on<ModuleOp>(unit.module.getContext(), PassManager::Nesting::Implicit);
   add(passes);
-  passes.enableVerifier(false); // After every pass, it would take longer than they do.
-  if (failed(passes.run(unit.module)) || failed(verify(unit.module)))
+  if (failed(passes.run(unit.module)))
     internalError("a pass of Flang failed");
 }
 
 } // namespace
+
+LogicalResult mlirRun(PassManager *, Operation *) asm("__real_" GANGWAY_RUN_PASSES);
+LogicalResult runAndVerify(PassManager *, Operation *) asm("__wrap_" GANGWAY_RUN_PASSES);
+
+/// Runs any list of passes, ours or Flang's. To verify after each would take as long as they do.
+LogicalResult runAndVerify(PassManager *passes, Operation *module) {
+  passes->enableVerifier(false);
+  return failed(mlirRun(passes, module)) ? failure() : verify(module);
+}
 
 std::unique_ptr<MLIRContext> createContext() {
   // Programs count on the vendor's static storage for big local arrays; the heap serves as well.
