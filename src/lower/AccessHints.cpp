@@ -11,11 +11,14 @@ AccessHints::AccessHints(const Facts &facts, const Variant &variant, const Kerne
   for (const Item *item : kernel.items)
     for (const Instruction *instruction : item->instructions())
       append_range(accesses, memory.of(instruction));
+  std::set<decltype(conflictKeyOf(Access()))> seen;
+  for (const Access *access : accesses)
+    if (access->writes && seen.insert(conflictKeyOf(*access)).second)
+      distinctWrites.push_back(access);
   MDBuilder builder(facts.nest.function.getContext());
   MDNode *domain = builder.createAnonymousAliasScopeDomain();
-  for (const Access *access : accesses)
-    if (access->writes && access->object->kind != Object::Kind::Private &&
-        !scopes.contains(access->object))
+  for (const Access *access : distinctWrites)
+    if (access->object->kind != Object::Kind::Private && !scopes.contains(access->object))
       scopes[access->object] = builder.createAnonymousAliasScope(domain, access->object->name);
 }
 
@@ -41,7 +44,7 @@ void AccessHints::apply(const Instruction &original, Instruction &copy) {
       access.object->kind == Object::Kind::Global ||
       (access.object->kind == Object::Kind::Indirect &&
        none_of(memory.objects, [](const Object &each) { return each.escapes; }));
-  if (!access.writes && isGlobalMemory && none_of(accesses, [&](const Access *other) {
+  if (!access.writes && isGlobalMemory && none_of(distinctWrites, [&](const Access *other) {
         return memory.conflict(access, *other, assume);
       }))
     copy.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));

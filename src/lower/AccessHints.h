@@ -19,6 +19,7 @@ private:
   const Memory &memory;
   Assume assume;
   std::vector<const Access *> accesses;
+  std::vector<const Access *> distinctWrites; ///< No two conflict with the same accesses.
   llvm::MapVector<const Object *, llvm::MDNode *> scopes; ///< Of those that are written.
 };
 
