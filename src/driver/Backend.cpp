@@ -2,6 +2,7 @@
 
 #include "driver/Startup.h"
 #include "support/Diagnostics.h"
+#include "target/Passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -10,6 +11,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -20,6 +22,9 @@ using namespace llvm;
 
 namespace gangway::driver {
 namespace {
+
+/// In instructions.
+constexpr std::size_t longestBlock = 800;
 
 std::unique_ptr<TargetMachine> createMachine(const Module &module, const Options &options) {
   std::string problem;
@@ -48,11 +53,14 @@ void optimise(Module &module, TargetMachine &machine, const Options &options) {
   PipelineTuningOptions tuning;
   tuning.LoopUnrolling = tuning.LoopInterleaving = level > 1;
   tuning.LoopVectorization = tuning.SLPVectorization = level > 1;
+  PassInstrumentationCallbacks callbacks;
+  OptNoneInstrumentation leavesUnoptimised(false);
+  leavesUnoptimised.registerCallbacks(callbacks);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine, tuning);
+  PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   // The C library's vector maths is within 4 units in the last place, where its scalar is within 1.
   const TargetLibraryInfoImpl library(module.getTargetTriple(), options.fast && options.contracts()
                                                                     ? VectorLibrary::LIBMVEC
@@ -66,22 +74,6 @@ void optimise(Module &module, TargetMachine &machine, const Options &options) {
   const std::array levels{OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
                           OptimizationLevel::O3};
   builder.buildPerModuleDefaultPipeline(levels[level]).run(module, modules);
-}
-
-/// Instruction selection and scheduling take time in the square of a block's length.
-void cutLongBlocks(Function &function) {
-  constexpr size_t longest = 400;
-  for (BasicBlock &block : function) {
-    // Variables of fixed size must stay in the first block, and a tail call with its return.
-    if (block.size() < 2 * longest || block.getTerminatingMustTailCall())
-      continue;
-    auto cut = std::next(block.begin(), longest);
-    for (auto each = cut; each != block.end(); ++each)
-      if (isa<AllocaInst, PHINode, LandingPadInst>(*each))
-        cut = std::next(each);
-    // A block whose address is taken is not joined to the one before.
-    BlockAddress::get(block.splitBasicBlock(cut));
-  }
 }
 
 } // namespace
@@ -104,6 +96,7 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   // Remarks need their lines.
   if (!options.debug && !((options.info | options.negativeInfo) & ~Topic::Regions))
     StripDebugInfo(module);
+  module.getContext().setDiscardValueNames(format == Format::Object);
   prepareArithmetic(module, options);
   optimise(module, *machine, options);
   if (!options.debug)
@@ -117,7 +110,7 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   } else if (format == Format::Bitcode) {
     WriteBitcodeToFile(module, out);
   } else {
-    for_each(module, cutLongBlocks);
+    cutLongBlocks(module, longestBlock);
     // The last scheduler sees them joined again, so it may track only this many accesses.
     cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "64");
     legacy::PassManager passes;

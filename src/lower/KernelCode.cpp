@@ -126,6 +126,19 @@ bool needsDevice(const Region &region) {
   });
 }
 
+/// A fallback seldom runs, and past this size it would take many seconds to compile.
+constexpr unsigned largestEagerFallback = 10000;
+
+/// The CPU's code is not optimised, and the GPU's is left for the driver to assemble on first use.
+void spareFallback(Function *cpu, Function *simt) {
+  if (cpu && cpu->getInstructionCount() > largestEagerFallback) {
+    cpu->addFnAttr(Attribute::NoInline);
+    cpu->addFnAttr(Attribute::OptimizeNone);
+  }
+  if (simt && simt->getInstructionCount() > largestEagerFallback)
+    simt->addFnAttr(Attribute::Cold);
+}
+
 /// What ends the name of an alternative's kernel.
 std::string suffixOf(const Schedule &schedule) {
   if (schedule.tiling)
@@ -155,6 +168,8 @@ KernelCode makeKernelCode(Facts &facts, const Variant &variant, const KernelPlan
     simt = createLike(host, {}, "", line);
     emitKernel(facts, variant, kernel, false, *simt);
   }
+  if (variant.isFallback)
+    spareFallback(cpu, simt);
 
   const Parameters parameters(region, {simt, cpu});
   if (cpu)

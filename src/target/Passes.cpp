@@ -58,6 +58,26 @@ void runPipeline(Module &module, StringRef pipeline, TargetMachine *machine) {
   passes.run(module, modules);
 }
 
+void cutLongBlocks(Module &module, std::size_t longest) {
+  constexpr std::size_t piece = 400;
+  for (Function &function : module) {
+    for (BasicBlock &block : make_early_inc_range(function)) {
+      // Variables of fixed size must stay in the first block, and a tail call with its return.
+      if (block.size() <= longest || block.getTerminatingMustTailCall())
+        continue;
+      SmallVector<Instruction *> cuts;
+      for (const auto [index, instruction] : enumerate(block))
+        if (isa<AllocaInst, PHINode, LandingPadInst>(instruction))
+          cuts.clear();
+        else if (index > 0 && index % piece == 0)
+          cuts.push_back(&instruction);
+      // A block whose address is taken is not joined to the one before.
+      for (Instruction *cut : reverse(cuts))
+        BlockAddress::get(block.splitBasicBlock(cut));
+    }
+  }
+}
+
 SmallString<0> generateCode(Module &module, TargetMachine &machine, CodeGenFileType type) {
   if (verifyModule(module, &errs()))
     internalError("the device code is not valid IR");

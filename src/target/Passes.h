@@ -27,6 +27,10 @@ createMachine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef
 /// Runs a pipeline written as for `opt -passes`. `machine` may be null. Loops are never vectorised.
 void runPipeline(llvm::Module &module, llvm::StringRef pipeline, llvm::TargetMachine *machine);
 
+/// Instruction selection and scheduling take time in the square of a block's length. So any block
+/// with more instructions than `longest` is cut into short ones, which stay apart.
+void cutLongBlocks(llvm::Module &module, std::size_t longest);
+
 /// Checks the module, and compiles it.
 llvm::SmallString<0> generateCode(llvm::Module &module, llvm::TargetMachine &machine,
                                   llvm::CodeGenFileType type);

@@ -10,6 +10,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/ThreadPool.h>
@@ -41,6 +42,9 @@ constexpr StringLiteral clusterPtxVersion = "+ptx78";
 
 /// Few enough to spread one large file over the cores, and enough to repay starting ptxas.
 constexpr std::size_t kernelsInPart = 8;
+
+/// Far more than a kernel that fits in registers has.
+constexpr std::size_t longestBlock = 4000;
 
 /// Run while the maths is still made of intrinsics, which LLVM can fold, share and hoist.
 constexpr StringLiteral beforeMaths =
@@ -77,6 +81,29 @@ unsigned levelFor(const Module &module, unsigned capability) {
   if (capability >= nvptx::wideProductLevel && nvptx::hasProducts(module))
     return nvptx::wideProductLevel;
   return *std::prev(upper_bound(ptxLevels, std::max(capability, ptxLevels[0])));
+}
+
+/// Whether a later level has a better instruction for this than the oldest has.
+bool gainsFromLevel(const Instruction &instruction) {
+  const auto isNarrowReal = [](const Value *value) {
+    return value->getType()->getScalarType()->is16bitFPTy();
+  };
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.isAtomic() || instruction.isVolatile() || isNarrowReal(&instruction) ||
+         any_of(instruction.operand_values(), isNarrowReal) ||
+         (call && is_contained({Intrinsic::minimum, Intrinsic::maximum}, call->getIntrinsicID()));
+}
+
+bool isAlikeAtAllLevels(const Module &module) {
+  return !nvptx::hasProducts(module) && none_of(module, [](const Function &function) {
+    return any_of(instructions(function), gainsFromLevel);
+  });
+}
+
+/// Each level takes the instructions of those before it.
+SmallString<0> relabelled(StringRef ptx, unsigned from, unsigned to) {
+  const auto [before, after] = ptx.split("\n.target sm_" + utostr(from));
+  return {before, "\n.target sm_", utostr(to), after};
 }
 
 std::vector<unsigned> chosenCapabilities(const GpuOptions &options) {
@@ -118,6 +145,11 @@ struct Request {
 /// Whether the user wants to see the compilation, which then has one part and no cache.
 bool isWatched(const GpuOptions &options) { return options.ptxInfo || !options.keepStem.empty(); }
 
+/// The driver assembles a cold kernel, if it is ever launched.
+bool isLeftToDriver(const Function &kernel, const GpuOptions &options) {
+  return kernel.hasFnAttribute(Attribute::Cold) && !isWatched(options);
+}
+
 /// A part holds kernels of one file, so that an edit leaves the other files' parts as they were.
 std::vector<SmallVector<GlobalValue *>> divide(DeviceProgram &program, Module &module,
                                                const GpuOptions &options) {
@@ -126,13 +158,16 @@ std::vector<SmallVector<GlobalValue *>> divide(DeviceProgram &program, Module &m
     return std::tie(a->source.location.file, a->source.location.line, a->name) <
            std::tie(b->source.location.file, b->source.location.line, b->name);
   });
+  const auto kindOf = [&](const DeviceKernel *kernel) {
+    return std::pair(kernel->source.location.file, isLeftToDriver(*kernel->function, options));
+  };
   std::vector<SmallVector<GlobalValue *>> parts(1);
-  StringRef file = kernels[0]->source.location.file;
+  const DeviceKernel *previous = kernels[0];
   for (DeviceKernel *kernel : kernels) {
     if (!isWatched(options) &&
-        (kernel->source.location.file != file || parts.back().size() == kernelsInPart))
+        (kindOf(kernel) != kindOf(previous) || parts.back().size() == kernelsInPart))
       parts.emplace_back();
-    file = kernel->source.location.file;
+    previous = kernel;
     kernel->part = parts.size() - 1;
     parts.back().push_back(module.getFunction(kernel->name));
   }
@@ -182,17 +217,26 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
                                  Diagnostics &diagnostics) {
   const GpuOptions &options = request.options;
   LLVMContext context;
+  context.setDiscardValueNames(options.keepStem.empty());
   reportErrorsTo(diagnostics, context);
   const std::unique_ptr<Module> module =
       cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "gangway"), context));
+  const bool needsCubins = any_of(*module, [&](const Function &function) {
+    return function.getCallingConv() == CallingConv::PTX_Kernel &&
+           !isLeftToDriver(function, options);
+  });
   if (!optimise(*module, options, diagnostics))
     return {};
 
+  const bool isAlike = isAlikeAtAllLevels(*module);
   std::map<unsigned, SmallString<0>> ptx;
   const auto ptxFor = [&](unsigned level) -> StringRef {
-    if (!ptx.contains(level)) {
+    if (!ptx.contains(level) && isAlike && level != request.oldestLevel) {
+      ptx[level] = relabelled(ptx.at(request.oldestLevel), request.oldestLevel, level);
+    } else if (!ptx.contains(level)) {
       const std::unique_ptr<Module> copy = CloneModule(*module);
       nvptx::lowerProducts(*copy, level);
+      cutLongBlocks(*copy, longestBlock);
       ptx[level] = withQuotesInOctal(
           generateCode(*copy, *machineFor(level, options), CodeGenFileType::AssemblyFile));
     }
@@ -205,7 +249,8 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
     if (capability >= request.oldestLevel)
       assemblies.push_back(
           {capability, ptxFor(std::max(levelFor(*module, capability), request.oldestLevel)), {}});
-  if (diagnostics.errorCount() || !nvptx::assemble(assemblies, options, diagnostics))
+  if (diagnostics.errorCount() ||
+      (needsCubins && !nvptx::assemble(assemblies, options, diagnostics)))
     return {};
 
   std::vector<GpuCode> code;
