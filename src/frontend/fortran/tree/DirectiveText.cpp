@@ -199,8 +199,10 @@ private:
       const StringRef meant = directive.meant.empty() ? directive.written : directive.meant;
       if (!ends) {
         const StringRef beforeOperands = rest;
-        takeParentheses(rest);
-        keep(beforeOperands.drop_back(rest.size()));
+        const StringRef operands = takeParentheses(rest);
+        keep(beforeOperands.drop_back(operands.size() + rest.size()));
+        // A clause that stood as a directive is the second word.
+        writeOperands(meant.split(' ').second, operands);
         while (respellClause(meant, rest))
           ;
       }
@@ -271,6 +273,10 @@ private:
       modifiers[text.size()] = {name == "updatein", name == "updateout"};
     if (!meant.consume_front("present_or_") && (meant.starts_with("pc")))
       meant = meant.drop_front();
+    writeOperands(meant, operands);
+  }
+
+  void writeOperands(StringRef meant, StringRef operands) {
     if (operands.empty())
       return;
     keep(operands.take_front());
