@@ -188,9 +188,9 @@ bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel) {
 }
 
 bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop) {
-  return any_of(facts.memory.in(loop), [](const Access *access) {
+  return any_of(facts.memory.in(loop), [&](const Access *access) {
     const Object &object = *access->object;
-    return access->writes && object.kind == Object::Kind::Private && !object.scope &&
+    return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&
            !object.perThread;
   });
 }
