@@ -170,6 +170,9 @@ void gw_scalar_value(struct gw_construct *construct, const void *host, int64_t b
 /* The same, but `address` may also be a device's, or null plus an offset, which holds zeros. */
 void gw_member_value(struct gw_construct *construct, const void *address, int64_t bytes,
                      void *value);
+/* The bytes between two pointers. If one leads to present data and the other to its device copy,
+ * they are measured in that copy. */
+int64_t gw_distance(struct gw_construct *construct, const void *from, const void *to);
 /* Where a kernel is to store a scalar of at most 16 bytes: its device copy if it has one, else
  * memory that gw_end copies to `host`, having waited for the queue even under `async`. */
 void *gw_scalar_result(struct gw_construct *construct, void *host, int64_t bytes);

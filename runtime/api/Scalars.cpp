@@ -4,6 +4,7 @@
 #include "runtime/core/Transfer.h"
 #include "runtime/multicore/CpuLaunch.h"
 
+#include <bit>
 #include <cstring>
 
 using namespace gangway::runtime;
@@ -33,6 +34,17 @@ char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
   // A CUDA Fortran device scalar, or a part of a device or managed array.
   const Pool::Block *block = context.pool.find(host);
   return block && block->kind != Memory::Pinned ? begin : nullptr;
+}
+
+/// The address of `pointer` in the memory that `other` is in. Either may be just past the end.
+std::uintptr_t addressBeside(PresentTable &table, const void *pointer, const void *other) {
+  const auto *byte = static_cast<const char *>(pointer);
+  const auto number = [](const void *address) { return std::bit_cast<std::uintptr_t>(address); };
+  if (pointer)
+    for (const Mapping *mapping : {table.findPointee(byte), table.find(byte - 1)})
+      if (mapping && number(other) - number(mapping->device) <= mapping->host.bytes())
+        return number(mapping->translate(byte));
+  return number(pointer);
 }
 
 } // namespace
@@ -85,6 +97,15 @@ void gw_scalar_value(gw_construct *construct, const void *host, std::int64_t byt
     }
   }
   std::memmove(value, host, bytes);
+}
+
+std::int64_t gw_distance(gw_construct *construct, const void *from, const void *to) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return std::bit_cast<std::int64_t>(to) - std::bit_cast<std::int64_t>(from);
+  const std::scoped_lock lock(context->mutex);
+  return static_cast<std::int64_t>(addressBeside(context->table, to, from) -
+                                   addressBeside(context->table, from, to));
 }
 
 void *gw_scalar_result(gw_construct *construct, void *host, std::int64_t bytes) {

@@ -93,8 +93,9 @@ bool mapsPartOf(const Marker &marker, const Capture &capture) {
 /// How the code uses an address, and those computed from it.
 struct AddressUses {
   bool written = false, atomic = false, passed = false, reducedInMemory = false;
-  bool plain = false;   ///< Loaded from or stored to.
-  bool escapes = false; ///< Anything else.
+  bool plain = false;    ///< Loaded from or stored to.
+  bool compared = false; ///< With another address.
+  bool escapes = false;  ///< Anything else.
 
   explicit AddressUses(const Value *address) {
     SetVector<const Value *> derived;
@@ -112,7 +113,9 @@ struct AddressUses {
           written |= isTarget && !isa<LoadInst>(user);
         } else if (isOperation(user, Operation::ArrayReduction)) {
           reducedInMemory = true;
-        } else if (!isa<ICmpInst>(user) && !user->isLifetimeStartOrEnd()) {
+        } else if (isa<ICmpInst>(user)) {
+          compared |= none_of(user->operands(), IsaPred<ConstantPointerNull>);
+        } else if (!user->isLifetimeStartOrEnd()) {
           (isa<CallInst>(user) && derived[next] == address ? passed : escapes) = true;
         }
       }
@@ -169,7 +172,7 @@ public:
                               "' is changed in this construct, and keeps its old value after it; "
                               "use a subscript, or change it outside the construct");
     Value *replacement = nullptr;
-    const bool needsMemory = uses.atomic || uses.escapes || uses.reducedInMemory ||
+    const bool needsMemory = uses.atomic || uses.escapes || uses.compared || uses.reducedInMemory ||
                              (uses.passed && !canBeCopied) || isReachedOtherwise(capture);
     if (bytes && capture.variable.kind == Variable::Kind::Scalar &&
         (capture.sharing != Sharing::Shared || capture.reduction || !needsMemory))

@@ -55,8 +55,11 @@ Value *HostEvaluator::baseOf(const Capture &capture) {
 Value *HostEvaluator::of(const Input &input) {
   if (input.kind == Input::Kind::Host)
     return input.value;
-  if (input.kind == Input::Kind::HostAddress)
-    return builder.CreatePtrToInt(baseOf(*input.capture), input.type);
+  if (input.kind == Input::Kind::Distance)
+    return construct.call(
+        "gw_distance", input.type,
+        {baseOf(*input.origin),
+         input.capture ? baseOf(*input.capture) : Constant::getNullValue(builder.getPtrTy())});
   if (input.kind == Input::Kind::Exists)
     return builder.CreateZExt(builder.CreateIsNotNull(input.capture->address), input.type);
   Value *place = storageOf(*input.capture, input.offset);

@@ -51,6 +51,10 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
     records[data.capture] = all.size();
     all.push_back(recordOf(data));
   }
+  // A member reads as the host's pointer until it is attached, and then as the device's.
+  for (CallInst *call : operationsIn(*region.function, Operation::Input))
+    if (region.inputOf(call)->kind == Input::Kind::Distance)
+      host.of(call);
   construct.setData(all);
   construct.callWithData("gw_map");
 

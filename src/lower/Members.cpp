@@ -68,7 +68,7 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
     return true;
   return any_of(instructions(*region.function), [&](const Instruction &each) {
     if (const auto *call = dyn_cast<CallBase>(&each))
-      return hasEffect(each) && !call->onlyAccessesInaccessibleMemory() &&
+      return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
              any_of(call->args(), [&](const Use &argument) {
                return argument->getType()->isPointerTy() &&
                       !call->onlyReadsMemory(argument.getOperandNo()) &&

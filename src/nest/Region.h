@@ -63,15 +63,15 @@ struct Capture {
 /// A value that the host gives to kernels.
 struct Input {
   enum class Kind : std::uint8_t {
-    Host,        ///< `value`, of the host function.
-    Word,        ///< What the host has at `offset` in the capture.
-    Scalar,      ///< The same, or what the device has there if the capture is present.
-    HostAddress, ///< Of the capture's data, as a number.
-    Exists,      ///< Whether an optional capture was given.
-    Data,        ///< The device address of the capture's data.
-    Variable,    ///< The capture itself, until it is bound to one of the above.
-    DeviceCopy,  ///< The address of a Scalar on the device, or null.
-    Result,      ///< Where the last value of a Scalar goes.
+    Host,       ///< `value`, of the host function.
+    Word,       ///< What the host has at `offset` in the capture.
+    Scalar,     ///< The same, or what the device has there if the capture is present.
+    Distance,   ///< In bytes, from the data of `origin` to that of the capture.
+    Exists,     ///< Whether an optional capture was given.
+    Data,       ///< The device address of the capture's data.
+    Variable,   ///< The capture itself, until it is bound to one of the above.
+    DeviceCopy, ///< The address of a Scalar on the device, or null.
+    Result,     ///< Where the last value of a Scalar goes.
     /// `polynomial`, over values that the host can compute; with a capture, added to its Data.
     Computed,
     Counter,     ///< `value`, the counter of a loop that the host runs.
@@ -94,6 +94,7 @@ struct Input {
   llvm::Value *value = nullptr;
   Polynomial polynomial{};
   llvm::Type *pointee = nullptr; ///< Of a DeviceCopy or a Result.
+  const Capture *origin = nullptr;
 
   [[nodiscard]] bool changesBetweenLaunches() const {
     return kind == Kind::Counter || kind == Kind::Order;
