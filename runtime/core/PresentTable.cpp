@@ -13,7 +13,8 @@ constexpr std::size_t rememberedRemovals = 256;
 
 Mapping &PresentTable::insert(Mapping mapping) {
   const char *key = mapping.host.begin;
-  Mapping &stored = mappings.emplace(key, std::move(mapping)).first->second;
+  Mapping &stored =
+      *mappings.emplace(key, std::make_unique<Mapping>(std::move(mapping))).first->second;
   if (!stored.host.contains(stored.base))
     outsideBases.emplace(stored.base, &stored);
   return stored;
@@ -32,18 +33,24 @@ void PresentTable::erase(const Mapping &mapping, const gw_site *site) {
   mappings.erase(host.begin);
 }
 
-void PresentTable::clear() { *this = {}; }
+void PresentTable::clear() {
+  attachments.clear();
+  outsideBases.clear();
+  removals.clear();
+  mappings.clear();
+}
 
 PresentTable::Mappings::iterator PresentTable::firstEndingAfter(const char *address) {
   const auto after = mappings.upper_bound(address);
-  if (after != mappings.begin() && std::prev(after)->second.host.end > address)
+  if (after != mappings.begin() && std::prev(after)->second->host.end > address)
     return std::prev(after);
   return after;
 }
 
 Mapping *PresentTable::find(const void *address) {
   const auto found = firstEndingAfter(static_cast<const char *>(address));
-  return found != mappings.end() && found->second.host.contains(address) ? &found->second : nullptr;
+  return found != mappings.end() && found->second->host.contains(address) ? found->second.get()
+                                                                          : nullptr;
 }
 
 Mapping *PresentTable::findPointee(const void *pointer) {
@@ -57,7 +64,7 @@ Mapping *PresentTable::findPointee(const void *pointer) {
 }
 
 Mapping *PresentTable::findByDevice(const void *address) {
-  for (auto &[begin, mapping] : mappings)
+  for (Mapping &mapping : all())
     if (Span{mapping.device, mapping.device + mapping.host.bytes()}.contains(address))
       return &mapping;
   return nullptr;

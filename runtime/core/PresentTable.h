@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
+#include <memory_resource>
 #include <ranges>
 #include <string>
 #include <vector>
@@ -69,6 +71,9 @@ struct Attachment {
 };
 
 class PresentTable {
+  static constexpr auto asMappings =
+      std::views::transform([](const auto &entry) -> Mapping & { return *entry.second; });
+
 public:
   /// `mapping` overlaps no other.
   Mapping &insert(Mapping mapping);
@@ -84,14 +89,14 @@ public:
   /// The mappings that share a byte with `span`, in order.
   auto overlapping(Span span) {
     return std::ranges::subrange(firstEndingAfter(span.begin), mappings.lower_bound(span.end)) |
-           std::views::values;
+           asMappings;
   }
   /// The mappings whose clauses had `base`, and that do not hold it.
   auto sectionsBeside(const char *base) {
     const auto [first, last] = outsideBases.equal_range(base);
     return std::ranges::subrange(first, last) | std::views::values;
   }
-  [[nodiscard]] auto all() const { return mappings | std::views::values; }
+  [[nodiscard]] auto all() const { return mappings | asMappings; }
 
   /// Notes for a message about `span` being absent: who removed it, if that is still known.
   [[nodiscard]] std::string history(Span span) const;
@@ -100,7 +105,7 @@ public:
   std::map<char *, Attachment> attachments;
 
 private:
-  using Mappings = std::map<const char *, Mapping>;
+  using Mappings = std::pmr::map<const char *, std::unique_ptr<Mapping>>;
   struct Removal {
     Span host;
     const char *name;
@@ -109,7 +114,9 @@ private:
 
   Mappings::iterator firstEndingAfter(const char *address);
 
-  Mappings mappings;
+  /// A search of a large table waits for memory at each node, so nodes are small and lie together.
+  std::pmr::unsynchronized_pool_resource nodes;
+  Mappings mappings{&nodes};
   std::multimap<const char *, Mapping *> outsideBases; ///< Those whose base is not in them.
   std::deque<Removal> removals;
 };
