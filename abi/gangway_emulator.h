@@ -22,6 +22,15 @@ struct gw_emu_map {
 };
 extern struct gw_emu_map gw_emu_quick;
 
+/* What the four queries of indices and sizes below would return for the running thread. */
+struct gw_emu_place {
+  int32_t thread_index[3];
+  int32_t block_index[3];
+  int32_t block_size[3];
+  int32_t grid_size[3];
+};
+extern struct gw_emu_place gw_emu_here;
+
 /* Checks an access by the running thread, and returns the address at which to make it. */
 void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
 void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);

@@ -87,6 +87,10 @@ Scheduler &theScheduler() {
   return scheduler;
 }
 
+void becomeRunning(const Thread &thread) {
+  std::memcpy(gw_emu_here.thread_index, thread.index.data(), sizeof thread.index);
+}
+
 void runThread() {
   running.launch->kernel->emulated(running.launch->parameters.data());
   if (running.checker)
@@ -119,7 +123,7 @@ void Scheduler::createFiber(std::size_t number) {
 
 void Scheduler::resume(Thread &thread) {
   active = &thread;
-  running.thread = thread.index;
+  becomeRunning(thread);
   running.stack = thread.stack;
   thread.context = std::move(thread.context).resume();
   if (hasFaulted) // No kernel runs after this, so the fibers may stay where they are.
@@ -137,7 +141,7 @@ std::uint32_t Scheduler::suspend(State state, const gw_site *site) {
 
 void Scheduler::runThreadsInTurn() {
   for (std::size_t i = 0; i < block.size(); ++i) {
-    running.thread = block[ordered(i, block.size())].index;
+    becomeRunning(block[ordered(i, block.size())]);
     runThread();
   }
 }
@@ -202,7 +206,7 @@ bool Scheduler::runWarp(std::span<Thread> warp) {
 State Scheduler::releaseBarrier() {
   const Thread &first =
       *std::ranges::find_if(block, [](const Thread &each) { return each.state != State::Done; });
-  running.thread = first.index;
+  becomeRunning(first);
   std::uint32_t votes = 0;
   std::size_t arrived = 0;
   for (const Thread &thread : block) {
@@ -273,7 +277,7 @@ void Scheduler::runGroup(std::size_t first) {
     for (std::size_t i = 0; i < group.size(); ++i) {
       const std::size_t member = ordered(i, group.size());
       group.switchTo(member);
-      running.block = group.blockIndex(first + member);
+      std::ranges::copy(group.blockIndex(first + member), gw_emu_here.block_index);
       block = all.subspan(member * block.size(), block.size());
       least = std::min(least, runBlock());
     }
@@ -297,6 +301,8 @@ void Scheduler::run(const Launch &launch) {
   if (running.checker)
     gw_emu_quick.bytes = 0;
   running.launch = &launch;
+  std::ranges::copy(launch.grid.threads, gw_emu_here.block_size);
+  std::ranges::copy(launch.grid.blocks, gw_emu_here.grid_size);
   running.dynamicShared = {dynamicShared.data(), dynamicShared.data() + dynamicShared.size()};
   isCooperative = launch.kernel->flags & GW_KERNEL_COOPERATES;
   Group group(launch, running.dynamicShared);
@@ -352,13 +358,14 @@ void runKernel(const Launch &launch) { theScheduler().run(launch); }
 
 void fault(const gw_site *site, const std::string &text, const std::string &notes) {
   const gw_image_kernel &kernel = *running.launch->kernel;
+  const auto &thread = gw_emu_here.thread_index;
+  const auto &block = gw_emu_here.block_index;
   fatal(acc_error_execution, site && site->line ? site : &kernel.site,
         format("kernel '%s' ", kernel.name) + text,
         notes + note(&kernel.site,
                      format("in thread (%d,%d,%d) of block (%d,%d,%d) of this kernel, counting "
                             "from 0",
-                            running.thread[0], running.thread[1], running.thread[2],
-                            running.block[0], running.block[1], running.block[2])));
+                            thread[0], thread[1], thread[2], block[0], block[1], block[2])));
 }
 
 } // namespace gangway::runtime::emulator
@@ -367,18 +374,15 @@ using namespace gangway::runtime;
 using namespace gangway::runtime::emulator;
 
 gw_emu_map gw_emu_quick;
+gw_emu_place gw_emu_here;
 
-std::int32_t gw_emu_thread_index(std::int32_t axis) { return running.thread[axis]; }
+std::int32_t gw_emu_thread_index(std::int32_t axis) { return gw_emu_here.thread_index[axis]; }
 
-std::int32_t gw_emu_block_index(std::int32_t axis) { return running.block[axis]; }
+std::int32_t gw_emu_block_index(std::int32_t axis) { return gw_emu_here.block_index[axis]; }
 
-std::int32_t gw_emu_block_size(std::int32_t axis) {
-  return static_cast<std::int32_t>(running.launch->grid.threads[axis]);
-}
+std::int32_t gw_emu_block_size(std::int32_t axis) { return gw_emu_here.block_size[axis]; }
 
-std::int32_t gw_emu_grid_size(std::int32_t axis) {
-  return static_cast<std::int32_t>(running.launch->grid.blocks[axis]);
-}
+std::int32_t gw_emu_grid_size(std::int32_t axis) { return gw_emu_here.grid_size[axis]; }
 
 void *gw_emu_dynamic_shared() { return running.dynamicShared.begin; }
 

@@ -12,11 +12,9 @@ namespace gangway::runtime::emulator {
 /// The caller holds the machine's lock. A fault ends the program.
 void runKernel(const Launch &launch);
 
-/// What the running thread can see.
+/// What the running thread can see, beside gw_emu_here.
 struct Running {
   const Launch *launch = nullptr;
-  std::array<std::int32_t, 3> block{};
-  std::array<std::int32_t, 3> thread{};
   Span stack;
   Span dynamicShared;
   Group *group = nullptr;

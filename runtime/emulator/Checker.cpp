@@ -24,7 +24,7 @@ void warnOfPoison(const gw_site *site, const char *name, const char *storage) {
 void Checker::startBlock() {
   sharedCells.clear();
   fenced.push_back(false);
-  blocks.push_back(running.block);
+  blocks.push_back(std::to_array(gw_emu_here.block_index));
   hasPolled = false;
 }
 
@@ -59,8 +59,9 @@ void Checker::settle() {
 void Checker::onAccess(const gw_site *site, Span bytes, bool isWrite, const char *name) {
   settle();
   const auto &extent = running.launch->grid.threads;
-  const auto thread = static_cast<std::uint32_t>(
-      running.thread[0] + (extent[0] * (running.thread[1] + (extent[1] * running.thread[2]))));
+  const auto &index = gw_emu_here.thread_index;
+  const auto thread =
+      static_cast<std::uint32_t>(index[0] + (extent[0] * (index[1] + (extent[1] * index[2]))));
   const Access now{site, static_cast<std::uint32_t>(blocks.size() - 1), thread, barriers,
                    warpOperations[thread / GW_WARP_SIZE]};
   Cell &cell = (name == sharedMemoryName ? sharedCells : globalCells)[bytes.begin];

@@ -111,6 +111,20 @@ public:
       });
   }
 
+  /// Last, since these loads need no check. A call would cost a light kernel a fifth of its time.
+  void inlineQueries() {
+    for (const auto &[name, offset] :
+         {std::pair{"gw_emu_thread_index", offsetof(gw_emu_place, thread_index)},
+          {"gw_emu_block_index", offsetof(gw_emu_place, block_index)},
+          {"gw_emu_block_size", offsetof(gw_emu_place, block_size)},
+          {"gw_emu_grid_size", offsetof(gw_emu_place, grid_size)}})
+      replace(name, [&](CallInst &call) {
+        return builder.CreateLoad(call.getType(),
+                                  builder.CreateGEP(call.getType(), fieldOf("gw_emu_here", offset),
+                                                    call.getArgOperand(0)));
+      });
+  }
+
   void hookAccesses(Function &function) {
     const SmallVector<Instruction *> all(make_pointer_range(instructions(function)));
     for (Instruction *instruction : all) {
@@ -203,9 +217,13 @@ private:
     pointer.set(builder.CreateAddrSpaceCast(checked, pointer->getType()));
   }
 
+  Value *fieldOf(StringRef variable, std::size_t offset) {
+    Type *byte = builder.getInt8Ty();
+    return builder.CreateConstGEP1_64(byte, module.getOrInsertGlobal(variable, byte), offset);
+  }
+
   Value *mapField(std::size_t offset, Type *type) {
-    Constant *map = module.getOrInsertGlobal("gw_emu_quick", builder.getInt8Ty());
-    return builder.CreateLoad(type, builder.CreateConstGEP1_64(builder.getInt8Ty(), map, offset));
+    return builder.CreateLoad(type, fieldOf("gw_emu_quick", offset));
   }
 
   /// The test that gw_emu_map describes, or for a variable of this module a test of its bounds.
@@ -348,6 +366,7 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
       function.addFnAttr(Attribute::OptimizeNone);
     }
   }
+  rewriter.inlineQueries();
   if (!program.isDebugged)
     StripDebugInfo(module);
 
