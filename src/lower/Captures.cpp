@@ -82,6 +82,9 @@ bool mapsPartOf(const Marker &marker, const Capture &capture) {
     if (!clause.member || clause.slot || clause.kind > Clause::Kind::NoCreate || !whole ||
         !sameAddress(marker[whole->address], capture.address))
       return false;
+    // Fortran reads the address from a copy of the descriptor.
+    if (capture.variable.kind == Variable::Kind::Descriptor)
+      return true;
     const Value *object = objectOf(marker[clause.base]);
     if (!capture.isHandle())
       return sameAddress(object, objectOf(capture.address));

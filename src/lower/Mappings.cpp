@@ -257,20 +257,30 @@ Value *Mappings::edgeOf(const Input &input) const {
 void Mappings::refuseAbsentMembers() {
   for (const Object &object : facts.memory.objects) {
     const Capture *capture = object.capture;
-    const auto *bytes = capture ? dyn_cast_or_null<ConstantInt>(capture->bytes) : nullptr;
-    if (!bytes || capture->isHandle() || !isImplicitStructure(*capture))
+    if (!capture || capture->variable.kind == Variable::Kind::Pointer || !capture->bytes ||
+        !isImplicitStructure(*capture))
       continue;
-    std::set<std::uint64_t> members;
+    std::set<std::int64_t> members;
     for (const MemberUse &each : memberUsesOf(*object.root))
-      if (each.offset < bytes->getZExtValue() && !isa<ICmpInst>(each.use->getUser()))
-        members.insert(each.offset);
-    if (members.size() < 2)
+      if (each.offset < capture->variable.element.bytes && !isa<ICmpInst>(each.use->getUser()))
+        members.insert(static_cast<std::int64_t>(each.offset));
+    // What is present must start by `first` and reach to `end`. The first member ends where the
+    // second starts, at the latest.
+    std::int64_t first = members.size() > 1 ? *std::next(members.begin()) - 1 : INT64_MAX;
+    std::int64_t end = members.size() > 1 ? *members.rbegin() + 1 : INT64_MIN;
+    for (const Access &access : facts.memory.accesses) {
+      const auto offset = access.offset ? access.offset->asConstant() : std::nullopt;
+      if (access.object != &object || !offset || *offset < 0 ||
+          *offset + access.bytes > capture->variable.element.bytes)
+        continue;
+      first = std::min(first, *offset);
+      end = std::max(end, *offset + static_cast<std::int64_t>(access.bytes));
+    }
+    if (end == INT64_MIN)
       continue;
-    // The first member ends where the second starts, at the latest.
     const Span present = presentPartOf(*capture);
-    Value *before =
-        builder.CreateICmpSGE(present.begin, builder.getInt64(*std::next(members.begin())));
-    Value *after = builder.CreateICmpSLE(present.end, builder.getInt64(*members.rbegin()));
+    Value *before = builder.CreateICmpSGT(present.begin, builder.getInt64(first));
+    Value *after = builder.CreateICmpSLT(present.end, builder.getInt64(end));
     refuseIf(builder.CreateOr(before, after),
              "only a part of '" + capture->variable.name +
                  "' is on the device, and this construct uses a member that is not; name the "

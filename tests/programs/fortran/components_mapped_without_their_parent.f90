@@ -18,10 +18,19 @@ contains
     f%x = f%x * f%scale + f%y(3, 4)
     !$acc end kernels
   end subroutine
+
+  subroutine shift(f)
+    class(field) :: f
+    !$acc parallel loop copy(f%x)
+    do i = 1, f%n
+      f%x(i) = f%x(i) + f%y(1, mod(int(f%x(i)), 10) + 1)
+    end do
+  end subroutine
 end module
 
 use fields
 type(field) :: s
+type(field), allocatable :: held
 call fill(s)
 !$acc data copy(s%x) copyin(s%y)
 do k = 2, 3
@@ -55,4 +64,13 @@ do i = 1, 10
   s%y(i, int(s%x(i))) = global%y(1, int(s%x(i))) + 4
 end do
 if (sum(s%y) /= 140) error stop 4
+
+call fill(s)
+held = s
+call shift(held)
+!$acc parallel loop copy(held%x)
+do i = 1, 100
+  held%x(i) = held%x(i) * held%scale
+end do
+if (any(held%x /= [(2 * i + 2, i = 1, 100)])) error stop 5
 end
