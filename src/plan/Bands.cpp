@@ -100,7 +100,8 @@ const CountedLoop *soleInnerLoop(const Facts &facts, const Variant &variant,
 
 bool isPlainBand(Facts &facts, const Band &band) {
   return !hasPrivateMemory(facts, *band.front()) && all_of(band, [&](const CountedLoop *loop) {
-    return loop->carried().empty() && facts.host.has(facts.host.tripsOf(*loop));
+    return loop->carried().empty() && loop->arrayReductions.empty() &&
+           facts.host.has(facts.host.tripsOf(*loop));
   });
 }
 
