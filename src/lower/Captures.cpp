@@ -75,21 +75,34 @@ const Clause *clauseFor(const Marker &marker, const Capture &capture) {
   return nullptr;
 }
 
+/// The pointer or descriptor at `place`, or that of which Flang has put a copy there.
+const Value *originalAt(const Value *place) {
+  SmallPtrSet<const Value *, 4> seen;
+  while (seen.insert(place).second) {
+    if (const auto *first = dyn_cast<GetElementPtrInst>(place); first && first->hasAllZeroIndices())
+      place = first->getPointerOperand();
+    else if (isa<AllocaInst>(place) && !place->hasName())
+      for (const Use &use : place->uses())
+        if (const auto *copy = dyn_cast<MemCpyInst>(use.getUser());
+            copy && &use == &copy->getRawDestUse())
+          place = copy->getRawSource();
+  }
+  return place;
+}
+
 /// Whether a data clause of `marker` names a member that lies within the data of `capture`.
 bool mapsPartOf(const Marker &marker, const Capture &capture) {
   return any_of(marker.directive.clauses, [&](const Clause &clause) {
     const Variable *whole = marker.variableOf(clause);
-    if (!clause.member || clause.slot || clause.kind > Clause::Kind::NoCreate || !whole ||
-        !sameAddress(marker[whole->address], capture.address))
+    if (!clause.member || clause.slot || clause.kind > Clause::Kind::NoCreate || !whole)
       return false;
-    // Fortran reads the address from a copy of the descriptor.
-    if (capture.variable.kind == Variable::Kind::Descriptor)
-      return true;
     const Value *object = objectOf(marker[clause.base]);
     if (!capture.isHandle())
-      return sameAddress(object, objectOf(capture.address));
+      return sameAddress(marker[whole->address], capture.address) &&
+             sameAddress(object, objectOf(capture.address));
     const auto *pointer = dyn_cast<LoadInst>(object);
-    return pointer && sameAddress(pointer->getPointerOperand(), capture.address);
+    return pointer &&
+           sameAddress(originalAt(pointer->getPointerOperand()), originalAt(capture.address));
   });
 }
 

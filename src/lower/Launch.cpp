@@ -225,7 +225,8 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   HostEvaluator host(builder, facts, construct);
   Mappings mappings(builder, facts, construct, host, implicit);
   mappings.refuseAliasedScalars();
-  mappings.refuseAbsentMembers();
+  for (const ImplicitData &data : implicit)
+    mappings.refuseAbsentMembers(data);
   repetition.begin(facts.nest.region, construct, host, mappings);
   const auto launch = [&](const Variant &variant) {
     return Launcher(builder, construct, host, mappings, variant, options).run();

@@ -1,6 +1,7 @@
 #include "lower/Mappings.h"
 
 #include "abi/gangway_abi.h"
+#include "analysis/UsedMembers.h"
 #include "lower/Bounds.h"
 #include "lower/Members.h"
 #include "nest/Operations.h"
@@ -254,38 +255,46 @@ Value *Mappings::edgeOf(const Input &input) const {
   return input.kind == Input::Kind::Lowest ? present.begin : present.end;
 }
 
-void Mappings::refuseAbsentMembers() {
-  for (const Object &object : facts.memory.objects) {
-    const Capture *capture = object.capture;
-    if (!capture || capture->variable.kind == Variable::Kind::Pointer || !capture->bytes ||
-        !isImplicitStructure(*capture))
-      continue;
-    std::set<std::int64_t> members;
-    for (const MemberUse &each : memberUsesOf(*object.root))
-      if (each.offset < capture->variable.element.bytes && !isa<ICmpInst>(each.use->getUser()))
-        members.insert(static_cast<std::int64_t>(each.offset));
-    // What is present must start by `first` and reach to `end`. The first member ends where the
-    // second starts, at the latest.
-    std::int64_t first = members.size() > 1 ? *std::next(members.begin()) - 1 : INT64_MAX;
-    std::int64_t end = members.size() > 1 ? *members.rbegin() + 1 : INT64_MIN;
-    for (const Access &access : facts.memory.accesses) {
-      const auto offset = access.offset ? access.offset->asConstant() : std::nullopt;
-      if (access.object != &object || !offset || *offset < 0 ||
-          *offset + access.bytes > capture->variable.element.bytes)
-        continue;
-      first = std::min(first, *offset);
-      end = std::max(end, *offset + static_cast<std::int64_t>(access.bytes));
-    }
-    if (end == INT64_MIN)
-      continue;
-    const Span present = presentPartOf(*capture);
-    Value *before = builder.CreateICmpSGT(present.begin, builder.getInt64(first));
-    Value *after = builder.CreateICmpSLT(present.end, builder.getInt64(end));
-    refuseIf(builder.CreateOr(before, after),
-             "only a part of '" + capture->variable.name +
-                 "' is on the device, and this construct uses a member that is not; name the "
-                 "members that are there in a 'present' clause, or put all of it there");
+void Mappings::refuseAbsentMembers(const ImplicitData &data) {
+  const Capture &capture = *data.capture;
+  const Variable &variable = capture.variable;
+  const Object *object = facts.memory.objectOf(capture);
+  const bool hasFootprint = data.extent == ImplicitData::Extent::Footprint;
+  // The runtime itself tests an exact footprint.
+  if (!object || capture.enclosing || capture.isOnDevice() ||
+      variable.element.category != ElementType::Category::Other ||
+      (hasFootprint && data.footprint.exact))
+    return;
+  const std::uint64_t bytes = capture.parent ? structureBytesOf(*object) : variable.element.bytes;
+  const UsedMembers used = bytes ? usedMembersOf(facts.memory, *object, bytes) : UsedMembers();
+  if (used.firstEnd >= bytes && used.lastStart == 0)
+    return;
+  Value *each = builder.getInt64(bytes);
+  if (variable.kind == Variable::Kind::Descriptor) // Its type may be an extension.
+    each = host.max(each, builder.CreateLoad(builder.getInt64Ty(),
+                                             host.storageOf(capture, descriptor::elementBytes)));
+  const Span present = presentPartOf(capture);
+  Value *length = builder.CreateSub(present.end, present.begin);
+  Value *begin =
+      builder.CreateURem(builder.CreateAdd(builder.CreateSRem(present.begin, each), each), each);
+  Value *isPart = builder.CreateAnd(builder.CreateICmpULT(length, each),
+                                    builder.CreateICmpULE(length, builder.CreateSub(each, begin)));
+  if (hasFootprint) {
+    const Span reached = offsetsOf(data.footprint.reaches);
+    isPart = builder.CreateAnd(isPart,
+                               builder.CreateOr(builder.CreateICmpSLT(reached.begin, present.begin),
+                                                builder.CreateICmpSGT(reached.end, present.end)));
   }
+  Value *misses = builder.CreateOr(
+      builder.CreateICmpUGE(begin, builder.getInt64(used.firstEnd)),
+      builder.CreateICmpULE(builder.CreateAdd(begin, length), builder.getInt64(used.lastStart)));
+  const bool canSeparate =
+      isImplicitStructure(capture) && !capture.isMappedInParts && !capture.parent;
+  refuseIf(builder.CreateAnd(isPart, misses),
+           "only a part of '" + variable.name +
+               "' is on the device, and this construct uses a member that is not; " +
+               (canSeparate ? "name the members that are there in a 'present' clause, or " : "") +
+               "put all of it there");
 }
 
 void Mappings::refuseIf(Value *condition, const std::string &text) {

@@ -22,9 +22,9 @@ public:
   /// Stops the program if the region reaches, by another name too, a scalar that it keeps in a
   /// register, and changes it by either.
   void refuseAliasedScalars();
-  /// Stops the program if the device has only some members of a structure, and the region uses
-  /// another.
-  void refuseAbsentMembers();
+  /// Stops the program if the device has only some members of the structure or structures of
+  /// `data`, and the region uses another.
+  void refuseAbsentMembers(const ImplicitData &data);
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
 

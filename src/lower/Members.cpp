@@ -129,6 +129,12 @@ void liftLoads(Region &region) {
   }
 }
 
+/// A use of the address of a member, other than to find a member of that.
+struct MemberUse {
+  Use *use;
+  std::uint64_t offset;
+};
+
 void findMemberUses(Value &address, std::uint64_t offset, std::vector<MemberUse> &found) {
   for (Use &use : address.uses()) {
     auto *step = dyn_cast<GetElementPtrInst>(use.getUser());
@@ -201,7 +207,9 @@ bool separateMembers(Region &region) {
     IRBuilder<> builder(data);
     Type *structure = typeOfStructure(region, *whole, *data);
     MapVector<Capture *, SmallVector<std::uint64_t>> reaches;
-    for (const MemberUse &each : memberUsesOf(*data)) {
+    std::vector<MemberUse> uses;
+    findMemberUses(*data, 0, uses);
+    for (const MemberUse &each : uses) {
       Capture &member = memberOf(region, *whole, each.offset, true);
       reaches[&member].push_back(reachOf(each, structure));
       each.use->set(region.read(builder, {Input::Kind::Data, data->getType(), &member}));
@@ -220,12 +228,6 @@ bool isImplicitStructure(const Capture &capture) {
   return !capture.clause && !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
          variable.element.category == ElementType::Category::Other && variable.rank == 0 &&
          variable.extents.empty() && !variable.optional && !variable.onDevice;
-}
-
-std::vector<MemberUse> memberUsesOf(Value &structure) {
-  std::vector<MemberUse> found;
-  findMemberUses(structure, 0, found);
-  return found;
 }
 
 void liftMembers(Region &region) {

@@ -18,11 +18,4 @@ void liftMembers(Region &region);
 /// Whether it is one structure, or a pointer to some, and no clause here or around names it.
 bool isImplicitStructure(const Capture &capture);
 
-/// A use of the address of a member, other than to find a member of that.
-struct MemberUse {
-  llvm::Use *use;
-  std::uint64_t offset;
-};
-std::vector<MemberUse> memberUsesOf(llvm::Value &structure);
-
 } // namespace gangway

@@ -29,7 +29,12 @@ contains
 end module
 
 use fields
+type holder
+  type(field), allocatable :: held
+end type
 type(field) :: s
+type(field), pointer :: pointed
+type(holder) :: outer
 type(field), allocatable :: held
 call fill(s)
 !$acc data copy(s%x) copyin(s%y)
@@ -73,4 +78,14 @@ do i = 1, 100
   held%x(i) = held%x(i) * held%scale
 end do
 if (any(held%x /= [(2 * i + 2, i = 1, 100)])) error stop 5
+
+allocate(pointed, outer%held, source = s)
+!$acc data copy(pointed%x, outer%held%x)
+!$acc parallel loop
+do i = 1, 100
+  pointed%x(i) = pointed%x(i) + pointed%y(1, 2)
+  outer%held%x(i) = outer%held%n
+end do
+!$acc end data
+if (any(pointed%x /= [(i + 1, i = 1, 100)]) .or. any(outer%held%x /= 100)) error stop 6
 end
