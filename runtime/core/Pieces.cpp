@@ -188,12 +188,18 @@ void reportAbsent(const Operation &operation, const Piece &piece) {
                  "in a data clause too, or the whole structure instead",
                  name, device),
           notes);
-  if (piece.action() == GW_LOOKUP)
+  if (piece.action() == GW_LOOKUP) {
+    // No clause can spell a name that the compiler has made up.
+    const std::string example =
+        std::string_view(name).ends_with("<pointer>")
+            ? "through that member or a pointer to the same data"
+            : format("such as copy(%s%s)", name, piece.has(GW_FORTRAN) ? "(1:n)" : "[0:n]");
     fatal(acc_error_not_present, operation.site,
           format("the data that '%s' points to is not on device %d, and its extent cannot be "
-                 "worked out; add a data clause that gives it, such as copy(%s%s)",
-                 name, device, name, piece.has(GW_FORTRAN) ? "(1:n)" : "[0:n]"),
+                 "worked out; add a data clause that gives it, %s",
+                 name, device, example.c_str()),
           notes);
+  }
   const char *clause = "PRESENT";
   if (piece.action() == GW_USE_DEVICE)
     clause = "USE_DEVICE";

@@ -66,7 +66,8 @@ struct Input {
     Host,       ///< `value`, of the host function.
     Word,       ///< What the host has at `offset` in the capture.
     Scalar,     ///< The same, or what the device has there if the capture is present.
-    Distance,   ///< In bytes, from the data of `origin` to that of the capture.
+    Distance,   ///< In bytes, from the data of `origin` to the capture's, or to null if there is
+                ///< none.
     Exists,     ///< Whether an optional capture was given.
     Data,       ///< The device address of the capture's data.
     Variable,   ///< The capture itself, until it is bound to one of the above.
