@@ -102,7 +102,7 @@ private:
 
   bool gangLoopsWritePrivates() const {
     return any_of(nest.loops, [&](const CountedLoop &loop) {
-      return asksForGangs(nest, loop) && writesRegionPrivate(facts, loop);
+      return asksForGangs(nest, loop) && writesOuterPrivate(facts, loop);
     });
   }
 
@@ -187,7 +187,7 @@ bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel) {
          !isa<Constant>(region.marker[given.front()]);
 }
 
-bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop) {
+bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop) {
   return any_of(facts.memory.in(loop), [&](const Access *access) {
     const Object &object = *access->object;
     return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&

@@ -18,7 +18,7 @@ bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop 
 /// a clause usually just states the size of the loop, so it is heeded only where it is a limit.
 bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel);
 
-/// Whether `loop` writes an alloca of the region that its iterations do not each have.
-bool writesRegionPrivate(const Facts &facts, const CountedLoop &loop);
+/// Whether `loop` writes private memory that its iterations do not each have.
+bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop);
 
 } // namespace gangway

@@ -225,7 +225,7 @@ private:
     if (gang)
       placed.spread = {{Of::Block, redundant ? clausesOf(loop).gangDimension - 1 : 0}};
     Axes taken = idle;
-    if (gangInside || (gang && variant.gangsHaveCopies && writesRegionPrivate(facts, loop)) ||
+    if (gangInside || (gang && variant.gangsHaveCopies && writesOuterPrivate(facts, loop)) ||
         !canShareMemory(loop))
       taken = 0;
     else if (idle != lanes && wantsThreadsInside(innermost, band))
