@@ -14,8 +14,10 @@ volatile int progress;
 int main(int argc, char **argv) {
   double *a = calloc(N, sizeof *a), b[N] = {0}, sum = 0;
 #pragma acc enter data copyin(a[0:N])
-#pragma acc serial present(a[0:N])
-  a[0] = 0;
+  // The first reduction clears its workspace, and waits for that reason alone.
+#pragma acc parallel loop present(a[0:N]) reduction(+ : sum)
+  for (int i = 0; i < N; i++)
+    sum += a[i];
 
   // CHECK: loop
   // CHECK-NEXT: launch [[#@LINE+5]]
