@@ -206,6 +206,20 @@ TEST(Gpu, LargeCopiesGoThroughPinnedBuffers) {
   });
 }
 
+TEST(Gpu, CopiesOnManyQueuesHoldLittlePinnedMemory) {
+  expectSuccess([] {
+    std::vector<int> values(std::size_t{5} << 20);
+    constexpr int queues = 12;
+    for (int queue = 0; queue < queues; ++queue) {
+      increment(values, queue);
+      acc_wait(queue);
+    }
+    increment(values);
+    REQUIRE(values.back() == queues + 1);
+    REQUIRE(fakeDriver.pinnedBytes > 0 && fakeDriver.pinnedBytes <= std::size_t{97} << 20);
+  });
+}
+
 TEST(Gpu, ThePoolReusesMemoryAndGivesItBackBeforeFailing) {
   expectSuccess([] {
     acc_free(acc_malloc(50 << 20));

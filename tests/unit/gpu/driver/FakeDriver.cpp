@@ -91,6 +91,7 @@ int allocate(void **address, std::size_t bytes, Memory kind) {
     if (bytes == 0 || (kind == Memory::Device && bytes > fakeDriver.memoryBytes - usedBytes))
       return bytes ? 2 : 1;
     usedBytes += kind == Memory::Device ? bytes : 0;
+    fakeDriver.pinnedBytes += kind == Memory::Pinned ? bytes : 0;
     ++fakeDriver.allocations;
     fakeDriver.managedBlocks += kind == Memory::Managed;
     *address = std::memset(std::aligned_alloc(256, (bytes + 255) / 256 * 256), 0xee, bytes);
@@ -105,6 +106,7 @@ int release(void *address, bool isPinned) {
     if (!found || (found.mapped().kind == Memory::Pinned) != isPinned)
       return 1;
     usedBytes -= found.mapped().kind == Memory::Device ? found.mapped().bytes : 0;
+    fakeDriver.pinnedBytes -= isPinned ? found.mapped().bytes : 0;
     std::free(address);
     return 0;
   });

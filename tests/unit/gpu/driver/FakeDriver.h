@@ -21,6 +21,7 @@ struct FakeDriver {
   long launches = 0;
   long waits = 0;
   long pageableBytes = 0; ///< Copied to or from pageable memory.
+  std::size_t pinnedBytes = 0;
   long managedBlocks = 0;
   std::vector<std::string> hints; ///< The prefetches and advice for managed memory.
   std::string loaded;             ///< The text of the last image that was accepted.
