@@ -12,8 +12,8 @@ extern "C" {
 
 /* Lets a kernel skip the call for most accesses. One of at most GW_EMU_QUICK_BYTES, whose `offset`
  * from `base` is below `bytes`, is valid if `whole[offset / GW_EMU_GRANULE]` is set, and is made at
- * its address plus `bytes`. `whole[0]` is never set. When `bytes` is 0, every access must make the
- * call. */
+ * its address plus `bytes`. When `bytes` is 0, every access must make the call. The map does not
+ * change during a launch. */
 enum { GW_EMU_GRANULE = 256, GW_EMU_QUICK_BYTES = 16 };
 struct gw_emu_map {
   uint64_t base;

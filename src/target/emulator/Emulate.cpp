@@ -13,7 +13,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <map>
@@ -222,8 +221,14 @@ private:
     return builder.CreateConstGEP1_64(byte, module.getOrInsertGlobal(variable, byte), offset);
   }
 
+  /// Each function reads it once.
   Value *mapField(std::size_t offset, Type *type) {
-    return builder.CreateLoad(type, fieldOf("gw_emu_quick", offset));
+    Function *function = builder.GetInsertBlock()->getParent();
+    Value *&field = mapFields[{function, offset}];
+    if (!field)
+      field = new LoadInst(type, fieldOf("gw_emu_quick", offset), "",
+                           function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    return field;
   }
 
   /// The test that gw_emu_map describes, or for a variable of this module a test of its bounds.
@@ -231,38 +236,49 @@ private:
     Type *word = builder.getInt64Ty();
     Value *pointer = arguments[1];
     Value *limit = mapField(offsetof(gw_emu_map, bytes), word);
-    Value *quick = pointer;
-    Value *isValid = nullptr;
+    Instruction *access = &*builder.GetInsertPoint();
+    BasicBlock *test = access->getParent();
+    BasicBlock *after = test->splitBasicBlock(access);
+    test->getTerminator()->eraseFromParent();
+    const auto newBlock = [&] {
+      return BasicBlock::Create(module.getContext(), "", test->getParent(), after);
+    };
+    BasicBlock *slow = newBlock();
+    builder.SetInsertPoint(test);
+    const auto require = [&](Value *condition, BasicBlock *next) {
+      builder.CreateCondBr(condition, next, slow,
+                           MDBuilder(module.getContext()).createLikelyBranchWeights());
+    };
     const auto offsetFrom = [&](Value *base) {
       return builder.CreateSub(builder.CreatePtrToInt(pointer, word), base);
     };
+    Value *quick = pointer;
     auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
     if (variable && (name == "gw_emu_read" || !variable->isConstant())) {
       const std::uint64_t size = module.getDataLayout().getTypeAllocSize(variable->getValueType());
-      isValid = builder.CreateAnd(
-          builder.CreateIsNotNull(limit),
+      Value *isInside =
           builder.CreateICmpULT(offsetFrom(builder.CreatePtrToInt(variable, word)),
-                                builder.getInt64(size < bytes ? 0 : size - bytes + 1)));
+                                builder.getInt64(size < bytes ? 0 : size - bytes + 1));
+      require(builder.CreateAnd(builder.CreateIsNotNull(limit), isInside), after);
     } else {
-      // An address outside the map looks at the first granule, which is never whole.
       Value *offset = offsetFrom(mapField(offsetof(gw_emu_map, base), word));
-      offset =
-          builder.CreateSelect(builder.CreateICmpULT(offset, limit), offset, builder.getInt64(0));
-      isValid = builder.CreateIsNotNull(builder.CreateLoad(
+      test = newBlock();
+      require(builder.CreateICmpULT(offset, limit), test);
+      builder.SetInsertPoint(test);
+      Value *isWhole = builder.CreateIsNotNull(builder.CreateLoad(
           builder.getInt8Ty(),
           builder.CreatePtrAdd(mapField(offsetof(gw_emu_map, whole), builder.getPtrTy()),
                                builder.CreateLShr(offset, Log2_32(GW_EMU_GRANULE)))));
       quick = builder.CreatePtrAdd(pointer, limit);
+      require(isWhole, after);
     }
-    BasicBlock *test = builder.GetInsertBlock();
-    Instruction *access = &*builder.GetInsertPoint();
-    builder.SetInsertPoint(SplitBlockAndInsertIfElse(
-        isValid, access, false, MDBuilder(module.getContext()).createLikelyBranchWeights()));
-    CallInst *slow = callExternal(builder, name, builder.getPtrTy(), arguments);
+    builder.SetInsertPoint(slow);
+    CallInst *call = callExternal(builder, name, builder.getPtrTy(), arguments);
+    builder.CreateBr(after);
     builder.SetInsertPoint(access);
     PHINode *checked = builder.CreatePHI(builder.getPtrTy(), 2);
     checked->addIncoming(quick, test);
-    checked->addIncoming(slow, slow->getParent());
+    checked->addIncoming(call, slow);
     return checked;
   }
 
@@ -286,6 +302,7 @@ private:
   Module &module;
   IRBuilder<> builder;
   std::map<std::pair<std::string, unsigned>, Constant *> sites;
+  DenseMap<std::pair<Function *, std::size_t>, Value *> mapFields;
 };
 
 /// Blocks run one at a time, so shared memory is an ordinary variable.
