@@ -50,7 +50,10 @@ Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
     return reducer.combine(builder, copy[sum], copy[other]);
   if (!isInSimd(original))
     return nullptr;
-  Value *number = withoutNaN(fold, copy[other]);
+  // LLVM would move a `select` out to the sum, and then not see a reduction.
+  Value *number = builder.CreateBinaryIntrinsic(fold == Fold::Max ? Intrinsic::maximumnum
+                                                                  : Intrinsic::minimumnum,
+                                                copy[other], reducer.identity());
   if (any_of(carried->operations, [&](auto *each) { return takesNaN(*each, *carried); }))
     return reducer.combine(builder, copy[sum], number);
   FastMathFlags flags;
