@@ -39,4 +39,17 @@ double scatterOf(Facts &facts, const CountedLoop &loop, const CountedLoop &withi
   return total;
 }
 
+MapVector<Value *, std::uint64_t> byteStridesOf(Facts &facts, const CountedLoop &loop) {
+  MapVector<Value *, std::uint64_t> strides;
+  for (const Access *access : facts.memory.in(loop)) {
+    const Polynomial step = access->offset.value_or(Polynomial()).coefficient(loop.counter);
+    if (step.terms().size() != 1 || !access->isPlain())
+      continue;
+    const auto &[atoms, factor] = *step.terms().begin();
+    if (atoms.size() == 1 && std::abs(factor) == 1 && !loop.defines(atoms.front().value))
+      strides.try_emplace(atoms.front().value, access->bytes);
+  }
+  return strides;
+}
+
 } // namespace gangway

@@ -3,6 +3,8 @@
 
 #include "analysis/Facts.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace gangway {
 
 /// Whether `loop` is known to have so few trips that most lanes of a warp would be idle.
@@ -12,5 +14,9 @@ bool isShort(Facts &facts, const CountedLoop &loop);
 /// neighbouring iterations of `loop`: 0 for each that stays put, 1 for each that moves to the next
 /// element, and up to 8 for wider steps.
 double scatterOf(Facts &facts, const CountedLoop &loop, const CountedLoop &within);
+
+/// The values from outside `loop` that are the steps of its accesses in bytes, as the strides of
+/// Fortran's descriptors are. Each comes with what it is if the elements are next to each other.
+llvm::MapVector<llvm::Value *, std::uint64_t> byteStridesOf(Facts &facts, const CountedLoop &loop);
 
 } // namespace gangway

@@ -103,6 +103,9 @@ private:
       return "Loop unrolled " + value("UnrollCount") + " times";
     if (name == "VectorizationNotBeneficial")
       return "Loop not vectorized: it would be no faster";
+    // A kernel's loop has a scalar version for arrays that are not contiguous.
+    if (name == "AllDisabled" && routine.isArtificial())
+      return "";
     const std::string message = remark.getMsg();
     StringRef reason = StringRef(message).split('\n').first.split(". ").first.split("; ").first;
     return reason.consume_front("loop not vectorized: ") ? ("Loop not vectorized: " + reason).str()

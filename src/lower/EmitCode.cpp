@@ -197,6 +197,10 @@ void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
     copy.values[&original] = extremum;
     return;
   }
+  if (Value *subscript = emitWideSubscript(original, copy)) {
+    copy.values[&original] = subscript;
+    return;
+  }
   if (auto *call = dyn_cast<CallInst>(&original); call && emitOperation(*call, copy, team))
     return;
   Value *made = nullptr;
@@ -318,22 +322,6 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
     }
   }
   return made;
-}
-
-bool Emitter::isInSimd(const Instruction &original) const {
-  const CountedLoop *loop = onCpu ? nest.loopOf(original.getParent()) : nullptr;
-  return loop && schedule.of(*loop).simd;
-}
-
-Metadata *Emitter::startSimdLoop() {
-  LLVMContext &context = into.getContext();
-  accessGroup = MDNode::getDistinct(context, {});
-  return MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), accessGroup});
-}
-
-Instruction *Emitter::inSimdLoop(Instruction *access) const {
-  access->setMetadata(LLVMContext::MD_access_group, accessGroup);
-  return access;
 }
 
 /// LLVM joins neighbouring accesses once it knows how they are aligned.

@@ -68,6 +68,8 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
     after = emitBody(loop, copies, team, start);
   else if (&loop == kernel.shared && canRunOnce())
     after = iterateOnceIfCovered(loop, copies, inside, start);
+  else if (placed.simd || placed.strip)
+    after = iterateInSimd(loop, *copies.front(), inside, start);
   else
     after = iterate(loop, copies, inside, start);
   threads.barrier(fenced);

@@ -1,5 +1,5 @@
 // The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
-// carries out the schedule, with EmitTiles.cpp, EmitStrips.cpp and EmitExtrema.cpp.
+// carries out the schedule, with EmitTiles.cpp, EmitStrips.cpp, EmitSimd.cpp and EmitExtrema.cpp.
 #pragma once
 
 #include "lower/AccessHints.h"
@@ -57,7 +57,6 @@ private:
   llvm::Value *emitInput(const llvm::CallInst &call);
   void storeResult(const llvm::CallInst &result, llvm::Value *value);
   llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
-  [[nodiscard]] bool isInSimd(const llvm::Instruction &original) const;
   llvm::Value *emitExtremum(const llvm::Instruction &original, const Copy &copy);
   llvm::Value *withoutNaN(Fold fold, llvm::Value *value);
   llvm::Value *joinStart(Fold fold, llvm::ArrayRef<llvm::Instruction *> steps, llvm::Value *before,
@@ -90,6 +89,9 @@ private:
   class Tile;
   void emitTiles(const Tiling &tiling, const Copy &top);
   void emitStrips(const CountedLoop &loop, Copy &copy, const Steps &steps);
+  Values iterateInSimd(const CountedLoop &loop, Copy &copy, Axes team, const Values &carried);
+  [[nodiscard]] bool isInSimd(const llvm::Instruction &original) const;
+  llvm::Value *emitWideSubscript(llvm::Instruction &original, const Copy &copy);
   /// Returns the loop's property. Its accesses must then pass through `inSimdLoop`.
   llvm::Metadata *startSimdLoop();
   llvm::Instruction *inSimdLoop(llvm::Instruction *access) const;
@@ -120,6 +122,7 @@ private:
   llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> locations;
   DebugVariables shown{builder, nest, locations};
   llvm::MDNode *accessGroup = nullptr; ///< Of the SIMD loop being emitted.
+  bool hasGaps = false; ///< In the version of a SIMD loop for arrays that are not contiguous.
 };
 
 } // namespace gangway
