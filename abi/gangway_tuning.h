@@ -20,10 +20,11 @@ struct gw_order {
   uint8_t backward; /* 1 if each axis is numbered from the last, and otherwise 0 */
 };
 
-/* In place of gw_launch. The CPU targets ignore the last three arguments.
+/* In place of gw_launch. The CPU targets ignore the last two arguments.
  *
  * If `rounds` is positive, a gang must take that many shares of the work to repay the cost of its
- * start and end. The grid is then at most a whole number of the waves that the card can hold.
+ * start and end. The grid is then at most a whole number of the waves that the card can hold. On
+ * the CPU, a core may then get several gangs, and otherwise gets one.
  *
  * Unless it is null, `order` is one of the parameters, and is filled in. Only if `depth_bytes` is
  * positive may it have bands. Gangs that follow each other on axis 2 then share data, and each

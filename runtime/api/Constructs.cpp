@@ -200,7 +200,7 @@ void gw_launch_tuned(gw_construct *construct, gw_kernel *kernel, const gw_shape 
     const std::scoped_lock lock(context->mutex);
     launchShaped(operationOf(construct), *kernel, *shape, parameters, {rounds, depth_bytes, order});
   } else {
-    launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters);
+    launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters, rounds);
   }
 }
 

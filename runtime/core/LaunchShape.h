@@ -29,7 +29,8 @@ Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int r
 /// bands for which it can. Returns what to launch, and describes it in `order`.
 Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order);
 
-/// The number of gangs on each axis. The outer axes get the cores first.
-std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores);
+/// The number of gangs on each axis. The outer axes get the cores first. If `rounds` is positive,
+/// a core gets several gangs where each still has that many shares of the work.
+std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, int rounds = 0);
 
 } // namespace gangway::runtime

@@ -45,14 +45,14 @@ void *allocateOnCpu(std::size_t bytes, const gw_site *site) {
   return memory;
 }
 
-void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape,
-                 void *parameters) {
+void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape, void *parameters,
+                 int rounds) {
   if (!kernel.run)
     fatal(acc_error_wrong_device_type, kernel.site,
           "this kernel runs only on a GPU or the emulator, and the current device is "
           "the CPU; unset ACC_DEVICE_TYPE, or select an NVIDIA device");
-  const int cores = settings().cores;
-  const Grid grid{cpuGangs(shape, target == GW_TARGET_MULTICORE ? cores : 1)};
+  const int cores = target == GW_TARGET_MULTICORE ? settings().cores : 1;
+  const Grid grid{cpuGangs(shape, cores, rounds)};
   const std::int64_t gangs = volumeOf(grid.blocks);
   const std::size_t partialBytes = wholeLines(gangs * shape.partial_bytes);
   const std::size_t bytes =

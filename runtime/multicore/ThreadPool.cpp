@@ -39,13 +39,28 @@ struct alignas(64) ThreadPool::Worker {
   ThreadPool *pool = nullptr;
   int index = 0;
   std::atomic<int> hasJob = 0;
+  /// What is left of its share, if the job has more tasks than threads.
+  std::atomic<std::int64_t> nextTask = 0;
+  std::int64_t endOfShare = 0;
 };
 
-void ThreadPool::work(std::int64_t first) {
-  job.call(job.task, first);
-  if (job.count > threads)
-    for (std::int64_t index = nextTask++; index < job.count; index = nextTask++)
-      job.call(job.task, index);
+std::int64_t ThreadPool::startOfShare(int thread) const {
+  return (job.count / threads * thread) + (job.count % threads * thread / threads);
+}
+
+void ThreadPool::work(int thread) {
+  if (job.count <= threads) {
+    job.call(job.task, thread);
+    return;
+  }
+  job.call(job.task, startOfShare(thread));
+  for (int turn = 0; turn < threads; ++turn) {
+    Worker &owner = workers[(thread + turn) % threads];
+    // Looking first keeps the cache line of a finished share from going from core to core.
+    while (owner.nextTask.load(std::memory_order_relaxed) < owner.endOfShare)
+      if (const std::int64_t index = owner.nextTask++; index < owner.endOfShare)
+        job.call(job.task, index);
+  }
 }
 
 void *ThreadPool::serve(void *worker) {
@@ -91,7 +106,10 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   if (!workers || forks != forkCount)
     startWorkers();
   job = {count, task, call};
-  nextTask.store(threads, std::memory_order_relaxed);
+  for (int i = 0; count > threads && i < threads; ++i) {
+    workers[i].nextTask.store(startOfShare(i) + 1, std::memory_order_relaxed);
+    workers[i].endOfShare = startOfShare(i + 1);
+  }
   unfinished.store(active - 1, std::memory_order_relaxed);
   for (int i = 1; i < active; ++i) {
     workers[i].hasJob = 1;

@@ -14,8 +14,9 @@ public:
 
   [[nodiscard]] int size() const { return threads; }
 
-  /// Calls `task(i)` for each i below `count`, and returns when all are done. Thread i takes task
-  /// i, so that it meets the same data each time; further tasks go to whichever thread is free.
+  /// Calls `task(i)` for each i below `count`, and returns when all are done. Each thread has a
+  /// contiguous share of the tasks, so that it meets the same data each time. When it has run them,
+  /// it takes those that others have not begun, other than the first of each share.
   /// While the pool is busy with another job, the caller does all the tasks itself.
   template <typename Task>
   void run(std::int64_t count, const Task &task) {
@@ -30,7 +31,8 @@ private:
 
   void runErased(std::int64_t count, const void *task, Call call);
   void startWorkers();
-  void work(std::int64_t first);
+  [[nodiscard]] std::int64_t startOfShare(int thread) const;
+  void work(int thread);
   static void *serve(void *worker);
 
   const int threads;
@@ -44,7 +46,6 @@ private:
     const void *task;
     Call call;
   } job{};
-  alignas(64) std::atomic<std::int64_t> nextTask = 0;
   alignas(64) std::atomic<int> unfinished = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "lower/Launch.h"
 
 #include "abi/gangway_abi.h"
+#include "lower/Grain.h"
 #include "lower/KernelCode.h"
 #include "lower/LateWaits.h"
 #include "lower/Mappings.h"
@@ -36,6 +37,7 @@ private:
     KernelCode code;
     Value *parameters;
     Value *shape;
+    Value *rounds;
     const Schedule *schedule;
     std::vector<std::pair<Value *, Launch>> alternatives{}; ///< Each with when to take it.
   };
@@ -64,15 +66,16 @@ private:
     Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
     const auto shapeFor = [&](bool onCpu) {
       emitShape(builder, facts, host, variant, kernel, onCpu, interleaves, shape);
-      return Values();
+      return Values{onCpu ? emitGrain(builder, facts, host, variant, kernel)
+                          : builder.getInt32(kernel.simt.leastRounds)};
     };
     const bool hasSimt = options.targets & (GW_TARGET_GPU | GW_TARGET_EMU);
-    emitIf(
+    const Values rounds = emitIf(
         builder, hasSimt ? construct.isSimt() : builder.getFalse(), [&] { return shapeFor(false); },
         [&] { return shapeFor(true); });
     if (variant.frameBytes)
       frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
-    Launch launch{std::move(code), parameters, shape, &kernel.simt};
+    Launch launch{std::move(code), parameters, shape, rounds.front(), &kernel.simt};
     for (const KernelPlan &alternative :
          hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
       Value *suits = emitSuits(builder, host, alternative);
@@ -95,8 +98,7 @@ private:
       else if (input.kind == Input::Kind::Order)
         order = offsetBy(builder, launch.parameters, offset);
     construct.call("gw_launch_tuned", nullptr,
-                   {launch.code.record, launch.shape, launch.parameters,
-                    builder.getInt32(launch.schedule->leastRounds),
+                   {launch.code.record, launch.shape, launch.parameters, launch.rounds,
                     builder.getInt32(launch.schedule->depthBytes), order});
     return {};
   }

@@ -320,7 +320,7 @@ void emitShape(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const V
   const Region &region = facts.nest.region;
   const Schedule &schedule = onCpu ? kernel.cpu : kernel.simt;
   ShapeBuilder sizes(builder, facts, host, kernel, onCpu, interleaves);
-  // Where the number of gangs cannot be observed, the CPU uses one for each core.
+  // Where the number of gangs cannot be observed, the CPU chooses it to suit its cores.
   const bool exact = kernel.gangs == KernelPlan::Gangs::Redundant ||
                      (kernel.gangs == KernelPlan::Gangs::Sharing && !onCpu);
   Values given(map_range(region.directive().numGangs, [&](Operand each) {

@@ -7,6 +7,9 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
+#include <thread>
+
 namespace gangway::runtime {
 namespace {
 
@@ -39,6 +42,19 @@ TEST(Shape, FixedCountsAreKept) {
   EXPECT_EQ(gpuGrid(shape, card).blocks, (Extent{7, 3, 1}));
   EXPECT_EQ(gpuGrid(shape, card).threads, (Extent{48, 2, 1}));
   EXPECT_EQ(cpuGangs(shape, 4), (Extent{7, 3, 1}));
+}
+
+TEST(Shape, ACoreGetsSeveralGangsOnlyIfEachRepaysItself) {
+  EXPECT_EQ(cpuGangs(shapeOf(799), 4, 100), (Extent{4, 1, 1}));
+  EXPECT_EQ(cpuGangs(shapeOf(1300), 4, 100), (Extent{12, 1, 1}));
+  EXPECT_EQ(cpuGangs(shapeOf(3), 4, 1), (Extent{3, 1, 1}));
+  EXPECT_EQ(cpuGangs(shapeOf(-1), 4, 1), (Extent{4, 1, 1}));
+  gw_shape shape = shapeOf(std::int64_t{1} << 45);
+  EXPECT_EQ(cpuGangs(shape, 4, 100), (Extent{128, 1, 1}));
+  EXPECT_EQ(cpuGangs(shape, 4, 0), (Extent{4, 1, 1}));
+  EXPECT_EQ(cpuGangs(shape, 1, 100), (Extent{1, 1, 1}));
+  shape.private_thread_bytes = 1 << 20;
+  EXPECT_EQ(cpuGangs(shape, 4, 100), (Extent{4, 1, 1}));
 }
 
 TEST(Shape, MemoryForEachGangBoundsTheGrid) {
@@ -92,11 +108,25 @@ TEST(Pool, WastesAtMostAnEighth) {
 
 TEST(ThreadPool, RunsEachTaskOnceEvenWhenNested) {
   static ThreadPool &pool = *new ThreadPool(3);
-  for (const int count : {0, 1, 2, 3, 50}) {
+  for (const int count : {0, 1, 2, 3, 4, 5, 50}) {
     std::vector<std::atomic<int>> runs(count);
     pool.run(count, [&](std::int64_t index) { pool.run(2, [&](std::int64_t) { ++runs[index]; }); });
     for (const std::atomic<int> &each : runs)
       EXPECT_EQ(each, 2);
+  }
+}
+
+TEST(ThreadPool, FreeThreadsFinishTheShareOfOneThatIsHeldUp) {
+  static ThreadPool &pool = *new ThreadPool(3);
+  constexpr int count = 31;
+  for (const int held : {0, 10, 20}) {
+    std::atomic<int> done = 0;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    pool.run(count, [&](std::int64_t index) {
+      while (index == held && done < count - 1 && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::yield();
+      EXPECT_EQ(done++ == count - 1, index == held);
+    });
   }
 }
 
