@@ -213,7 +213,7 @@ struct gw_kernel {
 
 /* What a kernel asks of one axis of the grid. Kernels stride over their loops, so the runtime may
  * give fewer gangs than there is work for, unless `gangs` is set. The CPU targets have one thread
- * in each gang, and by default at most one gang for each core. */
+ * in each gang, and under gw_launch by default at most one gang for each core. */
 struct gw_axis {
   int64_t work;    /* threads that could be kept busy: at least 0, or -1 if the host cannot know */
   int64_t gangs;   /* exactly this many if positive; else chosen from `work` */

@@ -21,6 +21,8 @@ constexpr std::int64_t lowestBand = 16, widestBand = 2048;
 constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
 /// On the CPU. The cores then end within a gang's time of each other.
 constexpr std::int64_t mostGangsOfCore = 32;
+/// These take tickets one by one, which shows if a loop has less work than was estimated.
+constexpr std::int64_t mostReducingGangsOfCore = 8;
 /// Each gang's private arrays are new to the cache, so a core gets only as many as fit in this.
 constexpr std::int64_t privateBytesOfCore = std::int64_t{32} << 10;
 
@@ -98,9 +100,10 @@ std::int64_t gangsOfCore(const gw_shape &shape, int cores, int rounds) {
   if (rounds <= 0 || cores == 1 || shape.axes[0].work / 2 < std::int64_t{cores} * rounds)
     return 1;
   const std::int64_t bytes = shape.private_gang_bytes + shape.private_thread_bytes;
-  return std::clamp<std::int64_t>(std::min(shape.axes[0].work / cores / rounds,
-                                           privateBytesOfCore / std::max<std::int64_t>(bytes, 1)),
-                                  1, mostGangsOfCore);
+  return std::clamp<std::int64_t>(
+      std::min(shape.axes[0].work / cores / rounds,
+               privateBytesOfCore / std::max<std::int64_t>(bytes, 1)),
+      1, shape.partial_bytes > 0 ? mostReducingGangsOfCore : mostGangsOfCore);
 }
 
 } // namespace

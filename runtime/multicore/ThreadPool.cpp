@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
+#include <numeric>
 #include <pthread.h>
 #include <sched.h>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -35,17 +38,61 @@ void spinThenSleep(std::atomic<int> &word, int spins, Done done) {
 
 } // namespace
 
+struct ThreadPool::Tasks {
+  std::int64_t first = 0, end = 0;
+
+  [[nodiscard]] bool empty() const { return first == end; }
+};
+
 struct alignas(64) ThreadPool::Worker {
   ThreadPool *pool = nullptr;
   int index = 0;
   std::atomic<int> hasJob = 0;
-  /// What is left of its share, if the job has more tasks than threads.
-  std::atomic<std::int64_t> nextTask = 0;
-  std::int64_t endOfShare = 0;
+
+  /// These three are for a job that has more tasks than threads.
+  void give(Tasks tasks) {
+    const std::scoped_lock lock(mutex);
+    left = tasks;
+    hasLeft.store(!left.empty(), std::memory_order_relaxed);
+  }
+  Tasks takeNext() {
+    return take([&] { return Tasks{left.first, ++left.first}; });
+  }
+  Tasks takeFarHalf() {
+    return take([&] {
+      const std::int64_t middle = std::midpoint(left.first, left.end);
+      return Tasks{middle, std::exchange(left.end, middle)};
+    });
+  }
+
+private:
+  template <typename Part>
+  Tasks take(Part part) {
+    // Looking first keeps the cache line of a finished share from going from core to core.
+    if (!hasLeft.load(std::memory_order_relaxed))
+      return {};
+    const std::scoped_lock lock(mutex);
+    const Tasks taken = left.empty() ? Tasks() : part();
+    hasLeft.store(!left.empty(), std::memory_order_relaxed);
+    return taken;
+  }
+
+  std::atomic<bool> hasLeft = false;
+  std::mutex mutex;
+  Tasks left; ///< Those that it has not begun.
 };
 
 std::int64_t ThreadPool::startOfShare(int thread) const {
   return (job.count / threads * thread) + (job.count % threads * thread / threads);
+}
+
+ThreadPool::Tasks ThreadPool::takeFromOthers(int thread) {
+  for (int turn = 1; turn < threads; ++turn)
+    if (const Tasks taken = workers[(thread + turn) % threads].takeFarHalf(); !taken.empty()) {
+      workers[thread].give({taken.first + 1, taken.end});
+      return {taken.first, taken.first + 1};
+    }
+  return {};
 }
 
 void ThreadPool::work(int thread) {
@@ -53,13 +100,11 @@ void ThreadPool::work(int thread) {
     job.call(job.task, thread);
     return;
   }
-  job.call(job.task, startOfShare(thread));
-  for (int turn = 0; turn < threads; ++turn) {
-    Worker &owner = workers[(thread + turn) % threads];
-    // Looking first keeps the cache line of a finished share from going from core to core.
-    while (owner.nextTask.load(std::memory_order_relaxed) < owner.endOfShare)
-      if (const std::int64_t index = owner.nextTask++; index < owner.endOfShare)
-        job.call(job.task, index);
+  for (Tasks next{startOfShare(thread), startOfShare(thread) + 1}; !next.empty();) {
+    job.call(job.task, next.first);
+    next = workers[thread].takeNext();
+    if (next.empty())
+      next = takeFromOthers(thread);
   }
 }
 
@@ -106,10 +151,8 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   if (!workers || forks != forkCount)
     startWorkers();
   job = {count, task, call};
-  for (int i = 0; count > threads && i < threads; ++i) {
-    workers[i].nextTask.store(startOfShare(i) + 1, std::memory_order_relaxed);
-    workers[i].endOfShare = startOfShare(i + 1);
-  }
+  for (int i = 0; count > threads && i < threads; ++i)
+    workers[i].give({startOfShare(i) + 1, startOfShare(i + 1)});
   unfinished.store(active - 1, std::memory_order_relaxed);
   for (int i = 1; i < active; ++i) {
     workers[i].hasJob = 1;

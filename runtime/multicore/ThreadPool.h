@@ -16,7 +16,7 @@ public:
 
   /// Calls `task(i)` for each i below `count`, and returns when all are done. Each thread has a
   /// contiguous share of the tasks, so that it meets the same data each time. When it has run them,
-  /// it takes those that others have not begun, other than the first of each share.
+  /// it takes the far half of what another has left, since neighbours may share cache lines.
   /// While the pool is busy with another job, the caller does all the tasks itself.
   template <typename Task>
   void run(std::int64_t count, const Task &task) {
@@ -27,11 +27,13 @@ public:
 
 private:
   using Call = void (*)(const void *, std::int64_t);
+  struct Tasks;
   struct Worker;
 
   void runErased(std::int64_t count, const void *task, Call call);
   void startWorkers();
   [[nodiscard]] std::int64_t startOfShare(int thread) const;
+  [[nodiscard]] Tasks takeFromOthers(int thread);
   void work(int thread);
   static void *serve(void *worker);
 

@@ -1,6 +1,7 @@
 #include "lower/Grain.h"
 
 #include "lower/Emitter.h"
+#include "nest/Operations.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -10,11 +11,28 @@ namespace gangway {
 namespace {
 
 /// Some microseconds in SIMD, against the tenth of one that a gang takes to start and end.
-constexpr std::int64_t instructionsOfGang = 1 << 18;
+constexpr std::int64_t instructionsOfGang = 1 << 17;
 /// Guesses at what the host cannot count.
 constexpr std::int64_t unknownTrips = 16, instructionsOfCall = 64;
 /// A gang's last strip is only partly filled.
 constexpr std::int64_t fewestStrips = 4;
+/// Two threads that keep storing to one cache line are slower than one.
+constexpr std::int64_t fewestStoredBytes = 256;
+
+bool isRealCall(const Instruction &each) {
+  return isa<CallBase>(each) && !isa<IntrinsicInst>(each) &&
+         !isOperation(&each, Operation::LoopTag) && !isOperation(&each, Operation::Fold);
+}
+
+/// Whatever the work of an iteration.
+std::int64_t fewestIterations(Facts &facts, const CountedLoop &loop, const LoopSchedule &placed) {
+  std::int64_t fewest = fewestStrips * placed.strip;
+  for (const Access *access : facts.memory.in(loop))
+    if (access->writes && access->offset && access->loop != &loop)
+      if (const std::int64_t step = facts.host.sample(access->offset->coefficient(loop.counter)))
+        fewest = std::max(fewest, std::abs(fewestStoredBytes / step));
+  return fewest;
+}
 
 /// Of one iteration, without its counted loops.
 std::int64_t ownInstructions(const Nest &nest, const CountedLoop &loop) {
@@ -26,7 +44,7 @@ std::int64_t ownInstructions(const Nest &nest, const CountedLoop &loop) {
                                 [&](const Loop *uncounted) { return uncounted->contains(block); });
     const std::int64_t times = repeats ? unknownTrips : 1;
     for (const Instruction &each : *block)
-      count += times * (isa<CallBase>(each) && !isa<IntrinsicInst>(each) ? instructionsOfCall : 1);
+      count += times * (isRealCall(each) ? instructionsOfCall : 1);
   }
   return count;
 }
@@ -57,8 +75,9 @@ Value *emitGrain(IRBuilderBase &builder, Facts &facts, HostEvaluator host, const
   const CountedLoop &counted = placed.fused.empty() ? *kernel.shared : *placed.fused.back();
   Value *grain = builder.CreateUDiv(builder.getInt64(instructionsOfGang),
                                     instructionsOf(builder, facts.nest, host, counted));
-  return builder.CreateTrunc(host.max(grain, builder.getInt64(fewestStrips * placed.strip)),
-                             builder.getInt32Ty());
+  return builder.CreateTrunc(
+      host.max(grain, builder.getInt64(fewestIterations(facts, counted, placed))),
+      builder.getInt32Ty());
 }
 
 } // namespace gangway

@@ -20,7 +20,7 @@ static void fill(int n) {
 }
 
 // CHECK: function=triangle {{.*}} num_gangs=3{{ |$}}
-// CHECK: function=triangle {{.*}} num_gangs=96{{ |$}}
+// CHECK: function=triangle {{.*}} num_gangs=24{{ |$}}
 static long triangle(int n) {
   long sum = 0;
 #pragma acc parallel loop reduction(+ : sum)
@@ -46,13 +46,25 @@ static void count(void) {
     assert(reduced[k] == (N + 6 - k) / 7 && updated[k] == reduced[k]);
 }
 
-// CHECK: function=rounded {{.*}} num_gangs=96{{ |$}}
+// CHECK: function=rounded {{.*}} num_gangs=24{{ |$}}
 static float rounded(void) {
   float sum = 0;
 #pragma acc parallel loop reduction(+ : sum)
   for (int i = 0; i < N; i++)
     sum += 1.0F / (float)(1 + a[i] + (i >> 10));
   return sum;
+}
+
+// Gangs do not keep storing to the same cache lines.
+// CHECK: function=interleaved {{.*}} num_gangs=3{{ |$}}
+static void interleaved(int n) {
+  int bins[7][64] = {0};
+#pragma acc parallel loop copy(bins)
+  for (int i = 0; i < 64; i++)
+    for (int j = 0; j < n + i; j++)
+      bins[a[j]][i]++;
+  for (int i = 0; i < 64; i++)
+    assert(bins[0][i] == (n + i + 6) / 7);
 }
 
 int main(void) {
@@ -64,5 +76,6 @@ int main(void) {
   const float first = rounded();
   for (int again = 0; again < 20; again++)
     assert(rounded() == first);
+  interleaved(100000);
   return 0;
 }

@@ -53,6 +53,8 @@ TEST(Shape, ACoreGetsSeveralGangsOnlyIfEachRepaysItself) {
   EXPECT_EQ(cpuGangs(shape, 4, 100), (Extent{128, 1, 1}));
   EXPECT_EQ(cpuGangs(shape, 4, 0), (Extent{4, 1, 1}));
   EXPECT_EQ(cpuGangs(shape, 1, 100), (Extent{1, 1, 1}));
+  shape.partial_bytes = 8;
+  EXPECT_EQ(cpuGangs(shape, 4, 100), (Extent{32, 1, 1}));
   shape.private_thread_bytes = 1 << 20;
   EXPECT_EQ(cpuGangs(shape, 4, 100), (Extent{4, 1, 1}));
 }
@@ -128,6 +130,20 @@ TEST(ThreadPool, FreeThreadsFinishTheShareOfOneThatIsHeldUp) {
       EXPECT_EQ(done++ == count - 1, index == held);
     });
   }
+}
+
+TEST(ThreadPool, AThreadThatHelpsStartsFarFromTheOwner) {
+  static ThreadPool &pool = *new ThreadPool(2);
+  constexpr int share = 17;
+  std::atomic<std::int64_t> firstTaken = 0;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  pool.run(std::int64_t{2} * share, [&](std::int64_t index) {
+    while (index == 0 && firstTaken == 0 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::yield();
+    if (std::int64_t none = 0; index < share)
+      firstTaken.compare_exchange_strong(none, index);
+  });
+  EXPECT_EQ(firstTaken, 9);
 }
 
 TEST(Settings, ReadsSizes) {
