@@ -12,6 +12,7 @@
 #include <set>
 #include <span>
 #include <sys/mman.h>
+#include <xmmintrin.h>
 
 namespace gangway::runtime::emulator {
 
@@ -106,6 +107,8 @@ void Scheduler::createFiber(std::size_t number) {
   thread.stack = {memory + guardBytes, memory + stackBytes - stagger};
   thread.context = fiber(std::allocator_arg, FixedStack{thread.stack}, [this](fiber &&from) {
     scheduler = std::move(from);
+    // A card has none of the host's traps, rounding or flushing. Each fiber keeps its own mode.
+    _mm_setcsr(_MM_MASK_MASK);
     while (true) {
       try {
         if (isCooperative)

@@ -63,7 +63,8 @@ void explain(const Access &write, const Access &other, bool linear, Verdict &ver
 /// The line of something that reads `phi`, in the loop or after it.
 unsigned lineOfUse(const PHINode &phi, const CountedLoop &loop, bool inside) {
   for (const User *user : phi.users())
-    if (loop.defines(user) == inside && cast<Instruction>(user)->getDebugLoc())
+    if (const DebugLoc &at = cast<Instruction>(user)->getDebugLoc();
+        loop.defines(user) == inside && at && at.getLine())
       return locationOf(*cast<Instruction>(user)).line;
   return loop.location.line;
 }

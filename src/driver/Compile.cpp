@@ -6,6 +6,7 @@
 #include "driver/HostRemarks.h"
 #include "lower/Bounds.h"
 #include "lower/Pipeline.h"
+#include "nest/Traps.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -222,6 +223,8 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
                                           ? &listing
                                           : nullptr,
                               .printAfter = options.printAfter};
+  if (options.traps && options.targets)
+    expectTraps(**module);
   if (!options.targets)
     expandChecks(**module);
   else if (!lowerModule(**module, lowering, diagnostics))

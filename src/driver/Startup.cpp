@@ -81,7 +81,9 @@ void forbidSpeculation(Function &function) {
       call->addFnAttr(Attribute::StrictFP);
       const Intrinsic::ID strict =
           call->getIntrinsicID() ? getConstrainedIntrinsicID(*call) : Intrinsic::not_intrinsic;
-      if (strict &&
+      // LLVM has no x86 code for these two in that form. They trap only on a NaN.
+      if (strict && strict != Intrinsic::experimental_constrained_maximum &&
+          strict != Intrinsic::experimental_constrained_minimum &&
           all_of(call->args(), [&](Value *each) { return each->getType() == call->getType(); }))
         replacement = builder.CreateConstrainedFPCall(
             Intrinsic::getOrInsertDeclaration(function.getParent(), strict, call->getType()),

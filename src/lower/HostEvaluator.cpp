@@ -3,9 +3,57 @@
 #include "nest/Operations.h"
 #include "simt/Control.h"
 
+#include <llvm/IR/IntrinsicsX86.h>
+
 using namespace llvm;
 
 namespace gangway {
+namespace {
+
+/// `divisor`, or 1 where the division would trap.
+Value *safeDivisor(IRBuilderBase &builder, Value *dividend, Value *divisor, bool isSigned) {
+  Type *type = divisor->getType();
+  Value *traps = builder.CreateIsNull(divisor);
+  if (isSigned) {
+    Value *least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+    traps = builder.CreateOr(
+        builder.CreateAnd(builder.CreateICmpEQ(dividend, least),
+                          builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))),
+        traps);
+  }
+  return builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor);
+}
+
+bool isOfReals(const Instruction &operation) {
+  return operation.getType()->isFPOrFPVectorTy() ||
+         any_of(operation.operand_values(),
+                [](const Value *each) { return each->getType()->isFPOrFPVectorTy(); });
+}
+
+/// Inserts `operation` so that it neither raises a floating-point trap nor leaves a flag.
+Value *insertQuietly(IRBuilderBase &builder, Instruction *operation) {
+  constexpr unsigned masksOfMxcsr = 0x1f80;
+  // Only volatile accesses keep arithmetic between the two changes of mode.
+  const auto pinned = [&](Value *value) {
+    Value *slot = allocateOnEntry(builder, value->getType());
+    builder.CreateStore(value, slot, true);
+    return builder.CreateLoad(value->getType(), slot, true);
+  };
+  Value *usual = allocateOnEntry(builder, builder.getInt32Ty());
+  Value *quiet = allocateOnEntry(builder, builder.getInt32Ty());
+  builder.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, usual);
+  builder.CreateStore(
+      builder.CreateOr(builder.CreateLoad(builder.getInt32Ty(), usual), masksOfMxcsr), quiet);
+  builder.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, quiet);
+  for (Use &operand : operation->operands())
+    if (!isa<Constant>(operand))
+      operand.set(pinned(operand));
+  Value *result = pinned(builder.CreateFreeze(builder.Insert(operation)));
+  builder.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, usual);
+  return result;
+}
+
+} // namespace
 
 Value *HostEvaluator::max(Value *first, Value *second) {
   return builder.CreateBinaryIntrinsic(Intrinsic::smax, first, second);
@@ -85,12 +133,14 @@ Value *HostEvaluator::of(Value *value) {
     Instruction *copy = cast<Instruction>(value)->clone();
     for (Use &operand : copy->operands())
       operand.set(of(operand.get()));
-    if (Value *divisor = copy->isIntDivRem() ? copy->getOperand(1) : nullptr)
-      copy->setOperand(1, builder.CreateSelect(builder.CreateIsNull(divisor),
-                                               ConstantInt::get(divisor->getType(), 1), divisor));
+    if (copy->isIntDivRem())
+      copy->setOperand(1, safeDivisor(builder, copy->getOperand(0), copy->getOperand(1),
+                                      copy->getOpcode() == Instruction::SDiv ||
+                                          copy->getOpcode() == Instruction::SRem));
     copy->dropPoisonGeneratingAnnotations();
-    builder.Insert(copy)->setDebugLoc(builder.getCurrentDebugLocation());
-    result = builder.CreateFreeze(copy);
+    result = isOfReals(*copy) ? insertQuietly(builder, copy)
+                              : builder.CreateFreeze(builder.Insert(copy));
+    copy->setDebugLoc(builder.getCurrentDebugLocation());
   }
   return known[value] = result;
 }
@@ -109,9 +159,11 @@ std::pair<Value *, Value *> HostEvaluator::rangeOf(const Bounded &value) {
   Value *by = value.kind <= Kind::Mask ? of(value.operands.back()) : nullptr;
   switch (value.kind) {
   case Kind::Quotient:
-    by = builder.CreateSelect(builder.CreateIsNull(by), one, by);
-    low = builder.CreateSDiv(low, by);
-    high = builder.CreateSDiv(high, by);
+    // The least number has no negative, so the next one stands in for it.
+    for (Value **end : {&low, &high}) {
+      Value *dividend = max(*end, builder.getInt64(INT64_MIN + 1));
+      *end = builder.CreateSDiv(dividend, safeDivisor(builder, dividend, by, false));
+    }
     return {min(low, high), max(low, high)};
   case Kind::Remainder:
     by = builder.CreateSub(max(by, builder.CreateNeg(by)), one);

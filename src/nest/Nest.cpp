@@ -4,6 +4,7 @@
 #include "nest/Operations.h"
 #include "nest/Raise.h"
 #include "nest/Simplify.h"
+#include "nest/Traps.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
@@ -19,7 +20,8 @@ namespace {
 
 bool isSubscriptArithmetic(const Instruction &instruction) {
   return instruction.getType()->isIntOrPtrTy() && !isa<PHINode, AllocaInst>(instruction) &&
-         !instruction.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&instruction);
+         !instruction.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&instruction) &&
+         !mayTrap(instruction);
 }
 
 /// Moves integer and address arithmetic out of each loop in which it does not vary.

@@ -1,6 +1,7 @@
 #include "nest/Simplify.h"
 
 #include "markers/Marker.h"
+#include "nest/Traps.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -145,7 +146,7 @@ void simplify(Function &function) {
     passes.addPass(SimplifyCFGPass());
   }
   passes.addPass(LoopSimplifyPass());
-  passes.run(function, analyses.functions);
+  keepingTrapsGuarded(function, [&] { passes.run(function, analyses.functions); });
 
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (onlyForgets(instruction))
