@@ -1,6 +1,7 @@
 #include "lower/Liveness.h"
 
 #include "lower/Construct.h"
+#include "nest/Operations.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -16,7 +17,7 @@ bool mapsAddress(const Marker &marker, const Value *address) {
 }
 
 struct Uses {
-  SmallPtrSet<const Instruction *, 8> reads, calls, kills;
+  SmallPtrSet<const Instruction *, 8> reads, calls, kills, saves;
   bool escapes = false;
   bool mapped = false;
 };
@@ -28,6 +29,8 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
     const auto *store = dyn_cast<StoreInst>(user);
     if (isa<GetElementPtrInst>(user)) {
       collect(user, variable, markers, uses);
+    } else if (hasTag(user, tags::savedIndex)) {
+      uses.saves.insert(user);
     } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(user)) {
       uses.reads.insert(user);
     } else if (store && use.getOperandNo() == 1) {
@@ -68,6 +71,7 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
                    uses.escapes || uses.mapped || !uses.calls.empty()};
 
   SmallPtrSet<const BasicBlock *, 16> seen;
+  SmallPtrSet<const Instruction *, 8> restored;
   std::vector<const Instruction *> pending(construct.ends.begin(), construct.ends.end());
   while (!pending.empty()) {
     const Instruction *at = pending.back();
@@ -75,6 +79,8 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
     for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
       if (uses.reads.contains(at) || uses.calls.contains(at))
         return {Liveness::Read, result.mayBePresent};
+      if (uses.saves.contains(at) && restored.insert(at).second)
+        pending.push_back(at->user_back()->getNextNode());
       // A store in a construct that has its own copy hides the value only until that ends.
       for (const Marker &marker : markers)
         if (marker.call == at && marker.directive.isCompute() &&

@@ -100,6 +100,8 @@ public:
           allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name + ".own");
       replaceAddress(body, address, own);
       address = own;
+    } else if (variable && hidesIndex()) {
+      restoreAfterLoop(*variable, address);
     }
     if (auto *local = dyn_cast<AllocaInst>(address);
         local && marker.directive.language == Directive::Language::C)
@@ -177,6 +179,33 @@ private:
   void moveTo(BasicBlock::iterator position) {
     builder.SetInsertPoint(position);
     builder.SetCurrentDebugLocation(marker.call->getDebugLoc());
+  }
+
+  /// Programs read the variable of a `seq` loop or a search afterwards, and expect its last value.
+  [[nodiscard]] bool hidesIndex() const {
+    if (loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq)
+      return false;
+    SmallVector<Loop::Edge> exits;
+    loops.front()->getExitEdges(exits);
+    return count_if(exits, [](const Loop::Edge &exit) {
+             return !isa<UnreachableInst>(exit.second->getTerminator());
+           }) == 1;
+  }
+
+  /// This has the effect of a private copy, and leaves the debugger one variable to follow.
+  void restoreAfterLoop(const Variable &variable, Value *address) {
+    const std::uint64_t bytes = constantOr0(marker[variable.bytes]);
+    if (marker.ends.empty() || !bytes)
+      return;
+    Type *type = variable.kind == Variable::Kind::Scalar
+                     ? scalarType(builder.getContext(), {variable.element.category, bytes}, address)
+                 : bytes == sizeof(void *) ? static_cast<Type *>(builder.getPtrTy())
+                                           : ArrayType::get(builder.getInt8Ty(), bytes);
+    moveTo(start);
+    LoadInst *saved = builder.CreateAlignedLoad(type, address, Align(1));
+    addTag(*saved, tags::savedIndex);
+    moveTo(marker.ends.front()->getIterator());
+    builder.CreateAlignedStore(saved, address, Align(1));
   }
 
   /// Flang describes an array with lower bounds once, before the loop. These stores do that.
@@ -326,8 +355,11 @@ void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables
   const std::vector<const Loop *> &loops = privatizer.findLoops();
   for (const auto [place, loop] : enumerate(loops)) {
     IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
+    Values operands{builder.getInt32(place)};
+    if (Value *chunk = marker[marker.directive.gangChunk]; chunk && place == 0)
+      operands.push_back(chunk);
     createOperation(builder, Operation::LoopTag, tables.loops.size(), builder.getVoidTy(),
-                    builder.getInt32(place));
+                    operands);
   }
   tables.loops.push_back(describeLoop(marker, orphan));
   const bool inOrder = loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq;

@@ -31,7 +31,9 @@ bool isFoundReduction(CallInst *first, Value *last, const LoopInfo &cycles) {
 
 /// Whether the variable of a plain DO loop may be wanted afterwards, as that of a search is.
 bool isSearchResult(const Region &region, const Capture &index, const LoopInfo &cycles) {
-  return !index.isMarkedIndex && region.directive().kind != Directive::Kind::Parallel &&
+  const Directive::Kind kind = region.directive().kind;
+  return (index.isMarkedIndex ? kind == Directive::Kind::Kernels
+                              : kind != Directive::Kind::Parallel) &&
          (index.liveness == Liveness::Read ||
           any_of(cycles.getLoopsInPreorder(),
                  [](const Loop *loop) { return !loop->getExitingBlock(); }));

@@ -36,8 +36,8 @@ auto members(OneOf<LoopClauses> auto &r) {
 auto members(OneOf<Directive> auto &r) {
   return std::tie(r.kind, r.id, r.language, r.location, r.function, r.variables, r.clauses,
                   r.defaultData, r.condition, r.self, r.async, r.waits, r.waitQueues, r.waitDevice,
-                  r.finalize, r.ifPresent, r.numGangs, r.numWorkers, r.vectorLength, r.loop,
-                  r.combined, r.deviceType, r.deviceNumber, r.defaultAsync);
+                  r.finalize, r.ifPresent, r.numGangs, r.numWorkers, r.vectorLength, r.gangChunk,
+                  r.loop, r.combined, r.deviceType, r.deviceNumber, r.defaultAsync);
 }
 
 template <typename T>

@@ -205,6 +205,7 @@ struct Directive {
   /// Also hold the arguments of `gang`, `worker` and `vector` on a Loop.
   std::vector<Operand> numGangs;
   Operand numWorkers, vectorLength;
+  Operand gangChunk; ///< The size in `gang(static:)` on a Loop; `*` is 0.
   LoopClauses loop;
   bool combined = false; ///< Set on both halves of a combined construct.
 

@@ -198,6 +198,7 @@ void Nest::addLoops(const Loop &cycle, CountedLoop *parent) {
         tag && !cycles.isLoopHeader(tag->getParent())) {
       loop.directive = &region.tables.loops[numberOf(*tag)];
       loop.place = cast<ConstantInt>(tag->getArgOperand(1))->getZExtValue();
+      loop.chunk = tag->arg_size() > 2 ? tag->getArgOperand(2) : nullptr;
     }
     if (parent)
       parent->children.push_back(&loop);

@@ -33,7 +33,8 @@ struct CountedLoop {
 
   Location location;
   const LoopDirective *directive = nullptr;
-  unsigned place = 0; ///< Among the loops that its directive collapses.
+  unsigned place = 0;           ///< Among the loops that its directive collapses.
+  llvm::Value *chunk = nullptr; ///< The size in its `gang(static:)` clause, or 0 for `*`.
   std::vector<llvm::CallInst *> arrayReductions;
 
   /// The header's phis other than the counter.

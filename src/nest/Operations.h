@@ -11,7 +11,7 @@ enum class Operation : std::uint8_t {
   Input,  ///< Returns the region's input of that number.
   Result, ///< (value): the last value of the scalar that began as the input of that number.
   /// In the header of a loop, the number of its directive. Then its place, from 0, among the loops
-  /// that the directive covers.
+  /// that the directive covers; and for `gang(static:)`, the size of a chunk, or 0 for `*`.
   LoopTag,
   /// (value): returns it, as the start of a declared reduction whose Fold is the number.
   Reduction,
@@ -38,6 +38,8 @@ void eraseOperationDeclarations(llvm::Module &module);
 namespace tags {
 /// On an alloca: a loop variable, which calls get a copy of and cannot change.
 inline constexpr const char *loopVariable = "gw.loop.variable";
+/// On a load: it saves a variable that a loop directive makes private. One store puts it back.
+inline constexpr const char *savedIndex = "gw.saved.index";
 /// On a load: it takes back the copy of a scalar that a call was given.
 inline constexpr const char *copiedBack = "gw.copied.back";
 /// On an alloca: a `private` or `firstprivate` variable of the compute construct.

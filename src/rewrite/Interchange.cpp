@@ -78,8 +78,8 @@ bool interchange(Draft &draft, const CountedLoop &loop) {
     return false;
   const CountedLoop &inner = *loop.children.front();
   if (!inner.unconditional || !draft.verdictOf(inner).parallel || isShort(facts, inner) ||
-      loop.defines(inner.trips) || !inner.arrayReductions.empty() ||
-      !carryTogether(draft, loop, inner))
+      loop.defines(inner.trips) || (inner.chunk && loop.defines(inner.chunk)) ||
+      !inner.arrayReductions.empty() || !carryTogether(draft, loop, inner))
     return false;
   std::optional<std::vector<Instruction *>> prologue = prologueOf(facts, loop, inner);
   const bool ownsMemory =

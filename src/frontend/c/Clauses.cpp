@@ -42,6 +42,9 @@ public:
       directive.loop.gang = true;
       directive.loop.gangDimension = gangDimensionOf(instance, translation);
       addValues(clause, directive.numGangs);
+      if (clause.chunk)
+        directive.gangChunk =
+            *clause.chunk ? operand(*clause.chunk) : marker.add(translation.build.integer(0));
       break;
     case Keyword::Worker:
       directive.loop.worker = true;

@@ -310,8 +310,7 @@ private:
       } else if (pragma.construct == Construct::Routine) {
         report.error(placeOf(part), "'gang' takes only 'dim:' on 'routine'");
       } else if (takeLabel(part, "static")) {
-        // The size is checked, and the schedule, which is always static, chooses its own.
-        Argument chunk;
+        Argument &chunk = clause.chunk.emplace(std::nullopt);
         parsed = isStar(part) || parseExpression(chunk, Role::Integer, part);
       } else if (!clause.values.empty()) {
         report.error(placeOf(part), "'gang' takes one number of gangs");

@@ -109,6 +109,7 @@ struct ClauseSyntax {
   std::vector<Item> items;
   std::vector<Argument> values;   ///< None stands for `*`.
   Argument qualifier;             ///< The `devnum:` of `wait`, or the `dim:` of `gang`.
+  std::optional<Argument> chunk;  ///< The `static:` of `gang`, whose `*` is no argument.
   std::vector<std::string> words; ///< Of `default`, `device_type` and `bind`.
   bool zero = false, alwaysIn = false, alwaysOut = false;
   ReductionOperator reduction = ReductionOperator::Add;

@@ -438,7 +438,6 @@ private:
     if (directive.loop.order == LoopClauses::Order::Seq)
       directive.loop.order = LoopClauses::Order::Default;
   }
-  /// `static:` is not kept: loops of equal length are always dealt to the gangs alike.
   void read(const Acc::Gang &clause) {
     useLevel(directive.loop.gang);
     if (!clause.v)
@@ -448,6 +447,8 @@ private:
         directive.numGangs = {operandOf(count->v)};
       if (const auto *dimension = std::get_if<parser::AccGangArg::Dim>(&argument.u))
         directive.loop.gangDimension = positiveConstant(dimension->v);
+      if (const auto *chunk = std::get_if<parser::AccGangArg::Static>(&argument.u))
+        directive.gangChunk = chunk->v.v ? operandOf(chunk->v.v) : marker.add(constant(0));
     }
   }
   void read(const Acc::Worker &clause) {
