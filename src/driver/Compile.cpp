@@ -41,6 +41,8 @@ void appendCommonFlags(Arguments &command, const Options &options) {
   append(command, {"-D__GANGWAY__=1"});
   if (options.openAcc && options.legacy)
     command.emplace_back("-fopenacc-legacy");
+  if (options.openAcc && options.implicitSections.value_or(options.legacy))
+    command.emplace_back("-fopenacc-sections");
   if (options.openAcc && !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
     command.emplace_back(options.targets & GW_TARGET_MULTICORE ? "-fopenacc-device=multicore"
                                                                : "-fopenacc-device=host");
@@ -56,6 +58,17 @@ void appendVendorMacros(Arguments &command, const Input &input, const Options &o
                      "-D__NVCOMPILER_PATCHLEVEL__=0"});
 }
 
+/// What Clang refuses, and the vendor's compilers take with at most a warning.
+void appendLaxRules(Arguments &command, bool cxx) {
+  if (cxx)
+    append(command, {"-Wno-error=c++11-narrowing", "-Wno-error=register",
+                     "-Wno-error=reserved-user-defined-literal"});
+  else
+    append(command, {"-Wno-error=incompatible-pointer-types",
+                     "-Wno-error=incompatible-function-pointer-types", "-Wno-error=int-conversion",
+                     "-Wno-error=return-mismatch", "-fcommon"});
+}
+
 Arguments clangCommand(const Input &input, const Options &options) {
   const bool cxx = input.language == Language::Cxx;
   Arguments command{installed("libexec/gangway-c")};
@@ -63,6 +76,8 @@ Arguments clangCommand(const Input &input, const Options &options) {
     command.emplace_back("--driver-mode=g++");
   else // Old programs call functions that they never declared.
     append(command, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"});
+  if (options.legacy)
+    appendLaxRules(command, cxx);
   appendCommonFlags(command, options);
   appendVendorMacros(command, input, options);
   if (options.fast) // Setting errno would keep `sqrt` out of vector code.

@@ -67,9 +67,9 @@ Arguments linkCommand(const Arguments &inputs, const Arguments &extra, const std
     append_range(command, Arguments{installed("lib/libgangway.so"), "-Xlinker", "-rpath",
                                     "-Xlinker", installed("lib")});
   append_range(command, Arguments{"-lflang_rt.runtime", "-latomic"});
-  if (options.openMp)
-    append_range(command, Arguments{llvmFile("lib/libomp.so"), "-Xlinker", "-rpath", "-Xlinker",
-                                    llvmFile("lib")});
+  // Programs with no OpenMP directive still time themselves with omp_get_wtime.
+  append_range(command, Arguments{llvmFile("lib/libomp.so"), "-Xlinker", "-rpath", "-Xlinker",
+                                  llvmFile("lib")});
   appendToolkitLibraries(command, options);
   if (options.verbose) // Build systems learn the libraries from the linker's own command.
     command.emplace_back("-v");

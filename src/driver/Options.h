@@ -48,7 +48,8 @@ struct Options {
   std::vector<unsigned> capabilities; ///< 90 for `cc90`.
   bool allCapabilities = false;
   bool legacy = false, safePointers = false;
-  unsigned info = 0, negativeInfo = 0; ///< Topic bits, from -Minfo and -Mneginfo.
+  std::optional<bool> implicitSections; ///< `a[n]` in a clause is n elements. Unset: as `legacy`.
+  unsigned info = 0, negativeInfo = 0;  ///< Topic bits, from -Minfo and -Mneginfo.
   bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
   bool deviceCheck = false, deviceCompare = false, checksBounds = false;

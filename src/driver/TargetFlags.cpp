@@ -83,8 +83,6 @@ constexpr std::array deviceSwitches{
     Switch{"O3", nullptr},
     Switch{"nodeepcopy", nullptr},
     Switch{"nozeroinit", nullptr},
-    Switch{"implicitsections", nullptr},
-    Switch{"noimplicitsections", nullptr},
     Switch{"tripcount:host", nullptr},
     Switch{"tripcount:device", nullptr},
     Switch{"tripcount:check", nullptr},
@@ -160,6 +158,8 @@ void readDeviceOption(const Use &use, StringRef item) {
     options.maxRegisters = number;
   } else if (item == "time" || item == "zeroinit") {
     options.presets |= item == "time" ? GW_PRESET_TIME : GW_PRESET_ZERO;
+  } else if (item == "implicitsections" || item == "noimplicitsections") {
+    options.implicitSections = item == "implicitsections";
   } else if (item.starts_with("stacklimit:")) {
     // The limit of another compiler's warning.
   } else if (isToolkitRelease(item)) {

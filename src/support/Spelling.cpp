@@ -1,5 +1,9 @@
 #include "support/Spelling.h"
 
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
 using namespace llvm;
 
 namespace gangway {
@@ -16,6 +20,21 @@ std::string suggestion(StringRef word, ArrayRef<StringRef> known) {
     }
   }
   return nearest.empty() ? "" : "; did you mean '" + nearest.str() + "'?";
+}
+
+bool resemblesDirective(StringRef text, StringRef sentinel, ArrayRef<StringRef> directives) {
+  const auto startsWithDirective = [&](StringRef rest) {
+    rest = rest.ltrim(" \t$&_:-");
+    const StringRef name = rest.take_while([](char each) { return isAlnum(each) || each == '_'; });
+    return is_contained(directives, name) && !rest.drop_front(name.size()).ltrim().starts_with("=");
+  };
+  text = text.ltrim(" \t!$#%&_");
+  text.consume_front("open");
+  if (text.starts_with(sentinel) && startsWithDirective(text.drop_front(sentinel.size())))
+    return true;
+  const StringRef word = text.take_while(isAlpha);
+  return (word.edit_distance(sentinel) <= 1 || std::ranges::is_permutation(word, sentinel)) &&
+         startsWithDirective(text.drop_front(word.size()));
 }
 
 } // namespace gangway

@@ -9,6 +9,16 @@ namespace {
 
 constexpr llvm::StringLiteral madeUpSymbol = "__gangway_undeclared";
 
+/// The item of a data clause that starts at `place`, or null.
+const Item *itemAt(SourceLocation place, const Pragmas &pragmas) {
+  for (const Pragma &pragma : llvm::reverse(pragmas))
+    for (const ClauseSyntax &clause : pragma.clauses)
+      for (const Item &item : clause.items)
+        if (clause.keyword < Keyword::Attach && item.location == place)
+          return &item;
+  return nullptr;
+}
+
 } // namespace
 
 std::pair<tok::TokenKind, int> RestrictMender::skipWords(const Token &token) const {
@@ -46,20 +56,24 @@ void RestrictMender::mend(Token &token) {
 }
 
 bool UndeclaredItems::LookupUnqualified(LookupResult &result, Scope * /*scope*/) {
-  const auto startsItem = [&](const ClauseSyntax &clause) {
-    return clause.keyword < Keyword::Attach &&
-           llvm::any_of(
-               clause.items,
-               [&](const Item &item) { return item.location == result.getNameLoc(); });
-  };
-  if (result.getLookupKind() != Sema::LookupOrdinaryName ||
-      llvm::none_of(pragmas,
-                    [&](const Pragma &each) { return llvm::any_of(each.clauses, startsItem); }))
+  if (result.getLookupKind() != Sema::LookupOrdinaryName)
     return false;
+  const bool isBound = leftOutBounds.contains(result.getNameLoc());
+  if (!isBound) {
+    const Item *item = itemAt(result.getNameLoc(), pragmas);
+    if (!item)
+      return false;
+    leftOutBounds.insert_range(item->boundTokens);
+  }
   ASTContext &context = result.getSema().getASTContext();
-  auto *variable = VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
-                                   result.getLookupName().getAsIdentifierInfo(), context.VoidPtrTy,
-                                   nullptr, SC_Extern);
+  // An item may have a subscript for each of these levels.
+  constexpr int levels = 4;
+  QualType type = context.IntTy;
+  for (int level = 0; level < levels && !isBound; ++level)
+    type = context.getPointerType(type);
+  auto *variable =
+      VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
+                      result.getLookupName().getAsIdentifierInfo(), type, nullptr, SC_Extern);
   variable->addAttr(AsmLabelAttr::CreateImplicit(context, madeUpSymbol));
   result.addDecl(variable);
   result.resolveKind();

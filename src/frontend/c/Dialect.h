@@ -23,8 +23,8 @@ private:
   bool followsStar = false; ///< But for qualifiers.
 };
 
-/// Makes up a variable for each undeclared name that starts an item of a data clause, so that the
-/// item can be left out with a warning.
+/// Makes up a variable for each undeclared name that starts an item of a data clause, and for any
+/// in that item's bounds, so that the item can be left out with a warning.
 class UndeclaredItems : public clang::ExternalSemaSource {
 public:
   explicit UndeclaredItems(const Pragmas &pragmas) : pragmas(pragmas) {}
@@ -34,6 +34,7 @@ public:
 
 private:
   const Pragmas &pragmas;
+  llvm::DenseSet<clang::SourceLocation> leftOutBounds;
 };
 
 } // namespace gangway::c

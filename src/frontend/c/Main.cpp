@@ -4,8 +4,8 @@
 // which no pass has run, or with `-S` its text. These flags are its own:
 //
 //     -fopenacc               read the directives
-//     -fopenacc-legacy        take the vendor's reading of `a[n]` in a data clause, and pass
-//                             over a name there that is not declared
+//     -fopenacc-legacy        pass over a name in a data clause that is not declared
+//     -fopenacc-sections      take `a[n]` in a data clause for the first n elements
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 #include "frontend/c/Dialect.h"
 #include "frontend/c/LocalNames.h"
@@ -161,6 +161,8 @@ std::optional<Settings> takeSettings(std::vector<const char *> &words) {
       enabled = true;
     else if (word == "-fopenacc-legacy")
       settings.legacy = true;
+    else if (word == "-fopenacc-sections")
+      settings.implicitSections = true;
     else if (word.consume_front("-fopenacc-device="))
       settings.device = deviceTypeNamed(word).value_or(settings.device);
     else

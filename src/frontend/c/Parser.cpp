@@ -208,6 +208,8 @@ private:
       return false;
     ClauseSyntax &clause = addClause(entry->keyword, entry->name, placeOf(tokens));
     tokens = tokens.drop_front();
+    if (settings.legacy && startsWith(tokens, tok::l_square) && dropAxis(clause, tokens))
+      return true;
     if (!startsWith(tokens, tok::l_paren))
       return llvm::is_contained({Nothing, Anything, OptionalCondition, OptionalInteger},
                                 entry->form) ||
@@ -232,6 +234,21 @@ private:
     case Special: return parseSpecial(clause, inside);
     }
     return false;
+  }
+
+  /// Other compilers map loops to axes by `gang[1]` or `num_gangs[1](n)`, which changes no result.
+  bool dropAxis(ClauseSyntax &clause, Tokens &tokens) const {
+    if (!llvm::is_contained({Keyword::Gang, Keyword::Worker, Keyword::Vector, Keyword::NumGangs,
+                             Keyword::NumWorkers, Keyword::VectorLength},
+                            clause.keyword))
+      return false;
+    report.warning(clause.location, "'" + clause.name + "[...]' is not OpenACC, so it is left " +
+                                        "out and Gangway chooses the schedule; remove it");
+    clause.keyword = Keyword::Hint;
+    std::ignore = takeGroup(tokens);
+    if (startsWith(tokens, tok::l_paren))
+      std::ignore = takeGroup(tokens);
+    return true;
   }
 
   bool parseSpecial(ClauseSyntax &clause, Tokens inside) {
@@ -416,6 +433,8 @@ private:
     }
     if (rest.size() == tokens.size())
       return report.error(item.location, "expected a variable");
+    for (const Token &token : tokens.drop_front())
+      item.boundTokens.push_back(token.getLocation());
     item.base = expressions.size();
     expressions.push_back({Role::Place, tokens.drop_back(rest.size())});
     if (startsWith(rest, tok::l_paren))

@@ -1,11 +1,10 @@
 #include "frontend/c/Placeholder.h"
 
+#include "frontend/c/NearMisses.h"
 #include "frontend/c/Parser.h"
-#include "support/Pasted.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/ExprCXX.h>
-#include <llvm/Support/Regex.h>
 
 using namespace clang;
 
@@ -20,36 +19,6 @@ std::vector<Token> readDirective(Preprocessor &preprocessor) {
   while (!tokens.back().isOneOf(tok::eod, tok::eof));
   return tokens;
 }
-
-/// Reads each pragma as it stands in the file, since a pasted character can hide the word `acc`.
-class PasteFinder : public PPCallbacks {
-public:
-  explicit PasteFinder(Preprocessor &preprocessor) : preprocessor(preprocessor) {}
-
-  void PragmaDirective(SourceLocation place, PragmaIntroducerKind introducer) override {
-    if (introducer != PIK_HashPragma)
-      return;
-    const SourceManager &sources = preprocessor.getSourceManager();
-    const auto [file, offset] = sources.getDecomposedLoc(place);
-    const StringRef rest = sources.getBufferData(file).substr(offset);
-    std::size_t end = rest.find('\n');
-    while (end != StringRef::npos && rest.take_front(end).rtrim(" \t\r").ends_with("\\"))
-      end = rest.find('\n', end + 1);
-    const StringRef text = rest.take_front(end);
-    const std::optional<Pasted> pasted = findPastedInCode(text, {"//", "/*"});
-    if (!pasted || !llvm::Regex("^#[ \t]*pragma[ \t]+acc([ \t]|$)").match(withoutPasted(text)))
-      return;
-    const Reporter report(preprocessor.getDiagnostics());
-    place = place.getLocWithOffset(static_cast<int>(pasted->offset));
-    if (pasted->isHarmless())
-      report.warning(place, "this directive " + pasted->complaint());
-    else
-      report.error(place, "this directive " + pasted->complaint());
-  }
-
-private:
-  Preprocessor &preprocessor;
-};
 
 /// Code to be read in a directive's stead. Its own tokens count as a macro's, which spares the
 /// user warnings about its layout.
@@ -150,11 +119,12 @@ void PlaceholderWriter::install(Preprocessor &preprocessor) {
   // will remove this one in the same way.
   preprocessor.RemovePragmaHandler(this);
   preprocessor.AddPragmaHandler(this);
-  preprocessor.addPPCallbacks(std::make_unique<PasteFinder>(preprocessor));
+  watchForNearMisses(preprocessor);
 }
 
 void PlaceholderWriter::watch(const Token &token) {
   openBraces += int{token.is(tok::l_brace)} - int{token.is(tok::r_brace)};
+  awaitsBody = token.isOneOf(tok::r_paren, tok::kw_else, tok::kw_do);
 }
 
 void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer /*introducer*/,
@@ -192,7 +162,9 @@ void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroduce
   if (declares)
     code.add(", 0), \"\");");
   else
-    code.add(pragma.hasBody() ? ", 0) {} else" : ", 0) {} else {}");
+    code.add(pragma.hasBody() || (pragma.construct == Construct::Cache && awaitsBody)
+                 ? ", 0) {} else"
+                 : ", 0) {} else {}");
   code.enter();
 }
 

@@ -5,7 +5,8 @@
 //
 //     if (__gangway_directive(7), (void)(a), (void)(+(n)), 0) {} else BODY
 //
-// A directive with no body has `{}` there. `declare` and `routine` may stand outside functions, so
+// A directive with no body has `{}` there, except for a hint such as `cache` that stands where a
+// body is awaited: it carries that body. `declare` and `routine` may stand outside functions, so
 // theirs is a declaration: `_Static_assert(1 || (__gangway_directive(7), (void)(a), 0), "");`.
 #pragma once
 
@@ -53,6 +54,7 @@ private:
   const Settings &settings;
   int openBraces = 0;
   bool isAmongOld = false;
+  bool awaitsBody = false; ///< The latest token ended the head of a statement or a construct.
 };
 
 /// For `-E`: expands the macros in each directive, since their definitions will be gone.

@@ -8,6 +8,7 @@
 #include "frontend/c/Structure.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -55,6 +56,23 @@ Directive endOf(const Directive &begin) {
   return end;
 }
 
+/// Clang has checked the operands of each `cache`, and the middle end decides for itself what to
+/// stage. So each gives way to the statement that it carries, which may be a construct's loop.
+void dropHints(Stmt *statement, const Pragmas &pragmas) {
+  if (!statement)
+    return;
+  if (auto *captured = dyn_cast<CapturedStmt>(statement))
+    dropHints(captured->getCapturedStmt(), pragmas);
+  for (Stmt *&child : statement->children()) {
+    if (isa_and_present<LambdaExpr>(child))
+      continue;
+    dropHints(child, pragmas);
+    if (const auto instance = instanceOf(child, pragmas);
+        instance && instance->pragma->construct == Construct::Cache)
+      child = cast<IfStmt>(child)->getElse();
+  }
+}
+
 /// A loop directive that encloses the statement in hand.
 struct OuterLoop {
   const ClauseSyntax *finest; ///< Its lowest level, or null.
@@ -87,7 +105,7 @@ public:
     if (auto *group = dyn_cast<DeclStmt>(statement))
       visitDeclarations(group, parent);
     if (auto *captured = dyn_cast<CapturedStmt>(statement)) // The body of an OpenMP construct.
-      visit(captured->getCapturedStmt());
+      visit(captured->getCapturedStmt(), captured);
     for (Stmt *child : statement->children())
       visit(child, statement);
   }
@@ -125,8 +143,7 @@ private:
   }
 
   bool checkPlace(const Pragma &pragma) const {
-    if (!compute || llvm::is_contained({Construct::Loop, Construct::Atomic, Construct::Cache},
-                                       pragma.construct))
+    if (!compute || llvm::is_contained({Construct::Loop, Construct::Atomic}, pragma.construct))
       return true;
     report.error(pragma.location, "'" + pragma.name + "' cannot be inside a compute construct; " +
                                       (pragma.combined ? "use 'loop' here" : "move it outside"));
@@ -136,11 +153,18 @@ private:
 
   bool checkBody(const Pragma &pragma, Stmt *body, const Stmt *parent) const {
     if (!pragma.hasBody()) {
+      if (llvm::isa_and_present<CapturedStmt, OMPExecutableDirective>(parent))
+        return reportAsBody(pragma, "an OpenMP construct");
       if (llvm::isa_and_present<IfStmt, ForStmt, CXXForRangeStmt, WhileStmt>(parent))
         report.warning(pragma.location, "'" + pragma.name +
                                             "' is the whole body of the statement " +
                                             "before it, so the next line is not; add braces");
       return true;
+    }
+    if (const auto inner = instanceOf(body, translation.pragmas);
+        inner && !inner->pragma->hasBody()) {
+      cast<IfStmt>(body)->setCond(build.integer(0));
+      return reportAsBody(*inner->pragma, "the '" + pragma.name + "' construct");
     }
     if (isa<DeclStmt>(body))
       return report.error(body->getBeginLoc(), "'" + pragma.name + "' must be followed by a " +
@@ -149,6 +173,12 @@ private:
       return false;
     const Stmt *exit = pragma.isCompute() ? findExit(body) : nullptr;
     return !exit || reportExit(exit, pragma);
+  }
+
+  bool reportAsBody(const Pragma &standalone, const llvm::Twine &construct) const {
+    return report.error(standalone.location,
+                        "'" + standalone.name + "' is no statement, so it cannot be the body of " +
+                            construct + "; put it in braces with the statements that are");
   }
 
   bool checkEntry(const Pragma &pragma, const Stmt *body) const {
@@ -208,7 +238,6 @@ private:
     case Construct::Atomic: // Being atomic is right whatever an `if` clause says.
       return markAtomicAccesses(body, pragma, startMarker(pragma, Kind::Atomic).directive,
                                 translation);
-    case Construct::Cache: return body; // A hint; the middle end decides what to stage.
     case Construct::Init:
     case Construct::Shutdown:
     case Construct::Set: return translateDeviceControl(instance);
@@ -397,6 +426,7 @@ void Rewriter::rewrite(Decl *declaration) {
     if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() ||
         !seen.insert(function).second)
       return;
+    dropHints(function->getBody(), translation.pragmas);
     Function(*this, function).visit(function->getBody());
   } else if (auto *scope = dyn_cast<DeclContext>(declaration);
              scope && !scope->isDependentContext()) {

@@ -109,7 +109,7 @@ private:
 
   [[nodiscard]] bool movesData() const { return syntax.keyword < Keyword::Attach; }
   [[nodiscard]] bool readsAsLength() const {
-    return movesData() && (translation.settings.legacy || isOld);
+    return movesData() && (translation.settings.implicitSections || isOld);
   }
 
   [[nodiscard]] bool wantsPointer() const {

@@ -62,7 +62,13 @@ Stmt *unwrap(Stmt *statement) {
   if (auto *attributed = dyn_cast<AttributedStmt>(statement))
     return unwrap(attributed->getSubStmt());
   auto *block = dyn_cast<CompoundStmt>(statement);
-  return block && block->size() == 1 ? unwrap(block->body_front()) : statement;
+  if (!block)
+    return statement;
+  // A `cache` directive leaves an empty block behind.
+  const SmallVector<Stmt *> parts(llvm::make_filter_range(block->body(), [](const Stmt *part) {
+    return !isa<CompoundStmt>(part) || !cast<CompoundStmt>(part)->body_empty();
+  }));
+  return parts.size() == 1 ? unwrap(parts.front()) : statement;
 }
 
 Stmt *bodyOfFor(Stmt *statement) {

@@ -98,6 +98,7 @@ struct Subscript {
 struct Item {
   std::string text;
   clang::SourceLocation location;
+  std::vector<clang::SourceLocation> boundTokens; ///< The places of its other tokens.
   unsigned base = 0;
   std::vector<Subscript> subscripts;
 };
@@ -140,7 +141,8 @@ struct Pragma {
 using Pragmas = std::deque<Pragma>;
 
 struct Settings {
-  bool legacy = false; ///< `a[n]` in a data clause is the first n elements.
+  bool legacy = false;           ///< Take what the vendor takes, where the standard refuses it.
+  bool implicitSections = false; ///< `a[n]` in a data clause is the first n elements.
   /// The type whose `device_type` clauses apply.
   Directive::DeviceType device = Directive::DeviceType::Nvidia;
 };

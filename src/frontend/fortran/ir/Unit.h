@@ -46,7 +46,8 @@ Body bodyOf(const Marker &marker);
 
 /// The flags that are ours, and not Flang's.
 struct Options {
-  bool legacy = false; ///< Take the vendor's reading of `a(n)` in a data clause.
+  bool legacy = false;           ///< Take what the vendor takes, where the standard refuses it.
+  bool implicitSections = false; ///< `a(n)` in a data clause is `a(:n)`.
   /// The type of device whose `device_type` clauses apply.
   Directive::DeviceType device = Directive::DeviceType::Nvidia;
   bool checksSubscripts = false;

@@ -187,14 +187,14 @@ private:
           return subscript.lower && subscript.lower == subscript.upper;
         }))
       return;
-    const bool legacy = unit.options.legacy;
+    const bool isSection = unit.options.implicitSections;
     unit.diagnostics.warning(directive.location,
                              "in '" + clause.text + "', a subscript with no colon is read as " +
-                                 (legacy ? "an upper bound" : "one element") +
+                                 (isSection ? "an upper bound" : "one element") +
                                  ", but the standard and the vendor's compilers differ; write "
                                  "(n:n) for one element, or (:n) for all up to it");
     for (Subscript &subscript : subscripts)
-      subscript.lower = legacy ? mlir::Value() : subscript.lower;
+      subscript.lower = isSection ? mlir::Value() : subscript.lower;
   }
 
   void addDesignator(const parser::Designator &designator, Clause clause) {

@@ -20,7 +20,7 @@ constexpr std::array needless{
     "may not be associated in a device subprogram",
     "may not be an internal procedure of CUDA device subprogram",
     "A device subprogram may not be an internal subprogram",
-    "' cannot call itself",
+    "Device subprogram '", // It calls itself.
     // CudaCalls.cpp checks a launch with no interface.
     "chevrons may not be used unless calling a kernel",
     "in host code may not have ATTRIBUTES(DEVICE) unless allocatable",

@@ -132,6 +132,17 @@ bool beginsProcedure(StringRef line) {
   return statement.match(line) && !other.match(line);
 }
 
+bool awaitsLoop(StringRef line) {
+  static const llvm::Regex directive(
+      "^!\\$(cuf *kernel|acc *(parallel|serial|kernels|region)? *(loop|do))");
+  return line.ltrim().starts_with("!$") && directive.match(line.ltrim());
+}
+
+bool isCache(StringRef text) {
+  text = text.ltrim();
+  return text.consume_front(sentinel) && !takeWords(text, "cache").empty();
+}
+
 class Respeller : Respelt {
 public:
   Respelt run(StringRef old) && {
@@ -142,6 +153,9 @@ public:
                                                       !takeWords(rest, "routine").empty() &&
                                                       isForNext(rest, takeLine(after).rtrim()))
         keep(takeLine(old));
+      // A `cache` must not come between a directive and its loop, and means as much before both.
+      while (awaitsLoop(line) && isCache(old))
+        respellLine(takeLine(old));
       if (line.ltrim().starts_with(sentinel))
         respellLine(line);
       else
@@ -214,9 +228,7 @@ private:
 
   /// Words that run together, as fixed form allows, are left to Flang.
   void reportUnknown(StringRef word) {
-    std::vector<StringRef> names{"end"};
-    for (const Spelling &directive : directives)
-      names.push_back(directive.written.split(' ').first);
+    const std::vector<StringRef> names = firstWords();
     const std::string advice = suggestion(word, names);
     const bool runsOn = llvm::any_of(names, [&](StringRef name) {
       return word.starts_with(name) && word.size() > name.size() + 2;
@@ -362,5 +374,12 @@ private:
 } // namespace
 
 Respelt respell(StringRef text) { return Respeller().run(text); }
+
+std::vector<StringRef> firstWords() {
+  std::vector<StringRef> words{"end"};
+  for (const Spelling &directive : directives)
+    words.push_back(directive.written.split(' ').first);
+  return words;
+}
 
 } // namespace gangway::fortran

@@ -26,4 +26,7 @@ struct Respelt {
 
 Respelt respell(llvm::StringRef text);
 
+/// The words that a directive can start with.
+std::vector<llvm::StringRef> firstWords();
+
 } // namespace gangway::fortran

@@ -2,7 +2,8 @@
 // unoptimised IR in which directives are markers; any other action is Flang's own.
 //
 // Its own flags:
-//     -fopenacc-legacy        take the vendor's reading of `a(n)` in a data clause
+//     -fopenacc-legacy        only warn of levels of parallelism that the vendor takes
+//     -fopenacc-sections      take `a(n)` in a data clause for `a(:n)`
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
 //     -fcheck-subscripts      check subscripts against their bounds
 //     -fmanaged-heap          take whatever is allocated for managed data
@@ -46,7 +47,7 @@ private:
         isCuda() || language.features.IsEnabled(Fortran::common::LanguageFeature::OpenACC))
       for (const Fortran::parser::SourceFile *file : openedFiles())
         checkDirectiveLines(file->path(), {file->content().data(), file->content().size()},
-                            language.isFixedForm, diagnostics);
+                            language.isFixedForm ? language.fixedFormColumns : 0, diagnostics);
     if (!isScanned || diagnostics.errorCount())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
@@ -166,6 +167,8 @@ void applyOurDefaults(CompilerInvocation &invocation) {
 bool takeFlag(llvm::StringRef flag, Options &options) {
   if (flag == "-fopenacc-legacy")
     options.legacy = true;
+  else if (flag == "-fopenacc-sections")
+    options.implicitSections = true;
   else if (flag == "-fopenacc-device=host")
     options.device = Directive::DeviceType::Host;
   else if (flag == "-fopenacc-device=multicore")

@@ -26,6 +26,7 @@ constexpr std::array dropped{
     "must be followed by a DO construct with tightly nested outer levels",
     "PRIVATE clause is not allowed on the KERNELS directive",
     "REDUCTION clause is not allowed on the KERNELS directive",
+    "The CACHE directive must be inside a loop", // It changes no code.
     // Flatten.cpp ends the region on the way.
     "RETURN statement is not allowed in a DATA construct",
     "outside of DATA construct is not allowed",
