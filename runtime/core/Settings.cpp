@@ -112,6 +112,7 @@ void readDevices(Reader &reader, Settings &result) {
   if (reader.hasPrefixed("EMU_ORDER"))
     result.emulateInReverse = reader.choice({"forward", "reverse"}) == "reverse";
   result.checkEmulated = reader.hasPrefixed("EMU_CHECK") && reader.flag();
+  result.countEmulatedWork = reader.hasPrefixed("EMU_WORK") && reader.flag();
   result.synchronous =
       reader.hasPrefixed("SYNCHRONOUS") ? reader.flag() : (presets & GW_PRESET_SYNCHRONOUS) != 0;
   result.zeroesMemory = presets & GW_PRESET_ZERO;

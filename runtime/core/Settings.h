@@ -24,6 +24,7 @@ struct Settings {
   int emulatedDevices = 1;
   bool emulateInReverse = false;
   bool checkEmulated = false;
+  bool countEmulatedWork = false;
   bool synchronous = false;
   bool pinnedManaged = false;
   bool zeroesMemory = false;

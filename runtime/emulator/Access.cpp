@@ -76,6 +76,7 @@ void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite
   static const Arena &arena = machine().arena;
   auto *begin = static_cast<char *>(address);
   const Span access{begin, begin + bytes};
+  ++running.accesses;
   if (!arena.holds(address))
     return checkOutsideArena(site, access, isWrite);
   if (!arena.useAt(address).bytes.contains(access) && bytes != 0)

@@ -8,6 +8,7 @@
 #include <boost/context/fiber.hpp>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <set>
 #include <span>
@@ -93,7 +94,10 @@ void becomeRunning(const Thread &thread) {
 }
 
 void runThread() {
+  running.accesses = 0;
   running.launch->kernel->emulated(running.launch->parameters.data());
+  running.mostAccesses = std::max(running.mostAccesses, running.accesses);
+  running.allAccesses += running.accesses;
   if (running.checker)
     running.checker->settle();
 }
@@ -138,7 +142,9 @@ std::uint32_t Scheduler::suspend(State state, const gw_site *site) {
     running.checker->settle();
   active->state = state;
   active->site = site;
+  const std::uint64_t accesses = running.accesses;
   scheduler = std::move(scheduler).resume();
+  running.accesses = accesses;
   return active->result;
 }
 
@@ -301,7 +307,7 @@ void Scheduler::run(const Launch &launch) {
   if (settings().checkEmulated || (launch.kernel->flags & GW_KERNEL_CHECKED))
     running.checker = &checker.emplace();
   gw_emu_quick = machine().arena.map();
-  if (running.checker)
+  if (running.checker || settings().countEmulatedWork)
     gw_emu_quick.bytes = 0;
   running.launch = &launch;
   std::ranges::copy(launch.grid.threads, gw_emu_here.block_size);
@@ -321,6 +327,12 @@ void Scheduler::run(const Launch &launch) {
   const std::size_t groups = volumeOf(launch.grid.blocks) / group.size();
   for (std::size_t i = 0; i < groups; ++i)
     runGroup(ordered(i, groups) * group.size());
+  if (settings().countEmulatedWork)
+    std::fputs(format("work kernel=%s threads=%zu accesses=%lu busiest=%lu\n", launch.kernel->name,
+                      volumeOf(launch.grid.blocks) * blockThreads, running.allAccesses,
+                      running.mostAccesses)
+                   .c_str(),
+               stderr);
   running = {};
 }
 

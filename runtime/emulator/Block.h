@@ -19,6 +19,8 @@ struct Running {
   Span dynamicShared;
   Group *group = nullptr;
   Checker *checker = nullptr; ///< Null unless the kernel is being checked for races.
+  /// Accesses that were checked: by the running thread, by the busiest one so far, and by all.
+  std::uint64_t accesses = 0, mostAccesses = 0, allAccesses = 0;
 };
 extern Running running;
 
