@@ -335,6 +335,15 @@ const Object *Memory::objectOf(const Capture &capture) const {
   return found == objects.end() ? nullptr : &*found;
 }
 
+bool mayNameGlobals(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || isa<IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem())
+    return false;
+  const StringRef name = call->getCalledOperand()->getName();
+  return !name.starts_with("_Fortran") &&
+         !is_contained({"printf", "malloc", "free", "abort", "__assert_fail"}, name);
+}
+
 bool isPlainlyUnchanged(const Region &region, LoadInst &load, const Loop &loop) {
   const auto objectBehind = [&](Value *pointer) {
     Object object = describe(region, getUnderlyingObject(pointer, 0));

@@ -90,6 +90,9 @@ private:
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<unsigned, 1>> byInstruction;
 };
 
+/// Whether `instruction` calls code of the user's that was not inlined.
+bool mayNameGlobals(const llvm::Instruction &instruction);
+
 /// An answer to IsUnchanged that needs no Nest.
 bool isPlainlyUnchanged(const Region &region, llvm::LoadInst &load, const llvm::Loop &loop);
 

@@ -1,12 +1,15 @@
 #include "lower/Captures.h"
 
+#include "analysis/Memory.h"
 #include "analysis/Reductions.h"
 #include "lower/Construct.h"
 #include "lower/Members.h"
+#include "lower/PointerResults.h"
 #include "lower/Privatize.h"
 #include "lower/Results.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
+#include "nest/Raise.h"
 #include "nest/Simplify.h"
 #include "simt/Control.h"
 
@@ -75,6 +78,33 @@ const Clause *clauseFor(const Marker &marker, const Capture &capture) {
   return nullptr;
 }
 
+/// The clause of `marker` that names the C pointer `capture` itself, and not its data; or null.
+const Clause *clauseForPointer(const Marker &marker, const Capture &capture) {
+  const auto found = find_if(marker.directive.clauses, [&](const Clause &clause) {
+    const Variable *variable = marker.variableOf(clause);
+    return variable && !clause.member && clause.ranges.empty() &&
+           (clause.kind <= Clause::Kind::Create || clause.kind == Clause::Kind::FirstPrivate) &&
+           sameAddress(marker[variable->address], capture.address);
+  });
+  return found == marker.directive.clauses.end() ? nullptr : &*found;
+}
+
+/// A C pointer is a scalar, and has the rules of one.
+Sharing sharingOfPointer(const Marker &marker, const Surroundings &surroundings,
+                         const Capture &capture, bool isDeclared) {
+  const bool isEnclosed = any_of(surroundings.dataRegions, [&](const Marker *data) {
+    return clauseForPointer(*data, capture) != nullptr;
+  });
+  if (const Clause *own = clauseForPointer(marker, capture)) {
+    const bool comesBack = own->kind == Clause::Kind::Copy || own->kind == Clause::Kind::CopyOut ||
+                           (isEnclosed && own->kind != Clause::Kind::FirstPrivate);
+    return comesBack ? Sharing::Shared : Sharing::FirstPrivate;
+  }
+  return isEnclosed || isDeclared || marker.directive.kind == Directive::Kind::Kernels
+             ? Sharing::Shared
+             : Sharing::Implicit;
+}
+
 /// The pointer or descriptor at `place`, or that of which Flang has put a copy there.
 const Value *originalAt(const Value *place) {
   SmallPtrSet<const Value *, 4> seen;
@@ -104,6 +134,18 @@ bool mapsPartOf(const Marker &marker, const Capture &capture) {
     return pointer &&
            sameAddress(originalAt(pointer->getPointerOperand()), originalAt(capture.address));
   });
+}
+
+/// A variable that is equivalenced to one member of a common block may run on over the next.
+void noteOverlays(Region &region) {
+  SmallPtrSet<const Value *, 4> overlaid;
+  for (const Capture &capture : region.captures)
+    if (!capture.isHandle() && !capture.variable.noAlias && capture.variable.neverCaptured)
+      overlaid.insert(objectOf(capture.address));
+  for (Capture &capture : region.captures)
+    if (const Value *object = objectOf(capture.address);
+        isa<GlobalVariable>(object) && overlaid.contains(object))
+      capture.variable.noAlias = false;
 }
 
 /// How the code uses an address, and those computed from it.
@@ -141,16 +183,6 @@ struct AddressUses {
   }
 };
 
-/// Whether `instruction` calls code of the user's that was not inlined.
-bool mayNameGlobals(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallBase>(&instruction);
-  if (!call || isa<IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem())
-    return false;
-  const StringRef name = call->getCalledOperand()->getName();
-  return !name.starts_with("_Fortran") &&
-         !is_contained({"printf", "malloc", "free", "abort", "__assert_fail"}, name);
-}
-
 SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataLayout &layout) {
   if (!type->isStructTy())
     return {{0, type}};
@@ -163,10 +195,10 @@ SmallVector<std::pair<std::uint64_t, Type *>, 2> partsOf(Type *type, const DataL
 
 class Binder {
 public:
-  Binder(Region &region, Diagnostics &diagnostics)
-      : region(region), diagnostics(diagnostics), function(*region.function),
-        builder(function.getContext()),
-        fortran(region.directive().language == Directive::Language::Fortran) {}
+  explicit Binder(Region &region)
+      : region(region), function(*region.function), builder(function.getContext()),
+        fortran(region.directive().language == Directive::Language::Fortran),
+        cycles(DominatorTree(function)) {}
 
   void bind(CallInst &placeholder, Capture &capture) {
     builder.SetInsertPoint(&placeholder);
@@ -179,18 +211,12 @@ public:
     // A callee may keep or share what it is passed, unless Fortran's rules let it have a copy.
     const bool canBeCopied = fortran && !capture.clause && !capture.enclosing &&
                              !isa<Constant>(objectOf(capture.address));
-    if (capture.isHandle() && uses.written && capture.sharing == Sharing::Shared &&
-        (capture.liveness == Liveness::Read ||
-         (capture.liveness == Liveness::Unknown &&
-          region.directive().kind == Directive::Kind::Kernels)))
-      diagnostics.warning(region.directive().location,
-                          "the pointer '" + capture.variable.name +
-                              "' is changed in this construct, and keeps its old value after it; "
-                              "use a subscript, or change it outside the construct");
     Value *replacement = nullptr;
     const bool needsMemory = uses.atomic || uses.escapes || uses.compared || uses.reducedInMemory ||
                              (uses.passed && !canBeCopied) || isReachedOtherwise(capture);
-    if (bytes && capture.variable.kind == Variable::Kind::Scalar &&
+    if (capture.isAliased)
+      copyInIndependentLoops(capture, placeholder);
+    if (bytes && capture.variable.kind == Variable::Kind::Scalar && !capture.isAliased &&
         (capture.sharing != Sharing::Shared || capture.reduction || !needsMemory))
       replacement = copyScalar(capture, placeholder, uses.mayWrite());
     else if (bytes && (capture.isHandle() ||
@@ -199,6 +225,8 @@ public:
       replacement = copyWords(capture, bytes->getZExtValue());
     else
       replacement = readData(capture);
+    if (auto *copy = dyn_cast<AllocaInst>(replacement); copy && handsBack(capture, placeholder))
+      addPointerResults(region, capture, *copy);
 
     if (capture.variable.optional && isa<AllocaInst>(replacement)) {
       Value *given = region.read(builder, {Input::Kind::Exists, builder.getInt8Ty(), &capture});
@@ -274,6 +302,90 @@ private:
            });
   }
 
+  /// The outermost loop around `user` whose iterations are declared independent, or null.
+  const Loop *independentLoopAround(const User *user) const {
+    const Directive::Kind kind = region.directive().kind;
+    const Loop *found = nullptr;
+    for (const Loop *loop = cycles.getLoopFor(cast<Instruction>(user)->getParent());
+         loop && kind != Directive::Kind::Serial; loop = loop->getParentLoop())
+      if (const LoopDirective *directive = parallelDirectiveOf(region, *loop);
+          directive && (directive->clauses.order == LoopClauses::Order::Independent ||
+                        (directive->clauses.order == LoopClauses::Order::Default &&
+                         kind == Directive::Kind::Parallel)))
+        found = loop;
+    return found;
+  }
+
+  /// Whether the capture is a pointer that the region may set for the code after it.
+  bool handsBack(const Capture &capture, const Value &address) const {
+    const Variable &variable = capture.variable;
+    if (!capture.isHandle() || capture.sharing != Sharing::Shared ||
+        capture.handleSharing == Sharing::FirstPrivate || capture.liveness == Liveness::Dead ||
+        (fortran && (variable.noAlias || variable.neverCaptured)))
+      return false;
+    SmallPtrSet<const Loop *, 2> setters;
+    SmallPtrSet<const Loop *, 2> readers;
+    for (const Use &use : address.uses()) {
+      const auto *user = cast<Instruction>(use.getUser());
+      const bool isStore = isa<MemIntrinsic>(user)
+                               ? use.getOperandNo() == 0
+                               : isa<StoreInst>(user) && use.getOperandNo() == 1;
+      if (isStore || mayNameGlobals(*user) ||
+          (isa<GetElementPtrInst>(user) && AddressUses(user).written))
+        setters.insert(independentLoopAround(user));
+      if (!isStore && !isa<GetElementPtrInst>(user))
+        readers.insert(independentLoopAround(user));
+    }
+    // A pointer that independent iterations both set and read is their temporary.
+    return any_of(setters, [&](const Loop *loop) {
+      return !loop || !readers.contains(loop) || capture.liveness == Liveness::Read;
+    });
+  }
+
+  /// A scalar that independent iterations set is their temporary or their reduction, and no valid
+  /// program reaches it by another name meanwhile. So it leaves memory for such a loop.
+  void copyInIndependentLoops(const Capture &capture, CallInst &address) {
+    SmallVector<Instruction *> places{&address};
+    for (User *user : address.users())
+      if (auto *part = dyn_cast<GetElementPtrInst>(user))
+        places.push_back(part);
+    SetVector<const Loop *> loops;
+    for (const Instruction *place : places)
+      for (const User *user : place->users())
+        if (const Loop *loop = isa<StoreInst>(user) ? independentLoopAround(user) : nullptr)
+          loops.insert(loop);
+    Type *type = typeOf(capture, address);
+    for (const Loop *loop : loops) {
+      AllocaInst *copy = allocateOnEntry(builder, type, capture.variable.name + ".copy");
+      if (capture.isIndex && !fortran)
+        addTag(*copy, tags::loopVariable);
+      const Blocks body(from_range, loop->blocks());
+      for (Instruction *part : drop_begin(places))
+        if (!loop->contains(part)) {
+          Instruction *own = builder.Insert(part->clone());
+          own->setOperand(0, copy);
+          replaceAddress(body, part, own);
+        }
+      replaceAddress(body, &address, copy);
+      const auto transfer = [&](Value *from, Value *to, Instruction *position) {
+        IRBuilder<> at(position);
+        for (const auto &[offset, part] : partsOf(type, function.getDataLayout()))
+          at.CreateStore(at.CreateLoad(part, offsetBy(at, from, offset)), offsetBy(at, to, offset));
+      };
+      transfer(&address, copy, loop->getLoopPreheader()->getTerminator());
+      SmallVector<BasicBlock *> exits;
+      loop->getUniqueExitBlocks(exits);
+      for (BasicBlock *exit : exits)
+        transfer(copy, &address, &*exit->getFirstInsertionPt());
+    }
+  }
+
+  Type *typeOf(const Capture &scalar, Value &address) const {
+    ElementType element = scalar.variable.element;
+    element.bytes = cast<ConstantInt>(scalar.bytes)->getZExtValue();
+    return scalarType(function.getContext(), element, &address);
+  }
+
   Value *readData(const Capture &capture) {
     return region.read(builder, {Input::Kind::Data, builder.getPtrTy(), &capture});
   }
@@ -295,9 +407,7 @@ private:
 
   Value *copyScalar(Capture &capture, Value &placeholder, bool mayChange) {
     capture.inRegisters = true;
-    ElementType element = capture.variable.element;
-    element.bytes = cast<ConstantInt>(capture.bytes)->getZExtValue();
-    Type *type = scalarType(function.getContext(), element, &placeholder);
+    Type *type = typeOf(capture, placeholder);
     AllocaInst *copy = allocateOnEntry(builder, type, capture.variable.name + ".copy");
     if (capture.isIndex && !fortran)
       addTag(*copy, tags::loopVariable);
@@ -342,10 +452,10 @@ private:
   }
 
   Region &region;
-  Diagnostics &diagnostics;
   Function &function;
   IRBuilder<> builder;
   bool fortran;
+  LoopInfo cycles; ///< As they are until the captures are bound.
 };
 
 } // namespace
@@ -367,6 +477,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.bytes = marker[variable.bytes];
     capture.liveness = surroundings.uses[index].liveness;
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
+    capture.mayBePointedTo = surroundings.uses[index].mayBePointedTo;
     capture.isConfined = surroundings.uses[index].isConfined;
     capture.clause = clauseFor(marker, capture);
     capture.isMappedInParts = mapsPartOf(marker, capture);
@@ -379,8 +490,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
         return clause.member && whole && sameAddress((*data)[whole->address], capture.address);
       });
       if (const Clause *clause = clauseFor(*data, capture)) {
-        hasSeveralSections |= nearest && isSection(*capture.enclosing) && isSection(*clause) &&
-                              capture.enclosing->text != clause->text;
+        hasSeveralSections |= nearest && isSection(*capture.enclosing) && isSection(*clause);
         capture.enclosing = clause;
         nearest = data;
       }
@@ -417,15 +527,20 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
                (capture.isIndex || !isCopied)) {
       capture.sharing = Sharing::Implicit;
     }
+    if (variable.kind == Variable::Kind::Pointer &&
+        marker.directive.language == Directive::Language::C)
+      capture.handleSharing = sharingOfPointer(marker, surroundings, capture, declared);
     capture.isReduced = reduced;
   }
+  if (marker.directive.language == Directive::Language::Fortran)
+    noteOverlays(region);
 }
 
 void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diagnostics) {
   Function &function = *region.function;
   forgetAtLifetimeStarts(function);
   simplify(function);
-  Binder binder(region, diagnostics);
+  Binder binder(region);
   for (CallInst *call : operationsIn(function, Operation::Input))
     for (Capture &capture : region.captures)
       if (const Input &input = *region.inputOf(call);
@@ -438,6 +553,7 @@ void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diag
   binder.copyChangedSections();
   simplify(function);
   liftMembers(region);
+  translatePointerResults(region);
   applyLoopReductions(region);
   settleResults(region, options.legacy, diagnostics);
 }

@@ -11,7 +11,6 @@ struct Surroundings {
   std::vector<const Marker *> dataRegions; ///< Those around it, the innermost last.
   std::vector<llvm::Value *> indices;      ///< The variables of its marked loops.
   std::vector<llvm::Value *> reduced;      ///< What its outermost marked loops reduce.
-  std::vector<llvm::Value *> copied;       ///< Those that clauses replace in its own code alone.
   std::vector<ScalarUse> uses;             ///< For each of its variables.
 };
 

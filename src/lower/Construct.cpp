@@ -33,7 +33,8 @@ static gw_directive numberOf(Directive::Kind kind) {
 
 bool movesData(Clause::Kind kind) { return kind <= Clause::Kind::DevicePtr; }
 
-DataRecord recordOf(IRBuilderBase &builder, const Marker &marker, const Clause &clause) {
+DataRecord recordOf(IRBuilderBase &builder, Construct &construct, const Marker &marker,
+                    const Clause &clause) {
   const Directive &directive = marker.directive;
   DataRecord record{clause.text, static_cast<int>(clause.kind), 0, marker[clause.base],
                     marker[clause.elementBytes]};
@@ -56,6 +57,15 @@ DataRecord recordOf(IRBuilderBase &builder, const Marker &marker, const Clause &
     record.action = GW_LOOKUP;
     record.base = builder.CreateLoad(builder.getPtrTy(), record.base);
     record.slot = nullptr;
+  }
+  // So does present(s.p), unless the pointer itself is present, which is what the standard asks.
+  if (clause.kind == Clause::Kind::Present && record.slot && clause.ranges.empty() &&
+      directive.language == Directive::Language::C) {
+    Value *copy =
+        construct.call("gw_scalar_address", builder.getPtrTy(), {record.slot, record.slotBytes});
+    record.action = GW_LOOKUP;
+    record.base = builder.CreateSelect(builder.CreateIsNull(copy), record.base,
+                                       Constant::getNullValue(builder.getPtrTy()));
   }
   return record;
 }

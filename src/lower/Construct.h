@@ -25,7 +25,6 @@ struct DataRecord {
 
 /// Whether the runtime has anything to do for a clause of this kind.
 bool movesData(Clause::Kind kind);
-DataRecord recordOf(llvm::IRBuilderBase &builder, const Marker &marker, const Clause &clause);
 
 /// Where a clause's section starts, in bytes from its base, and how many bytes it spans.
 std::pair<llvm::Value *, llvm::Value *> spanOf(llvm::IRBuilderBase &builder, const Marker &marker,
@@ -73,6 +72,9 @@ private:
   llvm::Value *data = nullptr;
   size_t dataCount = 0;
 };
+
+DataRecord recordOf(llvm::IRBuilderBase &builder, Construct &construct, const Marker &marker,
+                    const Clause &clause);
 
 /// Stores a field of a C structure.
 void storeField(llvm::IRBuilderBase &builder, llvm::Value *record, std::uint64_t offset,

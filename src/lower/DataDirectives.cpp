@@ -12,11 +12,12 @@ namespace {
 
 using Kind = Directive::Kind;
 
-std::vector<DataRecord> recordsOf(IRBuilderBase &builder, const Marker &marker) {
+std::vector<DataRecord> recordsOf(IRBuilderBase &builder, Construct &construct,
+                                  const Marker &marker) {
   std::vector<DataRecord> records;
   records.reserve(marker.directive.clauses.size());
   for (const Clause &clause : marker.directive.clauses)
-    records.push_back(recordOf(builder, marker, clause));
+    records.push_back(recordOf(builder, construct, marker, clause));
   return records;
 }
 
@@ -57,7 +58,7 @@ void lowerHostData(Marker &marker, Diagnostics &diagnostics) {
   const Blocks body = isolateBody(marker);
   IRBuilder<> builder(marker.call);
   Construct construct(builder, marker);
-  construct.setData(recordsOf(builder, marker));
+  construct.setData(recordsOf(builder, construct, marker));
   construct.callWithData("gw_map");
   construct.call("gw_end");
 
@@ -108,7 +109,7 @@ void lowerDataDirective(Marker &marker) {
     lowerDeviceDirective(builder, marker);
   } else {
     Construct construct(builder, marker);
-    construct.setData(recordsOf(builder, marker));
+    construct.setData(recordsOf(builder, construct, marker));
     if (kind == Kind::Data)
       construct.callWithData("gw_map");
     else if (kind == Kind::Update)

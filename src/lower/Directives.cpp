@@ -4,6 +4,7 @@
 #include "analysis/Temporaries.h"
 #include "lower/Bounds.h"
 #include "lower/Captures.h"
+#include "lower/CopiedGlobals.h"
 #include "lower/DataDirectives.h"
 #include "lower/DebugVariables.h"
 #include "lower/Launch.h"
@@ -15,6 +16,7 @@
 #include "nest/Raise.h"
 #include "plan/Report.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -108,18 +110,21 @@ private:
     }
   }
 
-  static void noteCopies(const Marker &marker, Surroundings &surroundings) {
+  void shareCopies(const Marker &marker) {
     // A construct's own copy of a reduced scalar is what its callees get, too.
     const auto isReducedApart = [&](const Clause &clause) {
       return isLoop(marker) ? marker.directive.loop.order != LoopClauses::Order::Seq
                             : !isScalarReduction(marker, clause);
     };
+    std::vector<const Variable *> copied;
     for (const Clause &clause : marker.directive.clauses)
       if (const Variable *variable = marker.variableOf(clause);
           variable && !clause.member &&
           (clause.kind == Clause::Kind::Private ||
            (clause.kind == Clause::Kind::Reduction && isReducedApart(clause))))
-        surroundings.copied.push_back(marker[variable->address]);
+        copied.push_back(variable);
+    shareCopiesWithRoutines(
+        marker, copied, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
   }
 
   void lowerConstructs(Function &function) {
@@ -147,12 +152,12 @@ private:
         noteLoop(marker, *compute == outer.back(), constructs[*compute]);
         if ((*compute)->directive.kind == Kind::Serial)
           marker.directive.loop.order = LoopClauses::Order::Seq;
-        noteCopies(marker, constructs[*compute]);
+        shareCopies(marker);
         prepareLoop(marker, nullptr, tables, diagnostics);
       } else if (marker.directive.isCompute()) {
         copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
                 [](Marker *each) { return each->directive.kind == Kind::Data; });
-        noteCopies(marker, constructs[&marker]);
+        shareCopies(marker);
         prepareConstruct(marker, tables, diagnostics);
       } else if (isLoop(marker) && (isMain || !outer.empty()) &&
                  none_of(outer, [](Marker *each) { return isLoop(*each); })) {
@@ -178,55 +183,83 @@ private:
     EliminateUnreachableBlocks(function);
   }
 
+  void planRegion(Region &region, Directive::Default byDefault, Diagnostics &messages,
+                  PlannedRegion &planned) {
+    bindCaptures(region, options, messages);
+    if (options.checksBounds)
+      checkSections(region);
+    raise(region,
+          [&](LoadInst &load, const Loop &loop) { return isPlainlyUnchanged(region, load, loop); });
+    if (byDefault != Directive::Default::Present)
+      checkDeclaredSizes(region);
+    const Nest &nest = planned.nest.emplace(region, *region.function);
+    if (const CallInst *reduction = nest.uncountedReduction)
+      messages.unsupported(
+          locationOf(*reduction),
+          "an array reduction on a loop with an early exit or no fixed count of iterations");
+    replaceHeapTemporaries(nest);
+    if (options.printAfter == "raise" || options.printAfter == "all")
+      errs() << "; after raise\n" << *region.function;
+    Versions &versions = planned.versions.emplace(nest, options.safePointers);
+    if (options.printAfter == "rewrite" || options.printAfter == "all")
+      errs() << "; after rewrite\n" << versions.best().facts.nest.function;
+    Facts &facts = versions.original().facts;
+    for (const Access &access : facts.memory.accesses)
+      if (const Object &object = *access.object;
+          object.escapes && object.scope && !object.scope->encloses(access.loop))
+        messages.unsupported(locationOf(*access.at),
+                             "keeping the address of the private variable '" + object.name +
+                                 "' outside its loop");
+    planned.plan = makePlan(versions);
+    planned.implicit = planData(facts, byDefault, messages);
+  }
+
+  /// Plans the copy of a region in which scalars stay in memory. The first has given the warnings.
+  void planFallback(Region &region, Directive::Default byDefault, PlannedRegion &planned) {
+    Diagnostics quiet = diagnostics;
+    quiet.hideWarnings();
+    planRegion(region, byDefault, quiet, planned);
+    if (quiet.errorCount() > diagnostics.errorCount())
+      diagnostics.unsupported(region.directive().location,
+                              "this construct, where a pointer may lead to one of its scalars,");
+    // Where the host can follow every access, this runs only if captures do overlap.
+    Plan &plan = planned.plan;
+    if (plan.fallback && all_of(planned.facts().memory.objects, [](const Object &each) {
+          return each.kind != Object::Kind::Indirect;
+        }))
+      plan.best = *std::exchange(plan.fallback, std::nullopt);
+    plan.best.isFallback = true;
+  }
+
   void lowerCompute(Marker &marker, const Surroundings &surroundings) {
     const unsigned errors = diagnostics.errorCount();
     Region region(marker, tables);
     region.isStepped =
         (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);
-    for (const Capture *global :
-         outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics))
-      if (is_contained(surroundings.copied, global->address))
-        diagnostics.warning(
-            marker.directive.location,
-            "a routine that this construct calls uses the global '" + global->variable.name +
-                "' itself, and not its private or reduction copy; pass it as an argument");
+    outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
     if (diagnostics.errorCount() == errors && checkLimits(region, diagnostics)) {
-      bindCaptures(region, options, diagnostics);
-      if (options.checksBounds)
-        checkSections(region);
-      raise(region, [&](LoadInst &load, const Loop &loop) {
-        return isPlainlyUnchanged(region, load, loop);
-      });
       const Directive::Default byDefault = defaultOf(marker, surroundings);
-      if (byDefault != Directive::Default::Present)
-        checkDeclaredSizes(region);
-      const Nest nest(region, *region.function);
-      if (const CallInst *reduction = nest.uncountedReduction)
-        diagnostics.unsupported(
-            locationOf(*reduction),
-            "an array reduction on a loop with an early exit or no fixed count of iterations");
-      replaceHeapTemporaries(nest);
-      if (options.printAfter == "raise" || options.printAfter == "all")
-        errs() << "; after raise\n" << *region.function;
-      Versions versions(nest, options.safePointers);
-      if (options.printAfter == "rewrite" || options.printAfter == "all")
-        errs() << "; after rewrite\n" << versions.best().facts.nest.function;
-      Facts &facts = versions.original().facts;
-      for (const Access &access : facts.memory.accesses)
-        if (const Object &object = *access.object;
-            object.escapes && object.scope && !object.scope->encloses(access.loop))
-          diagnostics.unsupported(locationOf(*access.at),
-                                  "keeping the address of the private variable '" + object.name +
-                                      "' outside its loop");
-      const Plan plan = makePlan(versions);
-      const std::vector<ImplicitData> implicit = planData(facts, byDefault, diagnostics);
-      warnAboutLoops(versions.original(), diagnostics);
+      const std::unique_ptr<Region> spare = copyIfScalarsMayAlias(region);
+      const scope_exit eraseSpare([&] {
+        if (spare)
+          spare->function->eraseFromParent();
+      });
+      PlannedRegion usual;
+      planRegion(region, byDefault, diagnostics, usual);
+      warnAboutLoops(usual.versions->original(), diagnostics);
+      report.addRegion(usual.facts(), usual.plan, usual.implicit);
+      report.addRepeatedCopies(region, usual.implicit, diagnostics);
 
-      report.addRegion(facts, plan, implicit);
-      report.addRepeatedCopies(region, implicit, diagnostics);
+      const ScalarAliases aliases(usual.facts());
+      PlannedRegion inMemory;
+      if (diagnostics.errorCount() == errors && !aliases.scalars.empty()) {
+        report.addScalarTest(marker.directive, aliases.scalars);
+        aliases.keepInMemory(*spare);
+        planFallback(*spare, byDefault, inMemory);
+      }
       if (diagnostics.errorCount() == errors)
-        emitLaunches(facts, plan, implicit, options);
+        emitLaunches(usual, aliases, inMemory, options);
     }
     region.function->eraseFromParent();
     marker.erase();

@@ -5,6 +5,7 @@
 #include "lower/KernelCode.h"
 #include "lower/LateWaits.h"
 #include "lower/Mappings.h"
+#include "lower/PointerResults.h"
 #include "lower/Privates.h"
 #include "lower/Repetition.h"
 #include "lower/Shape.h"
@@ -180,8 +181,10 @@ private:
     case Input::Kind::Data: return mappings.deviceAddress(*input.capture);
     case Input::Kind::DeviceCopy:
     case Input::Kind::Result: {
-      Value *place = host.storageOf(*input.capture, input.offset);
-      if (input.capture->isOnDevice())
+      Value *handle = input.capture->newHandle;
+      Value *place = handle ? offsetBy(builder, handle, input.offset)
+                            : host.storageOf(*input.capture, input.offset);
+      if (!handle && input.capture->isOnDevice())
         return place;
       const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
       return construct.call(
@@ -215,19 +218,13 @@ private:
   Value *frame = nullptr;
 };
 
-} // namespace
-
-void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implicit,
-                  const LowerOptions &options) {
-  const Marker &marker = facts.nest.region.marker;
-  IRBuilder<> builder(marker.call);
-  const Insertion insertion(builder, marker.call);
-  Repetition repetition(builder, options.compares);
-  Construct construct(builder, marker);
-  HostEvaluator host(builder, facts, construct);
-  Mappings mappings(builder, facts, construct, host, implicit);
-  mappings.refuseAliasedScalars();
-  for (const ImplicitData &data : implicit)
+/// Emits all that lies between the beginning of a construct and its end.
+void emitWork(IRBuilderBase &builder, PlannedRegion &planned, Construct &construct,
+              HostEvaluator &host, Repetition &repetition, const LowerOptions &options) {
+  Facts &facts = planned.facts();
+  const Plan &plan = planned.plan;
+  Mappings mappings(builder, facts, construct, host, planned.implicit);
+  for (const ImplicitData &data : planned.implicit)
     mappings.refuseAbsentMembers(data);
   repetition.begin(facts.nest.region, construct, host, mappings);
   const auto launch = [&](const Variant &variant) {
@@ -240,8 +237,36 @@ void emitLaunches(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> implici
   else
     launch(plan.best);
   repetition.end(construct);
+  storePointerResults(builder, facts.nest.region, construct);
   construct.callWithData("gw_unmap");
-  endCompute(construct, facts, options);
+}
+
+} // namespace
+
+void emitLaunches(PlannedRegion &usual, const ScalarAliases &aliases, PlannedRegion &inMemory,
+                  const LowerOptions &options) {
+  const Marker &marker = usual.facts().nest.region.marker;
+  IRBuilder<> builder(marker.call);
+  const Insertion insertion(builder, marker.call);
+  Repetition repetition(builder, options.compares);
+  Construct construct(builder, marker);
+  HostEvaluator host(builder, usual.facts(), construct);
+  const auto runAsUsual = [&] {
+    emitWork(builder, usual, construct, host, repetition, options);
+    endCompute(construct, usual.facts(), options);
+    return Values();
+  };
+  const auto runInMemory = [&] {
+    HostEvaluator own(builder, inMemory.facts(), construct);
+    emitWork(builder, inMemory, construct, own, repetition, options);
+    construct.call("gw_end");
+    return Values();
+  };
+  if (aliases.scalars.empty())
+    runAsUsual();
+  else
+    emitIf(builder, repetition.keepFirst(aliases.emitTest(builder, construct, host)), runInMemory,
+           runAsUsual);
 }
 
 } // namespace gangway

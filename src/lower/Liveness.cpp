@@ -22,6 +22,15 @@ struct Uses {
   bool mapped = false;
 };
 
+/// Whether `use` is the target of a copy of all of `variable`.
+bool overwrites(const Use &use, const AllocaInst &variable) {
+  const auto *copy = dyn_cast<MemIntrinsic>(use.getUser());
+  const auto *bytes = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+  return bytes && &use == &copy->getRawDestUse() &&
+         TypeSize::getFixed(bytes->getZExtValue()) ==
+             variable.getAllocationSize(variable.getDataLayout());
+}
+
 void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> markers,
              Uses &uses) {
   for (const Use &use : address->uses()) {
@@ -31,6 +40,8 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
       collect(user, variable, markers, uses);
     } else if (hasTag(user, tags::savedIndex)) {
       uses.saves.insert(user);
+    } else if (overwrites(use, variable)) {
+      uses.kills.insert(user);
     } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(user)) {
       uses.reads.insert(user);
     } else if (store && use.getOperandNo() == 1) {
@@ -68,7 +79,7 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
                           all_of(uses.calls, isInside)};
   uses.escapes |= !uses.calls.empty() && !variable.neverCaptured;
   ScalarUse result{uses.escapes || uses.mapped ? Liveness::Unknown : Liveness::Dead,
-                   uses.escapes || uses.mapped || !uses.calls.empty()};
+                   uses.escapes || uses.mapped || !uses.calls.empty(), uses.escapes};
 
   SmallPtrSet<const BasicBlock *, 16> seen;
   SmallPtrSet<const Instruction *, 8> restored;
@@ -78,7 +89,7 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
     pending.pop_back();
     for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
       if (uses.reads.contains(at) || uses.calls.contains(at))
-        return {Liveness::Read, result.mayBePresent};
+        return {Liveness::Read, result.mayBePresent, result.mayBePointedTo};
       if (uses.saves.contains(at) && restored.insert(at).second)
         pending.push_back(at->user_back()->getNextNode());
       // A store in a construct that has its own copy hides the value only until that ends.

@@ -8,7 +8,8 @@ namespace gangway {
 struct ScalarUse {
   Liveness liveness = Liveness::Unknown;
   bool mayBePresent = true; ///< Something may have given it a copy on the device.
-  bool isConfined = false;  ///< Nothing outside the construct reads it.
+  bool mayBePointedTo = true;
+  bool isConfined = false; ///< Nothing outside the construct reads it.
 };
 
 /// `markers` are all that the function still has. None of them may have been lowered.

@@ -1,8 +1,7 @@
 #include "lower/Mappings.h"
 
-#include "abi/gangway_abi.h"
+#include "abi/gangway_aliases.h"
 #include "analysis/UsedMembers.h"
-#include "lower/Bounds.h"
 #include "lower/Members.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
@@ -12,6 +11,9 @@ using namespace llvm;
 
 namespace gangway {
 namespace {
+
+/// Pairs are compared in line only while that code stays in proportion to the number of arrays.
+constexpr size_t mostPairsForEachArray = 4;
 
 /// Makes the record of a whole array stand for its section in an enclosing construct.
 void narrowToSection(IRBuilderBase &builder, const Capture &capture, DataRecord &record) {
@@ -46,7 +48,7 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
       continue;
     if (capture)
       records[capture] = all.size();
-    all.push_back(gangway::recordOf(builder, region.marker, clause));
+    all.push_back(gangway::recordOf(builder, construct, region.marker, clause));
   }
   for (const ImplicitData &data : implicit) {
     records[data.capture] = all.size();
@@ -56,7 +58,14 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
   for (CallInst *call : operationsIn(*region.function, Operation::Input))
     if (region.inputOf(call)->kind == Input::Kind::Distance)
       host.of(call);
+  const std::vector<size_t> parts = partsOfGlobals(all);
+  all.resize(all.size() + parts.size(),
+             {.name = "", .base = Constant::getNullValue(builder.getPtrTy())});
   construct.setData(all);
+  for (const auto [index, part] : enumerate(parts))
+    construct.call(
+        "gw_find_whole_global", nullptr,
+        {construct.dataRecord(part), construct.dataRecord(all.size() - parts.size() + index)});
   construct.callWithData("gw_map");
 
   for (const CallInst *call : operationsIn(*region.function, Operation::Input)) {
@@ -81,16 +90,22 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
   }
 }
 
-void Mappings::addDescriptorRanges(const Capture &capture, DataRecord &record) {
-  const auto field = [&](std::uint64_t offset) {
-    return builder.CreateLoad(builder.getInt64Ty(), host.storageOf(capture, offset));
-  };
-  record.elementBytes = field(descriptor::elementBytes);
-  for (unsigned dimension = capture.variable.rank; dimension-- > 0;) {
-    Value *extent = field(descriptor::offsetOf(descriptor::extent, dimension));
-    record.ranges.push_back(
-        {builder.getInt64(0), extent, field(descriptor::offsetOf(descriptor::stride, dimension))});
+std::vector<size_t> Mappings::partsOfGlobals(ArrayRef<DataRecord> all) const {
+  std::vector<size_t> parts;
+  if (none_of(facts.memory.accesses, [](const Access &access) {
+        const auto *global = dyn_cast_or_null<GlobalVariable>(access.object->root);
+        return global ? !global->isConstant() : mayNameGlobals(*access.at);
+      }))
+    return parts;
+  for (const Capture &capture : facts.nest.region.captures) {
+    const auto record = records.find(&capture);
+    // The user has chosen the section of a global that the construct names itself.
+    const bool isNamed =
+        !capture.isHandle() && isa<AllocaInst, GlobalVariable>(objectOf(capture.address));
+    if (record != records.end() && !isNamed && all[record->second].action <= GW_CREATE)
+      parts.push_back(record->second);
   }
+  return parts;
 }
 
 void Mappings::addFootprintRanges(const ImplicitData &data, DataRecord &record) {
@@ -109,7 +124,7 @@ void Mappings::addFootprintRanges(const ImplicitData &data, DataRecord &record) 
     record.ranges.back().offset = host.of(first);
     return;
   }
-  const Span span = offsetsOf(footprint.reaches);
+  const Span span = offsetsOf(builder, facts, host, footprint.reaches);
   // Messages then count in elements, where that is how the region does.
   const auto element = static_cast<std::int64_t>(data.capture->variable.element.bytes);
   const bool whole = element && all_of(footprint.reaches, [&](const Reach &reach) {
@@ -149,7 +164,7 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
     if (capture.variable.kind == Variable::Kind::Descriptor)
-      addDescriptorRanges(capture, record);
+      addDescriptorRanges(builder, host, capture, record);
     if (capture.sectionBytes)
       narrowToSection(builder, capture, record);
   } else if (capture.sectionOffset && !record.slot) {
@@ -159,45 +174,7 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   return record;
 }
 
-Mappings::Span Mappings::offsetsOf(ArrayRef<Reach> reaches) {
-  struct Group {
-    const Extents *extents;
-    Polynomial offset;
-    std::int64_t first, end;
-  };
-  std::vector<Group> groups;
-  for (const Reach &reach : reaches) {
-    const std::int64_t first = reach.offset.constantTerm();
-    const std::int64_t end = first + static_cast<std::int64_t>(reach.access->bytes);
-    const Polynomial offset = reach.offset - Polynomial(first);
-    const auto same = find_if(groups, [&](const Group &each) {
-      return *each.extents == reach.extents && each.offset == offset;
-    });
-    Group &group =
-        same == groups.end() ? groups.emplace_back(&reach.extents, offset, first, end) : *same;
-    group.first = std::min(group.first, first);
-    group.end = std::max(group.end, end);
-  }
-  Span span{builder.getInt64(INT64_MAX), builder.getInt64(INT64_MIN)};
-  for (const Group &group : groups) {
-    const Extents &extents = *group.extents;
-    Value *runs = builder.getTrue();
-    for (const auto &[loop, trips] : extents)
-      if (facts.host.canBoundTrips(*loop))
-        runs = builder.CreateAnd(
-            builder.CreateICmpSGT(host.greatest(trips, extents), builder.getInt64(0)), runs);
-    Value *begin =
-        host.min(span.begin, host.least(group.offset + Polynomial(group.first), extents));
-    Value *end = host.max(span.end, host.greatest(group.offset + Polynomial(group.end), extents));
-    span = {builder.CreateSelect(runs, begin, span.begin),
-            builder.CreateSelect(runs, end, span.end)};
-  }
-  Value *empty = builder.CreateICmpSGE(span.begin, span.end);
-  return {builder.CreateSelect(empty, builder.getInt64(0), span.begin),
-          builder.CreateSelect(empty, builder.getInt64(0), span.end)};
-}
-
-Mappings::Span Mappings::addressesOf(const Object &object) {
+Span Mappings::addressesOf(const Object &object) {
   const Capture &capture = *object.capture;
   Type *number = builder.getInt64Ty();
   Value *device = builder.CreatePtrToInt(deviceAddress(capture), number);
@@ -208,35 +185,23 @@ Mappings::Span Mappings::addressesOf(const Object &object) {
   if (capture.sharing == Capture::Sharing::FirstPrivate)
     return {device, device};
   if (footprint.exact)
-    return from(offsetsOf(footprint.reaches));
-  if (!capture.isHandle() && capture.bytes && !mayBeLonger(capture.variable))
-    return from({builder.getInt64(0), capture.bytes});
-  if (capture.variable.kind == Variable::Kind::Descriptor) {
-    DataRecord whole;
-    addDescriptorRanges(capture, whole);
-    Span span{builder.getInt64(0), whole.elementBytes};
-    for (const DataRecord::Range &range : whole.ranges) {
-      Value *reach =
-          builder.CreateMul(builder.CreateSub(range.count, builder.getInt64(1)), range.stride);
-      span = {builder.CreateAdd(span.begin, host.min(reach, builder.getInt64(0))),
-              builder.CreateAdd(span.end, host.max(reach, builder.getInt64(0)))};
-    }
-    return from(span);
-  }
+    return from(offsetsOf(builder, facts, host, footprint.reaches));
+  if (const std::optional<Span> declared = declaredOffsetsOf(builder, host, capture))
+    return from(*declared);
 
   Value *bounds = allocateBytes(builder, 2 * sizeof(std::uint64_t));
   Value *end = offsetBy(builder, bounds, sizeof(std::uint64_t));
   construct.call("gw_extent", nullptr, {construct.dataRecord(records.at(&capture)), bounds, end});
   Span span{builder.CreateLoad(number, bounds), builder.CreateLoad(number, end)};
   if (!footprint.reaches.empty()) {
-    const Span touched = from(offsetsOf(footprint.reaches));
+    const Span touched = from(offsetsOf(builder, facts, host, footprint.reaches));
     span = {builder.CreateBinaryIntrinsic(Intrinsic::umax, span.begin, touched.begin),
             builder.CreateBinaryIntrinsic(Intrinsic::umin, span.end, touched.end)};
   }
   return span;
 }
 
-Mappings::Span Mappings::presentPartOf(const Capture &capture) const {
+Span Mappings::presentPartOf(const Capture &capture) const {
   Type *number = builder.getInt64Ty();
   Value *begin = allocateOnEntry(builder, number);
   Value *end = allocateOnEntry(builder, number);
@@ -280,7 +245,7 @@ void Mappings::refuseAbsentMembers(const ImplicitData &data) {
   Value *isPart = builder.CreateAnd(builder.CreateICmpULT(length, each),
                                     builder.CreateICmpULE(length, builder.CreateSub(each, begin)));
   if (hasFootprint) {
-    const Span reached = offsetsOf(data.footprint.reaches);
+    const Span reached = offsetsOf(builder, facts, host, data.footprint.reaches);
     isPart = builder.CreateAnd(isPart,
                                builder.CreateOr(builder.CreateICmpSLT(reached.begin, present.begin),
                                                 builder.CreateICmpSGT(reached.end, present.end)));
@@ -304,94 +269,6 @@ void Mappings::refuseIf(Value *condition, const std::string &text) {
   });
 }
 
-void Mappings::refuseAliasedScalars() {
-  const Region &region = facts.nest.region;
-  std::vector<std::pair<const Capture *, Type *>> scalars;
-  for (const Capture &capture : region.captures) {
-    const Variable &variable = capture.variable;
-    const bool isShared = capture.sharing == Capture::Sharing::Shared ||
-                          (capture.isIndex && region.directive().kind == Directive::Kind::Kernels);
-    if (capture.inRegisters && isShared && capture.mayBePresent && !capture.isOnDevice() &&
-        (!variable.neverCaptured || !variable.noAlias)) {
-      Type *type = scalarType(builder.getContext(), variable.element, nullptr);
-      scalars.emplace_back(&capture, type->isStructTy() ? type->getStructElementType(0) : type);
-    }
-  }
-  const auto refuseAlias = [&](Value *aliased, const Capture &scalar, const Capture &other) {
-    refuseIf(builder.CreateAnd(aliased, builder.CreateIsNotNull(scalar.address)),
-             "'" + scalar.variable.name + "' is also reached through '" + other.variable.name +
-                 "' in this construct, and one would not see what is stored through the other; "
-                 "copy '" +
-                 scalar.variable.name + "' to a local variable first");
-  };
-  for (const auto [index, entry] : enumerate(scalars)) {
-    const Capture &scalar = *entry.first;
-    const Type *type = entry.second;
-    const bool changes = scalar.isAssigned;
-    for (const auto &[other, otherType] : drop_begin(scalars, index + 1))
-      if (otherType == type && (changes || other->isAssigned) &&
-          (!scalar.variable.noAlias || !other->variable.noAlias))
-        refuseAlias(builder.CreateICmpEQ(scalar.address, other->address), scalar, *other);
-    for (const Object &object : facts.memory.objects) {
-      const Capture *other = object.capture;
-      if (!other || (!changes && !object.written) || other->sharing != Capture::Sharing::Shared ||
-          (other->variable.noAlias && (scalar.variable.noAlias || other->isHandle())))
-        continue;
-      std::vector<const Access *> accesses;
-      for (const Access &access : facts.memory.accesses)
-        if (access.object == &object && (changes || access.writes) &&
-            (!isa<LoadInst, StoreInst>(access.at) || getLoadStoreType(access.at) == type))
-          accesses.push_back(&access);
-      if (!accesses.empty())
-        refuseAlias(mayReach(accesses, scalar), scalar, *other);
-    }
-  }
-}
-
-/// Whether those accesses to one object can touch the scalar.
-Value *Mappings::mayReach(ArrayRef<const Access *> accesses, const Capture &scalar) {
-  const Object &object = *accesses.front()->object;
-  const Capture &capture = *object.capture;
-  Value *offset = builder.CreatePtrDiff(builder.getInt8Ty(), scalar.address, host.baseOf(capture));
-  const auto liesIn = [&](Span span) {
-    Value *notBefore = builder.CreateICmpSGE(offset, span.begin);
-    return builder.CreateAnd(notBefore, builder.CreateICmpSLT(offset, span.end));
-  };
-  Footprint footprint = footprintOf(facts, object);
-  erase_if(footprint.reaches,
-           [&](const Reach &reach) { return !is_contained(accesses, reach.access); });
-  const bool isBounded = !footprint.reaches.empty();
-  Value *inBounds = isBounded ? liesIn(offsetsOf(footprint.reaches)) : builder.getTrue();
-  if (isBounded && footprint.exact)
-    return inBounds;
-
-  // An upper bound could take in a scalar that merely lies beside the array. No subscript leads
-  // from one declared object to another.
-  Value *inArray = builder.CreateIsNull(offset);
-  if (!scalar.variable.noAlias) {
-    const Span span = addressesOf(object);
-    Value *device = builder.CreatePtrToInt(deviceAddress(capture), offset->getType());
-    Value *isKnown = builder.CreateIsNotNull(span.begin);
-    // On the CPU only a clause tells how much lies behind a pointer.
-    if (capture.clause && !capture.clause->ranges.empty() &&
-        none_of(capture.clause->ranges, [](const Range &range) { return range.indirect; })) {
-      const auto [first, bytes] = spanOf(builder, facts.nest.region.marker, *capture.clause);
-      inArray = liesIn({first, builder.CreateAdd(first, bytes)});
-      isKnown = builder.CreateAnd(isKnown, construct.isSimt());
-    }
-    inArray = builder.CreateSelect(
-        isKnown,
-        liesIn({builder.CreateSub(span.begin, device), builder.CreateSub(span.end, device)}),
-        inArray);
-  }
-  std::vector<Reach> fixed;
-  for (const Access *access : accesses)
-    if (access->offset && access->offset->asConstant())
-      fixed.push_back({access, *access->offset, facts.host.extentsOf(access->loop)});
-  Value *atFixedPlace = liesIn(offsetsOf(fixed));
-  return builder.CreateOr(atFixedPlace, builder.CreateAnd(inBounds, inArray));
-}
-
 Value *Mappings::mayBeSolved(const System &system) {
   const size_t count = system.entries.size();
   Value *entries = allocateBytes(builder, count * sizeof(std::int64_t), "gw.system");
@@ -403,21 +280,36 @@ Value *Mappings::mayBeSolved(const System &system) {
                     builder.getInt64(system.unknowns), builder.getInt64(system.nonzero)}));
 }
 
-Value *Mappings::assumptionsHold(const Plan &plan) {
-  DenseMap<const Object *, Span> spans;
-  const auto spanOf = [&](const Object *object) {
-    if (!spans.contains(object))
-      spans[object] = addressesOf(*object);
-    return spans[object];
-  };
-  Value *hold = builder.getTrue();
-  for (const auto &[first, second] : plan.apart) {
-    const Span one = spanOf(first);
-    const Span other = spanOf(second);
+Value *Mappings::areApart(ArrayRef<std::pair<const Object *, const Object *>> pairs) {
+  MapVector<const Object *, Span> spans;
+  for (const auto &[first, second] : pairs)
+    for (const Object *object : {first, second})
+      if (!spans.contains(object))
+        spans.insert({object, addressesOf(*object)});
+  if (pairs.size() > mostPairsForEachArray * spans.size()) {
+    Values fields;
+    for (const auto &[object, span] : spans)
+      fields.append({span.begin, span.end,
+                     builder.getInt64((object->written ? GW_SPAN_WRITTEN : 0) |
+                                      (object->capture->variable.noAlias ? GW_SPAN_DISTINCT : 0))});
+    Value *table = allocateBytes(builder, spans.size() * sizeof(gw_span), "gw.spans");
+    storeFields(builder, table, fields);
+    return builder.CreateIsNull(callExternal(builder, "gw_spans_overlap", builder.getInt32Ty(),
+                                             {table, builder.getInt64(spans.size())}));
+  }
+  Value *apart = builder.getTrue();
+  for (const auto &[first, second] : pairs) {
+    const Span one = spans[first];
+    const Span other = spans[second];
     Value *lastBegin = builder.CreateBinaryIntrinsic(Intrinsic::umax, one.begin, other.begin);
     Value *firstEnd = builder.CreateBinaryIntrinsic(Intrinsic::umin, one.end, other.end);
-    hold = builder.CreateAnd(builder.CreateICmpUGE(lastBegin, firstEnd), hold);
+    apart = builder.CreateAnd(builder.CreateICmpUGE(lastBegin, firstEnd), apart);
   }
+  return apart;
+}
+
+Value *Mappings::assumptionsHold(const Plan &plan) {
+  Value *hold = areApart(plan.apart);
   for (const System &test : plan.tests)
     hold = builder.CreateAnd(builder.CreateNot(mayBeSolved(test)), hold);
   return hold;

@@ -1,7 +1,7 @@
 // Maps the data of a compute construct, and tests what its best plan assumes about that data.
 #pragma once
 
-#include "lower/HostEvaluator.h"
+#include "lower/Spans.h"
 #include "plan/DataPlan.h"
 #include "plan/Plan.h"
 
@@ -19,9 +19,6 @@ public:
   }
   /// What a Lowest or a Limit input is.
   [[nodiscard]] llvm::Value *edgeOf(const Input &input) const;
-  /// Stops the program if the region reaches, by another name too, a scalar that it keeps in a
-  /// register, and changes it by either.
-  void refuseAliasedScalars();
   /// Stops the program if the device has only some members of the structure or structures of
   /// `data`, and the region uses another.
   void refuseAbsentMembers(const ImplicitData &data);
@@ -29,18 +26,15 @@ public:
   llvm::Value *assumptionsHold(const Plan &plan);
 
 private:
-  struct Span {
-    llvm::Value *begin, *end;
-  };
   DataRecord recordOf(const ImplicitData &data);
-  void addDescriptorRanges(const Capture &capture, DataRecord &record);
+  /// The records that may put on the device a piece of a global that a routine names.
+  [[nodiscard]] std::vector<size_t> partsOfGlobals(llvm::ArrayRef<DataRecord> all) const;
   void addFootprintRanges(const ImplicitData &data, DataRecord &record);
-  Span offsetsOf(llvm::ArrayRef<Reach> reaches);
   Span addressesOf(const Object &object);
   /// As offsets from the capture's data, which have no bounds where the host's memory is used.
   [[nodiscard]] Span presentPartOf(const Capture &capture) const;
   void refuseIf(llvm::Value *condition, const std::string &text);
-  llvm::Value *mayReach(llvm::ArrayRef<const Access *> accesses, const Capture &scalar);
+  llvm::Value *areApart(llvm::ArrayRef<std::pair<const Object *, const Object *>> pairs);
   llvm::Value *mayBeSolved(const System &system);
 
   llvm::IRBuilderBase &builder;

@@ -115,8 +115,7 @@ public:
   }
 
   /// A callee that names a global means the region's own copy of it.
-  std::vector<const Capture *> connectGlobals() {
-    std::vector<const Capture *> named;
+  void connectGlobals() {
     const Blocks all(llvm::from_range, make_pointer_range(*region.function));
     for (const auto [capture, variable] : zip(region.captures, variables)) {
       if (!isa<GlobalVariable>(capture.address) || capture.isIndex ||
@@ -126,10 +125,10 @@ public:
       replaceAddress(all, capture.address, variable);
       if (variable->getNumUses() > uses) {
         capture.sharing = Capture::Sharing::Shared;
-        named.push_back(&capture);
+        if (capture.handleSharing == Capture::Sharing::Implicit)
+          capture.handleSharing = Capture::Sharing::Shared;
       }
     }
-    return named;
   }
 
 private:
@@ -202,14 +201,13 @@ private:
 
 } // namespace
 
-std::vector<const Capture *> outline(Region &region, InlineSource inlineSource,
-                                     Diagnostics &diagnostics) {
+void outline(Region &region, InlineSource inlineSource, Diagnostics &diagnostics) {
   Outliner outliner(region, diagnostics);
   outliner.copyBody();
   outliner.bypassBody();
   outliner.connectInputs();
   outliner.inlineCalls(inlineSource);
-  return outliner.connectGlobals();
+  outliner.connectGlobals();
 }
 
 } // namespace gangway

@@ -9,9 +9,7 @@ namespace gangway {
 using InlineSource = llvm::function_ref<llvm::Function *(llvm::Function &)>;
 
 /// Makes `region.function`, in which each capture is an Input of kind Variable, and inlines what it
-/// calls. The host function then goes straight from the marker to its End. Returns the captures
-/// that the inlined code names as globals.
-std::vector<const Capture *> outline(Region &region, InlineSource inlineSource,
-                                     Diagnostics &diagnostics);
+/// calls. The host function then goes straight from the marker to its End.
+void outline(Region &region, InlineSource inlineSource, Diagnostics &diagnostics);
 
 } // namespace gangway

@@ -21,6 +21,20 @@ Repetition::Repetition(IRBuilderBase &builder, bool isWanted) : builder(builder)
   builder.SetInsertPoint(start);
 }
 
+Value *Repetition::keepFirst(Value *condition) {
+  if (!start)
+    return condition;
+  Value *zero = builder.getInt8(0);
+  Value *kept = allocateOnEntry(builder, zero->getType()); // 0 until it is known, and then 1 or 2.
+  IRBuilder<>(start->getSinglePredecessor()->getTerminator()).CreateStore(zero, kept);
+  Value *known = builder.CreateLoad(zero->getType(), kept);
+  Value *first = builder.CreateSelect(
+      builder.CreateIsNull(known),
+      builder.CreateSelect(condition, builder.getInt8(1), builder.getInt8(2)), known);
+  builder.CreateStore(first, kept);
+  return builder.CreateICmpEQ(first, builder.getInt8(1));
+}
+
 void Repetition::describe(const Capture &capture, bool isFortran, const Marker &marker,
                           HostEvaluator &host, Value *record) {
   const Variable &variable = capture.variable;

@@ -16,6 +16,9 @@ public:
              const Mappings &mappings);
   /// Ends the loop, after the launches.
   void end(Construct &construct);
+  /// What `condition` was in the first run, for a choice that both must make alike. Call it before
+  /// `end`.
+  llvm::Value *keepFirst(llvm::Value *condition);
 
 private:
   void describe(const Capture &capture, bool isFortran, const Marker &marker, HostEvaluator &host,

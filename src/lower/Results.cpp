@@ -64,9 +64,11 @@ void settleResults(Region &region, bool legacy, Diagnostics &diagnostics) {
     }
     Value *last = result->getArgOperand(1);
     bool kept = last != first && capture.liveness != Liveness::Dead;
-    if (kept && capture.sharing == Capture::Sharing::Implicit) {
+    if (kept && (capture.sharing == Capture::Sharing::Implicit ||
+                 capture.handleSharing == Capture::Sharing::Implicit)) {
       const bool found = capture.isIndex ? isSearchResult(region, capture, cycles)
-                                         : region.directive().kind != Directive::Kind::Serial &&
+                                         : !capture.isHandle() &&
+                                               region.directive().kind != Directive::Kind::Serial &&
                                                isFoundReduction(first, last, cycles);
       kept = found || legacy;
       // The caller reads a dummy argument or a reference, or it would not have passed it.

@@ -29,6 +29,7 @@ struct Capture {
   std::optional<Fold> reduction;     ///< From a clause of the construct itself.
   Liveness liveness = Liveness::Unknown;
   bool mayBePresent = true;
+  bool mayBePointedTo = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
   bool isConfined = false;         ///< A local variable that only this construct uses.
   bool isIndex = false;
@@ -38,6 +39,13 @@ struct Capture {
   bool isMappedInParts = false;  ///< A clause here or around names a member that lies within it.
   bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.
+  bool isAliased = false; ///< A scalar that stays in memory, since another name may reach it.
+
+  /// For a pointer or a descriptor, `sharing` is that of its data, and this is its own.
+  Sharing handleSharing = Sharing::Shared;
+  /// Where the host collects the words of one that the region sets, or null.
+  llvm::Value *newHandle = nullptr;
+  bool mayGetDeviceAddress = false; ///< It may be set to a pointer that the region loads.
 
   /// Of a section in a firstprivate clause: where it starts in the data, and its size. A
   /// pointer's section in an enclosing data construct has the first of these.

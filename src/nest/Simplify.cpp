@@ -127,6 +127,16 @@ void rejoin(BasicBlock *from, BasicBlock *start, BasicBlock *rejoin) {
 
 } // namespace
 
+Function *copyRegionFunction(Function &original, ValueToValueMapTy &copies) {
+  Function *copy = Function::Create(original.getFunctionType(), original.getLinkage(),
+                                    original.getName(), original.getParent());
+  SmallVector<BasicBlock *> blocks;
+  for (const BasicBlock &block : original)
+    copies[&block] = blocks.emplace_back(CloneBasicBlock(&block, copies, "", copy));
+  remapInstructionsInBlocks(blocks, copies);
+  return copy;
+}
+
 void simplify(Function &function) {
   Analyses analyses;
   normalise(function, analyses.functions.getResult<TargetLibraryAnalysis>(function));

@@ -4,8 +4,12 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Function.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace gangway {
+
+/// A new function with the same body as a region's. `copies` gets what each value has become.
+llvm::Function *copyRegionFunction(llvm::Function &original, llvm::ValueToValueMapTy &copies);
 
 /// Puts variables in registers and removes what is redundant. Loops keep their shape, and each
 /// gets a preheader, one latch and exits of its own.

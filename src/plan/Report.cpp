@@ -291,6 +291,12 @@ void Report::addRegion(Facts &facts, const Plan &plan, ArrayRef<ImplicitData> im
   }
 }
 
+void Report::addScalarTest(const Directive &directive, ArrayRef<const Capture *> scalars) {
+  add(directive, directive.location.line,
+      "Generating run-time test for aliases of " +
+          join(map_range(scalars, [](const Capture *each) { return each->variable.name; }), ","));
+}
+
 void warnAboutLoops(Version &original, Diagnostics &diagnostics) {
   Facts &facts = original.facts;
   const Nest &nest = facts.nest;

@@ -20,6 +20,7 @@ public:
                          Diagnostics &diagnostics);
   /// A function that has a `routine` directive, or that a region calls without one.
   void addRoutine(const llvm::Function &function);
+  void addScalarTest(const Directive &directive, llvm::ArrayRef<const Capture *> scalars);
 
 private:
   void addLoops(const Variant &variant);

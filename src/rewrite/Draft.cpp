@@ -2,7 +2,6 @@
 
 #include "nest/Simplify.h"
 
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -46,15 +45,8 @@ LoopParts::LoopParts(PHINode &counter)
 }
 
 Value *Draft::copyOf(Value *value) {
-  if (!copy) {
-    Function &original = nest.function;
-    copy = Function::Create(original.getFunctionType(), original.getLinkage(), original.getName(),
-                            original.getParent());
-    SmallVector<BasicBlock *> blocks;
-    for (const BasicBlock &block : original)
-      copies[&block] = blocks.emplace_back(CloneBasicBlock(&block, copies, "", copy));
-    remapInstructionsInBlocks(blocks, copies);
-  }
+  if (!copy)
+    copy = copyRegionFunction(nest.function, copies);
   return isa<Constant>(value) ? value : static_cast<Value *>(copies.lookup(value));
 }
 

@@ -114,7 +114,14 @@ private:
 
   [[nodiscard]] bool wantsPointer() const {
     return llvm::is_contained({Kind::Attach, Kind::Detach, Kind::DevicePtr}, clause.kind) ||
-           (clause.kind == Kind::UseDevice && base->getType()->isPointerType());
+           (clause.kind == Kind::UseDevice && base->getType()->isPointerType()) ||
+           isBareMemberPointer();
+  }
+
+  /// `present(s.p)` may mean the pointer, or what it points to.
+  [[nodiscard]] bool isBareMemberPointer() const {
+    return clause.kind == Kind::Present && selections.empty() && isa<MemberExpr>(base) &&
+           !variableNamedBy(base) && base->isLValue() && base->getType()->isObjectPointerType();
   }
 
   /// A subscript with no colon is one element to the standard, and a length to the vendor.
@@ -158,7 +165,7 @@ private:
   bool translatePointer() {
     if (!base->getType()->isPointerType())
       return error("must be a pointer, but has type '" + base->getType().getAsString() + "'");
-    if (clause.kind == Kind::Attach || clause.kind == Kind::Detach) {
+    if (clause.kind == Kind::Attach || clause.kind == Kind::Detach || isBareMemberPointer()) {
       if (!base->isLValue())
         return error("is not a variable, or a part of one");
       setSlot(base);

@@ -42,8 +42,8 @@ void none(int n, double *a) {
 
 int compact(int n, const double *a, double *out) {
   double *next = out;
-  // CHECK: warnings.c:[[#@LINE+1]]: warning: the pointer 'next' is changed in this construct, and keeps its old value
-#pragma acc kernels present(next[0:n])
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: 'next' is set in this construct and read after it; the standard makes it private, so its new value is lost
+#pragma acc serial present(next[0:n])
   for (int i = 0; i < n; i++)
     if (a[i] > 0) *next++ = a[i];
   return next - out;

@@ -1,0 +1,86 @@
+/* What a compute construct asks when one storage may have two names.
+ *
+ * Stored objects depend on every layout and number here. */
+#ifndef GANGWAY_ALIASES_H
+#define GANGWAY_ALIASES_H
+
+#include "gangway_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Arrays that may overlap ---- */
+
+enum gw_span_flag {
+  GW_SPAN_WRITTEN = 1 << 0,
+  GW_SPAN_DISTINCT = 1 << 1, /* the language keeps it apart from every other such span */
+};
+
+/* The addresses [begin, end). */
+struct gw_span {
+  uint64_t begin;
+  uint64_t end;
+  int64_t flags; /* gw_span_flag bits */
+};
+
+/* Whether a span that is written shares a byte with another. It sorts the spans. */
+int32_t gw_spans_overlap(struct gw_span *spans, int64_t count);
+
+/* ---- Scalars that a construct may reach by a second name ---- */
+
+enum { GW_MOST_SCALARS = 64 };
+
+struct gw_scalar {
+  const void *host; /* null if it is absent */
+  int64_t bytes;
+  int64_t is_whole; /* it is a declared object, so no subscript leads to it from another */
+};
+
+enum gw_reach_kind {
+  GW_REACH_OWN = 0,     /* every byte of the range belongs to the array */
+  GW_REACH_AT_MOST = 1, /* the range is an upper bound, and may take in the array's neighbours */
+  GW_REACH_ANY_POINTER = 2, /* through a pointer that the host cannot find */
+  GW_REACH_CALL = 3,        /* the same, or as a global that a routine names */
+  GW_REACH_CLAUSE = 4,      /* as GW_REACH_OWN, but its tables are read from the host */
+};
+
+/* Where some accesses go: the bytes [begin, end) from `base`. If there are `tables`, as for
+ * `p[i][j]`, the bytes are counted from each pointer that the last of them selects. */
+struct gw_reach {
+  const void *base;
+  int64_t begin; /* INT64_MIN and INT64_MAX if they are unknown */
+  int64_t end;
+  int64_t kind;     /* a gw_reach_kind */
+  uint64_t scalars; /* a bit for each scalar that the accesses must not touch */
+  int64_t table_count;
+  const struct gw_range *tables;
+};
+
+/* Whether any reach may touch one of its scalars, once the construct has mapped its data. There are
+ * at most GW_MOST_SCALARS. Call it before gw_map. */
+int32_t gw_scalars_are_reached(struct gw_construct *construct, const struct gw_scalar *scalars,
+                               int64_t scalar_count, const struct gw_reach *reaches,
+                               int64_t reach_count);
+
+/* ---- Globals that a routine names ---- */
+
+/* If `part` is about to put on the device a piece of a global that device code names, fills in
+ * `whole`, which starts with a null base, to put all of that global there. Call it before gw_map.
+ */
+void gw_find_whole_global(struct gw_construct *construct, const struct gw_data *part,
+                          struct gw_data *whole);
+
+/* ---- Pointers that a construct sets ---- */
+
+/* Gives the pointer or descriptor at `slot` its new value, on the host and in any device copy.
+ * `words` has a bit for each 8-byte word that kernels stored, as results for `value`. The first
+ * word is a host address, unless `may_be_device` is set. Call it before gw_unmap. */
+void gw_store_pointer(struct gw_construct *construct, void *slot, int64_t bytes, const void *value,
+                      uint64_t words, int32_t may_be_device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+// Hands back the pointers and descriptors that a construct sets.
+//
+// Each word that may change is a Result. Kernels hold device addresses, so beside each pointer that
+// leads to a result they compute the address that it would have on the host.
+#pragma once
+
+#include "lower/Construct.h"
+#include "nest/Region.h"
+
+namespace gangway {
+
+/// Adds a Result for each word of `copy`, which is the region's own copy of the handle `capture`.
+void addPointerResults(Region &region, Capture &capture, llvm::AllocaInst &copy);
+
+/// Makes those results mean the same to the host. Needs a simplified function, and leaves one.
+void translatePointerResults(Region &region);
+
+/// Stores the results in the host's variables, once the kernels are launched.
+void storePointerResults(llvm::IRBuilderBase &builder, const Region &region, Construct &construct);
+
+} // namespace gangway
