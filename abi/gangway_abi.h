@@ -1,6 +1,5 @@
 /* The interface between compiled programs and the runtime library.
  *
- * Stored objects depend on every layout and number here. Add to it; never change or remove.
  * A function reports its own failure, with the source line, and ends the program. */
 #ifndef GANGWAY_ABI_H
 #define GANGWAY_ABI_H
@@ -11,7 +10,10 @@
 extern "C" {
 #endif
 
-enum { GW_ABI_VERSION = 1 };
+/* The version of all of abi/, of the constants that users' headers and modules give, and of the
+ * format of objects and module files. It rises in a release that changes or removes any of those.
+ * Objects, module files and programs of any other version are refused. */
+enum { GW_ABI_VERSION = 2 };
 
 enum gw_target {
   GW_TARGET_HOST = 1,
@@ -20,8 +22,8 @@ enum gw_target {
   GW_TARGET_EMU = 8,
 };
 
-/* The values of acc_async_noval, acc_async_sync and acc_async_default. */
-enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
+/* The values of acc_async_sync, acc_async_default and acc_async_noval, which are the vendor's. */
+enum { GW_ASYNC_SYNC = -1, GW_ASYNC_DEFAULT = -3, GW_ASYNC_NOVAL = -4 };
 
 struct gw_site {
   const char *file;
@@ -118,6 +120,9 @@ enum gw_data_flag {
   GW_TOUCHED = 1 << 8,
   /* With GW_IMPLICIT: `base` is a member of a structure, and the data beside it is not its own. */
   GW_MEMBER = 1 << 9,
+  /* The first range is no subscript, but a contiguous window from `base`. The record names those
+   * bytes of the other ranges' section that lie in it. */
+  GW_WINDOW = 1 << 10,
 };
 
 /* One subscript of a section. It selects `count` items, `stride` bytes apart (of either sign),
@@ -155,6 +160,15 @@ void gw_unmap(struct gw_construct *construct, struct gw_data *data, int64_t coun
 void gw_enter_data(struct gw_construct *construct, struct gw_data *data, int64_t count);
 void gw_exit_data(struct gw_construct *construct, struct gw_data *data, int64_t count);
 void gw_update(struct gw_construct *construct, struct gw_data *data, int64_t count);
+
+/* A local variable is about to end. What `enter data` left of it on a device would otherwise be
+ * taken for the copy of the next variable at its address. */
+void gw_forget(void *variable, int64_t bytes);
+/* The same for memory that is about to be given to `free`. Accepts null. */
+void gw_forget_allocation(void *address);
+/* The same for all that Flang's runtime frees in this thread, from a call with its table of
+ * allocators to one with null. Such pairs may nest. */
+void gw_forget_deallocations(void *allocators);
 
 /* The device addresses [*begin, *end) of the mapping or allocation that a mapped record lies in.
  * Where that is unknown, as for a bare pointer on the CPU, they span all memory. */
@@ -213,7 +227,7 @@ struct gw_kernel {
 
 /* What a kernel asks of one axis of the grid. Kernels stride over their loops, so the runtime may
  * give fewer gangs than there is work for, unless `gangs` is set. The CPU targets have one thread
- * in each gang, and under gw_launch by default at most one gang for each core. */
+ * in each gang. */
 struct gw_axis {
   int64_t work;    /* threads that could be kept busy: at least 0, or -1 if the host cannot know */
   int64_t gangs;   /* exactly this many if positive; else chosen from `work` */
@@ -228,10 +242,29 @@ struct gw_shape {
   int64_t private_thread_bytes;
 };
 
+/* How a kernel whose gangs may run in any order is to number them. */
+struct gw_order {
+  /* Unless `height` is 0, a grid of X by Y by Z goes in bands. It is launched as `width` times
+   * `height`, by Z, by the number of bands, where `width` is X and the bands make up Y. */
+  uint32_t reciprocal; /* 2^31 / width, rounded up, which divides exactly in this grid */
+  uint16_t width;
+  uint8_t height;
+  uint8_t backward; /* 1 if each axis is numbered from the last, and otherwise 0 */
+};
+
 /* Always launches at least one gang. Chosen thread counts are powers of two, and make a block of
- * whole warps. */
+ * whole warps. The CPU targets ignore the last two arguments.
+ *
+ * If `rounds` is positive, a gang must take that many shares of the work to repay the cost of its
+ * start and end. The grid is then at most a whole number of the waves that the card can hold. On
+ * the CPU, a core may then get several gangs, and otherwise gets one.
+ *
+ * Unless it is null, `order` is one of the parameters, and is filled in. Only if `depth_bytes` is
+ * positive may it have bands. Gangs that follow each other on axis 2 then share data, and each
+ * thread touches that many bytes in a line along that axis. */
 void gw_launch(struct gw_construct *construct, struct gw_kernel *kernel,
-               const struct gw_shape *shape, void *parameters);
+               const struct gw_shape *shape, void *parameters, int32_t rounds, int32_t depth_bytes,
+               struct gw_order *order);
 
 /* The host's body of a routine that only devices can run. It ends the program. */
 void gw_called_on_host(const struct gw_site *routine);

@@ -1,6 +1,6 @@
 /* What the checks of -Mbounds, -gpu=check and -gpu=autocompare call in the runtime library.
  *
- * Stored objects depend on every layout and name here. Add to it; never change or remove. */
+ * Stored objects depend on every layout and name here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_CHECKS_H
 #define GANGWAY_CHECKS_H
 

@@ -1,7 +1,7 @@
 /* What compiled CUDA Fortran calls in the runtime. The routines that users call are declared by
  * modules/cudafor.cuf, and are as much a part of this interface.
  *
- * Stored objects depend on every layout and number here. Add to it; never change or remove.
+ * Stored objects depend on every layout and number here. See GW_ABI_VERSION.
  * A `name` is the user's for the variable, and lasts as long as the program. A function that
  * returns no status reports its own failure, with the source line, and ends the program. */
 #ifndef GANGWAY_CUDA_H

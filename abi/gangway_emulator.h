@@ -1,6 +1,6 @@
 /* What the emulator's code for a kernel calls in the runtime library.
  *
- * Linked programs depend on every layout and name here. Add to it; never change or remove. */
+ * Linked programs depend on every layout and name here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_EMULATOR_H
 #define GANGWAY_EMULATOR_H
 

@@ -1,7 +1,7 @@
 /* The heap of a program built with -gpu=managed or -gpu=pinned. Its objects call these in place of
  * the C and C++ libraries' functions of the same names.
  *
- * Stored objects depend on every name and number here. Add to it; never change or remove. */
+ * Stored objects depend on every name and number here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_HEAP_H
 #define GANGWAY_HEAP_H
 

@@ -1,6 +1,6 @@
 /* What the device link writes into a program, and the runtime reads.
  *
- * Linked programs depend on every layout and number here. Add to it; never change or remove. */
+ * Linked programs depend on every layout and number here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_IMAGE_H
 #define GANGWAY_IMAGE_H
 
@@ -9,8 +9,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-enum { GW_IMAGE_VERSION = 1 };
 
 /* How a global comes to be on a device; see Residence in src/markers/Annotations.h. */
 enum gw_residence { GW_UNDECLARED = 0, GW_RESIDENT = 1, GW_LINK = 2, GW_MIRRORED = 3 };
@@ -33,6 +31,10 @@ struct gw_image_global {
 /* The name of that table in GPU code. */
 #define GW_SLOTS_SYMBOL "gangway_slots"
 
+/* The name of an int64_t in GPU code: the bytes of a thread's stack that arrays of variable size
+ * may take. Those that do not fit go to the device's heap. */
+#define GW_STACK_ROOM_SYMBOL "gangway_stack_room"
+
 enum gw_kernel_flag {
   GW_KERNEL_COOPERATES = 1 << 0, /* its threads may wait for each other */
   GW_KERNEL_PRINTS = 1 << 1,
@@ -41,6 +43,7 @@ enum gw_kernel_flag {
   GW_KERNEL_CHECKED = 1 << 4,     /* the emulator looks for races in it */
   GW_KERNEL_WHOLE_GRID = 1 << 5,  /* all its blocks must run at once */
   GW_KERNEL_COMPARED = 1 << 6,    /* its construct may be run on the host too */
+  GW_KERNEL_SPILLS = 1 << 7,      /* it has arrays of variable size, which may go to the heap */
 };
 
 struct gw_image_kernel {
@@ -78,7 +81,7 @@ struct gw_image_code {
 };
 
 struct gw_image {
-  int64_t version; /* GW_IMAGE_VERSION */
+  int64_t version; /* GW_ABI_VERSION; every version keeps this first */
   int64_t targets; /* gw_target bits, or 0 if it has no say in the choice of device */
   int64_t kernel_count;
   const struct gw_image_kernel *kernels; /* by rising id */

@@ -1,7 +1,7 @@
 /* How Fortran's device code on a GPU sends its text to the host. The driver's own buffer for printf
  * overwrites itself in silence when it is full; here a thread waits for room.
  *
- * Linked programs depend on every layout and name here. Add to it; never change or remove. */
+ * Linked programs depend on every layout and name here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_OUTPUT_H
 #define GANGWAY_OUTPUT_H
 

@@ -1,5 +1,5 @@
 /* The operations that device code has beyond plain LLVM IR. The NVPTX and emulator targets each
- * implement all of them. Stored objects call them by name: add to them, and never change one.
+ * implement all of them. Stored objects call them by name; see GW_ABI_VERSION.
  *
  * The rest of the model needs no call:
  * - Static shared memory is a global in address space 3, used through a cast to address space 0.

@@ -2,7 +2,7 @@
  * touch one element. The compiler applies it to what it knows, and compiled programs to what they
  * learn at run time.
  *
- * Stored objects depend on the layout here. Add to it; never change or remove. */
+ * Stored objects depend on the layout here. See GW_ABI_VERSION. */
 #ifndef GANGWAY_SOLVER_H
 #define GANGWAY_SOLVER_H
 

@@ -1,6 +1,6 @@
 /* Lets a synchronous compute construct leave its wait to the next one.
  *
- * Stored objects depend on these. Add to them; never change or remove. */
+ * Stored objects depend on these. See GW_ABI_VERSION. */
 #ifndef GANGWAY_WAITS_H
 #define GANGWAY_WAITS_H
 

@@ -28,7 +28,7 @@ typedef enum acc_device_property_t {
   acc_property_driver = 0x10003
 } acc_device_property_t;
 
-enum { acc_async_noval = -1, acc_async_sync = -2, acc_async_default = -3 };
+enum { acc_async_sync = -1, acc_async_default = -3, acc_async_noval = -4 };
 
 /* Devices */
 int acc_get_num_devices(acc_device_t dev_type);

@@ -1,13 +1,13 @@
 ! The OpenACC 3.4 runtime library, for fixed and free source form.
-! The module `openacc` holds the same. A count of bytes may be an
-! integer of any kind; a device address may be a type(c_ptr), a
-! type(c_devptr) or device data.
+! The module `openacc` holds the same. An integer argument may be of
+! any kind; a device address may be a type(c_ptr), a type(c_devptr)
+! or device data.
 
       integer(4), parameter :: openacc_version = 202506
       integer(4), parameter :: acc_device_kind = 4
       integer(4), parameter :: acc_device_property_kind = 4
       integer(4), parameter :: acc_device_property = 4
-      integer(4), parameter :: acc_handle_kind = 4
+      integer(4), parameter :: acc_handle_kind = 8
 
       integer(4), parameter :: acc_device_none = 0
       integer(4), parameter :: acc_device_default = 1
@@ -24,107 +24,147 @@
       integer(4), parameter :: acc_property_vendor = 65538
       integer(4), parameter :: acc_property_driver = 65539
 
-      integer(4), parameter :: acc_async_noval = -1
-      integer(4), parameter :: acc_async_sync = -2
-      integer(4), parameter :: acc_async_default = -3
+      integer(8), parameter :: acc_async_sync = -1
+      integer(8), parameter :: acc_async_default = -3
+      integer(8), parameter :: acc_async_noval = -4
 
 ! Devices
       interface
         integer(4) function acc_get_num_devices(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end function
         subroutine acc_set_device_type(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end subroutine
         integer(4) function acc_get_device_type() bind(c)
         end function
         subroutine acc_set_device_num(dev_num, dev_type) bind(c)
           integer(4), value :: dev_num, dev_type
+!dir$ ignore_tkr (k) dev_num, (k) dev_type
         end subroutine
         integer(4) function acc_get_device_num(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end function
         integer(8) function acc_get_property(dev_num, dev_type,         &
      &      property) bind(c)
           integer(4), value :: dev_num, dev_type, property
+!dir$ ignore_tkr (k) dev_num, (k) dev_type, (k) property
         end function
         subroutine acc_get_property_string(dev_num, dev_type,           &
      &      property, string) bind(c, name='gw_acc_property_string')
           integer(4), value :: dev_num, dev_type, property
           character(*), intent(out) :: string
+!dir$ ignore_tkr (k) dev_num, (k) dev_type, (k) property
         end subroutine
         subroutine acc_init(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end subroutine
         subroutine acc_init_device(dev_num, dev_type) bind(c)
           integer(4), value :: dev_num, dev_type
+!dir$ ignore_tkr (k) dev_num, (k) dev_type
         end subroutine
         subroutine acc_shutdown(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end subroutine
         subroutine acc_shutdown_device(dev_num, dev_type) bind(c)
           integer(4), value :: dev_num, dev_type
+!dir$ ignore_tkr (k) dev_num, (k) dev_type
         end subroutine
         pure logical(4) function acc_on_device(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end function
       end interface
 
 ! Queues
       interface
-        logical(4) function acc_async_test(wait_arg) bind(c)
-          integer(4), value :: wait_arg
+        logical(4) function acc_async_test(wait_arg)                    &
+     &      bind(c, name='gw_acc_async_test')
+          integer(8), value :: wait_arg
+!dir$ ignore_tkr (k) wait_arg
         end function
         logical(4) function acc_async_test_device(wait_arg,             &
-     &      dev_num) bind(c)
-          integer(4), value :: wait_arg, dev_num
+     &      dev_num)                                                    &
+     &      bind(c, name='gw_acc_async_test_device')
+          integer(8), value :: wait_arg
+          integer(4), value :: dev_num
+!dir$ ignore_tkr (k) wait_arg, (k) dev_num
         end function
         logical(4) function acc_async_test_all() bind(c)
         end function
         logical(4) function acc_async_test_all_device(dev_num) bind(c)
           integer(4), value :: dev_num
+!dir$ ignore_tkr (k) dev_num
         end function
-        subroutine acc_wait(wait_arg) bind(c)
-          integer(4), value :: wait_arg
+        subroutine acc_wait(wait_arg)                                   &
+     &      bind(c, name='gw_acc_wait')
+          integer(8), value :: wait_arg
+!dir$ ignore_tkr (k) wait_arg
         end subroutine
-        subroutine acc_wait_device(wait_arg, dev_num) bind(c)
-          integer(4), value :: wait_arg, dev_num
+        subroutine acc_wait_device(wait_arg, dev_num)                   &
+     &      bind(c, name='gw_acc_wait_device')
+          integer(8), value :: wait_arg
+          integer(4), value :: dev_num
+!dir$ ignore_tkr (k) wait_arg, (k) dev_num
         end subroutine
-        subroutine acc_wait_async(wait_arg, async_arg) bind(c)
-          integer(4), value :: wait_arg, async_arg
+        subroutine acc_wait_async(wait_arg, async_arg)                  &
+     &      bind(c, name='gw_acc_wait_async')
+          integer(8), value :: wait_arg, async_arg
+!dir$ ignore_tkr (k) wait_arg, (k) async_arg
         end subroutine
         subroutine acc_wait_device_async(wait_arg, async_arg,           &
-     &      dev_num) bind(c)
-          integer(4), value :: wait_arg, async_arg, dev_num
+     &      dev_num)                                                    &
+     &      bind(c, name='gw_acc_wait_device_async')
+          integer(8), value :: wait_arg, async_arg
+          integer(4), value :: dev_num
+!dir$ ignore_tkr (k) wait_arg, (k) async_arg, (k) dev_num
         end subroutine
         subroutine acc_wait_all() bind(c)
         end subroutine
         subroutine acc_wait_all_device(dev_num) bind(c)
           integer(4), value :: dev_num
+!dir$ ignore_tkr (k) dev_num
         end subroutine
-        subroutine acc_wait_all_async(async_arg) bind(c)
-          integer(4), value :: async_arg
+        subroutine acc_wait_all_async(async_arg)                        &
+     &      bind(c, name='gw_acc_wait_all_async')
+          integer(8), value :: async_arg
+!dir$ ignore_tkr (k) async_arg
         end subroutine
-        subroutine acc_wait_all_device_async(async_arg, dev_num) bind(c)
-          integer(4), value :: async_arg, dev_num
+        subroutine acc_wait_all_device_async(async_arg, dev_num)        &
+     &      bind(c, name='gw_acc_wait_all_device_async')
+          integer(8), value :: async_arg
+          integer(4), value :: dev_num
+!dir$ ignore_tkr (k) async_arg, (k) dev_num
         end subroutine
         integer(4) function acc_wait_any(count, wait_arg) bind(c,       &
      &      name='gw_acc_wait_any')
           integer(4), value :: count
-          integer(4), dimension(*) :: wait_arg
+          type(*), dimension(..), intent(in) :: wait_arg
+!dir$ ignore_tkr (k) count
         end function
         integer(4) function acc_wait_any_device(count, wait_arg,        &
      &      dev_num) bind(c, name='gw_acc_wait_any_device')
           integer(4), value :: count, dev_num
-          integer(4), dimension(*) :: wait_arg
+          type(*), dimension(..), intent(in) :: wait_arg
+!dir$ ignore_tkr (k) count, (k) dev_num
         end function
-        integer(4) function acc_get_default_async() bind(c)
+        integer(8) function acc_get_default_async()                     &
+     &      bind(c, name='gw_acc_get_default_async')
         end function
-        subroutine acc_set_default_async(async_arg) bind(c)
-          integer(4), value :: async_arg
+        subroutine acc_set_default_async(async_arg)                     &
+     &      bind(c, name='gw_acc_set_default_async')
+          integer(8), value :: async_arg
+!dir$ ignore_tkr (k) async_arg
         end subroutine
-        subroutine acc_async_wait(wait_arg) bind(c)
-          integer(4), value :: wait_arg
+        subroutine acc_async_wait(wait_arg)                             &
+     &      bind(c, name='gw_acc_async_wait')
+          integer(8), value :: wait_arg
+!dir$ ignore_tkr (k) wait_arg
         end subroutine
         subroutine acc_async_wait_all() bind(c)
         end subroutine
@@ -186,9 +226,10 @@
      &      name='gw_acc_memcpy_to_device_async')
           type(*), dimension(..) :: data_dev_dest, data_host_src
           integer(8), dimension(..), intent(in) :: bytes
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) data_dev_dest, (d) data_host_src
 !dir$ ignore_tkr (k) bytes
+!dir$ ignore_tkr (k) async_arg
         end subroutine
         subroutine acc_memcpy_from_device(data_host_dest,               &
      &      data_dev_src, bytes) bind(c,                                &
@@ -203,9 +244,10 @@
      &      name='gw_acc_memcpy_from_device_async')
           type(*), dimension(..) :: data_host_dest, data_dev_src
           integer(8), dimension(..), intent(in) :: bytes
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) data_host_dest, (d) data_dev_src
 !dir$ ignore_tkr (k) bytes
+!dir$ ignore_tkr (k) async_arg
         end subroutine
         subroutine acc_memcpy_device(data_dev_dest, data_dev_src,       &
      &      bytes) bind(c, name='gw_acc_memcpy_device')
@@ -219,9 +261,10 @@
      &      name='gw_acc_memcpy_device_async')
           type(*), dimension(..) :: data_dev_dest, data_dev_src
           integer(8), dimension(..), intent(in) :: bytes
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) data_dev_dest, (d) data_dev_src
 !dir$ ignore_tkr (k) bytes
+!dir$ ignore_tkr (k) async_arg
         end subroutine
         subroutine acc_memcpy_d2d(data_arg_dest, data_arg_src, bytes,   &
      &      dev_num_dest, dev_num_src) bind(c, name='gw_acc_memcpy_d2d')
@@ -230,30 +273,37 @@
           integer(4), value :: dev_num_dest, dev_num_src
 !dir$ ignore_tkr (d) data_arg_dest, (d) data_arg_src
 !dir$ ignore_tkr (k) bytes
+!dir$ ignore_tkr (k) dev_num_dest, (k) dev_num_src
         end subroutine
         subroutine acc_memcpy_d2d_async(data_arg_dest, data_arg_src,    &
      &      bytes, dev_num_dest, dev_num_src, async_arg) bind(c,        &
      &      name='gw_acc_memcpy_d2d_async')
           type(*), dimension(..) :: data_arg_dest, data_arg_src
           integer(8), dimension(..), intent(in) :: bytes
-          integer(4), value :: dev_num_dest, dev_num_src, async_arg
+          integer(8), value :: async_arg
+          integer(4), value :: dev_num_dest, dev_num_src
 !dir$ ignore_tkr (d) data_arg_dest, (d) data_arg_src
 !dir$ ignore_tkr (k) bytes
+!dir$ ignore_tkr (k) async_arg, (k) dev_num_dest, (k) dev_num_src
         end subroutine
       end interface
 
 ! Extensions
       interface
-        integer(8) function acc_get_cuda_stream(async_arg) bind(c)
-          integer(4), value :: async_arg
+        integer(8) function acc_get_cuda_stream(async_arg)              &
+     &      bind(c, name='gw_acc_get_cuda_stream')
+          integer(8), value :: async_arg
+!dir$ ignore_tkr (k) async_arg
         end function
         integer(4) function acc_set_cuda_stream(async_arg, stream)      &
-     &      bind(c)
-          integer(4), value :: async_arg
+     &      bind(c, name='gw_acc_set_cuda_stream')
+          integer(8), value :: async_arg
           integer(8), value :: stream
+!dir$ ignore_tkr (k) async_arg, (k) stream
         end function
         subroutine acc_set_device(dev_type) bind(c)
           integer(4), value :: dev_type
+!dir$ ignore_tkr (k) dev_type
         end subroutine
         integer(4) function acc_get_device() bind(c)
         end function
@@ -278,15 +328,17 @@
         end subroutine
         subroutine gw_acc_data_async(data_arg, async_arg) bind(c)
           type(*), dimension(..) :: data_arg
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) data_arg
+!dir$ ignore_tkr (k) async_arg
         end subroutine
         subroutine gw_acc_bytes_async(data_arg, bytes, async_arg)       &
      &      bind(c)
           type(*), dimension(..) :: data_arg
           integer(8), dimension(..), intent(in) :: bytes
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) data_arg, (k) bytes
+!dir$ ignore_tkr (k) async_arg
         end subroutine
         subroutine gw_acc_pointer(ptr_addr) bind(c)
           type(*), dimension(..) :: ptr_addr
@@ -294,8 +346,9 @@
         end subroutine
         subroutine gw_acc_pointer_async(ptr_addr, async_arg) bind(c)
           type(*), dimension(..) :: ptr_addr
-          integer(4), value :: async_arg
+          integer(8), value :: async_arg
 !dir$ ignore_tkr (d) ptr_addr
+!dir$ ignore_tkr (k) async_arg
         end subroutine
       end interface
 

@@ -1,10 +1,18 @@
 # The Fortran modules. The front end looks for them, and for Flang's own, in ../include/flang.
 
 set(folder ${PROJECT_BINARY_DIR}/include/flang)
+file(MAKE_DIRECTORY ${folder})
+
+function(gangway_seal text module)
+  add_custom_command(OUTPUT ${module} DEPENDS seal ${text} ${PROJECT_SOURCE_DIR}/abi/gangway_abi.h
+                     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seal ${text} ${module})
+  set(sealed ${sealed} ${module} PARENT_SCOPE)
+endfunction()
+
 foreach(name __cuda_builtins __fortran_builtins __fortran_ieee_exceptions __fortran_type_info
         ieee_arithmetic ieee_exceptions ieee_features iso_c_binding iso_fortran_env
         iso_fortran_env_impl omp_lib omp_lib_kinds)
-  configure_file(${GANGWAY_LLVM_ROOT}/include/flang/${name}.mod ${folder}/${name}.mod COPYONLY)
+  gangway_seal(${GANGWAY_LLVM_ROOT}/include/flang/${name}.mod ${folder}/${name}.mod)
 endforeach()
 configure_file(${GANGWAY_LLVM_ROOT}/include/flang/omp_lib.h ${PROJECT_BINARY_DIR}/include COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/include/openacc_lib.h ${PROJECT_BINARY_DIR}/include COPYONLY)
@@ -14,7 +22,8 @@ function(gangway_module source)
   list(TRANSFORM module_OUTPUTS PREPEND ${folder}/ OUTPUT_VARIABLE installed)
   cmake_path(ABSOLUTE_PATH source)
   # It is written elsewhere first, so that the modules that it uses are found as intrinsic ones.
-  add_custom_command(OUTPUT ${installed} DEPENDS ${source} gangway-fortran ${module_DEPENDS}
+  add_custom_command(OUTPUT ${installed}
+    DEPENDS ${source} gangway-fortran ${sealed} ${module_DEPENDS}
     COMMAND gangway-fortran -fsyntax-only -cpp -w -I ${PROJECT_SOURCE_DIR}/include ${source}
     COMMAND ${CMAKE_COMMAND} -E copy ${module_OUTPUTS} ${folder}
     COMMAND ${CMAKE_COMMAND} -E rm ${module_OUTPUTS})
@@ -36,7 +45,5 @@ gangway_module(${CMAKE_CURRENT_BINARY_DIR}/libraries.cuf
                OUTPUTS gangway_cublas.mod cublas.mod cublas_v2.mod cufft.mod curand.mod)
 
 # `mpi` includes a file from the user's -I folders, which an intrinsic module could not.
-set(mpi ${PROJECT_BINARY_DIR}/include/mpi.mod)
-add_custom_command(OUTPUT ${mpi} DEPENDS seal mpi.mod.in
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seal ${CMAKE_CURRENT_SOURCE_DIR}/mpi.mod.in ${mpi})
-add_custom_target(gangway_modules ALL DEPENDS ${modules} ${mpi})
+gangway_seal(${CMAKE_CURRENT_SOURCE_DIR}/mpi.mod.in ${PROJECT_BINARY_DIR}/include/mpi.mod)
+add_custom_target(gangway_modules ALL DEPENDS ${modules} ${sealed})

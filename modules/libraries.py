@@ -27,7 +27,8 @@ def declaration(argument: str, data: str) -> str:
     if kind.endswith("&"):
         return f"{start} :: {name}\n!dir$ ignore_tkr (d) {name}"
     if not kind.endswith("*"):
-        return f"{start}, value :: {name}"
+        any_kind = f"\n!dir$ ignore_tkr (k) {name}" * (base in ("int", "long"))  # As under -i8.
+        return f"{start}, value :: {name}{any_kind}"
     ignored = "r" + ("tk" if base == "any" else "") + ("d" if data == "anywhere" else "")
     start += ", device" * (data == "device")
     return f"{start} :: {name}(*)\n!dir$ ignore_tkr ({ignored}) {name}"

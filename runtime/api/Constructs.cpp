@@ -1,5 +1,4 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
-#include "abi/gangway_tuning.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
@@ -188,14 +187,8 @@ void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begi
 
 void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }
 
-void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,
-               void *parameters) {
-  gw_launch_tuned(construct, kernel, shape, parameters, 0, 0, nullptr);
-}
-
-void gw_launch_tuned(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape,
-                     void *parameters, std::int32_t rounds, std::int32_t depth_bytes,
-                     gw_order *order) {
+void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape, void *parameters,
+               std::int32_t rounds, std::int32_t depth_bytes, gw_order *order) {
   if (Context *context = contextOf(construct)) {
     const std::scoped_lock lock(context->mutex);
     launchShaped(operationOf(construct), *kernel, *shape, parameters, {rounds, depth_bytes, order});

@@ -42,13 +42,18 @@ std::int32_t setPeerAccess(std::int32_t peerNumber, bool reaches) {
 
 extern "C" {
 
-std::int32_t gw_cuda_get_device_count(std::int32_t *count) { return answer(deviceCount(*count)); }
+std::int32_t gw_cuda_get_device_count(const gw_descriptor *result) {
+  int count = 0;
+  const Status status = deviceCount(count);
+  assignInteger(result, count);
+  return answer(status);
+}
 
 std::int32_t gw_cuda_set_device(std::int32_t number) { return answer(setDevice(number)); }
 
-std::int32_t gw_cuda_get_device(std::int32_t *number) {
+std::int32_t gw_cuda_get_device(const gw_descriptor *number) {
   return onDevice([&](const Device &device) {
-    *number = device.number;
+    assignInteger(number, device.number);
     return Status::Success;
   });
 }
@@ -74,17 +79,20 @@ std::int32_t gw_cuda_get_device_properties_(DeviceProperties *properties, std::i
   });
 }
 
-std::int32_t gw_cuda_device_get_attribute(std::int32_t *value, std::int32_t attribute,
+std::int32_t gw_cuda_device_get_attribute(const gw_descriptor *value, std::int32_t attribute,
                                           std::int32_t number) {
   return onDeviceNumber(number, [&](Device &device) {
-    return device.attribute(static_cast<Attribute>(attribute), *value);
+    int found = 0;
+    const Status status = device.attribute(static_cast<Attribute>(attribute), found);
+    assignInteger(value, found);
+    return status;
   });
 }
 
-std::int32_t gw_cuda_driver_get_version(std::int32_t *version) {
-  *version = 0;
+std::int32_t gw_cuda_driver_get_version(const gw_descriptor *version) {
+  assignInteger(version, 0);
   return onDeviceNumber(0, [&](const Device &device) {
-    *version = device.properties().driverVersion;
+    assignInteger(version, device.properties().driverVersion);
     return Status::Success;
   });
 }
@@ -103,20 +111,21 @@ std::int32_t gw_cuda_device_advise(std::int32_t /*advice*/) {
   return onDeviceNumber(0, [](const Device &) { return Status::Success; });
 }
 
-std::int32_t gw_cuda_device_get_advice(std::int32_t *advice) {
-  *advice = 0;
+std::int32_t gw_cuda_device_get_advice(const gw_descriptor *advice) {
+  assignInteger(advice, 0);
   return gw_cuda_device_advise(0);
 }
 
-std::int32_t gw_cuda_device_get_stream_priority_range(std::int32_t *least, std::int32_t *greatest) {
-  *greatest = 0;
+std::int32_t gw_cuda_device_get_stream_priority_range(const gw_descriptor *least,
+                                                      const gw_descriptor *greatest) {
+  assignInteger(greatest, 0);
   return gw_cuda_device_get_advice(least);
 }
 
 std::int32_t gw_cuda_profiler_mark() { return gw_cuda_device_advise(0); }
 
 /// The first device with at least the capability and memory of `wanted`, or else device 0.
-std::int32_t gw_cuda_choose_device_(std::int32_t *number, const DeviceProperties *wanted) {
+std::int32_t gw_cuda_choose_device_(const gw_descriptor *number, const DeviceProperties *wanted) {
   const auto field = [&](Attribute which) {
     return wanted->narrow[std::ranges::find(narrowAttributes, static_cast<int>(which)) -
                           narrowAttributes.begin()];
@@ -125,22 +134,26 @@ std::int32_t gw_cuda_choose_device_(std::int32_t *number, const DeviceProperties
       (field(Attribute::CapabilityMajor) * 10) + field(Attribute::CapabilityMinor);
   int count = 0;
   const Status status = deviceCount(count);
-  *number = 0;
+  assignInteger(number, 0);
   for (int index = count - 1; index >= 0; --index)
     if (Device *device = nullptr;
         !failed(deviceAt(index, device)) && device->properties().capability >= capability &&
         std::cmp_greater_equal(device->properties().memoryBytes, wanted->memoryBytes))
-      *number = index;
+      assignInteger(number, index);
   return answer(status);
 }
 
-std::int32_t gw_cuda_device_can_access_peer(std::int32_t *can, std::int32_t number,
+std::int32_t gw_cuda_device_can_access_peer(const gw_descriptor *can, std::int32_t number,
                                             std::int32_t peerNumber) {
-  *can = 0;
+  assignInteger(can, 0);
   return onDeviceNumber(number, [&](Device &device) {
     Device *peer = nullptr;
-    const Status status = deviceAt(peerNumber, peer);
-    return failed(status) || peer == &device ? status : device.canReach(*peer, *can);
+    Status status = deviceAt(peerNumber, peer);
+    int reaches = 0;
+    if (!failed(status) && peer != &device)
+      status = device.canReach(*peer, reaches);
+    assignInteger(can, reaches);
+    return status;
   });
 }
 

@@ -171,10 +171,13 @@ std::int32_t gw_cuda_func_set_cache_config(char *stub, std::int32_t /*preference
   return onKernel(stub, [](Device &, Function) { return Status::Success; });
 }
 
-std::int32_t gw_cuda_occupancy(std::int32_t *blocks, char *stub, std::int32_t threads,
+std::int32_t gw_cuda_occupancy(const gw_descriptor *result, char *stub, std::int32_t threads,
                                const gw_descriptor *sharedBytes) {
   return onKernel(stub, [&](Device &device, Function function) {
-    return device.occupancy(function, threads, integerIn(sharedBytes), *blocks);
+    int blocks = 0;
+    const Status status = device.occupancy(function, threads, integerIn(sharedBytes), blocks);
+    assignInteger(result, blocks);
+    return status;
   });
 }
 

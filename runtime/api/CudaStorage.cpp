@@ -327,7 +327,7 @@ std::int32_t gw_cuda_malloc_pitch(gw_descriptor *array, const gw_descriptor *pit
                                   const gw_descriptor *width, const gw_descriptor *height) {
   const std::int64_t step = pitchBytes / std::gcd(pitchBytes, array->element_bytes);
   const std::int64_t padded = (integerIn(width) + step - 1) / step * step;
-  std::memcpy(pitch->base, &padded, pitch->element_bytes);
+  assignInteger(pitch, padded);
   return allocateWithExtents(*array, {padded, integerIn(height)}, GW_CUDA_DEVICE);
 }
 
@@ -373,8 +373,7 @@ std::int32_t gw_cuda_get_symbol_address(void **address, const gw_descriptor *sym
 }
 
 std::int32_t gw_cuda_get_symbol_size(const gw_descriptor *size, const gw_descriptor *symbol) {
-  const std::int64_t bytes = elementsOf(*symbol) * symbol->element_bytes;
-  std::memcpy(size->base, &bytes, size->element_bytes);
+  assignInteger(size, elementsOf(*symbol) * symbol->element_bytes);
   return 0;
 }
 

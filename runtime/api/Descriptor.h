@@ -47,6 +47,11 @@ inline std::int64_t integerIn(const gw_descriptor *scalar, std::int64_t absent =
   }
 }
 
+inline void assignInteger(const gw_descriptor *scalar, std::int64_t value) {
+  const __int128 wide = value;
+  std::memcpy(scalar->base, &wide, scalar->element_bytes);
+}
+
 /// Assigns to a Fortran string, which is cut or padded with blanks.
 inline void assignString(char *string, std::int64_t length, std::string_view text) {
   const std::size_t copied = text.copy(string, static_cast<std::size_t>(length));

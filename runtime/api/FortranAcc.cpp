@@ -1,9 +1,10 @@
-// The routines of include/openacc_lib.h that take descriptors. The others are those of C.
+// The routines of include/openacc_lib.h that take descriptors or queues. The others are C's.
 #include "include/openacc.h"
 #include "runtime/api/Descriptor.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Transfer.h"
 
+#include <climits>
 #include <vector>
 
 using namespace gangway::runtime;
@@ -12,10 +13,30 @@ namespace {
 
 using Directive = void (*)(gw_construct *, gw_data *, std::int64_t);
 using Argument = const gw_descriptor *;
+using Handle = std::int64_t; ///< integer(acc_handle_kind).
+
+/// The queue as C's routines take it. Context folds high numbers together by their low bits, so one
+/// that is beyond an `int` has a stand-in.
+int queueOf(Handle handle) {
+  constexpr int high = 1 << 30;
+  return handle > INT_MAX ? high + static_cast<int>(handle % high)
+                          : static_cast<int>(std::max<Handle>(handle, INT_MIN));
+}
+
+/// Fortran counts the positions of an array from 1.
+int waitForAny(int count, Argument handles, int device) {
+  gw_descriptor element{handles->base, handles->element_bytes, 0, 0, 0, 0, 0, {}};
+  const std::int64_t stride = handles->rank ? handles->dimensions[0].stride : element.element_bytes;
+  std::vector<int> queues;
+  for (int i = 0; i < count; ++i, element.base += stride)
+    queues.push_back(queueOf(integerIn(&element)));
+  const int position = acc_wait_any_device(count, queues.data(), device);
+  return position < 0 ? position : position + 1;
+}
 
 /// Acts as the directive would on the whole argument, or on `bytes` from its start.
 void apply(Directive directive, gw_action action, int flags, Argument array, Argument bytes,
-           int async, const char *name) {
+           Handle async, const char *name) {
   gw_data data{};
   data.name = name;
   data.action = action;
@@ -36,7 +57,8 @@ void apply(Directive directive, gw_action action, int flags, Argument array, Arg
 }
 
 /// The front end passes the address of the pointer's own descriptor as the data of `holder`.
-void applyToPointer(Directive directive, gw_action action, int flags, Argument holder, int async) {
+void applyToPointer(Directive directive, gw_action action, int flags, Argument holder,
+                    Handle async) {
   constexpr std::int64_t addendumBytes = 16;
   auto *pointer = reinterpret_cast<gw_descriptor *>(holder->base);
   gw_data data{};
@@ -55,10 +77,10 @@ void applyToPointer(Directive directive, gw_action action, int flags, Argument h
 } // namespace
 
 #define GW_DATA_ROUTINE(routine, directive, action, flags)                                         \
-  void gw_acc_##routine##_n_async(Argument array, Argument bytes, int async) {                     \
+  void gw_acc_##routine##_n_async(Argument array, Argument bytes, Handle async) {                  \
     apply(directive, action, flags, array, bytes, async, "the argument of acc_" #routine);         \
   }                                                                                                \
-  void gw_acc_##routine##_async(Argument array, int async) {                                       \
+  void gw_acc_##routine##_async(Argument array, Handle async) {                                    \
     gw_acc_##routine##_n_async(array, nullptr, async);                                             \
   }                                                                                                \
   void gw_acc_##routine(Argument array, Argument bytes) {                                          \
@@ -66,14 +88,14 @@ void applyToPointer(Directive directive, gw_action action, int flags, Argument h
   }
 
 #define GW_POINTER_ROUTINE(routine, directive, action, flags)                                      \
-  void gw_acc_##routine##_async(Argument pointer, int async) {                                     \
+  void gw_acc_##routine##_async(Argument pointer, Handle async) {                                  \
     applyToPointer(directive, action, flags, pointer, async);                                      \
   }                                                                                                \
   void gw_acc_##routine(Argument pointer) { gw_acc_##routine##_async(pointer, acc_async_sync); }
 
 #define GW_COPY_ROUTINE(routine)                                                                   \
-  void gw_acc_##routine##_async(Argument to, Argument from, Argument bytes, int async) {           \
-    acc_##routine##_async(to->base, from->base, integerIn(bytes), async);                          \
+  void gw_acc_##routine##_async(Argument to, Argument from, Argument bytes, Handle async) {        \
+    acc_##routine##_async(to->base, from->base, integerIn(bytes), queueOf(async));                 \
   }                                                                                                \
   void gw_acc_##routine(Argument to, Argument from, Argument bytes) {                              \
     gw_acc_##routine##_async(to, from, bytes, acc_async_sync);                                     \
@@ -99,8 +121,9 @@ GW_COPY_ROUTINE(memcpy_from_device)
 GW_COPY_ROUTINE(memcpy_device)
 
 void gw_acc_memcpy_d2d_async(Argument to, Argument from, Argument bytes, int toDevice,
-                             int fromDevice, int async) {
-  acc_memcpy_d2d_async(to->base, from->base, integerIn(bytes), toDevice, fromDevice, async);
+                             int fromDevice, Handle async) {
+  acc_memcpy_d2d_async(to->base, from->base, integerIn(bytes), toDevice, fromDevice,
+                       queueOf(async));
 }
 
 void gw_acc_memcpy_d2d(Argument to, Argument from, Argument bytes, int toDevice, int fromDevice) {
@@ -149,16 +172,32 @@ void gw_acc_property_string(int number, acc_device_t type, acc_device_property_t
   assignString(string->base, string->element_bytes, text ? text : "");
 }
 
-// Fortran counts the positions of an array from 1.
-
-int gw_acc_wait_any(int count, int *queues) {
-  const int position = acc_wait_any(count, queues);
-  return position < 0 ? position : position + 1;
+int gw_acc_wait_any(int count, Argument queues) { return waitForAny(count, queues, -1); }
+int gw_acc_wait_any_device(int count, Argument queues, int device) {
+  return waitForAny(count, queues, device);
 }
-
-int gw_acc_wait_any_device(int count, int *queues, int device) {
-  const int position = acc_wait_any_device(count, queues, device);
-  return position < 0 ? position : position + 1;
+int gw_acc_async_test(Handle queue) { return acc_async_test(queueOf(queue)); }
+int gw_acc_async_test_device(Handle queue, int device) {
+  return acc_async_test_device(queueOf(queue), device);
+}
+void gw_acc_wait(Handle queue) { acc_wait(queueOf(queue)); }
+void gw_acc_async_wait(Handle queue) { gw_acc_wait(queue); }
+void gw_acc_wait_device(Handle queue, int device) { acc_wait_device(queueOf(queue), device); }
+void gw_acc_wait_async(Handle queue, Handle async) {
+  acc_wait_async(queueOf(queue), queueOf(async));
+}
+void gw_acc_wait_device_async(Handle queue, Handle async, int device) {
+  acc_wait_device_async(queueOf(queue), queueOf(async), device);
+}
+void gw_acc_wait_all_async(Handle async) { acc_wait_all_async(queueOf(async)); }
+void gw_acc_wait_all_device_async(Handle async, int device) {
+  acc_wait_all_device_async(queueOf(async), device);
+}
+Handle gw_acc_get_default_async() { return defaultQueue(); }
+void gw_acc_set_default_async(Handle async) { setDefaultQueue(async, nullptr); }
+void *gw_acc_get_cuda_stream(Handle async) { return acc_get_cuda_stream(queueOf(async)); }
+int gw_acc_set_cuda_stream(Handle async, void *stream) {
+  return acc_set_cuda_stream(queueOf(async), stream);
 }
 
 } // extern "C"

@@ -276,10 +276,11 @@ Context *currentContext(const gw_site *site) {
 bool isLastWait() { return finishing; }
 
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site) {
-  if (async < GW_ASYNC_DEFAULT)
+  if (async < 0 && async != GW_ASYNC_SYNC && async != GW_ASYNC_DEFAULT && async != GW_ASYNC_NOVAL)
     fatal(acc_error_invalid_async, site,
-          format("%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync",
-                 async));
+          format(
+              "%ld is not a queue; use a number from 0, acc_async_noval or acc_async_sync%s", async,
+              async == -2 ? ", and rebuild any file that has those from an earlier Gangway" : ""));
   if (async == GW_ASYNC_DEFAULT)
     return initialQueue;
   return async == GW_ASYNC_NOVAL ? defaultQueue() : async;

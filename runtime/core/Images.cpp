@@ -35,6 +35,19 @@ void refuseSecondCopy() {
                    "shared library loads; link it without -static-gangway");
 }
 
+void refuseOtherVersion(const gw_image &image) {
+  if (image.version == GW_ABI_VERSION)
+    return;
+  Dl_info file{};
+  dladdr(&image, &file);
+  fatal(nullptr, format("'%s' was built by %s Gangway (format %ld, where this runtime has %d); "
+                        "rebuild it from its sources with this one, or run it with the Gangway "
+                        "that built it",
+                        file.dli_fname ? file.dli_fname : "this program",
+                        image.version < GW_ABI_VERSION ? "an earlier" : "a newer", image.version,
+                        GW_ABI_VERSION));
+}
+
 KernelIndex search(const gw_kernel &kernel) {
   const std::vector<const gw_image *> all = images();
   const auto image = std::ranges::find(all, kernel.image);
@@ -53,10 +66,7 @@ KernelIndex search(const gw_kernel &kernel) {
 } // namespace
 
 void addImage(const gw_image &image) {
-  if (image.version > GW_IMAGE_VERSION)
-    fatal(nullptr, format("the program holds device code of format %ld, and this libgangway reads "
-                          "up to %d; run it with the Gangway that built it, or a newer one",
-                          image.version, GW_IMAGE_VERSION));
+  refuseOtherVersion(image);
   refuseSecondCopy();
   const std::scoped_lock lock(mutex);
   list().push_back(&image);

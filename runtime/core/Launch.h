@@ -1,12 +1,11 @@
 // Launches kernels on a GPU or the emulator. The caller holds the context's lock.
 #pragma once
 
-#include "abi/gangway_tuning.h"
 #include "runtime/core/Context.h"
 
 namespace gangway::runtime {
 
-/// See gw_launch_tuned.
+/// See gw_launch.
 struct Tuning {
   int rounds;
   int depthBytes;

@@ -1,7 +1,6 @@
 // The policy that turns what a kernel asks for into a grid.
 #pragma once
 
-#include "abi/gangway_tuning.h"
 #include "runtime/core/Device.h"
 
 namespace gangway::runtime {

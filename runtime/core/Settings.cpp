@@ -40,6 +40,11 @@ public:
                                [&](const std::string &prefix) { return has(prefix + suffix); });
   }
 
+  /// A variable of the standard's, which the vendor also reads under its own prefixes.
+  bool hasStandard(const char *suffix) {
+    return has(std::string("ACC_") + suffix) || hasPrefixed(suffix);
+  }
+
   [[nodiscard]] const std::string &text() const { return value; }
 
   /// The parts between separators that are not blank.
@@ -101,12 +106,12 @@ private:
 };
 
 void readDevices(Reader &reader, Settings &result) {
-  if (reader.has("ACC_DEVICE_TYPE"))
+  if (reader.hasStandard("DEVICE_TYPE") || reader.hasStandard("DEVICE"))
     result.deviceType = reader.choice(
         {"nvidia", "tesla", "gpu", "not_host", "emu", "multicore", "host", "default"});
-  if (reader.has("ACC_DEVICE_NUM"))
+  if (reader.hasStandard("DEVICE_NUM"))
     result.deviceNumber = reader.number(0, INT_MAX);
-  result.cores = reader.has("ACC_NUM_CORES") ? reader.number(1, 4096) : availableCores();
+  result.cores = reader.hasStandard("NUM_CORES") ? reader.number(1, 4096) : availableCores();
   if (reader.hasPrefixed("EMU_DEVICES"))
     result.emulatedDevices = reader.number(1, 64);
   if (reader.hasPrefixed("EMU_ORDER"))
@@ -135,7 +140,7 @@ void readTracing(Reader &reader, Settings &result) {
   result.time = reader.hasPrefixed("TIME") ? reader.flag() : (presets & GW_PRESET_TIME) != 0;
   if (reader.hasPrefixed("TRACE"))
     result.traceFile = reader.text();
-  if (reader.has("ACC_PROFLIB"))
+  if (reader.hasStandard("PROFLIB"))
     result.toolLibraries = reader.items(';');
 }
 

@@ -7,7 +7,7 @@
 
 namespace gangway::runtime {
 
-/// Returns when the kernel is done. `rounds` is that of gw_launch_tuned.
+/// Returns when the kernel is done. `rounds` is that of gw_launch.
 void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape, void *parameters,
                  int rounds);
 

@@ -122,7 +122,7 @@ std::string checkCard(Device &card) {
                                .part = 0,
                                .cluster = {}};
   const gw_image_code code{GW_CODE_PTX, 35, checkPtx, 0, 0};
-  const gw_image image{GW_IMAGE_VERSION, 0, 1, &kernel, 0, nullptr, 1, &code, nullptr, 0, nullptr};
+  const gw_image image{GW_ABI_VERSION, 0, 1, &kernel, 0, nullptr, 1, &code, nullptr, 0, nullptr};
 
   std::string problem;
   const auto step = [&](const char *what, Status status) {

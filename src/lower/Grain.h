@@ -6,7 +6,7 @@
 
 namespace gangway {
 
-/// The fewest iterations that repay a gang of their own, as gw_launch_tuned's `rounds`. It is 0 for
+/// The fewest iterations that repay a gang of their own, as gw_launch's `rounds`. It is 0 for
 /// a kernel that should have one gang on each core.
 llvm::Value *emitGrain(llvm::IRBuilderBase &builder, Facts &facts, HostEvaluator host,
                        const Variant &variant, const KernelPlan &kernel);

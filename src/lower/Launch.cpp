@@ -98,7 +98,7 @@ private:
         storeField(builder, launch.parameters, offset, counters.at(input.value));
       else if (input.kind == Input::Kind::Order)
         order = offsetBy(builder, launch.parameters, offset);
-    construct.call("gw_launch_tuned", nullptr,
+    construct.call("gw_launch", nullptr,
                    {launch.code.record, launch.shape, launch.parameters, launch.rounds,
                     builder.getInt32(launch.schedule->depthBytes), order});
     return {};

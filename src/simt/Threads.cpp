@@ -1,7 +1,7 @@
 #include "simt/Threads.h"
 
+#include "abi/gangway_abi.h"
 #include "abi/gangway_simt.h"
-#include "abi/gangway_tuning.h"
 #include "support/Calls.h"
 
 #include <llvm/IR/Module.h>

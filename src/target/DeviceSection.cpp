@@ -1,5 +1,7 @@
 #include "target/DeviceSection.h"
 
+#include "abi/gangway_abi.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/JSON.h>
@@ -41,7 +43,6 @@ static bool fromJSON(const json::Value &value, UnitIndex &index, json::Path path
 namespace {
 
 constexpr std::array<char, 8> magic{'G', 'A', 'N', 'G', 'W', 'A', 'Y', '\n'};
-constexpr std::uint32_t formatVersion = 1;
 constexpr std::uint64_t alignment = 8;
 
 /// The index and the bitcode follow, each padded to the alignment.
@@ -70,12 +71,16 @@ Error damaged() {
 }
 
 /// Every version keeps the header, and the source's name in the index.
-Error tooNew(const Header &header, StringRef index) {
+Error otherVersion(const Header &header, StringRef index) {
   const std::optional<json::Value> parsed = expectedToOptional(json::parse(index));
   const json::Object *fields = parsed ? parsed->getAsObject() : nullptr;
   const std::optional<StringRef> source = fields ? fields->getString("source") : std::nullopt;
   if (!source)
     return damaged();
+  if (header.version < GW_ABI_VERSION)
+    return createStringError("the object of '%s' was compiled by an earlier Gangway (format %u); "
+                             "rebuild it, and every other object and library, with this one",
+                             source->str().c_str(), header.version);
   return createStringError("the object of '%s' was compiled by a newer Gangway (format %u, LLVM "
                            "%u); link with that version, or compile it again with this one",
                            source->str().c_str(), header.version, header.llvmVersion);
@@ -94,8 +99,8 @@ std::string encodeUnit(const DeviceUnit &unit) {
       {"hostOnly", facts.hostOnly},
       {"variables", facts.variables}});
   const Header header{
-      magic,        formatVersion, LLVM_VERSION_MAJOR,  unit.id,
-      unit.targets, index.size(),  unit.bitcode.size(), checksumOf(index, unit.bitcode)};
+      magic,        GW_ABI_VERSION, LLVM_VERSION_MAJOR,  unit.id,
+      unit.targets, index.size(),   unit.bitcode.size(), checksumOf(index, unit.bitcode)};
   std::string bytes(reinterpret_cast<const char *>(&header), sizeof header);
   appendPadded(bytes, index);
   appendPadded(bytes, unit.bitcode);
@@ -117,8 +122,8 @@ Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
     };
     take(sizeof header);
     const StringRef text = take(header.indexBytes);
-    if (header.version > formatVersion || header.llvmVersion > LLVM_VERSION_MAJOR)
-      return tooNew(header, text);
+    if (header.version != GW_ABI_VERSION || header.llvmVersion > LLVM_VERSION_MAJOR)
+      return otherVersion(header, text);
     const StringRef bitcode = take(header.bitcodeBytes);
     const std::optional<UnitIndex> index = expectedToOptional(json::parse<UnitIndex>(text));
     if (!index || checksumOf(text, bitcode) != header.checksum)

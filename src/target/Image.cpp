@@ -108,9 +108,8 @@ void writeImage(Module &module, const DeviceProgram &program, unsigned targets,
                                                      : emulated.kernels[index]);
   };
   Constant *fields = ConstantStruct::getAnon(
-      {writer.number(GW_IMAGE_VERSION), writer.number(targets),
-       writer.number(program.kernels.size()), writer.array(seq(program.kernels.size()), kernelAt),
-       writer.number(program.globals.size()),
+      {writer.number(GW_ABI_VERSION), writer.number(targets), writer.number(program.kernels.size()),
+       writer.array(seq(program.kernels.size()), kernelAt), writer.number(program.globals.size()),
        writer.array(program.globals, [&](auto &global) { return writer.global(global); }),
        writer.number(gpuCode.size()),
        writer.array(gpuCode, [&](auto &code) { return writer.code(code); }),

@@ -42,6 +42,10 @@ set(string NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
 gangway_wrap(tree/SourceFiles.cpp
   OPEN_SOURCE _ZN7Fortran6parser10AllSources4OpenE${string}RN4llvm11raw_ostreamEOSt8optionalIS7_E
   LOCATE_SOURCE _ZN7Fortran6parser16LocateSourceFileE${string}RKNS1_4listIS6_SaIS6_EEE)
+gangway_wrap(tree/ModuleFiles.cpp
+  WRITE_MODULES _ZN7Fortran9semantics13ModFileWriter8WriteAllEv
+  READ_MODULE
+  _ZN7Fortran9semantics13ModFileReader4ReadENS_6parser9CharBlockESt8optionalIbEPNS0_5ScopeEb)
 gangway_wrap(ir/Pipeline.cpp RUN_PASSES _ZN4mlir11PassManager3runEPNS_9OperationE)
 gangway_wrap(tree/Symbols.cpp
   CHECK_DECLARATIONS _ZN7Fortran9semantics17CheckDeclarationsERNS0_16SemanticsContextE)

@@ -42,8 +42,8 @@ const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0,
                                           {GW_CODE_CUBIN, 80, "cubin 80", 0, 1},
                                           {GW_CODE_CUBIN, 90, "cubin 90", 0, 1},
                                           {GW_CODE_PTX, 80, "ptx 80", 0, 1}}};
-gw_image image{GW_IMAGE_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 5,
-               codes.data(),     nullptr,       0, nullptr};
+gw_image image{GW_ABI_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 5,
+               codes.data(),   nullptr,       0, nullptr};
 gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr};
 
 /// Fails the case. Status 1 is the runtime's own.
@@ -58,7 +58,7 @@ void require(bool condition, const char *what) {
 void launch(gw_construct &construct, void *values, long count) {
   const gw_shape shape{{{count, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 8, 0, 0};
   Parameters parameters{{}, static_cast<int *>(values), count};
-  gw_launch(&construct, &kernel, &shape, &parameters);
+  gw_launch(&construct, &kernel, &shape, &parameters, 0, 0, nullptr);
 }
 
 /// A region that adds 1 to each element, with a copy clause.
@@ -171,7 +171,7 @@ TEST(Gpu, AFaultNamesItsKernelAmongThoseThatLeftTheirWaits) {
       Parameters parameters{{}, i == 40 ? nullptr : static_cast<int *>(values), 1};
       gw_begin(&construct);
       gw_begin_late(&construct);
-      gw_launch(&construct, &kernels[i % 3], &shape, &parameters);
+      gw_launch(&construct, &kernels[i % 3], &shape, &parameters, 0, 0, nullptr);
       gw_end_late(&construct, nullptr, 0);
     }
     REQUIRE(fakeDriver.waits < 5);

@@ -19,7 +19,7 @@ const gw_image &image() {
     record.emulated = [](const void *bytes) { (*static_cast<const Parameters *>(bytes)->body)(); };
     return record;
   }();
-  static const gw_image whole{GW_IMAGE_VERSION,
+  static const gw_image whole{GW_ABI_VERSION,
                               GW_TARGET_EMU | GW_TARGET_MULTICORE,
                               1,
                               &kernel,
@@ -83,7 +83,7 @@ void launch(gw_construct *construct, const gw_shape &shape, const std::function<
             gw_order *order) {
   static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr};
   Parameters parameters{{}, &body};
-  gw_launch_tuned(construct, &kernel, &shape, &parameters, 0, 0, order);
+  gw_launch(construct, &kernel, &shape, &parameters, 0, 0, order);
 }
 
 void run(int blocks, int threads, const std::function<void()> &body) {

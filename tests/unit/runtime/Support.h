@@ -3,7 +3,6 @@
 
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_image.h"
-#include "abi/gangway_tuning.h"
 #include "include/openacc.h"
 
 #include <gtest/gtest.h>

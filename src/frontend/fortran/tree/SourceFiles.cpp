@@ -1,5 +1,6 @@
 // Finds and opens the files that Flang reads: sources, included files and modules.
 #include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/ModuleFiles.h"
 
 #include <flang/Parser/provenance.h>
 #include <flang/Parser/source.h>
@@ -50,11 +51,6 @@ bool isForeignModule(const std::string &path) {
          ((*file)->getBuffer().contains('\0') || (*file)->getBuffer().starts_with("V3"));
 }
 
-bool isNewerModule(StringRef text) {
-  unsigned version = 0;
-  return text.consume_front("!mod$ v") && !text.consumeInteger(10, version) && version > 1;
-}
-
 /// The first file that the latest search passed over, as another compiler's.
 std::string foreignModule;
 
@@ -96,10 +92,10 @@ const SourceFile *openSource(AllSources *sources, std::string path, llvm::raw_os
   llvm::raw_string_ostream problems(problem);
   const bool isMpiHeader = path == "mpif.h";
   const SourceFile *file = flangOpen(sources, std::move(path), problems, std::move(firstFolder));
-  if (file && isNewerModule({file->content().data(), file->content().size()})) {
-    errors << "'" << file->path()
-           << "' was written by a newer Gangway; use that version, or rebuild the module from its "
-              "source with this one";
+  if (const std::string refusal =
+          file ? acceptModuleFile({file->content().data(), file->content().size()}) : "";
+      !refusal.empty()) {
+    errors << "'" << file->path() << "' " << refusal;
     return nullptr;
   }
   if (file)

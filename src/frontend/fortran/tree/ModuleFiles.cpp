@@ -1,0 +1,116 @@
+#include "frontend/fortran/tree/ModuleFiles.h"
+
+#include "abi/gangway_abi.h"
+#include "frontend/fortran/tree/Extensions.h"
+#include "support/Files.h"
+
+#include <flang/Semantics/semantics.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::semantics;
+using llvm::StringRef;
+
+constexpr llvm::StringLiteral versionLabel = "!mod$ v";
+static_assert(GW_ABI_VERSION < 10, "the version must fit where Flang has its one digit");
+
+/// A file that would not change keeps its time, so that `make` rebuilds nothing for it.
+llvm::Error publish(StringRef draft, StringRef folder) {
+  const auto written = llvm::MemoryBuffer::getFile(draft);
+  if (!written)
+    return llvm::createFileError(draft, written.getError());
+  std::string text = (*written)->getBuffer().str();
+  text.at(text.find(versionLabel) + versionLabel.size()) = '0' + GW_ABI_VERSION;
+  const std::string path = (folder + "/" + llvm::sys::path::filename(draft)).str();
+  const auto old = llvm::MemoryBuffer::getFile(path);
+  return old && (*old)->getBuffer() == text ? llvm::Error::success() : writeFile(path, text);
+}
+
+llvm::Error publishAll(StringRef drafts, StringRef folder) {
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator file(drafts, error), end; !error && file != end;
+       file.increment(error))
+    if (llvm::Error failure = publish(file->path(), folder))
+      return failure;
+  return llvm::errorCodeToError(error);
+}
+
+bool definesModules(const Scope &global) {
+  return llvm::any_of(global.children(), [](const Scope &scope) {
+    return scope.kind() == Scope::Kind::Module && !scope.IsModuleFile();
+  });
+}
+
+} // namespace
+
+/// How Flang's ModFileWriter and ModFileReader start. They are not in its headers.
+struct Handler {
+  SemanticsContext &context;
+};
+
+// The linker sends Flang's calls of these two functions here; see CMakeLists.txt.
+bool flangWriteModules(Handler *) asm("__real_" GANGWAY_WRITE_MODULES);
+bool writeModules(Handler *) asm("__wrap_" GANGWAY_WRITE_MODULES);
+Scope *flangReadModule(Handler *, SourceName, std::optional<bool>, Scope *,
+                       bool) asm("__real_" GANGWAY_READ_MODULE);
+Scope *readModule(Handler *, SourceName, std::optional<bool>, Scope *,
+                  bool) asm("__wrap_" GANGWAY_READ_MODULE);
+
+/// Flang writes them in the folder for temporary files, which holds no others, and from which they
+/// go to the user's.
+bool writeModules(Handler *writer) {
+  SemanticsContext &context = writer->context;
+  if (!currentSource || !definesModules(context.globalScope()))
+    return flangWriteModules(writer);
+  const std::string folder = context.moduleDirectory();
+  llvm::Expected<std::string> temporary = temporaryPath("");
+  llvm::Error error = temporary.takeError();
+  bool isWritten = false;
+  if (!error) {
+    const std::string drafts = llvm::sys::path::parent_path(*temporary).str();
+    context.set_moduleDirectory(drafts);
+    isWritten = flangWriteModules(writer);
+    context.set_moduleDirectory(folder);
+    error = publishAll(drafts, folder);
+    removeTemporaries();
+  }
+  if (!error)
+    return isWritten;
+  currentSource->diagnostics.error({}, toString(std::move(error)));
+  return false;
+}
+
+/// The module `mpi` includes the header of a library, whose default kinds are not those of -i8.
+Scope *readModule(Handler *reader, SourceName name, std::optional<bool> isIntrinsic,
+                  Scope *ancestor, bool isSilent) {
+  auto &kinds =
+      const_cast<Fortran::common::IntrinsicTypeDefaultKinds &>(reader->context.defaultKinds());
+  const auto asked = kinds;
+  if (name == "mpi")
+    kinds = {};
+  Scope *scope = flangReadModule(reader, name, isIntrinsic, ancestor, isSilent);
+  kinds = asked;
+  return scope;
+}
+
+std::string acceptModuleFile(StringRef text) {
+  if (!text.consume_front(versionLabel))
+    return {};
+  char *digit = const_cast<char *>(text.data());
+  unsigned version = 0;
+  if (text.consumeInteger(10, version))
+    return {};
+  if (version > GW_ABI_VERSION)
+    return "was written by a newer Gangway; use that version, or rebuild the module from its "
+           "source with this one";
+  if (version < GW_ABI_VERSION)
+    return "was written by an earlier Gangway, or by Flang; rebuild the module from its source "
+           "with this gwfortran";
+  *digit = '1';
+  return {};
+}
+
+} // namespace gangway::fortran
