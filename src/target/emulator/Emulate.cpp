@@ -13,6 +13,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <map>
@@ -362,11 +363,16 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
     if (!function.isDeclaration())
       function.addFnAttr("no-builtins");
   appendToCompilerUsed(module, kept);
+  const char *pipeline = "default<O2>";
+  // For searches that link thousands of small kernels. It still removes the loads that repeat.
+  if (sys::Process::GetEnv("GANGWAY_QUICK_EMU_LINK") == "1") {
+    pipeline = "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm),gvn,adce)";
+    host.setOptLevel(CodeGenOptLevel::None);
+  }
   // The optimiser may add loads, which a check would take for the program's.
-  runPipeline(module,
-              program.isDebugged || options.gpu.check ? "function(instsimplify,simplifycfg)"
-                                                      : "default<O2>",
-              &host);
+  if (program.isDebugged || options.gpu.check)
+    pipeline = "function(instsimplify,simplifycfg)";
+  runPipeline(module, pipeline, &host);
   rewriter.lowerLibrary();
   for (Function &function : module) {
     rewriter.hookAccesses(function);
