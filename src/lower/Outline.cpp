@@ -2,6 +2,8 @@
 
 #include "lower/DebugVariables.h"
 #include "markers/Annotations.h"
+#include "markers/InlineBudget.h"
+#include "markers/Symbols.h"
 #include "nest/Operations.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -88,12 +90,14 @@ public:
     for (Instruction &instruction : instructions(*region.function))
       if (auto *call = dyn_cast<CallBase>(&instruction))
         pending.push_back({call, {}});
+    InlineBudget budget;
     unsigned size = region.function->getInstructionCount();
     for (size_t next = 0; next < pending.size(); ++next) {
       auto [call, callers] = pending[next];
       Function *callee = call->getCalledFunction();
       Function *source = callee && !is_contained(callers, callee) ? inlineSource(*callee) : nullptr;
-      if (!source || (size > largestRegion && source == callee))
+      if (!source || !budget.allows(*callee) ||
+          (size > largestRegion && !budget.leadsToDirectives(*callee)))
         continue;
       if (auto *invoke = dyn_cast<InvokeInst>(call))
         call = changeToCall(invoke);
@@ -104,6 +108,7 @@ public:
         continue;
       }
       size += source->getInstructionCount();
+      markInlined(*callee);
       callers.push_back(callee);
       for (CallBase *inner : info.InlinedCallSites)
         pending.push_back({inner, callers});
