@@ -7,6 +7,7 @@
 #include "lower/Bounds.h"
 #include "lower/Pipeline.h"
 #include "nest/Traps.h"
+#include "target/DeviceFlags.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -34,7 +35,7 @@ void appendCommonFlags(Arguments &command, const Options &options) {
     command.emplace_back("-fopenmp");
   if (!options.codeModel.empty())
     command.push_back("-mcmodel=" + options.codeModel);
-  if (options.contraction == false || !options.deviceFma)
+  if (!options.contraction.value_or(!options.ieee) || !options.deviceContracts())
     command.emplace_back("-ffp-contract=off");
   else if (options.contracts())
     command.emplace_back("-ffp-contract=fast");
@@ -72,8 +73,8 @@ void appendLaxRules(Arguments &command, bool cxx) {
 Arguments clangCommand(const Input &input, const Options &options) {
   const bool cxx = input.language == Language::Cxx;
   Arguments command{installed("libexec/gangway-c")};
-  if (cxx)
-    command.emplace_back("--driver-mode=g++");
+  if (cxx) // A class with regions in its methods has two tables; see target/InlineRegions.h.
+    append(command, {"--driver-mode=g++", "-fno-assume-unique-vtables"});
   else // Old programs call functions that they never declared.
     append(command, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"});
   if (options.legacy)
@@ -118,6 +119,8 @@ Arguments flangCommand(const Input &input, const Options &options) {
   if (options.managedHeap)
     command.emplace_back("-fmanaged-heap");
   append(command, options.fortranFlags);
+  if (!options.moduleFolder.empty())
+    append(command, {"-module-dir", options.moduleFolder});
   append(command, {"-I", installed("include")});
   if (options.goal > Goal::CheckSyntax)
     command.emplace_back("-emit-llvm-bc");
@@ -238,6 +241,15 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
                                           ? &listing
                                           : nullptr,
                               .printAfter = options.printAfter};
+  if (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU))
+    noteDeviceFlags(**module, {.contract = options.deviceContracts(),
+                               .fastMath = options.deviceFastMath,
+                               .flushToZero = options.deviceFlushToZero,
+                               .lineInfo = options.deviceLineInfo,
+                               .check = options.deviceCheck,
+                               .compare = options.deviceCompare,
+                               .maxRegisters = options.maxRegisters,
+                               .capabilities = options.capabilities});
   if (options.traps && options.targets)
     expectTraps(**module);
   if (!options.targets)

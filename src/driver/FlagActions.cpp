@@ -43,6 +43,13 @@ Action translate(unsigned tools, Arguments words) {
   };
 }
 
+Action withdraw(Arguments words) {
+  return [words = std::move(words)](const Use &use) {
+    for (Arguments *given : {&use.options.cFlags, &use.options.cxxFlags, &use.options.fortranFlags})
+      erase_if(*given, [&](const std::string &word) { return is_contained(words, word); });
+  };
+}
+
 Action store(std::string Options::*member) {
   return [=](const Use &use) { use.options.*member = use.value; };
 }
@@ -96,6 +103,19 @@ void checkSubscripts(const Use &use) {
   use.options.fortranFlags.emplace_back("-fcheck-subscripts");
 }
 
+void setIeee(const Use &use) {
+  use.options.ieee = true;
+  use.options.contraction.reset();
+  use.options.deviceFma.reset();
+  use.options.deviceFastMath = false;
+  withdraw({"-ffast-math"})(use);
+}
+
+/// A promise for only some pointers is left unused, and the host tests them all before a launch.
+void setSafePointers(const Use &use) {
+  use.options.safePointers = use.value.empty() || is_contained(split(use.value, ','), "all");
+}
+
 void setOptimisation(const Use &use) {
   unsigned level = 2;
   if (use.value == "g") {
@@ -131,8 +151,9 @@ void setOpenMp(const Use &use) {
 }
 
 void setModuleFolder(const Use &use) {
-  hand(use.options, Fortran, "-module-dir");
-  hand(use.options, Fortran, use.value.str());
+  if (!use.options.moduleFolder.empty()) // An earlier folder is still searched.
+    hand(use.options, Fortran, "-I" + use.options.moduleFolder);
+  use.options.moduleFolder = use.value;
 }
 
 void setLanguage(const Use &use) { use.language = use.value == "none" ? "" : use.value; }

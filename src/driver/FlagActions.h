@@ -21,6 +21,8 @@ enum Tools : std::uint8_t {
 Action forward(unsigned tools);
 /// Hands on other words in the flag's stead.
 Action translate(unsigned tools, Arguments words);
+/// Takes back those of `words` that earlier flags have handed to the compilers.
+Action withdraw(Arguments words);
 /// Hands the linker `-Xlinker word -Xlinker VALUE`.
 Action linkerOption(const char *word);
 /// Hands on `prefix` joined to the value.
@@ -42,6 +44,8 @@ void refuse(const Use &use);
 void warnOfNoChecks(const Use &use);
 
 void checkSubscripts(const Use &use);     ///< `-Mbounds`
+void setIeee(const Use &use);             ///< `-Kieee`
+void setSafePointers(const Use &use);     ///< `-Msafeptr`
 void setOptimisation(const Use &use);     ///< `-O`
 void setFast(const Use &use);             ///< `-fast`
 void setStandard(const Use &use);         ///< `-std=`

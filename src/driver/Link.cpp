@@ -2,6 +2,7 @@
 
 #include "abi/gangway_abi.h"
 #include "markers/ExternalCalls.h"
+#include "target/Definitions.h"
 #include "target/DeviceLink.h"
 #include "target/DeviceSection.h"
 
@@ -10,15 +11,10 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <array>
-
 using namespace llvm;
 
 namespace gangway::driver {
 namespace {
-
-/// What `ccall` stands for: every major architecture that the toolkit can assemble.
-constexpr std::array<unsigned, 7> allCapabilities{75, 80, 86, 89, 90, 100, 120};
 
 std::string outputOf(const Options &options) {
   return options.output.empty() ? "a.out" : options.output;
@@ -93,6 +89,19 @@ Arguments sharedLibrariesIn(StringRef trace) {
   return libraries;
 }
 
+/// Whether calls suit their procedures, and libraries' kernels have the routines that the host has.
+bool checkAcrossFiles(const MemoryBuffer &program, const std::string &path,
+                      const Arguments &libraries, Workspace &workspace) {
+  std::string calls = sectionOf(program, externalCallsSection).value_or("").str();
+  for (const std::string &library : libraries)
+    if (const auto bytes = MemoryBuffer::getFile(library, false, /*RequiresNullTerminator=*/false))
+      calls += sectionOf(**bytes, externalCallsSection).value_or("");
+  if (!calls.empty())
+    checkExternalCalls(calls, workspace.diagnostics);
+  checkReplacements(path, libraries, workspace.diagnostics);
+  return workspace.diagnostics.errorCount() == 0;
+}
+
 UsageReport usageReport(const Options &options, bool compiles) {
   if (!(options.info & Topic::Regions))
     return UsageReport::Never;
@@ -100,20 +109,12 @@ UsageReport usageReport(const Options &options, bool compiles) {
 }
 
 GpuOptions gpuOptions(const Options &options) {
-  GpuOptions gpu{.toolkit = findToolkit(installed("")),
-                 .capabilities = options.capabilities,
-                 .fastMath = options.deviceFastMath,
-                 .contract = options.deviceFma,
-                 .flushToZero = options.deviceFlushToZero,
-                 .lineInfo = options.deviceLineInfo,
-                 .check = options.deviceCheck,
-                 .compare = options.deviceCompare,
-                 .ptxInfo = options.devicePtxInfo,
-                 .maxRegisters = options.maxRegisters,
-                 .keepStem = options.keepDeviceFiles ? outputOf(options) : ""};
-  if (options.allCapabilities)
-    gpu.capabilities.assign(allCapabilities.begin(), allCapabilities.end());
-  return gpu;
+  return {.toolkit = findToolkit(installed("")),
+          .capabilities = options.capabilities,
+          .lineInfo = options.deviceLineInfo,
+          .check = options.deviceCheck,
+          .ptxInfo = options.devicePtxInfo,
+          .keepStem = options.keepDeviceFiles ? outputOf(options) : ""};
 }
 
 } // namespace
@@ -164,6 +165,9 @@ bool link(const Arguments &inputs, Workspace &workspace) {
   const auto program = linked ? workspace.read(*draft) : nullptr;
   if (!log || !trace)
     return false;
+  const Arguments libraries = sharedLibrariesIn(trace->getBuffer());
+  if (program && !checkAcrossFiles(*program, *draft, libraries, workspace))
+    return false;
   if (!program || (!options.targets && !sectionOf(*program, deviceSectionName))) {
     // There is no second link to print the linker's messages. Clang's own line adds nothing.
     for (const StringRef line : split(log->getBuffer(), '\n'))
@@ -179,14 +183,9 @@ bool link(const Arguments &inputs, Workspace &workspace) {
     return program && workspace.write(outputOf(options), program->getBuffer(), true);
   }
 
-  if (const std::optional<StringRef> calls = sectionOf(*program, externalCallsSection))
-    checkExternalCalls(*calls, workspace.diagnostics);
-  if (workspace.diagnostics.errorCount())
-    return false;
-
   const DeviceLinkOptions deviceLink{
       .program = *draft,
-      .sharedLibraries = sharedLibrariesIn(trace->getBuffer()),
+      .sharedLibraries = libraries,
       .deviceLibrary = installed("lib/gangway/devicelib.bc"),
       .output = *image,
       .targets = options.targets,

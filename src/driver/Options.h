@@ -46,11 +46,11 @@ struct Options {
   /// The gw_target bits that were named. Once settled, those to compile for: 0 for plain code.
   unsigned targets = 0;
   std::vector<unsigned> capabilities; ///< 90 for `cc90`.
-  bool allCapabilities = false;
   bool legacy = false, safePointers = false;
   std::optional<bool> implicitSections; ///< `a[n]` in a clause is n elements. Unset: as `legacy`.
   unsigned info = 0, negativeInfo = 0;  ///< Topic bits, from -Minfo and -Mneginfo.
-  bool deviceFma = true, deviceFlushToZero = false, deviceFastMath = false;
+  std::optional<bool> deviceFma;
+  bool deviceFlushToZero = false, deviceFastMath = false;
   bool deviceLineInfo = false, devicePtxInfo = false, keepDeviceFiles = false;
   bool deviceCheck = false, deviceCompare = false, checksBounds = false;
   bool standardParallelism = false; ///< -stdpar.
@@ -60,11 +60,13 @@ struct Options {
   unsigned presets = 0;    ///< gw_preset bits.
   Arguments cudaLibraries; ///< As the linker names them.
   std::string printAfter;
+  std::string moduleFolder;
 
   std::optional<unsigned> optimisation;
   bool fast = false, debug = false;
   bool debugLowersOptimisation = false; ///< `-g`, as opposed to `-gopt`.
   std::optional<bool> contraction;
+  bool ieee = false;  ///< -Kieee, unless a later flag has undone it.
   std::string cpu;    ///< As LLVM spells it; empty if none was named.
   Arguments features; ///< Beyond those of the CPU, such as `+avx2`.
   bool flushToZero = false, denormalsAreZero = false;
@@ -89,7 +91,8 @@ struct Options {
   [[nodiscard]] unsigned optimisationLevel() const {
     return optimisation.value_or(debugLowersOptimisation ? 0 : 2);
   }
-  [[nodiscard]] bool contracts() const { return contraction.value_or(fast); }
+  [[nodiscard]] bool contracts() const { return contraction.value_or(fast && !ieee); }
+  [[nodiscard]] bool deviceContracts() const { return deviceFma.value_or(!ieee); }
 };
 
 } // namespace gangway::driver

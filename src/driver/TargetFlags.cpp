@@ -25,12 +25,10 @@ struct Switch {
 };
 
 constexpr std::array deviceSwitches{
-    Switch{"ccall", &Options::allCapabilities},
-    Switch{"fma", &Options::deviceFma},
-    Switch{"nofma", &Options::deviceFma, false},
     Switch{"flushz", &Options::deviceFlushToZero},
     Switch{"noflushz", &Options::deviceFlushToZero, false},
     Switch{"fastmath", &Options::deviceFastMath},
+    Switch{"nofastmath", &Options::deviceFastMath, false},
     Switch{"lineinfo", &Options::deviceLineInfo},
     Switch{"nolineinfo", &Options::deviceLineInfo, false},
     Switch{"debug", &Options::deviceLineInfo},
@@ -82,7 +80,6 @@ constexpr std::array deviceSwitches{
     Switch{"O2", nullptr},
     Switch{"O3", nullptr},
     Switch{"nodeepcopy", nullptr},
-    Switch{"nozeroinit", nullptr},
     Switch{"tripcount:host", nullptr},
     Switch{"tripcount:device", nullptr},
     Switch{"tripcount:check", nullptr},
@@ -95,6 +92,9 @@ constexpr unsigned oldestCapability = 35;
 constexpr auto knownCapabilities =
     std::to_array<unsigned>({10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61, 62,
                              70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121});
+
+/// What `ccall` stands for: every major architecture that the toolkit can assemble.
+constexpr std::array<unsigned, 7> allCapabilities{75, 80, 86, 89, 90, 100, 120};
 
 constexpr std::array<StringRef, 4> targetNames{"gpu", "multicore", "host", "emu"};
 
@@ -136,7 +136,14 @@ void readDeviceOption(const Use &use, StringRef item) {
   if (found != deviceSwitches.end()) {
     if (found->member)
       options.*found->member = found->value;
-    options.heapNamed |= found->member == &Options::managedHeap;
+    // The heap is of one kind.
+    if (found->member == &Options::pinnedHeap && (found->value || item.starts_with("mem:")))
+      options.managedHeap = false;
+    options.heapNamed |= found->member == &Options::managedHeap || item.starts_with("mem:");
+  } else if (item == "fma" || item == "nofma") {
+    options.deviceFma = item == "fma";
+  } else if (item == "ccall") {
+    append_range(options.capabilities, allCapabilities);
   } else if (is_contained({"cc1x", "cc2x", "cc3x", "cc5x", "cc1+", "cc2+", "cc3+", "fermi",
                            "kepler", "maxwell", "pascal", "volta"},
                           item)) {
@@ -158,6 +165,8 @@ void readDeviceOption(const Use &use, StringRef item) {
     options.maxRegisters = number;
   } else if (item == "time" || item == "zeroinit") {
     options.presets |= item == "time" ? GW_PRESET_TIME : GW_PRESET_ZERO;
+  } else if (item == "nozeroinit") {
+    options.presets &= ~GW_PRESET_ZERO;
   } else if (item == "implicitsections" || item == "noimplicitsections") {
     options.implicitSections = item == "implicitsections";
   } else if (item.starts_with("stacklimit:")) {
@@ -168,6 +177,7 @@ void readDeviceOption(const Use &use, StringRef item) {
     use.diagnostics.unsupported({}, "the device option '" + item + "'");
   } else {
     SmallVector<StringRef> known(targetNames.begin(), targetNames.end());
+    known.append({"ccall", "fma", "nofma", "time", "zeroinit", "implicitsections"});
     for (const Switch &entry : deviceSwitches)
       known.push_back(entry.name);
     reportUnknown(use, item, known);
@@ -185,6 +195,8 @@ void readAccList(const Use &use) {
       use.options.legacy = true;
     else if (item == "sync")
       use.options.presets |= GW_PRESET_SYNCHRONOUS;
+    else if (item == "nosync")
+      use.options.presets &= ~GW_PRESET_SYNCHRONOUS;
     else if (item == "verystrict")
       use.diagnostics.unsupported({}, "-acc=" + item);
     else if (!is_contained({"autopar", "noautopar", "routineseq", "noroutineseq", "wait", "nowait",

@@ -58,6 +58,10 @@ std::string problemOf(const Signature::Argument &given, const Signature::Argumen
     return actual + " is passed with no explicit interface to " + dummy + ", which " +
            (wanted.passing == Value ? "has the value attribute" : "needs a descriptor") +
            "; put '" + procedure.name + "' in a module, or give this caller a matching interface";
+  if (given.passing == Descriptor && wanted.passing != Descriptor)
+    return "the interface here passes " + actual + " with a descriptor, and " + dummy +
+           " takes none; make the two declarations agree, or put '" + procedure.name +
+           "' in a module";
   if (given.place == Signature::Place::Host && wanted.place == Signature::Place::Device)
     return actual + " is host data, and " + dummy +
            " is on the device; pass device or managed data" +

@@ -13,7 +13,7 @@ namespace gangway {
 
 constexpr llvm::StringLiteral externalCallsSection = ".gangway.calls";
 
-/// A procedure of CUDA Fortran, or a call in any Fortran. Stored objects depend on these numbers.
+/// An external procedure, or a call of one. Stored objects depend on these numbers.
 struct Signature {
   enum class Passing : std::uint8_t { Address, Value, Descriptor };
   enum class Place : std::uint8_t { Unknown, Host, Device };

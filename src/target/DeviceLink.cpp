@@ -88,11 +88,11 @@ bool writeObject(Module &module, TargetMachine &machine, StringRef path, Diagnos
 
 bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) {
   UnitReader reader(diagnostics);
-  std::vector<DeviceUnit> own;
-  std::vector<DeviceUnit> libraries;
-  if (!reader.read(options.program, "", own))
+  std::vector<LinkedFile> files{{Definitions(options.program)}};
+  if (!reader.read(options.program, "", files[0].units))
     return false;
-  const std::optional<unsigned> targets = chooseTargets(options.targets, own, diagnostics);
+  const std::optional<unsigned> targets =
+      chooseTargets(options.targets, files[0].units, diagnostics);
   if (!targets)
     return false;
 
@@ -118,9 +118,9 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   program.module = createModule();
   if (*targets & accelerators) {
     for (const std::string &library : options.sharedLibraries)
-      if (!reader.read(library, library, libraries))
+      if (!reader.read(library, library, files.emplace_back(Definitions(library)).units))
         return false;
-    if (!gather(program, own, libraries, options.deviceLibrary, diagnostics))
+    if (!gather(program, files, options.deviceLibrary, diagnostics))
       return false;
     program.isDebugged =
         any_of(program.module->debug_compile_units(), [](const DICompileUnit *unit) {
@@ -136,11 +136,16 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
       return false;
     assignSlots(program);
     for (DeviceKernel &kernel : program.kernels)
-      kernel.flags |= options.gpu.compare ? GW_KERNEL_COMPARED : 0;
+      kernel.flags |= kernel.compiledWith.compare ? GW_KERNEL_COMPARED : 0;
   }
 
-  GpuOptions gpu = options.gpu;
+  DeviceLinkOptions settled = options;
+  GpuOptions &gpu = settled.gpu;
   gpu.lineInfo |= program.isDebugged;
+  for (const DeviceKernel &kernel : program.kernels) {
+    gpu.lineInfo |= kernel.compiledWith.lineInfo;
+    gpu.check |= kernel.compiledWith.check;
+  }
   std::vector<GpuCode> gpuCode;
   if ((*targets & GW_TARGET_GPU) && !program.kernels.empty() &&
       !compileForGpu(program, gpu, gpuCode, diagnostics))
@@ -150,9 +155,10 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
     reportUsage(program, gpuCode);
   EmulatedCode emulated;
   if (*targets & GW_TARGET_EMU)
-    emulated = compileForEmulator(program, *host, options);
+    emulated = compileForEmulator(program, *host, settled);
   else
     program.module = createModule();
+  recordCopies(*program.module, program.copiedFunctions);
   writeImage(*program.module, program, *targets, gpuCode, emulated);
   return writeObject(*program.module, *host, options.output, diagnostics);
 }

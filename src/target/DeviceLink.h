@@ -15,17 +15,13 @@
 namespace gangway {
 
 struct GpuOptions {
-  std::optional<Toolkit> toolkit;     ///< Its absence is an error only if GPU code is needed.
-  std::vector<unsigned> capabilities; ///< 90 for cc90. Empty: the cards present, else 80 and 90.
-  bool fastMath = false;
-  bool contract = true; ///< Fuse multiplications with additions.
-  bool flushToZero = false;
+  std::optional<Toolkit> toolkit; ///< Its absence is an error only if GPU code is needed.
+  /// Beyond those that the files were compiled for. Empty: the cards present, else 80 and 90.
+  std::vector<unsigned> capabilities;
   bool lineInfo = false;
-  bool check = false;        ///< The emulator looks for races and for reads of unwritten memory.
-  bool compare = false;      ///< The constructs were compiled to be compared with the host.
-  bool ptxInfo = false;      ///< Print each kernel's registers and memory.
-  unsigned maxRegisters = 0; ///< 0 for no limit.
-  std::string keepStem;      ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.
+  bool check = false;   ///< The emulator looks for races and for reads of unwritten memory.
+  bool ptxInfo = false; ///< Print each kernel's registers and memory.
+  std::string keepStem; ///< If not empty, keep STEM.ptx, STEM.gpu.ll and STEM.ccNN.cubin.
 };
 
 /// When -Minfo is to give each kernel's registers.

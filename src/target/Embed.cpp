@@ -2,7 +2,11 @@
 
 #include "abi/gangway_abi.h"
 #include "abi/gangway_simt.h"
+#include "markers/Symbols.h"
+#include "target/Definitions.h"
+#include "target/DeviceFlags.h"
 #include "target/DeviceSection.h"
+#include "target/InlineRegions.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
 #include "target/Records.h"
@@ -12,6 +16,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -27,18 +32,31 @@ bool livesOnHost(const GlobalValue &global) {
          (!variable->isConstant() || residenceOf(*variable) == Residence::Mirrored);
 }
 
-bool isDescriptor(const Type *type) {
-  const auto *fields = dyn_cast<StructType>(type);
-  return fields && fields->getNumElements() >= 7 && fields->getElementType(0)->isPointerTy() &&
-         fields->getElementType(1)->isIntegerTy(64) && fields->getElementType(2)->isIntegerTy(32) &&
-         fields->getElementType(3)->isIntegerTy(8);
+bool isPointer(const GlobalVariable &variable) {
+  return variable.getValueType()->isPointerTy() || storageOf(variable) == Storage::Descriptor;
 }
 
 bool hasMembers(const GlobalVariable &variable) {
-  // Clang also uses a structure with no name for an array whose initialiser ends with zeros.
+  // Clang also uses a packed structure for an array whose initialiser ends with zeros.
   const auto *fields = dyn_cast<StructType>(variable.getValueType());
-  const bool isFortranBlock = variable.getName().ends_with("_");
-  return variable.hasCommonLinkage() || (fields && (isFortranBlock || !fields->isPacked()));
+  return storageOf(variable) != Storage::Plain || (fields && !fields->isPacked());
+}
+
+/// Gives each thread its own `copy` of a variable that only -Msave made static. One that stays
+/// marked is refused by the link, if a kernel reaches it.
+void giveToEachThread(const GlobalVariable &variable, GlobalVariable &copy) {
+  Function *owner = copy.getParent()->getFunction(saverOf(variable));
+  if (!owner || owner->isDeclaration()) // Only the host runs it.
+    return markSavedByFlag(copy, "");
+  convertUsersOfConstantsToInstructions({&copy});
+  const auto isInOwner = [&](const User *user) {
+    return isa<Instruction>(user) && cast<Instruction>(user)->getFunction() == owner;
+  };
+  if (!variable.getInitializer()->isNullValue() || !all_of(copy.users(), isInOwner))
+    return;
+  AllocaInst *local = IRBuilder<>(&owner->front().front()).CreateAlloca(copy.getValueType());
+  local->setAlignment(std::max(local->getAlign(), copy.getAlign().valueOrOne()));
+  copy.replaceUsesWithIf(local, [](const Use & /*use*/) { return true; });
 }
 
 class Embedder {
@@ -56,7 +74,11 @@ public:
     });
     for (GlobalValue *global : make_first_range(reached))
       describe(*global, *cast<GlobalValue>(copies[global]), index);
+    for (GlobalVariable &variable : module.globals())
+      if (!saverOf(variable).empty())
+        giveToEachThread(variable, *cast<GlobalVariable>(copies[&variable]));
     applyBindings(*stored);
+    applyDeviceFlags(*stored);
     tidy(*stored);
     SmallString<0> bitcode;
     raw_svector_ostream out(bitcode);
@@ -128,7 +150,7 @@ private:
     index.variables.push_back(
         {symbol->getName().str(), sourceNameOf(variable),
          type->isSized() ? module.getDataLayout().getTypeAllocSize(type).getFixedValue() : 0,
-         residenceOf(variable), type->isPointerTy() || isDescriptor(type), hasMembers(variable)});
+         residenceOf(variable), isPointer(variable), hasMembers(variable)});
   }
 
   static void applyBindings(Module &stored) {
@@ -241,7 +263,9 @@ void embedDeviceCode(Module &module, unsigned targets, std::uint64_t unitId) {
     requestDeviceRoutines(module);
   }
   unit.bitcode = bitcode;
+  recordDefinitions(module, unitId);
   dropDeviceOnly(module);
+  separateInlineRegions(module);
   addSection(module, unit);
 }
 

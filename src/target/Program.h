@@ -2,6 +2,7 @@
 #pragma once
 
 #include "markers/Cuda.h"
+#include "target/DeviceFlags.h"
 #include "target/DeviceSection.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -14,6 +15,7 @@ struct DeviceKernel {
   llvm::Function *function = nullptr; ///< Its name is the kernel's symbol in GPU code.
   SimtKernel source;
   BlockNeeds blocks;
+  DeviceFlags compiledWith;
   std::string name;
   std::uint64_t flags = 0; ///< gw_kernel_flag bits.
   std::vector<std::uint64_t> parameterOffsets;
@@ -36,6 +38,8 @@ struct DeviceProgram {
   bool isDebugged = false; ///< Some of it was compiled with -g.
   /// One for each slot: those that kernels reach, and those that are resident.
   std::vector<DeviceGlobal> globals;
+  /// The exported functions that kernels reach, with their hashes; see Definitions.h.
+  llvm::StringMap<std::uint64_t> copiedFunctions;
   bool callsAcrossFiles = false;
   /// Of the shared libraries' units that code was taken from.
   std::vector<std::string> fingerprints;

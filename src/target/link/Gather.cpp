@@ -1,9 +1,10 @@
 #include "target/link/Steps.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/IPO/FunctionImport.h>
 
 using namespace llvm;
 
@@ -11,7 +12,8 @@ namespace gangway {
 namespace {
 
 /// Links what `module` declares and `bitcode` defines, with what that needs in turn.
-bool linkNeeded(Module &module, StringRef bitcode, StringRef name, Diagnostics &diagnostics) {
+bool linkNeeded(Module &module, StringRef bitcode, StringRef name, Diagnostics &diagnostics,
+                function_ref<void(Module &)> prepare = nullptr) {
   Expected<std::unique_ptr<Module>> source =
       getLazyBitcodeModule(MemoryBufferRef(bitcode, name), module.getContext());
   if (!source) {
@@ -23,8 +25,66 @@ bool linkNeeded(Module &module, StringRef bitcode, StringRef name, Diagnostics &
   if (module.getDataLayoutStr().empty())
     module.setDataLayout((*source)->getDataLayout());
   (*source)->setDataLayout(module.getDataLayout());
+  if (prepare)
+    prepare(**source);
   return !Linker::linkModules(module, std::move(*source), Linker::LinkOnlyNeeded);
 }
+
+/// Binds each symbol to the unit whose definition the host runs, as the linker and the loader do.
+class Resolution {
+public:
+  struct Definer {
+    const LinkedFile *file = nullptr;
+    const DeviceUnit *unit = nullptr;
+  };
+
+  explicit Resolution(ArrayRef<LinkedFile> files) : files(files) {
+    for (const LinkedFile &file : files)
+      for (const DeviceUnit &unit : file.units)
+        for (const std::string &symbol :
+             concat<const std::string>(unit.index.kernels, unit.index.definitions))
+          if (!file.definitions.isOverridden(unit.id, symbol))
+            define(symbol, {&file, &unit});
+  }
+
+  /// Null members if no unit has the definition that the host runs.
+  [[nodiscard]] Definer definerOf(StringRef symbol) const { return definers.lookup(symbol); }
+
+  /// Leaves in a unit's module only the definitions that won. An inline function is the same in
+  /// all.
+  void apply(Module &source, const Definer &from) const {
+    const StringSet<> listed(from_range, from.unit->index.definitions);
+    for (GlobalValue &global : make_early_inc_range(source.global_values())) {
+      if (global.hasLocalLinkage() || global.hasLinkOnceODRLinkage() || global.hasWeakODRLinkage())
+        continue;
+      const bool isListed = listed.contains(global.getName());
+      if (const std::string own = ownName(global.getName(), *from.file); definers.contains(own))
+        global.setName(own);
+      if (isListed && definerOf(global.getName()).unit != from.unit &&
+          !convertToDeclaration(global))
+        global.eraseFromParent();
+    }
+  }
+
+private:
+  void define(StringRef symbol, const Definer &definer) {
+    const auto isEarlierDefiner = [&](const LinkedFile &file) {
+      return file.definitions.exports(symbol) || definerOf(symbol).file == &file;
+    };
+    if (std::none_of(files.begin(), definer.file, isEarlierDefiner))
+      definers.try_emplace(symbol, definer);
+    else if (definer.file->definitions.hashOf(symbol) && !definer.file->definitions.yields(symbol))
+      definers.try_emplace(ownName(symbol, *definer.file), definer);
+  }
+
+  /// The name of a function that a library keeps for itself, though an earlier file has one too.
+  [[nodiscard]] std::string ownName(StringRef symbol, const LinkedFile &file) const {
+    return (symbol + ".library" + Twine(&file - files.begin())).str();
+  }
+
+  ArrayRef<LinkedFile> files;
+  StringMap<Definer> definers;
+};
 
 void mergeVariable(IndexedVariable &known, const IndexedVariable &next) {
   if (known.symbol.empty() || known.residence < next.residence) {
@@ -59,28 +119,60 @@ void listKernels(DeviceProgram &program) {
       kernel.function = &function;
       kernel.source = *source;
       kernel.blocks = blockNeedsOf(function);
+      kernel.compiledWith = deviceFlagsOf(function).value_or(DeviceFlags());
       kernel.name = uniqueName(source->name, uses);
     }
   }
   sort(program.kernels, [](auto &a, auto &b) { return a.source.id < b.source.id; });
 }
 
+/// Links units until none defines what is still only declared.
+bool linkUnits(DeviceProgram &program, ArrayRef<LinkedFile> files, Diagnostics &diagnostics) {
+  Module &module = *program.module;
+  const Resolution resolution(files);
+  StringSet<> sought;
+  const auto isMissing = [&](const GlobalValue &global) {
+    return global.isDeclaration() && resolution.definerOf(global.getName()).unit &&
+           !sought.contains(global.getName());
+  };
+  while (any_of(module.global_values(), isMissing)) {
+    MapVector<const DeviceUnit *, Resolution::Definer> needed;
+    for (const GlobalValue &global : module.global_values()) {
+      if (!isMissing(global))
+        continue;
+      const Resolution::Definer definer = resolution.definerOf(global.getName());
+      needed.try_emplace(definer.unit, definer);
+      sought.insert(global.getName());
+    }
+    for (const auto &[unit, definer] : needed) {
+      if (!linkNeeded(module, unit->bitcode, unit->index.source, diagnostics,
+                      [&](Module &source) { resolution.apply(source, definer); }))
+        return false;
+      program.callsAcrossFiles |= any_of(module, isMissing);
+      if (definer.file != files.begin())
+        program.fingerprints.push_back(fingerprintSymbol(*unit));
+    }
+  }
+  for (const GlobalValue &global : module.global_values())
+    if (const LinkedFile *file = resolution.definerOf(global.getName()).file)
+      if (const std::uint64_t hash = file->definitions.hashOf(global.getName()))
+        program.copiedFunctions[global.getName()] = hash;
+  return true;
+}
+
 } // namespace
 
-bool gather(DeviceProgram &program, ArrayRef<DeviceUnit> own, ArrayRef<DeviceUnit> libraries,
-            StringRef deviceLibrary, Diagnostics &diagnostics) {
+bool gather(DeviceProgram &program, ArrayRef<LinkedFile> files, StringRef deviceLibrary,
+            Diagnostics &diagnostics) {
   Module &module = *program.module;
-  StringMap<const DeviceUnit *> definers;
-  for (const DeviceUnit &unit : concat<const DeviceUnit>(own, libraries)) {
-    for (const std::string &symbol :
-         concat<const std::string>(unit.index.kernels, unit.index.definitions))
-      definers.try_emplace(symbol, &unit);
-    for (const IndexedVariable &variable : unit.index.variables)
-      mergeVariable(program.variables[variable.symbol], variable);
-    program.hostOnly.insert_range(unit.index.hostOnly);
-  }
+  for (const LinkedFile &file : files)
+    for (const DeviceUnit &unit : file.units) {
+      for (const IndexedVariable &variable : unit.index.variables)
+        mergeVariable(program.variables[variable.symbol], variable);
+      program.hostOnly.insert_range(unit.index.hostOnly);
+    }
   StringSet<> residents;
-  for (const DeviceUnit &unit : own) {
+  for (const DeviceUnit &unit : files.front().units) {
     for (const std::string &symbol : unit.index.kernels)
       module.getOrInsertFunction(symbol, Type::getVoidTy(module.getContext()));
     for (const IndexedVariable &variable : unit.index.variables)
@@ -90,26 +182,8 @@ bool gather(DeviceProgram &program, ArrayRef<DeviceUnit> own, ArrayRef<DeviceUni
   if (module.empty())
     return true;
 
-  while (true) {
-    SetVector<const DeviceUnit *> needed;
-    for (const GlobalValue &global : module.global_values())
-      if (const auto found = definers.find(global.getName());
-          global.isDeclaration() && found != definers.end()) {
-        needed.insert(found->second);
-        definers.erase(found);
-      }
-    if (needed.empty())
-      break;
-    for (const DeviceUnit *unit : needed) {
-      if (!linkNeeded(module, unit->bitcode, unit->index.source, diagnostics))
-        return false;
-      program.callsAcrossFiles |= any_of(module, [&](const Function &each) {
-        return each.isDeclaration() && definers.contains(each.getName());
-      });
-      if (unit >= libraries.begin() && unit < libraries.end())
-        program.fingerprints.push_back(fingerprintSymbol(*unit));
-    }
-  }
+  if (!linkUnits(program, files, diagnostics))
+    return false;
 
   const auto library = MemoryBuffer::getFile(deviceLibrary);
   if (!library) {

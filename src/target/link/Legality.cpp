@@ -1,9 +1,9 @@
 #include "abi/gangway_simt.h"
+#include "markers/Symbols.h"
 #include "target/Library.h"
 #include "target/Reach.h"
 #include "target/link/Steps.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,13 +19,6 @@ constexpr unsigned mostErrors = 20;
 constexpr std::uint64_t mostStaticSharedBytes = 48 << 10;
 constexpr std::uint64_t mostLocalBytes = 512 << 10;
 constexpr std::uint64_t mostParameterBytes = 4096;
-
-/// The name that the user knows a routine by.
-std::string routineName(StringRef symbol) {
-  if (symbol.starts_with("_Q"))
-    return symbol.substr(symbol.rfind('P') + 1).str();
-  return demangle(symbol);
-}
 
 bool isFileOperation(StringRef symbol) {
   return symbol.starts_with("_ZNSo") || symbol.starts_with("_ZNSi") ||
@@ -164,6 +157,9 @@ private:
     const std::string name = "'" + (isKnown ? found->second.name : sourceNameOf(variable)) + "'";
     if (variable.isThreadLocal())
       return name + " is thread-local, so it cannot be on a device; pass its value in";
+    if (!saverOf(variable).empty())
+      return "-Msave has made " + name +
+             " one variable for all threads; give its procedure an 'acc routine' directive";
     if (variable.isDeclaration() && !(isKnown && found->second.bytes) &&
         (!variable.getValueType()->isSized() || variable.getValueType()->isEmptyTy()))
       return "the size of the global " + name +

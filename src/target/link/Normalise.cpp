@@ -1,4 +1,5 @@
 #include "abi/gangway_simt.h"
+#include "markers/InlineBudget.h"
 #include "target/Library.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
@@ -53,7 +54,7 @@ void forgetExtents(Callable &callable) {
 void removeHostAttributes(Function &function) {
   AttributeMask mask;
   for (const Attribute attribute : function.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute())
+    if (attribute.isStringAttribute() && attribute.getKindAsString() != deviceFlagsKey)
       mask.addAttribute(attribute.getKindAsString());
   for (const Attribute::AttrKind kind :
        {Attribute::UWTable, Attribute::StackProtect, Attribute::StackProtectStrong,
@@ -165,20 +166,48 @@ void trimTypeInformation(Module &module) {
 
 /// Marks for inlining all that `function` calls, except large routines with several callers, whose
 /// copies would multiply at each level. Returns its size once that is done.
-std::uint64_t chooseInlining(Function &function, DenseMap<const Function *, std::uint64_t> &sizes) {
+std::uint64_t chooseInlining(Function &function, DenseMap<const Function *, std::uint64_t> &sizes,
+                             InlineBudget &budget) {
   if (const auto [known, isNew] = sizes.try_emplace(&function, 0); !isNew)
     return known->second;
   std::uint64_t size = function.getInstructionCount();
   for (Instruction &instruction : instructions(function))
     for (Value *operand : instruction.operands())
       if (auto *callee = dyn_cast<Function>(operand))
-        size += chooseInlining(*callee, sizes);
+        size += chooseInlining(*callee, sizes, budget);
   if (!function.hasLocalLinkage() || function.hasFnAttribute(Attribute::NoInline) ||
-      (size > largestCopiedRoutine && function.hasNUsesOrMore(2)))
+      ((size > largestCopiedRoutine || !budget.allows(function)) && function.hasNUsesOrMore(2)))
     return 0;
   function.addFnAttr(Attribute::AlwaysInline);
   sizes[&function] = size;
   return size;
+}
+
+bool computesWithFloats(Function &function) {
+  const auto computes = [](const Instruction &instruction) {
+    return isa<FPMathOperator>(instruction) && !isa<PHINode, SelectInst>(instruction) &&
+           any_of(instruction.operand_values(), [](const Value *operand) {
+             return operand->getType()->getScalarType()->isFloatTy();
+           });
+  };
+  return any_of(make_first_range(reachedFrom(&function)), [&](GlobalValue *reached) {
+    auto *callee = dyn_cast<Function>(reached);
+    return callee && any_of(instructions(*callee), computes);
+  });
+}
+
+/// Flushing denormals is a mode of a whole function, which an inlined routine would take on.
+void keepModesApart(Function &callee) {
+  const std::optional<DeviceFlags> own = deviceFlagsOf(callee);
+  SmallVector<CallInst *> calls;
+  for (User *user : callee.users())
+    if (auto *call = dyn_cast<CallInst>(user); call && own)
+      if (const auto callers = deviceFlagsOf(*call->getFunction());
+          callers && callers->flushes() != own->flushes())
+        calls.push_back(call);
+  if (!calls.empty() && !callee.isConvergent() && computesWithFloats(callee))
+    for (CallInst *call : calls)
+      call->setIsNoInline();
 }
 
 void internalise(DeviceProgram &program) {
@@ -213,6 +242,8 @@ void normalise(DeviceProgram &program) {
       continue;
     if (!function.isDeclaration())
       removeExceptions(function);
+    if (!deviceFlagsOf(function))
+      allowContraction(function, true);
     removeHostAttributes(function);
     matchCallees(function);
   }
@@ -221,8 +252,11 @@ void normalise(DeviceProgram &program) {
   for (Function *function : synchronisers(module))
     markSynchronising(*function, !function->hasLocalLinkage());
   DenseMap<const Function *, std::uint64_t> sizes;
-  for (Function &function : module)
-    chooseInlining(function, sizes);
+  InlineBudget budget;
+  for (Function &function : module) {
+    keepModesApart(function);
+    chooseInlining(function, sizes, budget);
+  }
 
   runPipeline(module, simplification, nullptr);
   // Calls through constants, such as those of virtual functions on local objects, are now direct.

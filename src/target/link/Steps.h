@@ -1,14 +1,20 @@
 // The steps of the device link that all targets share, in their order.
 #pragma once
 
+#include "target/Definitions.h"
 #include "target/Program.h"
 
 namespace gangway {
 
-/// Links the kernels of `own` into `program.module`, with all that they reach in `own`, in
-/// `libraries` and in the device library.
-bool gather(DeviceProgram &program, llvm::ArrayRef<DeviceUnit> own,
-            llvm::ArrayRef<DeviceUnit> libraries, llvm::StringRef deviceLibrary,
+/// The program of the first link, or one of its shared libraries.
+struct LinkedFile {
+  Definitions definitions;
+  std::vector<DeviceUnit> units{};
+};
+
+/// Links the kernels of the first file into `program.module`, with all that they reach in any file
+/// and in the device library. Of several definitions it takes the one that the host runs.
+bool gather(DeviceProgram &program, llvm::ArrayRef<LinkedFile> files, llvm::StringRef deviceLibrary,
             Diagnostics &diagnostics);
 
 /// Removes what is particular to the host, inlines, and drops dead code. Afterwards the only calls

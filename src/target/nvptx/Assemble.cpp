@@ -39,8 +39,6 @@ public:
     log = *stem + ".log";
     const std::string architecture = "--gpu-name=sm_" + utostr(assembly.capability);
     SmallVector<StringRef> command{options.toolkit->ptxas, architecture, input, "-o", output};
-    if (!options.contract)
-      command.push_back("--fmad=false");
     if (options.lineInfo)
       command.push_back("--generate-line-info");
     if (options.ptxInfo)

@@ -50,9 +50,10 @@ constexpr std::size_t longestBlock = 4000;
 constexpr StringLiteral beforeMaths =
     "function(instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm))";
 
-std::unique_ptr<TargetMachine> machineFor(unsigned level, const GpuOptions &options) {
+/// Unless all may `contract`, LLVM fuses only instructions that allow it, and ptxas fuses none.
+std::unique_ptr<TargetMachine> machineFor(unsigned level, bool contract = true) {
   TargetOptions settings;
-  settings.AllowFPOpFusion = options.contract ? FPOpFusion::Fast : FPOpFusion::Strict;
+  settings.AllowFPOpFusion = contract ? FPOpFusion::Fast : FPOpFusion::Strict;
   return createMachine("nvptx64-nvidia-cuda", "sm_" + utostr(level),
                        level < clusterLevel ? ptxVersion : clusterPtxVersion, settings,
                        CodeGenOptLevel::Aggressive);
@@ -106,11 +107,13 @@ SmallString<0> relabelled(StringRef ptx, unsigned from, unsigned to) {
   return {before, "\n.target sm_", utostr(to), after};
 }
 
-std::vector<unsigned> chosenCapabilities(const GpuOptions &options) {
+std::vector<unsigned> chosenCapabilities(const DeviceProgram &program, const GpuOptions &options) {
   std::vector<unsigned> chosen =
       options.capabilities.empty() ? presentCapabilities() : options.capabilities;
   if (chosen.empty())
     chosen = {80, 90};
+  for (const DeviceKernel &kernel : program.kernels)
+    append_range(chosen, kernel.compiledWith.capabilities);
   sort(chosen);
   chosen.erase(unique(chosen), chosen.end());
   return chosen;
@@ -200,7 +203,7 @@ SmallString<0> extract(const Module &module, ArrayRef<GlobalValue *> kernels) {
 }
 
 bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostics) {
-  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back(), options);
+  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back());
   runPipeline(module, beforeMaths, machine.get());
   if (!nvptx::linkMaths(module, options, diagnostics))
     return false;
@@ -225,6 +228,7 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
     return function.getCallingConv() == CallingConv::PTX_Kernel &&
            !isLeftToDriver(function, options);
   });
+  const bool contract = commonArithmeticOf(*module).contract;
   if (!optimise(*module, options, diagnostics))
     return {};
 
@@ -238,7 +242,7 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
       nvptx::lowerProducts(*copy, level);
       cutLongBlocks(*copy, longestBlock);
       ptx[level] = withQuotesInOctal(
-          generateCode(*copy, *machineFor(level, options), CodeGenFileType::AssemblyFile));
+          generateCode(*copy, *machineFor(level, contract), CodeGenFileType::AssemblyFile));
     }
     return ptx[level];
   };
@@ -275,10 +279,8 @@ void compileParts(MutableArrayRef<Part> parts, const Request &request) {
   const GpuOptions &options = request.options;
   const nvptx::Cache cache(
       *options.toolkit,
-      formatv("{0} {1} {2} {3} {4} {5}",
-              make_range(request.capabilities.begin(), request.capabilities.end()),
-              request.oldestLevel, options.fastMath, options.contract, options.flushToZero,
-              options.lineInfo)
+      formatv("{0} {1} {2}", make_range(request.capabilities.begin(), request.capabilities.end()),
+              request.oldestLevel, options.lineInfo)
           .str());
   DefaultThreadPool threads;
   for (Part &part : parts) {
@@ -310,7 +312,7 @@ bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vecto
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back(), options);
+  const std::unique_ptr<TargetMachine> machine = machineFor(ptxLevels.back());
   const std::unique_ptr<Module> module = CloneModule(*program.module);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
@@ -319,7 +321,7 @@ bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vecto
   std::vector<Part> parts;
   for (const SmallVector<GlobalValue *> &kernels : divide(program, *module, options))
     parts.push_back({extract(*module, kernels), {}, {}});
-  compileParts(parts, {options, chosenCapabilities(options), oldestLevel(*module)});
+  compileParts(parts, {options, chosenCapabilities(program, options), oldestLevel(*module)});
   for (const auto [index, part] : enumerate(parts)) {
     if (!part.errors.empty()) {
       diagnostics.error({}, "the kernels could not be compiled for the GPU\n" +

@@ -27,12 +27,18 @@ bool needsLibrary(Intrinsic::ID id) {
                       id);
 }
 
+/// A call with no result, as of sincosf, cannot carry flags of its own.
+bool isVoidCallUnderFastMath(const Instruction &instruction) {
+  return isa<CallInst>(instruction) && instruction.getType()->isVoidTy() &&
+         deviceFlagsOf(*instruction.getFunction()).value_or(DeviceFlags()).fastMath;
+}
+
 class MathsLowering {
 public:
-  MathsLowering(Instruction &instruction, const GpuOptions &options)
+  explicit MathsLowering(Instruction &instruction)
       : instruction(instruction), builder(&instruction),
-        isFast(options.fastMath ||
-               (isa<FPMathOperator>(instruction) && instruction.hasApproxFunc())) {}
+        isFast(isa<FPMathOperator>(instruction) ? instruction.hasApproxFunc()
+                                                : isVoidCallUnderFastMath(instruction)) {}
 
   /// What replaces the instruction, or null to keep it.
   Value *lower() {
@@ -133,16 +139,17 @@ private:
 };
 
 /// libdevice asks how it is being compiled. The answers must suit every card.
-void answerQuestions(Module &module, const GpuOptions &options) {
+void answerQuestions(Module &module) {
+  const DeviceFlags arithmetic = commonArithmeticOf(module);
   for (const StringRef name : {"__nvvm_reflect", "llvm.nvvm.reflect"}) {
     for (CallInst *call : callsTo(module, name)) {
       StringRef question;
       getConstantStringInfo(call->getArgOperand(0)->stripPointerCasts(), question);
       std::uint64_t answer = 0;
       if (question == "__CUDA_FTZ")
-        answer = options.flushToZero || options.fastMath;
+        answer = arithmetic.flushes();
       else if (question == "__CUDA_PREC_SQRT" || question == "__CUDA_PREC_DIV")
-        answer = !options.fastMath;
+        answer = !arithmetic.fastMath;
       else if (question == "__CUDA_ARCH")
         answer = 350;
       replaceInstruction(*call, int64Constant(module, answer));
@@ -156,7 +163,7 @@ bool linkMaths(Module &module, const GpuOptions &options, Diagnostics &diagnosti
   bool isNeeded = false;
   for (Function &function : module) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-      if (Value *replacement = MathsLowering(instruction, options).lower()) {
+      if (Value *replacement = MathsLowering(instruction).lower()) {
         replaceInstruction(instruction, replacement);
         isNeeded = true;
       }
@@ -181,7 +188,7 @@ bool linkMaths(Module &module, const GpuOptions &options, Diagnostics &diagnosti
   };
   if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, internalise))
     return false;
-  answerQuestions(module, options);
+  answerQuestions(module);
   return true;
 }
 

@@ -257,31 +257,31 @@ void lowerAtomic(Instruction &instruction) {
                        IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}));
 }
 
-void setArithmetic(Instruction &instruction, const GpuOptions &options) {
-  FastMathFlags flags = instruction.getFastMathFlags();
-  flags.setAllowContract(options.contract);
-  if (options.fastMath) {
-    flags.setApproxFunc();
-    flags.setAllowReciprocal();
-    flags.setNoSignedZeros();
-  }
-  instruction.copyFastMathFlags(flags);
-}
-
-void retargetFunction(Function &function, const GpuOptions &options) {
+void retargetFunction(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    if (isa<FPMathOperator>(instruction))
-      setArithmetic(instruction, options);
     if (auto *call = dyn_cast<CallInst>(&instruction);
         call && call->getIntrinsicID() == Intrinsic::prefetch)
       call->eraseFromParent();
     else if (instruction.isAtomic())
       lowerAtomic(instruction);
   }
-  if (options.flushToZero || options.fastMath)
+  if (const std::optional<DeviceFlags> flags = deviceFlagsOf(function); flags && flags->flushes())
     function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
   if (function.hasLocalLinkage())
     function.setName("gw_" + function.getName());
+}
+
+/// Given a limit, ptxas no longer sees to it that the kernel's largest block fits a multiprocessor.
+/// That has four banks of registers, each for whole warps, which take them eight to a thread.
+unsigned registerLimitOf(const DeviceKernel &kernel) {
+  constexpr unsigned banks = 4, registersInBank = 16384, granule = 8, mostInThread = 255;
+  const unsigned asked = std::min(kernel.compiledWith.maxRegisters, mostInThread);
+  if (!kernel.source.maxThreads)
+    return asked;
+  const unsigned warps = divideCeil(kernel.source.maxThreads, unsigned{GW_WARP_SIZE}) *
+                         std::max(kernel.blocks.perMultiprocessor, 1U);
+  const unsigned threadsInBank = divideCeil(warps, banks) * GW_WARP_SIZE;
+  return std::min(asked, std::max(registersInBank / threadsInBank / granule, 1U) * granule);
 }
 
 /// The table goes to constant memory, which every thread reads at the cost of a register.
@@ -345,7 +345,7 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
   moveSlots(module);
   for (Function &function : module)
     if (!function.isDeclaration())
-      retargetFunction(function, options);
+      retargetFunction(function);
   for (const DeviceKernel &kernel : program.kernels) {
     Function &function = *module.getFunction(kernel.name);
     function.setCallingConv(CallingConv::PTX_Kernel);
@@ -357,8 +357,13 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
       function.addFnAttr(
           "nvvm.cluster_dim",
           join(map_range(kernel.blocks.cluster, [](unsigned n) { return utostr(n); }), ","));
-    if (options.maxRegisters)
-      function.addFnAttr("nvvm.maxnreg", utostr(options.maxRegisters));
+    if (kernel.compiledWith.maxRegisters)
+      function.addFnAttr("nvvm.maxnreg", utostr(registerLimitOf(kernel)));
+    // The device library allows contraction, since it does not know its callers.
+    if (!kernel.compiledWith.contract)
+      for (const auto &[reached, cause] : reachedFrom(&function))
+        if (auto *callee = dyn_cast<Function>(reached))
+          allowContraction(*callee, false);
   }
 }
 

@@ -14,15 +14,19 @@ namespace {
 
 using Place = Signature::Place;
 
-Signature::Passing passingOf(Type type) {
+/// Programs declare a C pointer by value on one side and an array on the other, which works.
+Signature::Passing passingOf(Type type, func::FuncOp procedure) {
   if (hlfir::isBoxAddressOrValueType(type))
     return Signature::Passing::Descriptor;
-  return fir::isa_trivial(type) ? Signature::Passing::Value : Signature::Passing::Address;
+  return fir::isa_trivial(type) && !(type.isInteger(64) && fir::hasBindcAttr(procedure))
+             ? Signature::Passing::Value
+             : Signature::Passing::Address;
 }
 
 bool isExternal(func::FuncOp function) {
   return fir::NameUniquer::isExternalFacingUniquedName(
-      fir::NameUniquer::deconstruct(function.getName()));
+             fir::NameUniquer::deconstruct(function.getName())) ||
+         fir::hasBindcAttr(function);
 }
 
 Signature signatureOf(const Unit &unit, func::FuncOp function) {
@@ -38,7 +42,8 @@ Signature signatureOf(const Unit &unit, func::FuncOp function) {
                           (kindOf(function) == Host || signature.isLaunch) &&
                           !fir::isa_trivial(type);
     signature.arguments.push_back({name ? name.str() : "number " + std::to_string(index + 1),
-                                   passingOf(type), onDevice ? Place::Device : Place::Unknown});
+                                   passingOf(type, function),
+                                   onDevice ? Place::Device : Place::Unknown});
   }
   return signature;
 }
@@ -80,11 +85,11 @@ public:
 
   void run() {
     for (auto function : unit.module.getOps<func::FuncOp>()) {
-      if (unit.cuda && isExternal(function) && !function.isDeclaration())
+      if (isExternal(function) && !function.isDeclaration())
         recorded.push_back(signatureOf(unit, function));
-      if (kindOf(function) != cuf::ProcAttribute::Host)
-        continue;
       function.walk([&](Operation *op) {
+        if (kindOf(function) != cuf::ProcAttribute::Host)
+          translated.insert(op);
         auto launch = dyn_cast<cuf::KernelLaunchOp>(op);
         if (launch && !launch.getCalleeAttr())
           unit.diagnostics.unsupported(unit.locate(op->getLoc()),
@@ -93,6 +98,8 @@ public:
           check(op, launch.getCallee(), launch.getArgs());
         else if (auto call = dyn_cast<fir::CallOp>(op); call && call.getCallee())
           check(op, *call.getCallee(), call.getArgs());
+        else if (auto address = dyn_cast<fir::AddrOfOp>(op))
+          checkPassed(address);
       });
     }
     if (!recorded.empty())
@@ -100,6 +107,21 @@ public:
   }
 
 private:
+  /// A procedure that is passed on, or pointed to, will be called as its interface here says.
+  void checkPassed(fir::AddrOfOp address) {
+    auto callee = symbols.lookupSymbolIn<func::FuncOp>(unit.module, address.getSymbol());
+    if (!callee || !callee.isDeclaration() || !isExternal(callee) ||
+        llvm::none_of(callee.getArgumentTypes(), hlfir::isBoxAddressOrValueType))
+      return;
+    Signature call = signatureOf(unit, callee);
+    call.isCall = true;
+    call.location = unit.locate(address.getLoc());
+    for (Signature::Argument &argument : call.arguments)
+      argument.name.clear();
+    if (forms.insert(call.symbol).second)
+      recorded.push_back(call);
+  }
+
   void check(Operation *op, SymbolRefAttr name, ValueRange arguments) {
     auto callee = symbols.lookupSymbolIn<func::FuncOp>(unit.module, name);
     const bool isLaunch = isa<cuf::KernelLaunchOp>(op);
@@ -113,7 +135,7 @@ private:
       hlfir::DeclareOp root = declarationOf(variable);
       const bool onHost = !translated.contains(op) && isSurelyOnHost(unit, variable);
       call.arguments.push_back({root ? plainName(root.getUniqName()) : "",
-                                passingOf(argument.getType()),
+                                passingOf(argument.getType(), callee),
                                 onHost ? Place::Host : Place::Unknown});
       form += {static_cast<char>(call.arguments.back().passing), onHost ? 'h' : '?'};
     }

@@ -1,4 +1,5 @@
 // Converts, with a warning, the operands of the wrong type that the vendor's compiler takes.
+#include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
@@ -35,6 +36,12 @@ public:
     Expr &value = condition.thing.thing.value();
     if (!is(typeOf(value), TypeCategory::Integer))
       return;
+    if (dialect.unixLogical) {
+      const CharBlock place = value.source;
+      value = Expr{Expr::NE{std::move(value), integerLiteral("0", place)}};
+      value.source = place;
+      return;
+    }
     currentSource->warning(value.source,
                            "'" + value.source.ToString() +
                                "' is an integer, and is taken as true when it is odd, as by the "

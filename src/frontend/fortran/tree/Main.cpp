@@ -8,14 +8,20 @@
 //     -fcheck-subscripts      check subscripts against their bounds
 //     -fmanaged-heap          take whatever is allocated for managed data
 //     -flist-inputs=FILE      write there the path of each file that is read, ended by a zero
+//     -fno-automatic          save local variables, except those of device code
+//     -funix-logical          take any integer but zero for true
 //     -fstdpar                make each DO CONCURRENT a compute construct
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
+#include "frontend/fortran/ir/ByteOrder.h"
+#include "frontend/fortran/ir/Globals.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/tree/CudaForms.h"
+#include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/DirectiveLines.h"
 #include "frontend/fortran/tree/Extensions.h"
 #include "frontend/fortran/tree/Hooks.h"
+#include "frontend/fortran/tree/SavedLocals.h"
 
 #include <flang/Frontend/CompilerInstance.h>
 #include <flang/Frontend/FrontendActions.h>
@@ -84,6 +90,10 @@ private:
     llvmCtx = std::make_unique<llvm::LLVMContext>();
     mlirCtx = createContext();
 
+    std::map<std::string, std::string> savers;
+    if (dialect.savesLocals)
+      savers =
+          saveLocals(compiler.getParsing().parseTree().value(), compiler.getSemanticsContext());
     lower(unit);
     if (diagnostics.errorCount() || compiler.getDiagnostics().hasErrorOccurred() ||
         !lowerToFir(unit, std::getenv("GANGWAY_DUMP_MLIR") != nullptr))
@@ -91,12 +101,17 @@ private:
     // A second version of a loop would repeat its markers.
     if (!unit.findMarkers().empty())
       invocation.getCodeGenOpts().LoopVersioning = 0;
+    const Globals globals(unit, savers);
     generateLLVMIR();
     if (!llvmModule || compiler.getDiagnostics().hasErrorOccurred())
       return;
     llvmModule->setTargetTriple(compiler.getTargetMachine().getTargetTriple());
     llvmModule->setDataLayout(compiler.getTargetMachine().createDataLayout());
     llvmModule->setSourceFileName(getCurrentFile());
+    globals.annotate(*llvmModule);
+    for (const auto &[variable, value] : invocation.getFrontendOpts().envDefaults)
+      if (variable == "FORT_CONVERT")
+        openWithByteOrder(*llvmModule, value);
     finishModule(unit, *llvmModule);
     if (diagnostics.errorCount() == 0)
       write();
@@ -179,6 +194,10 @@ bool takeFlag(llvm::StringRef flag, Options &options) {
     options.managedHeap = true;
   else if (flag == "-fstdpar")
     options.offloadsConcurrent = true;
+  else if (flag == "-fno-automatic")
+    dialect.savesLocals = true;
+  else if (flag == "-funix-logical")
+    dialect.unixLogical = true;
   else
     return flag == "-fopenacc-device=nvidia";
   return true;

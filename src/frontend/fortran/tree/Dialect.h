@@ -1,0 +1,13 @@
+// The flags that change what a source means, and that only the parse tree's passes need.
+#pragma once
+
+namespace gangway::fortran {
+
+struct Dialect {
+  bool savesLocals = false; ///< -Msave.
+  bool unixLogical = false; ///< -Munixlogical: an integer is true unless it is zero.
+};
+/// The hooks in Flang's libraries cannot be passed it.
+inline Dialect dialect;
+
+} // namespace gangway::fortran

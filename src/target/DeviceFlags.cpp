@@ -1,0 +1,112 @@
+#include "target/DeviceFlags.h"
+
+#include "target/Reach.h"
+#include "target/Records.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <array>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr std::array<std::pair<StringRef, bool DeviceFlags::*>, 6> switches{{
+    {"fma", &DeviceFlags::contract},
+    {"fastmath", &DeviceFlags::fastMath},
+    {"flushz", &DeviceFlags::flushToZero},
+    {"lineinfo", &DeviceFlags::lineInfo},
+    {"check", &DeviceFlags::check},
+    {"autocompare", &DeviceFlags::compare},
+}};
+
+/// Spelt as after `-gpu=`.
+std::string encode(const DeviceFlags &flags) {
+  std::string text = "maxregcount:" + utostr(flags.maxRegisters);
+  for (const auto &[name, member] : switches)
+    if (flags.*member)
+      text += "," + name.str();
+  for (const unsigned capability : flags.capabilities)
+    text += ",cc" + utostr(capability);
+  return text;
+}
+
+DeviceFlags decode(StringRef text) {
+  DeviceFlags flags;
+  for (const auto &[name, member] : switches)
+    flags.*member = is_contained(split(text, ','), name);
+  for (StringRef word : split(text, ','))
+    if (word.consume_front("maxregcount:"))
+      to_integer(word, flags.maxRegisters);
+    else if (word.consume_front("cc"))
+      to_integer(word, flags.capabilities.emplace_back());
+  return flags;
+}
+
+void allowApproximation(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (isa<FPMathOperator>(instruction)) {
+      instruction.setHasApproxFunc(true);
+      instruction.setHasAllowReciprocal(true);
+      instruction.setHasNoSignedZeros(true);
+    }
+}
+
+} // namespace
+
+void noteDeviceFlags(Module &module, const DeviceFlags &flags) {
+  module.addModuleFlag(Module::Warning, deviceFlagsKey,
+                       MDString::get(module.getContext(), encode(flags)));
+}
+
+void applyDeviceFlags(Module &stored) {
+  const auto *noted = cast_or_null<MDString>(stored.getModuleFlag(deviceFlagsKey));
+  const DeviceFlags flags = noted ? decode(noted->getString()) : DeviceFlags();
+  const std::string text = encode(flags);
+  for (Function &function : stored) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr(deviceFlagsKey, text);
+    allowContraction(function, flags.contract);
+    if (flags.fastMath)
+      allowApproximation(function);
+  }
+  // The tensor cores fuse each multiplication with its addition.
+  if (!flags.contract)
+    for (CallInst *call : callsTo(stored, "gw_simt_can_multiply"))
+      replaceInstruction(*call, int64Constant(stored, 0));
+}
+
+std::optional<DeviceFlags> deviceFlagsOf(const Function &function) {
+  if (!function.hasFnAttribute(deviceFlagsKey))
+    return std::nullopt;
+  return decode(function.getFnAttribute(deviceFlagsKey).getValueAsString());
+}
+
+DeviceFlags commonArithmeticOf(const Module &module) {
+  DeviceFlags common{.fastMath = true, .flushToZero = true};
+  for (const Function &function : module) {
+    if (const std::optional<DeviceFlags> flags = deviceFlagsOf(function)) {
+      common.contract &= flags->contract;
+      common.fastMath &= flags->fastMath;
+      common.flushToZero &= flags->flushes();
+    }
+    // A routine that was inlined has left its flags on its instructions alone.
+    for (const Instruction &instruction : instructions(function))
+      if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+                       instruction.getOpcode()))
+        common.contract &= instruction.hasAllowContract();
+  }
+  return common;
+}
+
+void allowContraction(Function &function, bool isAllowed) {
+  for (Instruction &instruction : instructions(function))
+    if (isa<FPMathOperator>(instruction))
+      instruction.setHasAllowContract(isAllowed);
+}
+
+} // namespace gangway
