@@ -79,6 +79,12 @@ bool liesIn(const Interval &interval, std::vector<Interval> written) {
 
 } // namespace
 
+std::optional<std::pair<Polynomial, Polynomial>> extentOf(Facts &facts, const Access &access,
+                                                          const CountedLoop *scope) {
+  const std::optional<Interval> interval = intervalOf(facts, access, scope);
+  return interval ? std::optional(std::pair(interval->begin, interval->end)) : std::nullopt;
+}
+
 bool alwaysHappens(const Nest &nest, const Access &access, const CountedLoop *scope) {
   for (const CountedLoop *loop = access.loop; loop != scope; loop = loop->parent)
     if (!loop->unconditional)

@@ -10,6 +10,10 @@ namespace gangway {
 bool isCovered(Facts &facts, const Access &access, llvm::ArrayRef<const Access *> writes,
                const CountedLoop *scope, std::uint64_t bytes);
 
+/// The first and the limit of the offsets that `access` touches in one iteration of `scope`.
+std::optional<std::pair<Polynomial, Polynomial>> extentOf(Facts &facts, const Access &access,
+                                                          const CountedLoop *scope);
+
 /// Whether `access` happens for all values of the counters inside `scope`.
 bool alwaysHappens(const Nest &nest, const Access &access, const CountedLoop *scope);
 

@@ -69,8 +69,10 @@ unsigned lineOfUse(const PHINode &phi, const CountedLoop &loop, bool inside) {
   return loop.location.line;
 }
 
-bool judgeScalars(const CountedLoop &loop, bool declared, Verdict &verdict) {
+bool judgeScalars(const Facts &facts, const CountedLoop &loop, Verdict &verdict) {
   for (const Carried &carried : verdict.carried) {
+    const bool declared =
+        facts.nest.isDeclaredIndependent(loop) && !facts.races(loop, variableName(*carried.phi));
     if (hasTag(carried.phi, tags::forwarded) && !carried.exact) {
       const auto *value = dyn_cast<Instruction>(loop.next(carried.phi));
       explainArray(variableName(*carried.phi), value ? locationOf(*value).line : loop.location.line,
@@ -120,8 +122,7 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   if (facts.nest.region.directive().kind == Directive::Kind::Serial ||
       (loop.directive && loop.directive->clauses.order == LoopClauses::Order::Seq))
     return verdict;
-  const bool declared = facts.nest.isDeclaredIndependent(loop);
-  if (!judgeScalars(loop, declared, verdict))
+  if (!judgeScalars(facts, loop, verdict))
     return verdict;
 
   const std::vector<const Access *> accesses = sharedAccesses(facts, loop);
@@ -133,9 +134,8 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
       return verdict;
     }
   const Iterations different{loop, Iterations::Order::Different};
-  if (const auto found = declared
-                             ? std::nullopt
-                             : findDependence(facts, accesses, different, assume, verdict.tests)) {
+  if (const auto found =
+          findDependence(facts, inDoubt(facts, loop, accesses), different, assume, verdict.tests)) {
     const auto [write, other] = *found;
     explain(*write, *other, areLinear(facts, *write, *other, loop, assume), verdict);
     return verdict;
@@ -149,6 +149,13 @@ std::vector<const Access *> sharedAccesses(const Facts &facts, const CountedLoop
   erase_if(accesses, [&](const Access *access) {
     return access->object->kind == Object::Kind::Private && loop.encloses(access->object->scope);
   });
+  return accesses;
+}
+
+std::vector<const Access *> inDoubt(const Facts &facts, const CountedLoop &loop,
+                                    std::vector<const Access *> accesses) {
+  if (facts.nest.isDeclaredIndependent(loop))
+    erase_if(accesses, [&](const Access *each) { return !facts.races(loop, each->object->name); });
   return accesses;
 }
 

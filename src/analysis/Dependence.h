@@ -12,12 +12,18 @@ struct Verdict {
   Tests tests;        ///< What the verdict rests on. Only under Assume::Disjoint.
   std::string reason; ///< Why it is not parallel, unless that was asked for.
   std::string advice;
+  /// Each gang carries values of its own through its share of the iterations, in their order.
+  bool perGang = false;
 };
 
 Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume);
 
 /// The accesses in `loop` to memory that its iterations share.
 std::vector<const Access *> sharedAccesses(const Facts &facts, const CountedLoop &loop);
+
+/// Those of `accesses` for which the user's directive on `loop` does not vouch.
+std::vector<const Access *> inDoubt(const Facts &facts, const CountedLoop &loop,
+                                    std::vector<const Access *> accesses);
 
 /// Two of `accesses` that may meet, the first of them a write. If there are none, what that rests
 /// on is added to `tests`.

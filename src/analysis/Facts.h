@@ -14,6 +14,21 @@ struct Facts {
   Polynomials polynomials;
   Memory memory;
   HostValues host;
+
+  /// Where the user's word is disproved: the arrays on which a directive's loop races, by name.
+  /// Rewritten versions of the nest keep these.
+  std::map<std::pair<const LoopDirective *, unsigned>, std::set<std::string>> racing;
+  /// Whether the gangs of a `parallel` construct race, so that it gets its serial meaning.
+  bool gangsRace = false;
+
+  [[nodiscard]] bool races(const CountedLoop &loop, const std::string &name) const {
+    const auto found = racing.find({loop.directive, loop.place});
+    return found != racing.end() && found->second.contains(name);
+  }
+  /// Whether `loop` is declared independent, and nothing disproves that.
+  [[nodiscard]] bool isTrusted(const CountedLoop &loop) const {
+    return nest.isDeclaredIndependent(loop) && !racing.contains({loop.directive, loop.place});
+  }
 };
 
 } // namespace gangway

@@ -131,10 +131,15 @@ void addTests(Tests &tests, ArrayRef<System> more) {
       tests.push_back(test);
 }
 
+bool Meetings::isSameInBoth(const Value *value) const {
+  return iterations.secondLoop ? !facts.nest.mayRepeat(value)
+                               : facts.memory.isInvariant(value, iterations.scope, assume);
+}
+
 Polynomial Meetings::inOtherIteration(const Polynomial &value) {
   return value.map([&](const Atom &atom) {
     const auto [place, isNew] = twins.try_emplace(atom, atom);
-    if (isNew && (!atom.value || !facts.memory.isInvariant(atom.value, iterations.scope, assume)))
+    if (isNew && (!atom.value || !isSameInBoth(atom.value)))
       place->second = Polynomial(Atom{atom.order | Atom::twin, atom.value});
     return place->second;
   });
@@ -149,7 +154,7 @@ bool Meetings::areApart(const Access &first, const Access &second) {
                          first.offset == second.offset && first.bytes == second.bytes;
   std::optional<Polynomial> distance;
   if (first.object == second.object && first.offset && second.offset &&
-      facts.memory.isInvariant(first.object->root, iterations.scope, assume)) {
+      isSameInBoth(first.object->root)) {
     distance = *first.offset - inOtherIteration(*second.offset);
     question.distance = distance->terms();
     question.bytes = {first.bytes, second.bytes};
@@ -176,7 +181,8 @@ bool Meetings::decide(const Access &first, const Access &second,
   domain.add(domainFor(first));
 
   const Polynomial counter = facts.polynomials.of(iterations.loop.counter);
-  const Polynomial later = inOtherIteration(counter) - counter;
+  const CountedLoop &secondLoop = iterations.secondLoop ? *iterations.secondLoop : iterations.loop;
+  const Polynomial later = inOtherIteration(facts.polynomials.of(secondLoop.counter)) - counter;
   if (iterations.order == Order::Earlier || (iterations.order == Order::Different && isSymmetric))
     domain.atLeastZero.push_back(later - Polynomial(1));
   else if (iterations.order == Order::Different)

@@ -25,6 +25,8 @@ struct Iterations {
   /// How the first access's iteration of `loop` stands to the second's.
   Order order = Order::Any;
   const CountedLoop &loop = scope;
+  /// If not null, the executions are anywhere in the region, and the second's loop is this one.
+  const CountedLoop *secondLoop = nullptr;
 };
 
 /// Under Assume::Disjoint an answer may rest on tests, which are added to `tests` if a typical run
@@ -50,6 +52,7 @@ private:
     auto operator<=>(const Question &) const = default;
   };
 
+  [[nodiscard]] bool isSameInBoth(const llvm::Value *value) const;
   /// What may differ between the two executions gets a second atom.
   Polynomial inOtherIteration(const Polynomial &value);
   bool decide(const Access &first, const Access &second, const std::optional<Polynomial> &distance,

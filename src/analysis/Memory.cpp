@@ -252,6 +252,11 @@ void Memory::findScope(Object &object) const {
   while (loop && hasTag(variable, tags::gangPrivate) &&
          loop->cycle->getLoopDepth() > loop->place + 1)
     loop = loop->parent;
+  // With a known schedule, a gang may keep it from one of its iterations to the next.
+  if (loop && hasTag(variable, tags::gangPrivate) && loop->chunk &&
+      !nest.region.directive().numGangs.empty() && !loop->directive->clauses.worker &&
+      !loop->directive->clauses.vector)
+    return;
   const auto iterationsMeet = [&](const CountedLoop &each) {
     return any_of(accesses, [&](const Access &access) {
       return access.object == &object && access.writes &&

@@ -1,4 +1,8 @@
-// Finds races in loops that the user has declared independent.
+// Proves races among iterations that the user has declared independent, and among gangs.
+//
+// A few iterations of each loop are executed symbolically, in serial order. Two of their accesses
+// race if they have the same address whatever the inputs, and if one happens whenever the other
+// does. Atomics, stores of one value and addresses or conditions that depend on data prove nothing.
 #pragma once
 
 #include "analysis/Facts.h"
@@ -6,10 +10,13 @@
 namespace gangway {
 
 struct Race {
-  const Access *write, *read;
+  /// The loop whose iterations race. Null where the gangs of a `parallel` construct do, from one
+  /// loop or statement to another.
+  const CountedLoop *loop;
+  const Access *write, *other;
 };
 
-/// Two accesses that meet in the first few iterations of `loop`, whatever the data.
-std::optional<Race> findRace(Facts &facts, const CountedLoop &loop);
+/// Returns at most one for each loop and array, and notes them in `facts`.
+std::vector<Race> findRaces(Facts &facts);
 
 } // namespace gangway

@@ -15,6 +15,7 @@
 #include "nest/Operations.h"
 #include "nest/Raise.h"
 #include "plan/Report.h"
+#include "plan/Warnings.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/Module.h>
@@ -247,7 +248,7 @@ private:
       });
       PlannedRegion usual;
       planRegion(region, byDefault, diagnostics, usual);
-      warnAboutLoops(usual.versions->original(), diagnostics);
+      warnAboutLoops(usual.versions->original(), usual.plan, diagnostics);
       report.addRegion(usual.facts(), usual.plan, usual.implicit);
       report.addRepeatedCopies(region, usual.implicit, diagnostics);
 

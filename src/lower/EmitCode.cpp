@@ -193,6 +193,14 @@ void Emitter::emitInstruction(Instruction &original, Copy &copy, Axes team) {
   }
   locate(original);
   shown.follow(original, [&](Value *value) { return copy.values.lookup(value); });
+  // Each gang has a last iteration of its own.
+  if (hasTag(&original, tags::lastIteration) && any_of(variant.verdicts, [&](const auto &each) {
+        return each.second.perGang &&
+               cast<User>(original.getOperand(0))->getOperand(0) == each.first->counter;
+      })) {
+    copy.values[&original] = builder.getTrue();
+    return;
+  }
   if (Value *extremum = emitExtremum(original, copy)) {
     copy.values[&original] = extremum;
     return;

@@ -31,6 +31,35 @@ Value *Emitter::tripsOf(const CountedLoop &loop, const Copy &copy) {
                                                                               : copy[loop.trips];
 }
 
+/// Computes before `loop` a value that does not vary in it.
+Value *Emitter::emitAhead(Value *value, const CountedLoop &loop, Copy &copy) {
+  if (!loop.defines(value) || copy.given.contains(value))
+    return copy[value];
+  auto &instruction = *cast<Instruction>(value);
+  for (Value *operand : instruction.operand_values())
+    emitAhead(operand, loop, copy);
+  Value *made = clone(instruction, copy);
+  return copy.given[value] = copy.values[value] = made;
+}
+
+/// Of `loop` and those fused with it. An inner bound is loaded only if its loop is reached.
+Value *Emitter::iterationsOf(const CountedLoop &loop, const Copy &copy) {
+  Value *zero = builder.getInt64(0);
+  Value *count = fusedTrips[&loop] = tripsOf(loop, copy);
+  for (const CountedLoop *inner : schedule.of(loop).fused) {
+    Copy ahead = copy;
+    const auto find = [&] { return Values{emitAhead(inner->trips, loop, ahead)}; };
+    const Values trips = loop.defines(inner->trips)
+                             ? emitIf(builder, builder.CreateICmpSGT(count, zero), find,
+                                      [&] { return Values{zero}; })
+                             : find();
+    fusedTrips[inner] = trips[0];
+    count =
+        builder.CreateMul(count, builder.CreateBinaryIntrinsic(Intrinsic::smax, trips[0], zero));
+  }
+  return count;
+}
+
 void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   if (schedule.tiling && &loop == kernel.shared) {
     emitTiles(*schedule.tiling, *copies.front());
@@ -66,6 +95,8 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   Values after;
   if (placed.isFused)
     after = emitBody(loop, copies, team, start);
+  else if (placed.inChunks)
+    after = iterateInChunks(loop, copies, inside, start);
   else if (&loop == kernel.shared && canRunOnce())
     after = iterateOnceIfCovered(loop, copies, inside, start);
   else if (placed.simd || placed.strip)
@@ -142,14 +173,9 @@ Values Emitter::iterate(const CountedLoop &loop, Copies copies, Axes team, const
     return iterateInterleaved(loop, copies, team, carried);
   if (copies.size() > 1 && placed.spread.empty() && isShort(facts, loop))
     return writeOut(loop, copies, team, carried);
-  Steps steps{builder.getInt64(0), tripsOf(loop, *copies.front()), builder.getInt64(1)};
-  const auto atLeastZero = [&](Value *trips) {
-    return builder.CreateBinaryIntrinsic(Intrinsic::smax, trips, builder.getInt64(0));
-  };
-  for (const CountedLoop *inner : placed.fused)
-    steps.end = builder.CreateMul(steps.end, atLeastZero((*copies.front())[inner->trips]));
+  Steps steps{builder.getInt64(0), iterationsOf(loop, *copies.front()), builder.getInt64(1)};
   if (!placed.spread.empty() && onCpu) {
-    Value *all = atLeastZero(steps.end);
+    Value *all = builder.CreateBinaryIntrinsic(Intrinsic::smax, steps.end, builder.getInt64(0));
     Value *gang = threads.index(placed.spread);
     Value *gangs = threads.size(placed.spread);
     steps.first = builder.CreateUDiv(builder.CreateMul(all, gang), gangs);
@@ -320,15 +346,22 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes team,
 
 Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team, Value *index,
                               const Values &carried) {
-  for (const CountedLoop *inner : reverse(schedule.of(loop).fused)) {
-    Value *trips = (*copies.front())[inner->trips];
+  const LoopSchedule &placed = schedule.of(loop);
+  std::vector<const CountedLoop *> order{&loop};
+  append_range(order, placed.fused);
+  if (placed.fastest) {
+    erase(order, placed.fastest);
+    order.push_back(placed.fastest);
+  }
+  for (const CountedLoop *inner : reverse(drop_begin(order))) {
+    Value *trips = fusedTrips.at(inner);
     Value *counter = builder.CreateURem(index, trips);
     index = builder.CreateUDiv(index, trips);
     for (Copy *copy : copies)
       copy->values[inner->counter] = counter;
   }
   for (Copy *copy : copies)
-    copy->values[loop.counter] = index;
+    copy->values[order.front()->counter] = index;
   return emitBody(loop, copies, team, carried);
 }
 

@@ -85,6 +85,15 @@ Value *HostEvaluator::read(const char *function, Value *place, Type *type) {
   return builder.CreateLoad(type, current);
 }
 
+Value *HostEvaluator::copyOf(const Capture &capture) {
+  if (!known.contains(&capture)) {
+    Value *copy = allocateBytes(builder, cast<ConstantInt>(capture.bytes)->getZExtValue());
+    construct.call("gw_member_value", nullptr, {baseOf(capture), capture.bytes, copy});
+    known[&capture] = copy;
+  }
+  return known[&capture];
+}
+
 Value *HostEvaluator::baseOf(const Capture &capture) {
   if (capture.isEmbedded)
     return offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent);
@@ -110,6 +119,9 @@ Value *HostEvaluator::of(const Input &input) {
          input.capture ? baseOf(*input.capture) : Constant::getNullValue(builder.getPtrTy())});
   if (input.kind == Input::Kind::Exists)
     return builder.CreateZExt(builder.CreateIsNotNull(input.capture->address), input.type);
+  if (input.capture->isReadAtOnce)
+    return builder.CreateFreeze(builder.CreateAlignedLoad(
+        input.type, offsetBy(builder, copyOf(*input.capture), input.offset), Align(1)));
   Value *place = storageOf(*input.capture, input.offset);
   if (input.capture->parent)
     return read("gw_member_value", place, input.type);

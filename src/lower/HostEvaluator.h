@@ -38,6 +38,8 @@ public:
 private:
   /// The least and greatest values.
   std::pair<llvm::Value *, llvm::Value *> rangeOf(const Bounded &value);
+  /// Host memory that holds what the device has of the capture's data, or else what the host has.
+  llvm::Value *copyOf(const Capture &capture);
   llvm::Value *read(const char *function, llvm::Value *place, llvm::Type *type);
 
   llvm::IRBuilderBase &builder;

@@ -1,5 +1,5 @@
 // The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
-// carries out the schedule, with EmitTiles.cpp, EmitStrips.cpp, EmitSimd.cpp and EmitExtrema.cpp.
+// carries out the schedule, with EmitChunks.cpp, EmitTiles.cpp, EmitStrips.cpp, EmitSimd.cpp and EmitExtrema.cpp.
 #pragma once
 
 #include "lower/AccessHints.h"
@@ -67,6 +67,9 @@ private:
 
   void emitLoop(const CountedLoop &loop, Copies copies, Axes team);
   llvm::Value *tripsOf(const CountedLoop &loop, const Copy &copy);
+  llvm::Value *emitAhead(llvm::Value *value, const CountedLoop &loop, Copy &copy);
+  llvm::Value *iterationsOf(const CountedLoop &loop, const Copy &copy);
+  Values iterateInChunks(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
   bool canRunOnce() const;
   Values iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes team,
                               const Values &carried);
@@ -116,6 +119,8 @@ private:
   llvm::DenseMap<const Object *, BlockTally> tallies; ///< While the shared loop is emitted.
   /// What is known of the version of the band that is being emitted.
   enum class Rounds : std::uint8_t { Any, One, Plain } rounds = Rounds::Any;
+  /// The trip counts of fused loops, as they were found before the first of them.
+  llvm::DenseMap<const CountedLoop *, llvm::Value *> fusedTrips;
   bool stackGrows = false;
   llvm::DenseMap<const llvm::Instruction *, const Carried *> reorderable;
   llvm::DenseMap<const llvm::Value *, llvm::Value *> firstValues; ///< Of the gang results.

@@ -1,5 +1,6 @@
 #include "lower/Members.h"
 
+#include "lower/LoadedBounds.h"
 #include "nest/Nest.h"
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
@@ -30,71 +31,12 @@ bool isLikelyAbsent(const Capture &capture) {
           isa<AllocaInst>(capture.address) || (argument && argument->hasByValAttr()));
 }
 
-/// Whether anything in the region might write what `load` reads, at `offset` in `parent`.
-bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
-               std::int64_t offset) {
-  const DataLayout &layout = load.getDataLayout();
-  const auto sizeOf = [&](Type *type) {
-    return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
-  };
-  const auto mayWriteAt = [&](const Value *address, Type *type) {
-    SmallVector<const Value *> roots;
-    getUnderlyingObjects(address, roots, nullptr, 0);
-    if (roots.size() != 1)
-      return !parent.variable.closure || any_of(roots, [&](const Value *each) {
-        return region.inputOf(each) && region.inputOf(each)->capture == &parent;
-      });
-    const Value *root = roots.front();
-    const Input *input = region.inputOf(root);
-    // A declared object is not the parent, unless that is itself reached by a pointer.
-    const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
-                                                   : input && input->capture != &parent &&
-                                                         input->capture->variable.noAlias;
-    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent))
-      return false;
-    std::int64_t at = 0;
-    if (type && input && input->capture == &parent &&
-        GetPointerBaseWithConstantOffset(address, at, layout) == root)
-      return at < offset + sizeOf(load.getType()) && offset < at + sizeOf(type);
-    // Some other array is not taken to hold a lambda's own members.
-    return (input && input->capture == &parent) ||
-           (!parent.variable.closure && (!type || type == load.getType()));
-  };
-  // The pointer may lead to a scalar that is being changed in a register.
-  if (parent.parent && any_of(region.captures, [&](const Capture &each) {
-        return each.inRegisters && each.isAssigned && each.mayBePresent &&
-               static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
-      }))
-    return true;
-  return any_of(instructions(*region.function), [&](const Instruction &each) {
-    if (const auto *call = dyn_cast<CallBase>(&each))
-      return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
-             any_of(call->args(), [&](const Use &argument) {
-               return argument->getType()->isPointerTy() &&
-                      !call->onlyReadsMemory(argument.getOperandNo()) &&
-                      mayWriteAt(argument, nullptr);
-             });
-    if (isa<StoreInst>(each))
-      return mayWriteAt(each.getOperand(1), each.getOperand(0)->getType());
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(each) &&
-           mayWriteAt(each.getOperand(0), each.getOperand(1)->getType());
-  });
-}
-
 Capture &memberOf(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
   for (Capture &each : region.captures)
-    if (each.parent == &parent && each.offsetInParent == offset && each.isEmbedded == isEmbedded)
+    if (each.parent == &parent && each.offsetInParent == offset && each.isEmbedded == isEmbedded &&
+        !each.isReadAtOnce)
       return each;
-  Capture &member = region.captures.emplace_back();
-  member.variable.name = parent.variable.name;
-  if (!parent.parent)
-    member.variable.name += isEmbedded ? ".<member>" : ".<pointer>";
-  member.variable.kind = Variable::Kind::Pointer;
-  member.address = parent.address;
-  member.parent = &parent;
-  member.offsetInParent = offset;
-  member.isEmbedded = isEmbedded;
-  return member;
+  return addMember(region, parent, offset, isEmbedded);
 }
 
 void liftLoads(Region &region) {
@@ -223,6 +165,69 @@ bool separateMembers(Region &region) {
 
 } // namespace
 
+bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
+               std::int64_t offset) {
+  const DataLayout &layout = load.getDataLayout();
+  const auto sizeOf = [&](Type *type) {
+    return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
+  };
+  const auto mayWriteAt = [&](const Value *address, Type *type) {
+    SmallVector<const Value *> roots;
+    getUnderlyingObjects(address, roots, nullptr, 0);
+    if (roots.size() != 1)
+      return !parent.variable.closure || any_of(roots, [&](const Value *each) {
+        return region.inputOf(each) && region.inputOf(each)->capture == &parent;
+      });
+    const Value *root = roots.front();
+    const Input *input = region.inputOf(root);
+    // A declared object is not the parent, unless that is itself reached by a pointer.
+    const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
+                                                   : input && input->capture != &parent &&
+                                                         input->capture->variable.noAlias;
+    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent))
+      return false;
+    std::int64_t at = 0;
+    if (type && input && input->capture == &parent &&
+        GetPointerBaseWithConstantOffset(address, at, layout) == root)
+      return at < offset + sizeOf(load.getType()) && offset < at + sizeOf(type);
+    // Some other array is not taken to hold a lambda's own members.
+    return (input && input->capture == &parent) ||
+           (!parent.variable.closure && (!type || type == load.getType()));
+  };
+  // The pointer may lead to a scalar that is being changed in a register.
+  if ((parent.parent || parent.isHandle()) && any_of(region.captures, [&](const Capture &each) {
+        return each.inRegisters && each.isAssigned && each.mayBePresent &&
+               static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
+      }))
+    return true;
+  return any_of(instructions(*region.function), [&](const Instruction &each) {
+    if (const auto *call = dyn_cast<CallBase>(&each))
+      return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
+             any_of(call->args(), [&](const Use &argument) {
+               return argument->getType()->isPointerTy() &&
+                      !call->onlyReadsMemory(argument.getOperandNo()) &&
+                      mayWriteAt(argument, nullptr);
+             });
+    if (isa<StoreInst>(each))
+      return mayWriteAt(each.getOperand(1), each.getOperand(0)->getType());
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(each) &&
+           mayWriteAt(each.getOperand(0), each.getOperand(1)->getType());
+  });
+}
+
+Capture &addMember(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
+  Capture &member = region.captures.emplace_back();
+  member.variable.name = parent.variable.name;
+  if (!parent.parent)
+    member.variable.name += isEmbedded ? ".<member>" : ".<pointer>";
+  member.variable.kind = Variable::Kind::Pointer;
+  member.address = parent.address;
+  member.parent = &parent;
+  member.offsetInParent = offset;
+  member.isEmbedded = isEmbedded;
+  return member;
+}
+
 bool isImplicitStructure(const Capture &capture) {
   const Variable &variable = capture.variable;
   return !capture.clause && !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
@@ -236,6 +241,7 @@ void liftMembers(Region &region) {
     simplify(*region.function);
     liftLoads(region);
   }
+  liftLoopBounds(region);
 }
 
 } // namespace gangway

@@ -15,6 +15,14 @@ namespace gangway {
 /// Needs bound captures and a simplified function. It leaves one.
 void liftMembers(Region &region);
 
+/// Makes a capture of the pointer at `offset` in the data of `parent`, or of the data from there
+/// on.
+Capture &addMember(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded);
+
+/// Whether anything in the region might write what `load` reads, at `offset` in `parent`.
+bool mayChange(const Region &region, const llvm::LoadInst &load, const Capture &parent,
+               std::int64_t offset);
+
 /// Whether it is one structure, or a pointer to some, and no clause here or around names it.
 bool isImplicitStructure(const Capture &capture);
 

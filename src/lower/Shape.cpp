@@ -18,8 +18,8 @@ constexpr std::int64_t largestBlock = 1024;
 constexpr std::int64_t mostBlocksAcross = 65535; ///< On axes 1 and 2 of a grid.
 constexpr std::int64_t usualBlock = 256, smallBlock = 64, shortRow = 64;
 constexpr std::int64_t usualTeamBlock = 128;
-/// For a loop whose length only the device knows, such as a row of a sparse matrix.
-constexpr std::int64_t lanesForUnknownTrips = 8;
+/// For a loop whose length is data and differs from row to row, as in a sparse matrix.
+constexpr std::int64_t lanesForUnevenRows = 8;
 /// About 250 for each multiprocessor of a large GPU, which is enough when each has several
 /// iterations in flight.
 constexpr std::int64_t threadsToFill = 32768;
@@ -152,6 +152,10 @@ private:
 
   Value *iterations(const CountedLoop &loop) { return iterationsOf(builder, host, schedule, loop); }
 
+  bool isUneven(const CountedLoop &loop) const {
+    return loop.parent && !facts.memory.isInvariant(loop.trips, *loop.parent, Assume::Disjoint);
+  }
+
   /// Whether the user's sizes have a gang, worker or lane for each iteration of the shared loop.
   Value *gangsCoverLoop() {
     const CountedLoop &loop = *kernel.shared;
@@ -182,7 +186,7 @@ private:
       if (axes & axisBit(0))
         lanes =
             host.max(lanes, count ? divideUp(count, number(std::max(2U, schedule.of(loop).copies)))
-                                  : number(lanesForUnknownTrips));
+                                  : number(isUneven(loop) ? lanesForUnevenRows : usualBlock));
       else if (axes)
         widest = builder.CreateSelect(count ? builder.CreateICmpSLT(count, number(fewTeams))
                                             : builder.getFalse(),

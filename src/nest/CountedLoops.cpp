@@ -52,7 +52,7 @@ public:
         boundsAreFixed(boundsAreFixed), isUnchanged(isUnchanged),
         builder(header->getContext(), InstSimplifyFolder(header->getDataLayout())) {}
 
-  void run(LoopInfo &loops);
+  void run(LoopInfo &loops, function_ref<bool(const PHINode &)> staysCarried);
 
 private:
   bool canHoist(Value *value, bool promised) const;
@@ -295,7 +295,7 @@ void Counter::replace(const Induction &induction, const LoopCount &count, BasicB
   phi->eraseFromParent();
 }
 
-void Counter::run(LoopInfo &loops) {
+void Counter::run(LoopInfo &loops, function_ref<bool(const PHINode &)> staysCarried) {
   exit = loop.getExitBlock();
   if (!preheader || !loop.getLoopLatch() || loop.getExitingBlock() != header || !exit ||
       !exit->getSinglePredecessor())
@@ -320,7 +320,7 @@ void Counter::run(LoopInfo &loops) {
                       [&](User *user) { return loop.contains(cast<Instruction>(user)); });
     };
     const std::optional<Induction> induction = inductionOf(&phi, false);
-    if (induction && &phi != test->induction.phi &&
+    if (induction && &phi != test->induction.phi && !staysCarried(phi) &&
         (phi.getType()->isPointerTy() ||
          usesInside(&phi) + usesInside(phi.getIncomingValueForBlock(loop.getLoopLatch())) > 2))
       inductions.push_back(*induction);
@@ -347,8 +347,8 @@ void Counter::run(LoopInfo &loops) {
 
 } // namespace
 
-void countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed, IsUnchanged isUnchanged) {
-  Counter(loop, boundsAreFixed, isUnchanged).run(loops);
+void countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed, IsUnchanged isUnchanged, function_ref<bool(const PHINode &)> staysCarried) {
+  Counter(loop, boundsAreFixed, isUnchanged).run(loops, staysCarried);
 }
 
 PHINode *counterOf(BasicBlock &header) {

@@ -16,9 +16,10 @@ namespace gangway {
 using IsUnchanged = llvm::function_ref<bool(llvm::LoadInst &load, const llvm::Loop &loop)>;
 
 /// Needs a simplified loop, whose inner loops have been tried. With `boundsAreFixed`, which a loop
-/// directive promises, the bound and step are evaluated once whatever they read.
+/// directive promises, the bound and step are evaluated once whatever they read. Other
+/// variables that step with the loop are computed from its counter, unless `staysCarried`.
 void countLoop(llvm::Loop &loop, llvm::LoopInfo &loops, bool boundsAreFixed,
-               IsUnchanged isUnchanged);
+               IsUnchanged isUnchanged, llvm::function_ref<bool(const llvm::PHINode &)> staysCarried);
 
 /// The counter of the loop that `header` starts, or null if that has not this form.
 llvm::PHINode *counterOf(llvm::BasicBlock &header);

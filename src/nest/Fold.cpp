@@ -102,8 +102,13 @@ const char *spellingOf(Fold fold, Directive::Language language) {
   return (language == Directive::Language::C ? c : fortran).at(static_cast<size_t>(fold));
 }
 
+bool Reducer::isLogicalFromStart() const {
+  return fold >= Fold::And && fold <= Fold::Neqv && !isa<PoisonValue>(start) &&
+         !type()->isStructTy();
+}
+
 Value *Reducer::identity() const {
-  if (fold == Fold::Assign)
+  if (fold == Fold::Assign || isLogicalFromStart())
     return start;
   if (auto *complex = dyn_cast<StructType>(type())) {
     Type *part = complex->getElementType(0);
@@ -133,6 +138,14 @@ Value *Reducer::identity() const {
 Value *Reducer::combine(IRBuilderBase &builder, Value *left, Value *right) const {
   if (fold == Fold::Assign)
     return builder.CreateSelect(differs(builder, right, start), right, left);
+  if (isLogicalFromStart()) {
+    Value *both = combineLogical(builder, fold, left, right);
+    // Both sides hold `start`, and a second time undoes it.
+    if (fold == Fold::Eqv || fold == Fold::Neqv)
+      both = combineLogical(builder, fold, both, start);
+    both = builder.CreateSelect(differs(builder, left, start), both, right);
+    return builder.CreateSelect(differs(builder, right, start), both, left);
+  }
   if (type()->isStructTy())
     return combineComplex(builder, fold, left, right);
   const bool real = type()->isFloatingPointTy();

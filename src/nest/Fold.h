@@ -33,7 +33,8 @@ const char *spellingOf(Fold fold, Directive::Language language);
 /// A fold on integers, reals, or complex numbers held as a structure of two reals.
 class Reducer {
 public:
-  /// `start` is the value before the fold. It gives the type, and is the identity of Assign.
+  /// `start` is the value before the fold, and gives the type. Threads begin with it for Assign and
+  /// for logical folds, so that it survives as it is if none of them takes a step.
   Reducer(Fold fold, llvm::Value *start) : fold(fold), start(start) {}
   Reducer(Fold fold, llvm::Type *type) : Reducer(fold, llvm::PoisonValue::get(type)) {}
 
@@ -42,6 +43,8 @@ public:
   llvm::Value *combine(llvm::IRBuilderBase &builder, llvm::Value *left, llvm::Value *right) const;
 
 private:
+  [[nodiscard]] bool isLogicalFromStart() const;
+
   Fold fold;
   llvm::Value *start;
 };

@@ -45,10 +45,12 @@ void selectLastValues(const Nest &nest, const CountedLoop &loop) {
     BasicBlock *latch = innermost.cycle->getLoopLatch();
     IRBuilder<> builder(latch->getTerminator());
     Value *isLast = builder.getTrue();
-    for (const CountedLoop *each : chain)
-      isLast = builder.CreateAnd(
-          builder.CreateICmpEQ(builder.CreateAdd(each->counter, builder.getInt64(1)), each->trips),
-          isLast);
+    for (const CountedLoop *each : chain) {
+      Value *test =
+          builder.CreateICmpEQ(builder.CreateAdd(each->counter, builder.getInt64(1)), each->trips);
+      addTag(*cast<Instruction>(test), tags::lastIteration);
+      isLast = builder.CreateAnd(test, isLast);
+    }
     auto *choice = builder.Insert(SelectInst::Create(isLast, innermost.next(phi), phi));
     addTag(*choice, tags::lastValue);
     phi->setIncomingValueForBlock(latch, choice);

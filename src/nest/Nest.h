@@ -89,6 +89,11 @@ public:
   [[nodiscard]] bool alwaysRuns(const llvm::BasicBlock *block) const {
     return straight.contains(block);
   }
+  /// Whether `value` is computed in a loop of any kind.
+  [[nodiscard]] bool mayRepeat(const llvm::Value *value) const {
+    const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    return instruction && cycles.getLoopFor(instruction->getParent());
+  }
   /// Whether the user vouches that the iterations of `loop` may run in any order.
   [[nodiscard]] bool isDeclaredIndependent(const CountedLoop &loop) const;
 

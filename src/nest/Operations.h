@@ -50,10 +50,14 @@ inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 inline constexpr const char *reducedArray = "gw.reduced.array";
 /// On a phi: the counter of a counted loop.
 inline constexpr const char *counter = "gw.counter";
+/// On such a phi: its loop is one of the parts of a loop that was split at an iteration.
+inline constexpr const char *splitCounter = "gw.split.counter";
 /// On a phi: it hands on an element of an array.
 inline constexpr const char *forwarded = "gw.forwarded";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.
 inline constexpr const char *lastValue = "gw.last.value";
+/// On a comparison of that select: the test for one loop.
+inline constexpr const char *lastIteration = "gw.last.iteration";
 } // namespace tags
 
 void addTag(llvm::Instruction &instruction, const char *tag);

@@ -16,6 +16,19 @@ const LoopDirective *parallelDirectiveOf(const Region &region, const Loop &loop)
   return directive && directive->clauses.order != LoopClauses::Order::Seq ? directive : nullptr;
 }
 
+/// Under `gang(static:)` and `num_gangs`, each gang steps its own variables in its own iterations.
+static bool isSteppedByEachGang(const Region &region, const Loop &loop, const PHINode &phi) {
+  const LoopDirective *directive = parallelDirectiveOf(region, loop);
+  const Directive &construct = region.directive();
+  // Flang steps a DO variable in a value that has no name.
+  return directive && phi.hasName() && construct.kind == Directive::Kind::Parallel &&
+         !construct.numGangs.empty() && loopTagIn(*loop.getHeader())->arg_size() > 2 &&
+         !directive->clauses.worker && !directive->clauses.vector &&
+         none_of(region.captures, [&](const Capture &each) {
+           return each.isIndex && each.variable.name == variableName(phi);
+         });
+}
+
 void raise(Region &region, IsUnchanged isUnchanged) {
   rejoinDeadEnds(*region.function);
   DominatorTree dominators;
@@ -24,7 +37,8 @@ void raise(Region &region, IsUnchanged isUnchanged) {
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
   // A loop that is to run in order keeps its serial meaning even if it changes its bound.
   for (Loop *cycle : reverse(outerFirst))
-    countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged);
+    countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged,
+              [&](const PHINode &phi) { return isSteppedByEachGang(region, *cycle, phi); });
   measureDistancesOnHost(region);
 }
 

@@ -55,7 +55,8 @@ struct Capture {
   /// For a pointer that is a member of another capture's data; its `address` is then the parent's.
   const Capture *parent = nullptr;
   std::uint64_t offsetInParent = 0;
-  bool isEmbedded = false; ///< The data itself lies at that offset, and no pointer to it.
+  bool isEmbedded = false;   ///< The data itself lies at that offset, and no pointer to it.
+  bool isReadAtOnce = false; ///< The host takes all its `bytes` in one copy, for Word inputs.
 
   /// Whether the address of the data is a device's already.
   [[nodiscard]] bool isOnDevice() const {

@@ -78,9 +78,10 @@ bool isNotWorthATest(Facts &facts, const Variant &variant, const CountedLoop &lo
   return loop.children.empty() && !variant.of(loop).tests.empty() && isShort(facts, loop);
 }
 
-size_t rectangularDepth(ArrayRef<const CountedLoop *> band) {
+size_t rectangularDepth(const Facts &facts, const Variant &variant, const Band &band) {
   size_t depth = 1;
-  while (depth < band.size() && !band.front()->defines(band[depth]->trips))
+  while (depth < band.size() &&
+         facts.memory.isInvariant(band[depth]->trips, *band.front(), variant.assume))
     ++depth;
   return depth;
 }

@@ -17,7 +17,7 @@ Band bandFrom(Facts &facts, const Variant &variant, const CountedLoop &outer);
 bool isNotWorthATest(Facts &facts, const Variant &variant, const CountedLoop &loop);
 
 /// How many of the first loops of `band` have trip counts that do not vary within the first.
-size_t rectangularDepth(llvm::ArrayRef<const CountedLoop *> band);
+size_t rectangularDepth(const Facts &facts, const Variant &variant, const Band &band);
 
 /// The one loop in `loop`, if it always runs, as often in each iteration, after code that has no
 /// effect and whose loads it leaves unchanged or only starts from. Otherwise null.

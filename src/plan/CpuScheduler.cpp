@@ -48,6 +48,8 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     const CountedLoop &loop = *pending.back();
     pending.pop_back();
     append_range(pending, loop.children);
+    if (schedule.of(loop).isFused && kernel.gangs == KernelPlan::Gangs::Redundant)
+      continue;
     if (loop.children.empty() && variant.of(loop).parallel &&
         !(loop.parent && schedule.of(*loop.parent).strip) && !isSparseRow(facts, loop) &&
         !isNotWorthATest(facts, variant, loop))
@@ -66,11 +68,23 @@ Schedule scheduleForCpu(Facts &facts, const Variant &variant, const KernelPlan &
     gang.spread = {
         {Dimension::Of::Block, redundant ? loop.directive->clauses.gangDimension - 1 : 0}};
     gang.leadsBand = gang.acrossGangs = true;
+    gang.inChunks = redundant && loop.chunk && isDealtInChunks(facts, variant, loop);
+    if (gang.inChunks) {
+      gang.simd = false;
+      gang.strip = 0;
+      // Chunks are of the iterations of all the collapsed loops.
+      const Band band = bandFrom(facts, variant, loop);
+      for (size_t depth = 1; depth < rectangularDepth(facts, variant, band) && band[depth]->place;
+           ++depth) {
+        gang.fused.push_back(band[depth]);
+        schedule.loops[band[depth]].isFused = true;
+      }
+    }
     if (redundant)
       continue;
     // The innermost loop is left whole for SIMD.
     const Band band = bandFrom(facts, variant, loop);
-    size_t depth = rectangularDepth(band);
+    size_t depth = rectangularDepth(facts, variant, band);
     if (depth > 1 && band[depth - 1]->children.empty())
       --depth;
     // So is one that runs in strips.

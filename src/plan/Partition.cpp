@@ -1,7 +1,9 @@
 #include "plan/Partition.h"
 
+#include "analysis/GangLoops.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
+#include "plan/Gangs.h"
 #include "plan/Split.h"
 
 using namespace llvm;
@@ -11,45 +13,30 @@ namespace {
 
 using Gangs = KernelPlan::Gangs;
 
-bool saysGang(const CountedLoop &loop) {
-  return loop.directive && loop.directive->clauses.gang && loop.place == 0;
-}
-
-bool hasGangLoopInside(const CountedLoop &loop) {
-  return any_of(loop.children, [](const CountedLoop *child) {
-    return saysGang(*child) || hasGangLoopInside(*child);
-  });
-}
-
-/// Whether the standard shares `loop` out among the gangs of a `parallel` construct.
-bool asksForGangs(const Nest &nest, const CountedLoop &loop) {
-  if (!loop.directive || loop.place > 0 || !nest.isDeclaredIndependent(loop))
-    return false;
-  const LoopClauses &clauses = loop.directive->clauses;
-  if (clauses.gang)
-    return true;
-  for (const CountedLoop *outer = loop.parent; outer; outer = outer->parent)
-    if (nest.isDeclaredIndependent(*outer))
-      return false;
-  return !clauses.worker && !clauses.vector && !hasGangLoopInside(loop);
-}
-
 class Partitioner {
 public:
   Partitioner(Facts &facts, Variant &variant)
       : facts(facts), nest(facts.nest), directive(nest.region.directive()), variant(variant) {}
 
-  void run() {
-    const bool redundant = directive.kind == Directive::Kind::Parallel && needsRedundantGangs();
+  void run(bool keepsIterations) {
+    const bool hasGangs = directive.kind == Directive::Kind::Parallel;
     const bool unsized = hasUnsizedMemory();
-    if (redundant && !unsized && findGangResults() && nest.uncounted.empty() && !callsGangRoutine())
+    const bool tells = hasGangs && tellsGangsApart();
+    const bool writesPrivates = hasGangs && gangLoopsWritePrivates();
+    const bool needsOne = unsized || writesPrivates || !nest.arrayReductions.empty();
+    const bool canBeRedundant = hasGangs && !facts.gangsRace && !unsized &&
+                                nest.uncounted.empty() && !callsGangRoutine() &&
+                                findGangResults(tells);
+    if (canBeRedundant && (tells || needsOne || savesLaunches(keepsIterations))) {
       makeOneKernel(true);
-    else if (unsized || !nest.arrayReductions.empty() || (redundant && gangLoopsWritePrivates()))
+      keepGangState(tells, writesPrivates);
+      return;
+    }
+    variant.gangResults.clear();
+    if (needsOne)
       makeOneKernel(false);
     else
       split(facts, variant);
-    if (variant.kernels.empty() || variant.kernels.front().gangs != Gangs::Redundant)
-      variant.gangResults.clear();
   }
 
 private:
@@ -74,26 +61,27 @@ private:
   }
 
   bool isInGangLoop(const Instruction *instruction) const {
-    const CountedLoop *loop = nest.loopOf(instruction->getParent());
-    while (loop && !asksForGangs(nest, *loop))
-      loop = loop->parent;
-    return loop != nullptr;
+    return gangLoopAround(nest, nest.loopOf(instruction->getParent())) != nullptr;
   }
 
   bool isDeclaredOnConstruct(const GangResult &result) const {
     return nest.region.inputOf(result.first)->capture->reduction.has_value();
   }
 
-  /// With num_gangs, the user can count how often the code outside gang loops runs.
-  bool canCountGangs() const {
+  bool anyGangLoop(function_ref<bool(const CountedLoop &)> holds) const {
+    return any_of(nest.loops,
+                  [&](const CountedLoop &loop) { return asksForGangs(nest, loop) && holds(loop); });
+  }
+
+  /// With num_gangs, a program can count its gangs, and know what each has in its variables.
+  bool tellsGangsApart() const {
     if (directive.numGangs.empty())
       return false;
-    return directive.numGangs.size() > 1 ||
-           any_of(facts.memory.accesses,
-                  [&](const Access &each) {
-                    return each.writes && each.object->kind != Object::Kind::Private &&
-                           !isInGangLoop(each.at);
-                  }) ||
+    const auto hasState = [&](const CountedLoop &loop) {
+      return any_of(variant.of(loop).carried,
+                    [&](const Carried &each) { return isGangState(facts, loop, each); });
+    };
+    return directive.numGangs.size() > 1 || hasEffectsOfEachGang(facts) || anyGangLoop(hasState) ||
            any_of(reducedResults(), [&](const auto &each) {
              return isDeclaredOnConstruct(each.first) &&
                     !all_of(each.second.operations, [&](auto *at) { return isInGangLoop(at); });
@@ -101,40 +89,72 @@ private:
   }
 
   bool gangLoopsWritePrivates() const {
-    return any_of(nest.loops, [&](const CountedLoop &loop) {
-      return asksForGangs(nest, loop) && writesOuterPrivate(facts, loop);
+    return anyGangLoop([&](const CountedLoop &loop) {
+      return (variant.of(loop).parallel || !facts.gangsRace) && writesOuterPrivate(facts, loop);
     });
   }
 
-  bool needsRedundantGangs() const {
-    for (const CountedLoop &loop : nest.loops) {
-      if (!asksForGangs(nest, loop))
-        continue;
+  /// Whether gang loops lie within other code, and one kernel can run them all.
+  bool savesLaunches(bool keepsIterations) {
+    const bool areNested = anyGangLoop([&](const CountedLoop &loop) {
       const CountedLoop *top = &loop;
       while (top->parent)
         top = top->parent;
-      if (!getsOwnKernel(*top))
-        return true;
-    }
-    return gangLoopsWritePrivates() || !nest.arrayReductions.empty() || canCountGangs();
+      return !getsOwnKernel(*top);
+    });
+    Tests tests;
+    const Communication found =
+        areNested ? communicationOf(facts, variant.assume, tests) : Communication::Any;
+    if (found == Communication::Any || (found == Communication::SameIteration && !keepsIterations))
+      return false;
+    variant.needsSameGangs = found == Communication::SameIteration;
+    variant.tests = std::move(tests);
+    return true;
   }
 
-  /// Whether all that gang loops reduce can wait for the end of the kernel.
-  bool findGangResults() {
-    SmallPtrSet<const Value *, 8> covered;
+  bool isGangResult(const Carried &carried) const { return reduced.contains(carried.phi); }
+
+  /// Whether all that gang loops carry can wait for the end of the kernel, or `tells` and it is
+  /// each gang's own.
+  bool findGangResults(bool tells) {
     for (const auto &[result, web] : reducedResults())
       if (isDeclaredOnConstruct(result) ||
           any_of(web.operations, [&](auto *at) { return isInGangLoop(at); })) {
         variant.gangResults.push_back(result);
-        covered.insert_range(web.members);
+        reduced.insert_range(web.members);
       }
-    return all_of(nest.loops, [&](const CountedLoop &loop) {
-      return !asksForGangs(nest, loop) ||
-             (variant.of(loop).parallel && loop.arrayReductions.empty() &&
-              all_of(variant.of(loop).carried, [&](const Carried &carried) {
-                return !carried.fold || covered.contains(carried.phi);
-              }));
+    return !anyGangLoop([&](const CountedLoop &loop) {
+      const Verdict &verdict = variant.of(loop);
+      const auto isDependent = [](const Carried &each) {
+        return each.kind == Carried::Kind::Dependent;
+      };
+      return !loop.arrayReductions.empty() ||
+             (!verdict.parallel && none_of(verdict.carried, isDependent)) ||
+             any_of(verdict.carried, [&](const Carried &each) {
+               if (isDependent(each))
+                 return !isGangState(facts, loop, each);
+               return each.fold && !isGangResult(each) &&
+                      !(tells && canStayInGang(facts, loop, each));
+             });
     });
+  }
+
+  /// Marks the gang loops whose iterations each gang must take in their order.
+  void keepGangState(bool tells, bool writesPrivates) {
+    variant.gangsKeepState = writesPrivates || tells;
+    for (const CountedLoop &loop : nest.loops) {
+      if (!tells || !asksForGangs(nest, loop) ||
+          none_of(variant.of(loop).carried, [&](const Carried &each) {
+            return each.kind != Carried::Kind::Reduced &&
+                   (each.fold || isGangState(facts, loop, each));
+          }))
+        continue;
+      for (const CountedLoop *each : collapsedWith(loop)) {
+        Verdict &verdict = variant.verdicts.at(each);
+        verdict.perGang = true;
+        verdict.reason = verdict.advice = "";
+      }
+    }
   }
 
   /// A gang routine from another file runs its loops in order, so one gang must call it.
@@ -170,11 +190,14 @@ private:
   const Nest &nest;
   const Directive &directive;
   Variant &variant;
+  SmallPtrSet<const Value *, 8> reduced; ///< The values of the gang results.
 };
 
 } // namespace
 
-void partition(Facts &facts, Variant &variant) { Partitioner(facts, variant).run(); }
+void partition(Facts &facts, Variant &variant, bool keepsIterations) {
+  Partitioner(facts, variant).run(keepsIterations);
+}
 
 bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop &loop) {
   return kernel.gangs == Gangs::Redundant ? asksForGangs(facts.nest, loop) : &loop == kernel.shared;
@@ -187,12 +210,18 @@ bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel) {
          !isa<Constant>(region.marker[given.front()]);
 }
 
-bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop) {
-  return any_of(facts.memory.in(loop), [&](const Access *access) {
-    const Object &object = *access->object;
-    return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&
-           !object.perThread;
-  });
+bool isDealtInChunks(const Facts &facts, const Variant &variant, const CountedLoop &loop) {
+  if (!variant.gangsKeepState || loop.chunk)
+    return variant.gangsKeepState;
+  // With no `static`, programs still expect as many iterations as gangs to go one to each.
+  const LoopClauses &clauses = loop.directive->clauses;
+  return !facts.nest.region.directive().numGangs.empty() && clauses.gang && !clauses.worker &&
+         !clauses.vector &&
+         (any_of(variant.verdicts, [](const auto &each) { return each.second.perGang; }) ||
+          any_of(facts.memory.in(loop), [&](const Access *access) {
+            return access->object->kind == Object::Kind::Private && !access->object->perThread &&
+                   !loop.encloses(access->object->scope);
+          }));
 }
 
 } // namespace gangway

@@ -25,19 +25,31 @@ void addAlternatives(Facts &facts, const Variant &variant, KernelPlan &kernel) {
   }
 }
 
-Variant makeVariant(Facts &facts, Assume assume, Verdicts verdicts, bool tuned) {
+/// Whether the gang loops of a Redundant kernel all have the same schedule.
+bool sharesOutAlike(const Schedule &schedule) {
+  std::set<std::pair<size_t, size_t>> shapes;
+  for (const auto &[loop, placed] : schedule.loops)
+    if (placed.acrossGangs)
+      shapes.emplace(placed.spread.size(), placed.fused.size());
+  return shapes.size() <= 1;
+}
+
+Variant makeVariant(Facts &facts, Assume assume, const Verdicts &verdicts, bool tuned,
+                    bool keepsIterations = true) {
   Variant variant;
   variant.facts = &facts;
   variant.assume = assume;
   variant.isFallback = !tuned;
-  variant.verdicts = std::move(verdicts);
-  partition(facts, variant);
+  variant.verdicts = verdicts;
+  partition(facts, variant, keepsIterations);
   for (KernelPlan &kernel : variant.kernels) {
     kernel.simt = scheduleForSimt(facts, variant, kernel);
     kernel.cpu = scheduleForCpu(facts, variant, kernel);
     if (tuned)
       addAlternatives(facts, variant, kernel);
   }
+  if (variant.needsSameGangs && !sharesOutAlike(variant.kernels.front().simt))
+    return makeVariant(facts, assume, verdicts, tuned, false);
   return variant;
 }
 
@@ -71,6 +83,7 @@ Plan makePlan(Versions &versions) {
   plan.best = makeVariant(best.facts, Assume::Disjoint, best.verdicts, true);
   plan.apart = original.memory.assumedDisjoint();
   plan.tests = versions.tests;
+  addTests(plan.tests, plan.best.tests);
   plan.remarks = versions.remarks;
   // A loop that runs in order on every target needs no test.
   for (const CountedLoop &loop : best.facts.nest.loops)

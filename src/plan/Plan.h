@@ -27,6 +27,10 @@ struct LoopSchedule {
   /// Loops tightly nested in this one, whose iterations are numbered together with its own.
   std::vector<const CountedLoop *> fused;
   bool isFused = false;
+  /// If not null, the one of this loop and those whose counter changes fastest, for the last.
+  const CountedLoop *fastest = nullptr;
+  /// Gangs take turns with chunks of its iterations, as `gang(static:)` says or else one by one.
+  bool inChunks = false;
   /// How many iterations a thread takes at once, with their instructions interleaved.
   unsigned copies = 1;
   /// They are consecutive, so that they share what they read or one wide access serves them all.
@@ -179,6 +183,11 @@ struct Variant {
   std::vector<GangResult> gangResults;
   /// Set when each gang has its own copy of the allocas of the region's own scope.
   bool gangsHaveCopies = false;
+  /// Set when a gang's variables last from one iteration or gang loop to another.
+  bool gangsKeepState = false;
+  /// Set when all gang loops must give an iteration of the same number to the same gang.
+  bool needsSameGangs = false;
+  Tests tests; ///< What the choice of kernels rests on.
   std::map<const llvm::Value *, std::uint64_t> frameOffsets;
   std::uint64_t frameBytes = 0;
 

@@ -1,7 +1,6 @@
 #include "plan/Report.h"
 
 #include "abi/gangway_abi.h"
-#include "analysis/Races.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "plan/Bands.h"
@@ -116,18 +115,6 @@ std::string alternativeText(const Schedule &schedule) {
                    tiling->sides[1].size, tiling->isProduct ? ", on tensor cores" : "");
   return formatv("If the nest is short, gangs share the reduction at line {0}",
                  schedule.longSum->location.line);
-}
-
-/// With `num_gangs`, a program may count on a gang's last value of a private scalar.
-bool mayBeKeptByEachGang(const Nest &nest, const CountedLoop &loop, const Carried &carried) {
-  const auto isGangLoop = [](const CountedLoop *each) {
-    return each && !each->parent && each->directive && each->directive->clauses.gang;
-  };
-  return !nest.region.directive().numGangs.empty() && isGangLoop(&loop) &&
-         carried.fold == Fold::Assign && any_of(carried.phi->users(), [&](const User *user) {
-           return !loop.defines(user) && !isa<PHINode>(user) &&
-                  isGangLoop(nest.loopOf(cast<Instruction>(user)->getParent()));
-         });
 }
 
 bool isDeclared(const Region &region, const CountedLoop &loop, const std::string &name) {
@@ -295,44 +282,6 @@ void Report::addScalarTest(const Directive &directive, ArrayRef<const Capture *>
   add(directive, directive.location.line,
       "Generating run-time test for aliases of " +
           join(map_range(scalars, [](const Capture *each) { return each->variable.name; }), ","));
-}
-
-void warnAboutLoops(Version &original, Diagnostics &diagnostics) {
-  Facts &facts = original.facts;
-  const Nest &nest = facts.nest;
-  if (nest.region.directive().kind == Directive::Kind::Serial)
-    return;
-  for (const LoopDirective *loop : nest.uncounted)
-    if (loop->clauses.order != LoopClauses::Order::Auto)
-      diagnostics.warning(loop->location,
-                          "this loop runs in order, since its number of iterations is not known "
-                          "when it starts; give it one counter, a fixed bound and no early exit");
-  for (const CountedLoop &loop : nest.loops) {
-    if (!nest.isDeclaredIndependent(loop))
-      continue;
-    const Verdict &verdict = original.verdicts.at(&loop);
-    for (const Carried &carried : verdict.carried)
-      if (verdict.parallel && mayBeKeptByEachGang(nest, loop, carried))
-        diagnostics.warning(loop.location,
-                            "'" + variableName(*carried.phi) +
-                                "' is set in this loop and read in a later one, where all gangs "
-                                "see one value and not their own; keep it in an array");
-    if (!verdict.parallel) {
-      diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
-                                             StringRef(verdict.reason).take_front().lower() +
-                                             verdict.reason.substr(1));
-      diagnostics.note(loop.location, verdict.advice);
-    } else if (const auto race = findRace(facts, loop)) {
-      diagnostics.warning(
-          loop.location,
-          formatv(
-              "this loop is declared parallel, but what one iteration writes to '{0}' at line {1} "
-              "another reads at line {2}; use 'reduction', 'atomic', 'private' or a second array, "
-              "or mark the loop 'seq'",
-              race->write->object->name, locationOf(*race->write->at).line,
-              locationOf(*race->read->at).line));
-    }
-  }
 }
 
 } // namespace gangway

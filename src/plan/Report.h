@@ -31,7 +31,4 @@ private:
   unsigned targets;
 };
 
-/// Warns of each loop that is declared parallel but cannot be, or that certainly has a race.
-void warnAboutLoops(Version &original, Diagnostics &diagnostics);
-
 } // namespace gangway

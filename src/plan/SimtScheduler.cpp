@@ -1,4 +1,5 @@
 #include "plan/Bands.h"
+#include "plan/Gangs.h"
 #include "plan/Interleave.h"
 #include "plan/Partition.h"
 #include "plan/Scheduler.h"
@@ -155,6 +156,18 @@ private:
     schedule.loops[&inner].isFused = true;
   }
 
+  /// The host cannot shape a grid for extents that only the device has. Numbered together, the
+  /// iterations fill a grid of one axis whatever those are.
+  void placeInLine(const Band &band, const CountedLoop &fastest) {
+    for (const CountedLoop *inner : drop_begin(band))
+      fuse(*band.front(), *inner);
+    LoopSchedule &leader = schedule.loops[band.front()];
+    leader.spread = {{Of::Block, 0}, {Of::Thread, 0}};
+    leader.fastest = &fastest;
+    leader.leadsBand = leader.acrossGangs = true;
+    leader.bandAxes = lanes;
+  }
+
   /// Gives each loop of a band its own axis of the grid, and axis 0 to the one that walks memory.
   void placeOnGrid(const Band &band) {
     const CountedLoop *fastest = band.back();
@@ -162,6 +175,11 @@ private:
       if (scatterOf(facts, *loop, *band.back()) < scatterOf(facts, *fastest, *band.back()) &&
           scatterOf(facts, *loop, *band.back()) > 0)
         fastest = loop;
+    if (band.size() > 1 && rectangularDepth(facts, variant, band) == band.size() &&
+        !all_of(band, [&](const CountedLoop *loop) { return facts.host.canBoundTrips(*loop); })) {
+      placeInLine(band, *fastest);
+      return;
+    }
     Band others = band;
     erase(others, fastest);
     for (const CountedLoop *last = others.empty() ? nullptr : others[0]; others.size() > 2;) {
@@ -213,7 +231,7 @@ private:
     // Loops under one directive are fused; so are those to which the user gave no level.
     Band band = bandFrom(facts, variant, loop);
     size_t depth = 1;
-    while (depth < rectangularDepth(band) &&
+    while (depth < rectangularDepth(facts, variant, band) &&
            (band[depth]->place > 0 || (kernel.gangs == KernelPlan::Gangs::Sharing &&
                                        !saysThreads(*band[depth]) && depth + 1 < band.size())))
       fuse(loop, *band[depth++]);
@@ -225,7 +243,9 @@ private:
     if (gang)
       placed.spread = {{Of::Block, redundant ? clausesOf(loop).gangDimension - 1 : 0}};
     Axes taken = idle;
-    if (gangInside || (gang && variant.gangsHaveCopies && writesOuterPrivate(facts, loop)) ||
+    placed.inChunks = gang && redundant && isDealtInChunks(facts, variant, loop);
+    if (gangInside || variant.of(loop).perGang ||
+        (gang && variant.gangsHaveCopies && writesOuterPrivate(facts, loop)) ||
         !canShareMemory(loop))
       taken = 0;
     else if (idle != lanes && wantsThreadsInside(innermost, band))

@@ -140,8 +140,8 @@ private:
         return false;
     }
     Tests unused;
-    return !findDependence(facts, accesses.getArrayRef(), {loop, Iterations::Order::Different},
-                           Assume::Disjoint, unused);
+    return !findDependence(facts, inDoubt(facts, loop, {accesses.begin(), accesses.end()}),
+                           {loop, Iterations::Order::Different}, Assume::Disjoint, unused);
   }
 
   /// The parallel loop that is all of `part`, or null.
@@ -235,10 +235,10 @@ bool distribute(Draft &draft, const CountedLoop &loop) {
   const Directive &directive = draft.nest.region.directive();
   const Verdict &verdict = draft.verdictOf(loop);
   if (verdict.parallel ? loop.children.empty()
-                       : verdict.reason.empty() || draft.nest.isDeclaredIndependent(loop))
+                       : verdict.reason.empty() || draft.facts.isTrusted(loop))
     return false;
   // The gangs of a `parallel` construct would not wait for each other between the two loops.
-  if (directive.kind == Directive::Kind::Parallel &&
+  if (directive.kind == Directive::Kind::Parallel && !draft.facts.gangsRace &&
       (loop.parent || !loop.unconditional || !directive.numGangs.empty() ||
        any_of(draft.nest.loops, [&](const CountedLoop &each) {
          return (!each.parent && each.location.line != loop.location.line) || saysLevel(each);
@@ -253,8 +253,8 @@ bool distribute(Draft &draft, const CountedLoop &loop) {
             (!object.scope && directive.kind == Directive::Kind::Parallel) ||
             loop.defines(object.root));
   });
-  return !ownsMemory && !saysLevel(loop) && !isShort(draft.facts, loop) &&
-         Distributor(draft, loop).run();
+  return !ownsMemory && (!saysLevel(loop) || (draft.facts.gangsRace && !verdict.parallel)) &&
+         !isShort(draft.facts, loop) && Distributor(draft, loop).run();
 }
 
 } // namespace gangway

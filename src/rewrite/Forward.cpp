@@ -52,7 +52,7 @@ void forward(Draft &draft, const Access &load, const Access &store, const Counte
 
 bool forwardStores(Draft &draft, const CountedLoop &loop) {
   if (!loop.parent || !loop.children.empty() || draft.verdictOf(loop).parallel ||
-      draft.nest.isDeclaredIndependent(loop) || !draft.verdictOf(*loop.parent).parallel)
+      draft.facts.isTrusted(loop) || !draft.verdictOf(*loop.parent).parallel)
     return false;
   const std::vector<const Access *> accesses = draft.facts.memory.in(loop);
   const auto isFixed = [&](Value *value) { return value == loop.counter || !loop.defines(value); };

@@ -73,8 +73,7 @@ void exchange(const LoopParts &outer, const LoopParts &inner, ArrayRef<Instructi
 
 bool interchange(Draft &draft, const CountedLoop &loop) {
   Facts &facts = draft.facts;
-  if (loop.children.size() != 1 || draft.verdictOf(loop).parallel ||
-      draft.nest.isDeclaredIndependent(loop))
+  if (loop.children.size() != 1 || draft.verdictOf(loop).parallel || draft.facts.isTrusted(loop))
     return false;
   const CountedLoop &inner = *loop.children.front();
   if (!inner.unconditional || !draft.verdictOf(inner).parallel || isShort(facts, inner) ||

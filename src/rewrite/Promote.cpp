@@ -107,7 +107,7 @@ private:
 } // namespace
 
 bool promoteElements(Draft &draft, const CountedLoop &loop) {
-  if (draft.verdictOf(loop).parallel || draft.nest.isDeclaredIndependent(loop))
+  if (draft.verdictOf(loop).parallel || draft.facts.isTrusted(loop))
     return false;
   const std::vector<const Access *> accesses = sharedAccesses(draft.facts, loop);
   const auto isOutside = [&](Value *value) { return !loop.defines(value); };

@@ -19,6 +19,14 @@ bool promoteElements(Draft &draft, const CountedLoop &loop);
 /// Moves a parallel loop outside the sequential one that holds nothing else.
 bool interchange(Draft &draft, const CountedLoop &loop);
 
+/// In a loop that is declared independent, makes atomic the updates that its iterations race on, as
+/// in `count[i % 4] += 1`.
+bool makeUpdatesAtomic(Draft &draft, const CountedLoop &loop);
+
+/// Index-set splitting, for a loop that is declared independent although all its iterations read
+/// what one of them stores, as in `a[i] /= a[k]`: those before that one, it, and those after it.
+bool splitAtPivot(Draft &draft, const CountedLoop &loop);
+
 /// Cuts a loop in two, where a part is then parallel or a tight nest.
 bool distribute(Draft &draft, const CountedLoop &loop);
 

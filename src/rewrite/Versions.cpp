@@ -8,8 +8,9 @@ namespace gangway {
 namespace {
 
 /// In order of preference. Once one has applied, the next round starts again from the first.
-constexpr std::array rewrites{widenSubscripts, privatiseArrays, promoteElements, interchange,
-                              distribute,      gatherLoads,     forwardStores};
+constexpr std::array rewrites{widenSubscripts, privatiseArrays,   promoteElements,
+                              interchange,     makeUpdatesAtomic, splitAtPivot,
+                              distribute,      gatherLoads,       forwardStores};
 constexpr size_t mostVersions = 24;
 
 Function *rewriteOnce(Version &source, Versions &versions) {
@@ -34,13 +35,24 @@ Verdicts judgeAll(Facts &facts, Assume assume) {
   return verdicts;
 }
 
+Version::Version(const Nest &nest, bool safePointers, const Facts *original)
+    : facts(nest, safePointers) {
+  if (original) {
+    facts.racing = original->racing;
+    facts.gangsRace = original->gangsRace;
+  } else {
+    races = findRaces(facts);
+  }
+  verdicts = judgeAll(facts, Assume::Disjoint);
+}
+
 Versions::Versions(const Nest &nest, bool safePointers) {
-  all.emplace_back(nest, safePointers);
+  all.emplace_back(nest, safePointers, nullptr);
   while (nest.region.directive().kind != Directive::Kind::Serial && all.size() < mostVersions) {
     Function *next = rewriteOnce(best(), *this);
     if (!next)
       break;
-    all.emplace_back(nests.emplace_back(nest.region, *next), safePointers);
+    all.emplace_back(nests.emplace_back(nest.region, *next), safePointers, &original().facts);
   }
 }
 

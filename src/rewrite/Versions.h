@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/Dependence.h"
+#include "analysis/Races.h"
 
 namespace gangway {
 
@@ -12,10 +13,11 @@ using Verdicts = std::map<const CountedLoop *, Verdict>;
 Verdicts judgeAll(Facts &facts, Assume assume);
 
 struct Version {
-  Version(const Nest &nest, bool safePointers)
-      : facts(nest, safePointers), verdicts(judgeAll(facts, Assume::Disjoint)) {}
+  /// `original` is null for the first version.
+  Version(const Nest &nest, bool safePointers, const Facts *original);
 
   Facts facts;
+  std::vector<Race> races; ///< Only the first version has them.
   Verdicts verdicts;
 };
 

@@ -3,7 +3,7 @@
 
 void race(int n, double *a) {
 #pragma acc parallel loop
-  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is declared parallel, but what one iteration writes to 'a' at line [[#@LINE+1]] another reads
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: this loop is declared parallel, but what one iteration writes to 'a' at line [[#@LINE+1]] another reads {{.*}} so the loop runs in order
   for (int i = 1; i < n; i++) a[i] = a[i - 1] + 1;
 }
 
@@ -73,15 +73,3 @@ void doubling(int n, double *sums) {
   for (int i = 1; i < n; i *= 2) sums[i % 3] += i;
 }
 #endif
-
-void handed(double *a) {
-  double x;
-#pragma acc parallel num_gangs(32) private(x) copy(a[0:32])
-  {
-#pragma acc loop gang(static:1)
-    // CHECK: warnings.c:[[#@LINE+1]]: warning: 'x' is set in this loop and read in a later one, where all gangs see one value
-    for (int i = 0; i < 32; i++) x = 2 * i;
-#pragma acc loop gang(static:1)
-    for (int i = 0; i < 32; i++) a[i] += x;
-  }
-}

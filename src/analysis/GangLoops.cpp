@@ -1,0 +1,53 @@
+#include "analysis/GangLoops.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+bool asksForGangs(const Nest &nest, const CountedLoop &loop) {
+  if (nest.region.directive().kind != Directive::Kind::Parallel || loop.place > 0 ||
+      !nest.isDeclaredIndependent(loop))
+    return false;
+  const LoopClauses &clauses = loop.directive->clauses;
+  if (clauses.gang)
+    return true;
+  for (const CountedLoop *outer = loop.parent; outer; outer = outer->parent)
+    if (nest.isDeclaredIndependent(*outer))
+      return false;
+  return !clauses.worker && !clauses.vector && !hasGangLoopInside(loop);
+}
+
+const CountedLoop *gangLoopAround(const Nest &nest, const CountedLoop *loop) {
+  while (loop && !asksForGangs(nest, *loop))
+    loop = loop->parent;
+  return loop;
+}
+
+std::vector<const CountedLoop *> collapsedWith(const CountedLoop &loop) {
+  std::vector<const CountedLoop *> loops{&loop};
+  for (size_t next = 0; next < loops.size(); ++next)
+    for (const CountedLoop *child : loops[next]->children)
+      if (child->directive == loop.directive && child->place == loops.size())
+        loops.push_back(child);
+  return loops;
+}
+
+bool hasGangLoopInside(const CountedLoop &loop) {
+  return any_of(loop.children, [](const CountedLoop *child) {
+    return (child->directive && child->directive->clauses.gang && child->place == 0) ||
+           hasGangLoopInside(*child);
+  });
+}
+
+std::optional<std::int64_t> constantGangsOf(const Region &region) {
+  std::optional<std::int64_t> gangs;
+  for (const Operand size : region.directive().numGangs) {
+    const auto *constant = dyn_cast<ConstantInt>(region.marker[size]);
+    if (!constant)
+      return std::nullopt;
+    gangs = gangs.value_or(1) * constant->getSExtValue();
+  }
+  return gangs;
+}
+
+} // namespace gangway

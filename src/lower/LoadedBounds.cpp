@@ -1,0 +1,174 @@
+#include "lower/LoadedBounds.h"
+
+#include "lower/Members.h"
+#include "nest/Operations.h"
+#include "nest/Simplify.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// The host reads all the numbers of one variable in a single copy, of at most this size.
+constexpr std::int64_t widestSpan = 4096;
+
+struct Field {
+  LoadInst *load;
+  const Capture *capture;
+  std::int64_t offset;
+
+  [[nodiscard]] std::int64_t end() const {
+    return offset +
+           static_cast<std::int64_t>(load->getDataLayout().getTypeStoreSize(load->getType()));
+  }
+};
+
+/// If `value` loads an integer from a fixed place in a variable's data.
+std::optional<Field> fieldOf(const Region &region, Value *value) {
+  auto *load = dyn_cast<LoadInst>(value);
+  if (!load || !load->isSimple() || !load->getType()->isIntegerTy())
+    return std::nullopt;
+  std::int64_t offset = 0;
+  const Input *input = region.inputOf(
+      GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()));
+  if (!input || input->kind != Input::Kind::Data || offset < 0)
+    return std::nullopt;
+  const Capture &capture = *input->capture;
+  // Some clauses give the device other values than it has before the construct.
+  if (capture.isOnDevice() || capture.sharing == Capture::Sharing::FirstPrivate ||
+      capture.variable.kind == Variable::Kind::Scalar ||
+      (capture.clause && (capture.clause->alwaysIn || capture.clause->zero)))
+    return std::nullopt;
+  return Field{load, &capture, offset};
+}
+
+/// The fields that decide how often `loop` runs. None if other data has a say.
+std::optional<std::vector<Field>> boundsOf(const Region &region, const Loop &loop) {
+  const auto *test = dyn_cast<BranchInst>(loop.getHeader()->getTerminator());
+  if (!test || !test->isConditional() || !loop.getLoopPreheader())
+    return std::nullopt;
+  std::vector<Field> fields;
+  SetVector<Value *> sources;
+  sources.insert(test->getCondition());
+  for (size_t next = 0; next < sources.size(); ++next) {
+    auto *source = dyn_cast<Instruction>(sources[next]);
+    if (!source)
+      continue;
+    if (const std::optional<Field> field = fieldOf(region, source))
+      fields.push_back(*field);
+    else if (source->mayReadOrWriteMemory())
+      return std::nullopt;
+    else
+      sources.insert_range(source->operand_values());
+  }
+  return fields;
+}
+
+/// Whether the section of some pointer would have to be inferred from the loops.
+bool infersSections(const Region &region) {
+  return region.directive().defaultData != Directive::Default::Present &&
+         any_of(operationsIn(*region.function, Operation::Input), [&](const CallInst *call) {
+           const Input &input = *region.inputOf(call);
+           const Capture *capture = input.kind == Input::Kind::Data ? input.capture : nullptr;
+           return capture && !capture->clause && !capture->enclosing && !capture->isOnDevice() &&
+                  capture->variable.kind != Variable::Kind::Descriptor &&
+                  (capture->isHandle() || !capture->bytes) &&
+                  (capture->parent ||
+                   capture->variable.element.category != ElementType::Category::Other);
+         });
+}
+
+/// Whether only the construct's loops, and no other test, stand between its start and `block`.
+bool isReachedByLoops(const BasicBlock *block, const LoopInfo &cycles,
+                      const DominatorTree &dominators) {
+  for (const Loop *loop = cycles.getLoopFor(block); loop; loop = loop->getParentLoop()) {
+    if (!loop->getLoopLatch() || !dominators.dominates(block, loop->getLoopLatch()))
+      return false;
+    block = loop->getHeader();
+  }
+  return all_of(*block->getParent(), [&](const BasicBlock &each) {
+    return !isa<ReturnInst>(each.getTerminator()) || dominators.dominates(block, &each);
+  });
+}
+
+/// The fields that bound loops and that the host may read, if a wait for them is repaid.
+std::vector<Field> findBounds(const Region &region) {
+  const DominatorTree dominators(*region.function);
+  const LoopInfo cycles(dominators);
+  std::vector<Field> bounds;
+  bool shapesNest = false;
+  SmallPtrSet<const Loop *, 8> loaded;
+  for (const Loop *loop : cycles.getLoopsInPreorder()) {
+    const std::optional<std::vector<Field>> fields = boundsOf(region, *loop);
+    if (!fields)
+      continue;
+    if (!fields->empty() || loaded.contains(loop->getParentLoop()))
+      loaded.insert(loop);
+    shapesNest |= loaded.contains(loop) && loop->getParentLoop();
+    // A pointer that is used only under some condition may lead nowhere.
+    copy_if(*fields, std::back_inserter(bounds), [&](const Field &field) {
+      return !field.capture->isHandle() ||
+             isReachedByLoops(field.load->getParent(), cycles, dominators);
+    });
+  }
+  const bool isRepaid = (shapesNest && !region.directive().async) || infersSections(region);
+  return isRepaid ? bounds : std::vector<Field>();
+}
+
+} // namespace
+
+void liftLoopBounds(Region &region) {
+  Function &function = *region.function;
+  if (region.directive().kind == Directive::Kind::Serial && !infersSections(region))
+    return;
+  MapVector<const Capture *, std::pair<std::int64_t, std::int64_t>> spans;
+  for (const Field &bound : findBounds(region)) {
+    auto &[begin, end] = spans.try_emplace(bound.capture, bound.offset, bound.end()).first->second;
+    if (std::max(end, bound.end()) - std::min(begin, bound.offset) <= widestSpan) {
+      begin = std::min(begin, bound.offset);
+      end = std::max(end, bound.end());
+    }
+  }
+  const bool callsOut =
+      !spans.empty() && any_of(instructions(function), [](const Instruction &each) {
+        const auto *call = dyn_cast<CallBase>(&each);
+        return call && !call->onlyReadsMemory() && !call->doesNotReturn() &&
+               !call->onlyAccessesInaccessibleMemOrArgMem();
+      });
+  std::vector<Field> lifted;
+  for (Instruction &instruction : instructions(function))
+    if (const std::optional<Field> field =
+            spans.empty() ? std::nullopt : fieldOf(region, &instruction)) {
+      const auto *span = spans.find(field->capture);
+      if (span != spans.end() && field->offset >= span->second.first &&
+          field->end() <= span->second.second &&
+          (!callsOut || (field->capture->variable.neverCaptured &&
+                         !isa<Constant>(objectOf(field->capture->address)))) &&
+          !mayChange(region, *field->load, *field->capture, field->offset))
+        lifted.push_back(*field);
+    }
+
+  DenseMap<const Capture *, Capture *> parts;
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
+  for (const auto &[load, whole, offset] : lifted) {
+    const auto [begin, end] = spans[whole];
+    Capture *&part = parts[whole];
+    if (!part) {
+      part = &addMember(region, *whole, begin, true);
+      part->bytes = builder.getInt64(end - begin);
+      part->isReadAtOnce = true;
+    }
+    load->replaceAllUsesWith(region.read(builder, {Input::Kind::Word, load->getType(), part,
+                                                   static_cast<std::uint64_t>(offset - begin)}));
+  }
+  for (const Field &field : lifted)
+    field.load->eraseFromParent();
+  if (!lifted.empty())
+    simplify(function);
+}
+
+} // namespace gangway

@@ -1,0 +1,163 @@
+#include "plan/Gangs.h"
+
+#include "analysis/GangLoops.h"
+#include "nest/Operations.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool isOutsideGangLoops(const Nest &nest, const Instruction &instruction) {
+  return !gangLoopAround(nest, nest.loopOf(instruction.getParent()));
+}
+
+bool touchesSharedData(const Facts &facts, const Instruction &instruction) {
+  return any_of(facts.memory.of(&instruction),
+                [](const Access *access) { return access->object->kind != Object::Kind::Private; });
+}
+
+bool isPrivateByClause(const Region &region, StringRef name) {
+  return any_of(region.directive().clauses, [&](const Clause &clause) {
+    const Variable *variable = region.marker.variableOf(clause);
+    return (clause.kind == Clause::Kind::Private || clause.kind == Clause::Kind::FirstPrivate) &&
+           variable && variable->name == name;
+  });
+}
+
+/// The pairs of collapsed loops, if both nests always have the same extents.
+std::vector<std::pair<const CountedLoop *, const CountedLoop *>>
+matchingLoops(Facts &facts, const CountedLoop &first, const CountedLoop &second) {
+  const std::vector<const CountedLoop *> firsts = collapsedWith(first);
+  const std::vector<const CountedLoop *> seconds = collapsedWith(second);
+  std::vector<std::pair<const CountedLoop *, const CountedLoop *>> pairs;
+  for (const auto [one, other] : zip(firsts, seconds)) {
+    const Polynomial trips = facts.host.tripsOf(*one);
+    if (firsts.size() != seconds.size() || trips != facts.host.tripsOf(*other) ||
+        !trips.allAtoms([&](Value *atom) { return !facts.nest.mayRepeat(atom); }))
+      return {};
+    pairs.emplace_back(one, other);
+  }
+  return pairs;
+}
+
+using Accesses = std::vector<const Access *>;
+
+bool areAllApart(Meetings meetings, const Accesses &firsts, const Accesses &seconds) {
+  return all_of(firsts, [&](const Access *first) {
+    return all_of(seconds, [&](const Access *second) {
+      return (first->atomic && second->atomic) || meetings.areApart(*first, *second);
+    });
+  });
+}
+
+} // namespace
+
+bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop) {
+  return any_of(facts.memory.in(loop), [&](const Access *access) {
+    const Object &object = *access->object;
+    return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&
+           !object.perThread;
+  });
+}
+
+bool hasEffectsOfEachGang(const Facts &facts) {
+  return any_of(instructions(facts.nest.function), [&](const Instruction &each) {
+    if (!hasEffect(each) || isOperation(&each, Operation::Result) ||
+        !isOutsideGangLoops(facts.nest, each))
+      return false;
+    return isa<CallBase>(each)
+               ? !isa<IntrinsicInst>(each)
+               : (each.isAtomic() || each.isVolatile()) && touchesSharedData(facts, each);
+  });
+}
+
+bool canStayInGang(const Facts &facts, const CountedLoop &loop, const Carried &carried) {
+  const Region &region = facts.nest.region;
+  if (is_contained(loop.directive->reduced, variableName(*carried.phi)))
+    return false;
+  SetVector<const Instruction *> derived;
+  derived.insert(carried.phi);
+  for (size_t next = 0; next < derived.size(); ++next)
+    for (const User *user : derived[next]->users()) {
+      const auto &instruction = *cast<Instruction>(user);
+      if (isOperation(user, Operation::Result)) {
+        const Capture &capture = *region.inputs[numberOf(*cast<CallInst>(user))].capture;
+        // The vendor's rules hand back a private scalar, as some gang has left it.
+        const bool isHandedBack =
+            capture.sharing == Capture::Sharing::Implicit && carried.kind != Carried::Kind::Reduced;
+        if (!capture.reduction && !isHandedBack)
+          return false;
+      } else if (isa<StoreInst>(user) && !instruction.isAtomic() &&
+                 isOutsideGangLoops(facts.nest, instruction) &&
+                 any_of(facts.memory.of(&instruction), [&](const Access *access) {
+                   return access->object->kind != Object::Kind::Private && access->offset &&
+                          access->offset->asConstant();
+                 })) {
+        return false;
+      }
+      derived.insert(&instruction);
+    }
+  return true;
+}
+
+bool isGangState(const Facts &facts, const CountedLoop &loop, const Carried &carried) {
+  const Region &region = facts.nest.region;
+  const LoopClauses &clauses = loop.directive->clauses;
+  const bool gangsAlone = clauses.gang && !clauses.worker && !clauses.vector;
+  const bool isReadLater = any_of(carried.phi->users(), [&](const User *user) {
+    return !loop.defines(user) && !isOperation(user, Operation::Result);
+  });
+  const bool isReadInLoop =
+      carried.kind == Carried::Kind::Dependent || carried.kind == Carried::Kind::Temporary;
+  return !region.directive().numGangs.empty() && (isReadLater || (isReadInLoop && gangsAlone)) &&
+         (loop.chunk || (gangsAlone && carried.kind != Carried::Kind::Temporary &&
+                         isPrivateByClause(region, variableName(*carried.phi)))) &&
+         canStayInGang(facts, loop, carried);
+}
+
+Communication communicationOf(Facts &facts, Assume assume, Tests &tests) {
+  const Nest &nest = facts.nest;
+  MapVector<const CountedLoop *, Accesses> byLoop;
+  for (const Access &access : facts.memory.accesses)
+    if (access.object->kind != Object::Kind::Private)
+      byLoop[gangLoopAround(nest, access.loop)].push_back(&access);
+  if (any_of(byLoop.lookup(nullptr), [](const Access *each) { return each->writes; }))
+    return Communication::Any;
+
+  Communication found = Communication::None;
+  Tests needed;
+  for (const auto &[index, entry] : enumerate(byLoop)) {
+    const auto &[first, firsts] = entry;
+    for (const auto &[second, seconds] : drop_begin(byLoop, index)) {
+      if (first == second &&
+          (!first || !nest.mayRepeat(first->cycle->getLoopPreheader()->getTerminator())))
+        continue;
+      const CountedLoop &some = first ? *first : *second;
+      const auto pairs = first && second ? matchingLoops(facts, *first, *second)
+                                         : decltype(matchingLoops(facts, some, some))();
+      const auto areApart = [&](const Iterations &iterations) {
+        return areAllApart(Meetings(facts, iterations, assume, needed), firsts, seconds);
+      };
+      const bool conflict = any_of(firsts, [&](const Access *one) {
+        return any_of(seconds, [&](const Access *other) {
+          return facts.memory.conflict(*one, *other, assume);
+        });
+      });
+      if (!conflict || (pairs.empty() && areApart({some, Iterations::Order::Any, some, &some})))
+        continue;
+      if (pairs.empty() || !all_of(pairs, [&](const auto &pair) {
+            return areApart({*pair.first, Iterations::Order::Different, *pair.first, pair.second});
+          }))
+        return Communication::Any;
+      found = Communication::SameIteration;
+    }
+  }
+  addTests(tests, needed);
+  return found;
+}
+
+} // namespace gangway

@@ -1,0 +1,81 @@
+#include "plan/Warnings.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// What has become of `loop` in `variant`: none, one, or the parts that it was cut into.
+std::vector<const Verdict *> verdictsFor(const Variant &variant, const CountedLoop &loop) {
+  std::vector<const Verdict *> found;
+  for (const auto &[each, verdict] : variant.verdicts)
+    if (each->directive == loop.directive && each->place == loop.place)
+      found.push_back(&verdict);
+  return found;
+}
+
+std::string describe(const Race &race, const char *who) {
+  return formatv("what one {0} writes to '{1}' at line {2} another {3} at line {4}", who,
+                 race.write->object->name, locationOf(*race.write->at).line,
+                 race.other->reads ? "reads" : "writes", locationOf(*race.other->at).line);
+}
+
+void warnAboutRace(const Race &race, const Plan &plan, Diagnostics &diagnostics) {
+  const CountedLoop &loop = *race.loop;
+  const std::vector<const Verdict *> parts = verdictsFor(plan.best, loop);
+  const size_t parallel = count_if(parts, [](const Verdict *each) { return each->parallel; });
+  const char *outcome = parallel == parts.size()
+                            ? "the race is removed, and the loop stays parallel"
+                        : parallel ? "that part of the loop runs in order"
+                                   : "the loop runs in order";
+  diagnostics.warning(loop.location,
+                      formatv("this loop is declared parallel, but {0}, so {1}; use 'reduction', "
+                              "'atomic', 'private' or a second array, or mark the loop 'seq'",
+                              describe(race, "iteration"), outcome));
+}
+
+void warnAboutOrder(const CountedLoop &loop, const Verdict &verdict, Diagnostics &diagnostics) {
+  diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
+                                         StringRef(verdict.reason).take_front().lower() +
+                                         verdict.reason.substr(1));
+  diagnostics.note(loop.location, verdict.advice);
+}
+
+} // namespace
+
+void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostics) {
+  const Nest &nest = original.facts.nest;
+  const Directive &directive = nest.region.directive();
+  if (directive.kind == Directive::Kind::Serial)
+    return;
+  for (const LoopDirective *loop : nest.uncounted)
+    if (loop->clauses.order != LoopClauses::Order::Auto)
+      diagnostics.warning(loop->location,
+                          "this loop runs in order, since its number of iterations is not known "
+                          "when it starts; give it one counter, a fixed bound and no early exit");
+  const auto raceOf = [&](const CountedLoop *loop) {
+    const auto found = find_if(original.races, [&](const Race &each) { return each.loop == loop; });
+    return found == original.races.end() ? nullptr : &*found;
+  };
+  if (const Race *race = raceOf(nullptr))
+    diagnostics.warning(
+        directive.location,
+        formatv("gangs do not wait for each other, but {0}, so the construct's statements and "
+                "loops run one after another, each loop in parallel if it can; give each loop a "
+                "'parallel' of its own, or use 'kernels'",
+                describe(*race, "gang")));
+  for (const CountedLoop &loop : nest.loops) {
+    // Where a race needs more iterations than a run may have, the host tests for it.
+    const Verdict &verdict = original.verdicts.at(&loop);
+    if (!nest.isDeclaredIndependent(loop) || verdict.parallel)
+      continue;
+    if (const Race *race = raceOf(&loop))
+      warnAboutRace(*race, plan, diagnostics);
+    else if (none_of(verdictsFor(plan.best, loop), [](auto *each) { return each->perGang; }))
+      warnAboutOrder(loop, verdict, diagnostics);
+  }
+}
+
+} // namespace gangway

@@ -1,0 +1,40 @@
+// Bounds in objects and behind pointers give the sections of arrays that are in no clause, and are
+// not loaded for a loop that is never reached.
+#include <vector>
+
+struct Extents {
+  int nx, ny;
+};
+
+struct Field {
+  int nx, ny;
+  void fill(double *values) const {
+#pragma acc parallel loop collapse(2)
+    for (int j = 0; j < ny; j++)
+      for (int i = 0; i < nx; i++) values[j * nx + i] = j - i;
+  }
+};
+
+static void scale(const Extents *extents, double *values) {
+#pragma acc kernels
+  for (int i = 0; i < extents->nx * extents->ny; i++) values[i] *= 2;
+}
+
+static void add(int rows, const int *length, int count, double *values) {
+#pragma acc parallel loop collapse(2) async copy(values[0:600]) copyin(length[0:count])
+  for (int j = 0; j < rows; j++)
+    for (int i = 0; i < length[0]; i++) values[j * length[0] + i] += 1;
+#pragma acc wait
+}
+
+int main() {
+  const Field field{30, 20};
+  const Extents extents{30, 20};
+  std::vector<double> values(600);
+  field.fill(values.data());
+  scale(&extents, values.data());
+  add(20, &extents.nx, 1, values.data());
+  add(0, nullptr, 0, values.data());
+  for (int at = 0; at < 600; at++)
+    if (values[at] != 2 * (at / 30 - at % 30) + 1) return 1;
+}

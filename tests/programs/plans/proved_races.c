@@ -1,0 +1,144 @@
+// Loops and gangs with a race that can be proved give the serial answer. Each function runs twice,
+// first without its directives.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+enum { N = 3000, M = 40 };
+static long a[N + 1], b[N + 1], grid[M][M], small[16];
+
+static void missing_reductions(int on, int n, int m) {
+  if (!on) {
+    for (int i = 0; i < n; i++) small[0] += a[i], small[4 + i % 4] += 2 * a[i];
+    for (int i = 0; i < m; i++)
+      for (int j = 0; j < m; j++) b[i] += grid[i][j], b[M + j] -= grid[i][j];
+    for (int i = 0; i < n; i++) {
+      if (a[i] > small[8]) small[8] = a[i];
+      if (a[i] % 3 == 0) b[N] += 1;
+    }
+    return;
+  }
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) small[0] += a[i], small[4 + i % 4] += 2 * a[i];
+#pragma acc parallel loop gang
+  for (int i = 0; i < m; i++)
+#pragma acc loop vector
+    for (int j = 0; j < m; j++) b[i] += grid[i][j], b[M + j] -= grid[i][j];
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    if (a[i] > small[8]) small[8] = a[i];
+    if (a[i] % 3 == 0) b[N] += 1;
+  }
+}
+
+#define BOTH(directive, ...)                                                                       \
+  if (on) {                                                                                        \
+    _Pragma(directive) __VA_ARGS__                                                                 \
+  } else {                                                                                         \
+    __VA_ARGS__                                                                                    \
+  }
+
+static void forgotten_privates(int on, int n, int m) {
+  long *work = calloc(m, sizeof *work);
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) {
+    for (int k = 0; k < 3; k++) small[k] = a[i] + k;
+    b[i] = small[0] * small[2];
+  })
+  BOTH("acc kernels loop independent copy(work[0:m])", for (int i = 0; i < n; i++) {
+    for (int k = 0; k < m; k++) work[k] = b[i] - k;
+    for (int k = 0; k < m; k++) a[i] += work[m - 1 - k] % 7;
+  })
+  memcpy(grid, work, m * sizeof *work);
+  free(work);
+}
+
+static void recurrences(int on, int n, int m) {
+  BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i] = b[i + 1] + 1;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[n - 1 - i] = b[i] + i;)
+  BOTH("acc parallel loop", for (int i = 0; i < n - 100; i++) a[i + 100] += a[i] % 5;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) small[9] = a[i], b[i / 2] = i;)
+  BOTH("acc parallel loop collapse(2)", for (int i = 0; i < m; i++) for (int j = 0; j < m; j++)
+                                            grid[i][j] = grid[j][i] + 1;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i > 0) a[i] -= a[i - 1] / 2;)
+}
+
+static void time_loop(int on, int n, int m) {
+  if (!on) {
+    for (int step = 0; step < m / 8; step++) {
+      for (int i = 1; i < n; i++) b[i] = (a[i - 1] + a[i + 1]) / 2;
+      a[0] += step;
+      for (int i = 1; i < n; i++) a[i] = b[n - i];
+    }
+    return;
+  }
+#pragma acc parallel num_gangs(8)
+  for (int step = 0; step < m / 8; step++) {
+#pragma acc loop gang
+    for (int i = 1; i < n; i++) b[i] = (a[i - 1] + a[i + 1]) / 2;
+    a[0] += step;
+#pragma acc loop gang vector
+    for (int i = 1; i < n; i++) a[i] = b[n - i];
+  }
+}
+
+// The gangs' scratch array keeps the construct in one kernel, or each loop gets its own copy.
+static void time_loop_with_scratch(int on, int n, int m) {
+  long t[2];
+  if (!on) {
+    for (int step = 0; step < m / 16; step++) {
+      for (int i = 1; i < n; i++) b[i] = a[i - 1] + a[i + 1];
+      for (int i = 1; i < n; i++) a[i] = b[i - 1] - b[i + 1];
+    }
+    return;
+  }
+#pragma acc parallel private(t)
+  for (int step = 0; step < m / 16; step++) {
+#pragma acc loop gang
+    for (int i = 1; i < n; i++) {
+      for (int k = 0; k < 2; k++) t[k] = a[i - 1 + 2 * k];
+      b[i] = t[0] + t[1];
+    }
+#pragma acc loop gang
+    for (int i = 1; i < n; i++) {
+      for (int k = 0; k < 2; k++) t[k] = b[i - 1 + 2 * k];
+      a[i] = t[0] - t[1];
+    }
+  }
+}
+
+static void pivots(int on, int n, int m) {
+  if (!on) {
+    for (int k = 0; k < m; k++)
+      for (int i = 0; i < m; i++)
+        for (int j = 0; j < m; j++) grid[i][j] = (grid[i][j] + grid[i][k] * grid[k][j]) % 101;
+    for (int i = 0; i < n; i++) a[i] += a[0];
+    return;
+  }
+#pragma acc parallel
+  for (int k = 0; k < m; k++)
+#pragma acc loop
+    for (int i = 0; i < m; i++)
+      for (int j = 0; j < m; j++) grid[i][j] = (grid[i][j] + grid[i][k] * grid[k][j]) % 101;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) a[i] += a[0];
+}
+
+static unsigned long run(void (*test)(int, int, int), int on) {
+  for (int i = 0; i <= N; i++) a[i] = (i * 37 + 5) % 1009, b[i] = i % 11;
+  for (int i = 0; i < M * M; i++) grid[i / M][i % M] = i * 7 % 23;
+  memset(small, 0, sizeof small);
+  test(on, N, M);
+  unsigned long hash = 0;
+  for (int i = 0; i <= N; i++) hash = (hash * 31 + a[i]) * 31 + b[i];
+  for (int i = 0; i < M * M; i++) hash = (hash * 31 + grid[i / M][i % M]) * 31 + small[i % 16];
+  return hash;
+}
+
+int main(void) {
+  void (*tests[])(int, int, int) = {missing_reductions, forgotten_privates,     recurrences,
+                                    time_loop,          time_loop_with_scratch, pivots};
+  int wrong = 0;
+  for (unsigned each = 0; each < sizeof tests / sizeof *tests; each++)
+    if (run(tests[each], 0) != run(tests[each], 1)) wrong = printf("test %u differs\n", each);
+  return wrong != 0;
+}
