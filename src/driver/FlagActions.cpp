@@ -183,6 +183,8 @@ void setCodeModel(const Use &use) {
   if (!is_contained({"small", "medium", "large"}, use.value))
     use.diagnostics.error({}, "-mcmodel= takes 'small', 'medium' or 'large'");
   use.options.codeModel = use.value;
+  if (use.value != "small")
+    hand(use.options, Fortran, "-flarge-arrays");
 }
 
 void setRelease(const Use &use) {

@@ -127,6 +127,13 @@ bool isToolkitRelease(StringRef item) {
 }
 
 void readDeviceOption(const Use &use, StringRef item) {
+  // Old makefiles also put colons between options.
+  if (const auto [first, rest] = item.split(':');
+      !rest.empty() &&
+      !is_contained({"mem", "loadcache", "maxregcount", "stacklimit", "tripcount"}, first)) {
+    readDeviceOption(use, first);
+    return readDeviceOption(use, rest);
+  }
   Options &options = use.options;
   const auto *found = find_if(deviceSwitches, [&](const Switch &s) { return s.name == item; });
   unsigned number = 0;
@@ -144,8 +151,8 @@ void readDeviceOption(const Use &use, StringRef item) {
     options.deviceFma = item == "fma";
   } else if (item == "ccall") {
     append_range(options.capabilities, allCapabilities);
-  } else if (is_contained({"cc1x", "cc2x", "cc3x", "cc5x", "cc1+", "cc2+", "cc3+", "fermi",
-                           "kepler", "maxwell", "pascal", "volta"},
+  } else if (is_contained({"cc1x", "cc2x", "cc3x", "cc5x", "cc1+", "cc2+", "cc3+", "fermi+",
+                           "kepler+", "maxwell+", "fermi", "kepler", "maxwell", "pascal", "volta"},
                           item)) {
     use.diagnostics.warning({}, "'" + item +
                                     "' names a family of older cards; the program will "

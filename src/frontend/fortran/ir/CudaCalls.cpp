@@ -96,8 +96,8 @@ public:
                                        "a launch through a dummy procedure or a pointer");
         else if (launch)
           check(op, launch.getCallee(), launch.getArgs());
-        else if (auto call = dyn_cast<fir::CallOp>(op); call && call.getCallee())
-          check(op, *call.getCallee(), call.getArgs());
+        else if (auto call = dyn_cast<fir::CallOp>(op))
+          checkDirect(call);
         else if (auto address = dyn_cast<fir::AddrOfOp>(op))
           checkPassed(address);
       });
@@ -107,6 +107,14 @@ public:
   }
 
 private:
+  /// Flang converts the address of a procedure that its file declares in two ways.
+  void checkDirect(fir::CallOp call) {
+    if (call.getCallee())
+      check(call, *call.getCallee(), call.getArgs());
+    else if (auto address = withoutConversions(call.getOperand(0)).getDefiningOp<fir::AddrOfOp>())
+      check(call, address.getSymbol(), call.getArgs().drop_front());
+  }
+
   /// A procedure that is passed on, or pointed to, will be called as its interface here says.
   void checkPassed(fir::AddrOfOp address) {
     auto callee = symbols.lookupSymbolIn<func::FuncOp>(unit.module, address.getSymbol());

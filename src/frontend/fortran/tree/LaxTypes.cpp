@@ -1,4 +1,4 @@
-// Converts, with a warning, the operands of the wrong type that the vendor's compiler takes.
+// Converts the operands to which the vendor's compiler gives another type than the standard does.
 #include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/Extensions.h"
 
@@ -25,6 +25,25 @@ Expr integerLiteral(const char *digit, CharBlock place) {
       LiteralConstant{IntLiteralConstant{CharBlock(digit, 1), std::optional<KindParam>()}}};
   literal.source = place;
   return literal;
+}
+
+using Arithmetic = std::tuple<Expr::Add, Expr::Subtract, Expr::Multiply, Expr::Divide>;
+
+bool isNumber(const Type &type) {
+  return is(type, TypeCategory::Integer) || is(type, TypeCategory::Real);
+}
+
+/// The name of the intrinsic function that is called, or nothing.
+llvm::StringRef intrinsicOf(const FunctionReference &reference) {
+  const semantics::Symbol *function = GetLastName(reference).symbol;
+  if (!function || !function->GetUltimate().attrs().test(semantics::Attr::INTRINSIC))
+    return {};
+  const CharBlock name = function->GetUltimate().name();
+  return {name.begin(), name.size()};
+}
+
+bool givesSize(const FunctionReference &reference) {
+  return llvm::is_contained({"size", "lbound", "ubound", "shape", "count"}, intrinsicOf(reference));
 }
 
 class Converter : public Visitor {
@@ -66,7 +85,26 @@ public:
       }
   }
 
+  void Post(AssignmentStmt &assignment) {
+    if (isNumber(typeOfName(GetLastName(std::get<Variable>(assignment.t)))))
+      widenSizes(std::get<Expr>(assignment.t));
+  }
+  void Post(LoopControl::Bounds &bounds) { widenSizes(bounds.upper.thing.value()); }
+  void Post(PrintStmt &statement) {
+    for (OutputItem &item : std::get<std::list<OutputItem>>(statement.t))
+      if (auto *value = std::get_if<Expr>(&item.u))
+        widenSizes(*value);
+  }
+
   void Post(Expr &expression) {
+    std::visit(
+        [&](auto &part) {
+          using Comparisons =
+              std::tuple<Expr::LT, Expr::LE, Expr::EQ, Expr::NE, Expr::GE, Expr::GT>;
+          if constexpr (Fortran::common::HasMember<std::decay_t<decltype(part)>, Comparisons>)
+            widenOperands(part);
+        },
+        expression.u);
     if (auto *equal = std::get_if<Expr::EQ>(&expression.u))
       compareAsLogicals<Expr::EQV>(expression, *equal, "operator(==)", ".eqv.");
     else if (auto *unequal = std::get_if<Expr::NE>(&expression.u))
@@ -74,7 +112,10 @@ public:
   }
 
   void Post(FunctionReference &reference) {
-    const auto &[callee, arguments] = reference.v.t;
+    auto &[callee, arguments] = reference.v.t;
+    if (!arguments.empty() && llvm::is_contained({"int", "real", "dble"}, intrinsicOf(reference)))
+      if (auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(arguments.front().t).u))
+        widenSizes(value->value());
     const semantics::Symbol *function = GetLastName(callee).symbol;
     if (!function || function->GetUltimate().name() != "__builtin_c_loc" || arguments.empty())
       return;
@@ -114,6 +155,46 @@ public:
   }
 
 private:
+  /// Under -Mlarge_arrays, gives 64 bits to the sizes that `value` is computed from. It is only for
+  /// places that take any kind: an actual argument or an unformatted record must keep its own.
+  void widenSizes(Expr &value) const {
+    if (!dialect.largeArrays)
+      return;
+    std::visit(
+        [&](auto &part) {
+          using Part = std::decay_t<decltype(part)>;
+          if constexpr (std::is_same_v<Part, Expr::Parentheses>)
+            widenSizes(part.v.value());
+          else if constexpr (Fortran::common::HasMember<Part, Arithmetic>)
+            widenOperands(part);
+          else if constexpr (std::is_same_v<Part, Indirection<FunctionReference>>)
+            addKind(part.value(), value.source);
+        },
+        value.u);
+  }
+
+  /// A defined operator may take only one kind.
+  void widenOperands(Expr::IntrinsicBinary &operation) const {
+    auto [left, right] =
+        std::tie(std::get<0>(operation.t).value(), std::get<1>(operation.t).value());
+    if (dialect.largeArrays && isNumber(typeOf(left)) && isNumber(typeOf(right))) {
+      widenSizes(left);
+      widenSizes(right);
+    }
+  }
+
+  static void addKind(FunctionReference &reference, CharBlock place) {
+    auto &arguments = std::get<std::list<ActualArgSpec>>(reference.v.t);
+    const auto isKind = [](const ActualArgSpec &argument) {
+      const auto &keyword = std::get<std::optional<Keyword>>(argument.t);
+      return keyword && keyword->v.source == "kind";
+    };
+    const std::size_t beforeKind = intrinsicOf(reference) == "shape" ? 1 : 2;
+    if (givesSize(reference) && arguments.size() <= beforeKind && llvm::none_of(arguments, isKind))
+      arguments.emplace_back(Keyword{Name{CharBlock("kind", 4)}},
+                             ActualArg{integerLiteral("8", place)});
+  }
+
   static void makeTarget(const Name &name) {
     using semantics::Attr;
     semantics::Symbol *variable = name.symbol ? &name.symbol->GetUltimate() : nullptr;
@@ -179,13 +260,9 @@ private:
     using Fortran::common::HasMember;
     if constexpr (HasMember<Part, std::tuple<Expr::Parentheses, Expr::Negate>>) {
       return typeOf(part.v.value());
-    } else if constexpr (HasMember<Part, std::tuple<Expr::Add, Expr::Subtract, Expr::Multiply,
-                                                    Expr::Divide>>) {
+    } else if constexpr (HasMember<Part, Arithmetic>) {
       const Type left = typeOf(std::get<0>(part.t).value());
       const Type right = typeOf(std::get<1>(part.t).value());
-      const auto isNumber = [](const Type &type) {
-        return is(type, TypeCategory::Integer) || is(type, TypeCategory::Real);
-      };
       return isNumber(left) && isNumber(right) ? left->ResultTypeForMultiply(*right) : Type();
     } else {
       return std::nullopt;
@@ -241,6 +318,8 @@ private:
       return std::nullopt;
     if (!name.symbol->GetUltimate().attrs().test(semantics::Attr::INTRINSIC))
       return typeOfName(name);
+    if (givesSize(reference.value()))
+      return DynamicType(TypeCategory::Integer, context.GetDefaultKind(TypeCategory::Integer));
     const auto *first = arguments.empty()
                             ? nullptr
                             : std::get_if<Indirection<Expr>>(&std::get<1>(arguments.front().t).u);

@@ -8,6 +8,7 @@
 //     -fcheck-subscripts      check subscripts against their bounds
 //     -fmanaged-heap          take whatever is allocated for managed data
 //     -flist-inputs=FILE      write there the path of each file that is read, ended by a zero
+//     -flarge-arrays          give the results of SIZE and its like 64 bits, where they fit in
 //     -fno-automatic          save local variables, except those of device code
 //     -funix-logical          take any integer but zero for true
 //     -fstdpar                make each DO CONCURRENT a compute construct
@@ -198,6 +199,8 @@ bool takeFlag(llvm::StringRef flag, Options &options) {
     dialect.savesLocals = true;
   else if (flag == "-funix-logical")
     dialect.unixLogical = true;
+  else if (flag == "-flarge-arrays")
+    dialect.largeArrays = true;
   else
     return flag == "-fopenacc-device=nvidia";
   return true;
