@@ -9,6 +9,7 @@
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -38,6 +39,16 @@ bool isPlainSymbol(StringRef symbol) {
                  [](char letter) { return letter == '"' || letter == '\\' || letter == 1; });
 }
 
+/// 0 for a variable that kernels find on the host, and for a constant that the host may fold too.
+std::uint64_t hashOf(const GlobalObject &object) {
+  if (const auto *function = dyn_cast<Function>(&object))
+    return StructuralHash(*function, /*DetailedHash=*/true);
+  const auto *variable = dyn_cast<GlobalVariable>(&object);
+  if (!variable || !variable->isConstant() || !variable->hasWeakAnyLinkage())
+    return 0;
+  return xxh3_64bits(formatv("{0}", *variable->getInitializer()).str());
+}
+
 bool bindsSymbolically(const object::ELF64LEFile &file) {
   const auto entries = expectedToOptional(file.dynamicEntries());
   return entries && any_of(*entries, [](const auto &entry) {
@@ -58,7 +69,7 @@ void recordDefinitions(Module &module, std::uint64_t unitId) {
     if (!object || global->isDeclaration() || !isPlainSymbol(symbol) || global->isThreadLocal() ||
         (function && kernelOf(*function)))
       continue;
-    const std::uint64_t hash = function ? StructuralHash(*function, /*DetailedHash=*/true) : 0;
+    const std::uint64_t hash = hashOf(*object);
     if (global->hasWeakAnyLinkage() && !object->hasComdat()) {
       ownAddresses.push_back(
           GlobalAlias::create(GlobalValue::InternalLinkage, symbol + ".own", object));
@@ -93,7 +104,7 @@ Definitions::Definitions(StringRef path) {
     const std::optional<std::uint32_t> flags = expectedToOptional(symbol.getFlags());
     const std::optional<StringRef> name = expectedToOptional(symbol.getName());
     if (name && flags && !(*flags & object::SymbolRef::SF_Undefined) &&
-        symbol.getELFType() == ELF::STT_FUNC)
+        (symbol.getELFType() == ELF::STT_FUNC || symbol.getELFType() == ELF::STT_OBJECT))
       exported[*name] = !isSymbolic && symbol.getOther() != ELF::STV_PROTECTED;
   }
   for (const object::SectionRef &section : file->sections())
@@ -134,11 +145,10 @@ void checkReplacements(StringRef program, ArrayRef<std::string> libraries,
         continue;
       const std::string replacer =
           first == files.begin() ? "this link" : "'" + libraries[first - files.begin() - 1] + "'";
-      diagnostics.error({library},
-                        "the kernels of this library have their own '" + routineName(symbol) +
-                            "', which " + replacer +
-                            " replaces on the host alone; link the library's objects "
-                            "into the program, or give the two routines different names");
+      diagnostics.error({library}, "the kernels of this library have their own '" +
+                                       routineName(symbol) + "', which " + replacer +
+                                       " replaces on the host alone; link the library's objects "
+                                       "into the program, or give the two different names");
     }
   }
 }
