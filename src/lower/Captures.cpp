@@ -7,6 +7,7 @@
 #include "lower/PointerResults.h"
 #include "lower/Privatize.h"
 #include "lower/Results.h"
+#include "lower/RoutineGlobals.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "nest/Raise.h"
@@ -136,11 +137,13 @@ bool mapsPartOf(const Marker &marker, const Capture &capture) {
   });
 }
 
-/// A variable that is equivalenced to one member of a common block may run on over the next.
+/// A variable that is equivalenced to one member of a common block may run on over the next, and
+/// a routine may name any member.
 void noteOverlays(Region &region) {
   SmallPtrSet<const Value *, 4> overlaid;
   for (const Capture &capture : region.captures)
-    if (!capture.isHandle() && !capture.variable.noAlias && capture.variable.neverCaptured)
+    if (capture.isEmbedded ||
+        (!capture.isHandle() && !capture.variable.noAlias && capture.variable.neverCaptured))
       overlaid.insert(objectOf(capture.address));
   for (Capture &capture : region.captures)
     if (const Value *object = objectOf(capture.address);
@@ -304,14 +307,10 @@ private:
 
   /// The outermost loop around `user` whose iterations are declared independent, or null.
   const Loop *independentLoopAround(const User *user) const {
-    const Directive::Kind kind = region.directive().kind;
     const Loop *found = nullptr;
-    for (const Loop *loop = cycles.getLoopFor(cast<Instruction>(user)->getParent());
-         loop && kind != Directive::Kind::Serial; loop = loop->getParentLoop())
-      if (const LoopDirective *directive = parallelDirectiveOf(region, *loop);
-          directive && (directive->clauses.order == LoopClauses::Order::Independent ||
-                        (directive->clauses.order == LoopClauses::Order::Default &&
-                         kind == Directive::Kind::Parallel)))
+    for (const Loop *loop = cycles.getLoopFor(cast<Instruction>(user)->getParent()); loop;
+         loop = loop->getParentLoop())
+      if (isDeclaredIndependent(region, *loop))
         found = loop;
     return found;
   }
@@ -532,14 +531,17 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
       capture.handleSharing = sharingOfPointer(marker, surroundings, capture, declared);
     capture.isReduced = reduced;
   }
-  if (marker.directive.language == Directive::Language::Fortran)
-    noteOverlays(region);
+}
+
+void completeCaptures(Region &region) {
+  forgetAtLifetimeStarts(*region.function);
+  simplify(*region.function);
+  captureRoutineGlobals(region);
+  noteOverlays(region);
 }
 
 void bindCaptures(Region &region, const LowerOptions &options, Diagnostics &diagnostics) {
   Function &function = *region.function;
-  forgetAtLifetimeStarts(function);
-  simplify(function);
   Binder binder(region);
   for (CallInst *call : operationsIn(function, Operation::Input))
     for (Capture &capture : region.captures)

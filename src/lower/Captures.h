@@ -20,6 +20,10 @@ Directive::Default defaultOf(const Marker &marker, const Surroundings &surroundi
 /// Makes a capture for each listed variable, from the clauses and the standard's rules.
 void listCaptures(Region &region, const Surroundings &surroundings);
 
+/// Simplifies the function of a region that has been outlined, and adds the captures that only its
+/// routines name.
+void completeCaptures(Region &region);
+
 /// Replaces each Input of kind Variable. Afterwards scalars, pointers and descriptors are in
 /// registers wherever they can be, declared reductions are webs, each scalar that the host needs
 /// back has a Result, and the function is simplified.

@@ -241,6 +241,7 @@ private:
     outline(region, [&](Function &callee) { return inlineSourceOf(callee); }, diagnostics);
     if (diagnostics.errorCount() == errors && checkLimits(region, diagnostics)) {
       const Directive::Default byDefault = defaultOf(marker, surroundings);
+      completeCaptures(region);
       const std::unique_ptr<Region> spare = copyIfScalarsMayAlias(region);
       const scope_exit eraseSpare([&] {
         if (spare)

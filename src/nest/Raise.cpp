@@ -29,6 +29,15 @@ static bool isSteppedByEachGang(const Region &region, const Loop &loop, const PH
          });
 }
 
+bool isDeclaredIndependent(const Region &region, const Loop &loop) {
+  const LoopDirective *directive = parallelDirectiveOf(region, loop);
+  const Directive::Kind kind = region.directive().kind;
+  return directive && kind != Directive::Kind::Serial &&
+         (directive->clauses.order == LoopClauses::Order::Independent ||
+          (directive->clauses.order == LoopClauses::Order::Default &&
+           kind == Directive::Kind::Parallel));
+}
+
 void raise(Region &region, IsUnchanged isUnchanged) {
   rejoinDeadEnds(*region.function);
   DominatorTree dominators;

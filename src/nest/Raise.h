@@ -11,5 +11,7 @@ void raise(Region &region, IsUnchanged isUnchanged);
 
 /// The directive of a loop that has not been counted, unless that says `seq`.
 const LoopDirective *parallelDirectiveOf(const Region &region, const llvm::Loop &loop);
+/// Whether the user vouches that the iterations of such a loop may run in any order.
+bool isDeclaredIndependent(const Region &region, const llvm::Loop &loop);
 
 } // namespace gangway

@@ -32,6 +32,7 @@ struct Capture {
   bool mayBePointedTo = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
   bool isConfined = false;         ///< A local variable that only this construct uses.
+  bool isNamedByRoutine = false;   ///< A global that the construct itself does not name.
   bool isIndex = false;
   bool isAssigned = false;       ///< The region stores to it, and does not just pass it to calls.
   bool isMarkedIndex = false;    ///< That of a loop with a directive.

@@ -45,8 +45,10 @@ ImplicitData planOne(Facts &facts, const Capture &capture, Directive::Default by
       enclosing ? !isPresent || capture.sectionBytes : byDefault != Directive::Default::Present;
   if (hasSize ? isArray && mayBeInPart && !capture.variable.optional : !isPresent)
     data.footprint = footprintOf(facts, *object);
-  // An upper bound might reach beyond the declared size.
-  if (hasSize && !data.footprint.exact)
+  // An upper bound might reach beyond the declared size. That of a common block's member is
+  // unknown.
+  const bool takesBound = capture.isNamedByRoutine && capture.isEmbedded;
+  if (hasSize && (takesBound ? data.footprint.reaches.empty() : !data.footprint.exact))
     data.extent = Size::Whole;
   else if (!data.footprint.reaches.empty())
     data.extent = Size::Footprint;
@@ -80,7 +82,9 @@ std::vector<ImplicitData> planData(Facts &facts, Directive::Default byDefault,
     if (!needed.contains(&capture) || capture.clause ||
         capture.sharing == Capture::Sharing::FirstPrivate)
       continue;
-    plan.push_back(planOne(facts, capture, byDefault));
+    // `default(present)` is about the data that the construct names, and a lambda is code.
+    const bool isExempt = capture.isNamedByRoutine || capture.variable.closure;
+    plan.push_back(planOne(facts, capture, isExempt ? Directive::Default::Implicit : byDefault));
     const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
     // Like the vendor, it lets scalars pass, and components, for which their parent may be named.
     if (byDefault == Directive::Default::None && index < directive.variables.size() &&
