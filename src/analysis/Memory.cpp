@@ -88,6 +88,17 @@ bool typesMayAlias(const Instruction &first, const Instruction &second) {
                                         query, nullptr) != AliasResult::NoAlias;
 }
 
+/// Whether one access is to a real behind a pointer, and the other to a word of a derived type,
+/// such as those of a component's descriptor. Flang's tags do not tell them apart once a routine is
+/// inlined.
+bool isRealBesideComponent(const Access &real, const Access &component) {
+  const Capture *whole = component.object->capture;
+  return isa<LoadInst, StoreInst>(real.at) && getLoadStoreType(real.at)->isFloatingPointTy() &&
+         isa<LoadInst>(component.at) && whole &&
+         whole->variable.element.category == ElementType::Category::Other &&
+         (component.at->getType()->isPointerTy() || component.at->getType()->isIntegerTy(64));
+}
+
 const CountedLoop *commonLoop(const CountedLoop *first, const CountedLoop *second) {
   while (first && !first->encloses(second))
     first = first->parent;
@@ -284,7 +295,12 @@ bool Memory::conflict(const Access &first, const Access &second, Assume assume) 
     return false;
   const bool indirect =
       first.object->kind == Object::Kind::Indirect || second.object->kind == Object::Kind::Indirect;
-  return !indirect || !first.bytes || !second.bytes || typesMayAlias(*first.at, *second.at);
+  if (!indirect || !first.bytes || !second.bytes)
+    return true;
+  const bool isFortran = nest.region.directive().language == Directive::Language::Fortran;
+  return typesMayAlias(*first.at, *second.at) &&
+         !(isFortran &&
+           (isRealBesideComponent(first, second) || isRealBesideComponent(second, first)));
 }
 
 std::vector<const Access *> Memory::of(const Instruction *instruction) const {

@@ -20,6 +20,7 @@ constexpr size_t mostInstances = 8192;
 /// Of each loop: the first two, the last, the third, and then those at which accesses may meet.
 constexpr size_t mostIterations = 8;
 constexpr size_t mostOffsetsCompared = 24;
+constexpr std::int64_t widestStencil = 8;
 
 bool canRace(const Access &access) {
   const Object &object = *access.object;
@@ -49,6 +50,15 @@ std::int64_t rowLengthOf(const Polynomial &offset, const CountedLoop &loop) {
   return length;
 }
 
+/// How far apart two accesses of a loop with an unknown trip count are taken to be able to meet.
+/// Further apart, they may be in different rows or members, or in two halves of a buffer.
+std::int64_t nearDistanceIn(const Object &object) {
+  const Variable *variable = object.capture ? &object.capture->variable : nullptr;
+  const bool isFlat = variable && variable->extents.size() <= 1 &&
+                      variable->element.category != ElementType::Category::Other;
+  return isFlat ? widestStencil : 2;
+}
+
 /// Counters past the first two at which an access of `loop` may meet one of its first iteration.
 std::vector<std::int64_t> laterCountersOf(Facts &facts, const CountedLoop &loop) {
   const bool isFixed = facts.host.tripsOf(loop).asConstant().has_value();
@@ -63,10 +73,13 @@ std::vector<std::int64_t> laterCountersOf(Facts &facts, const CountedLoop &loop)
     limit = std::min(limit, isFixed ? limit : rowLengthOf(offset, loop));
     for (const Access *other : accesses) {
       const Polynomial target = other->offset.value_or(Polynomial());
-      if (other->object == access->object && (access->writes || other->writes))
-        counters.insert(
-            stepsIn(isFixed ? (target - offset).without(loop.counter) : target - offset, step)
-                .value_or(0));
+      if (other->object != access->object || (!access->writes && !other->writes))
+        continue;
+      const std::int64_t steps =
+          stepsIn(isFixed ? (target - offset).without(loop.counter) : target - offset, step)
+              .value_or(0);
+      if (isFixed || steps <= nearDistanceIn(*access->object))
+        counters.insert(steps);
     }
     for (const Polynomial::Atom &atom : offset.atoms()) {
       const APInt *period = nullptr;

@@ -9,6 +9,8 @@ using Atom = Polynomial::Atom;
 
 /// Enough iterations to show the reach of a stencil, and room for its halo.
 constexpr std::int64_t lowerBound = 2, upperBound = 16, halo = 8;
+/// A smaller ratio of two steps is more likely a subscript such as `2 * i + j` than a row.
+constexpr std::int64_t shortestRow = 4;
 constexpr size_t addressBits = 54, mostBits = 20;
 
 } // namespace
@@ -17,6 +19,7 @@ Sample::Sample(Facts &facts, const Constraints &domain, const Polynomial &distan
                unsigned kind)
     : facts(facts) {
   const std::int64_t longest = chooseBounds(domain, kind);
+  fitBoundsToRows(domain, distance);
   const std::int64_t beyond =
       chooseStrides(distance, rows == Rows::Packed ? std::optional(longest + halo) : std::nullopt);
   // What is left shifts one access against the other.
@@ -54,6 +57,27 @@ std::int64_t Sample::chooseBounds(const Constraints &domain, unsigned kind) {
       }
   }
   return longest;
+}
+
+/// A loop along a row of constant length is shorter than the row, by its two ends.
+void Sample::fitBoundsToRows(const Constraints &domain, const Polynomial &distance) {
+  std::map<Atom, std::int64_t> steps;
+  for (const auto &[monomial, factor] : distance.terms())
+    if (monomial.size() == 1 && Nest::isCounter(monomial.front().value) && factor != INT64_MIN)
+      steps[monomial.front()] = std::abs(factor);
+  for (const auto &[counter, step] : steps) {
+    // Arrays of several dimensions in one structure are a constant distance apart.
+    const std::int64_t apart = std::abs(std::max(distance.constantTerm(), -INT64_MAX)) / step;
+    const bool hasRows = any_of(make_second_range(steps), [&](auto other) { return other < step; });
+    std::int64_t row = hasRows && apart >= halo ? apart : INT64_MAX;
+    for (const std::int64_t other : make_second_range(steps))
+      row = other > step ? std::min(row, other / step) : row;
+    for (const Polynomial &sum : domain.atLeastZero)
+      if (const std::set<Atom> atoms = sum.atoms(); row >= shortestRow && atoms.contains(counter))
+        for (const Atom &atom : atoms)
+          if (const auto found = values.find(atom); found != values.end())
+            found->second = std::min(found->second, row - 2);
+  }
 }
 
 /// Makes each product that multiplies a counter `rowLength` times the one before it. Those with a

@@ -24,6 +24,7 @@ public:
 private:
   [[nodiscard]] bool isKnown(const Polynomial::Atom &atom) const;
   std::int64_t chooseBounds(const Constraints &domain, unsigned kind);
+  void fitBoundsToRows(const Constraints &domain, const Polynomial &distance);
   std::int64_t chooseStrides(const Polynomial &distance, std::optional<std::int64_t> rowLength);
 
   Facts &facts;

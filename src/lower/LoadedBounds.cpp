@@ -2,6 +2,7 @@
 
 #include "lower/Members.h"
 #include "nest/Operations.h"
+#include "nest/Raise.h"
 #include "nest/Simplify.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -95,12 +96,26 @@ bool isReachedByLoops(const BasicBlock *block, const LoopInfo &cycles,
   });
 }
 
+/// Whether the loop can run in parallel only if its stores are shown not to meet. That mostly takes
+/// a test of its bounds on the host.
+bool needsProof(const Region &region, const Loop &loop) {
+  const bool saysSeq = loopTagIn(*loop.getHeader()) && !parallelDirectiveOf(region, loop);
+  return !saysSeq && !isDeclaredIndependent(region, loop) &&
+         any_of(loop.blocks(), [](const BasicBlock *block) {
+           return any_of(*block, [](const Instruction &each) {
+             return isa<StoreInst>(each) &&
+                    !isa<AllocaInst>(getUnderlyingObject(each.getOperand(1)));
+           });
+         });
+}
+
 /// The fields that bound loops and that the host may read, if a wait for them is repaid.
 std::vector<Field> findBounds(const Region &region) {
   const DominatorTree dominators(*region.function);
   const LoopInfo cycles(dominators);
   std::vector<Field> bounds;
   bool shapesNest = false;
+  bool provesLoop = false;
   SmallPtrSet<const Loop *, 8> loaded;
   for (const Loop *loop : cycles.getLoopsInPreorder()) {
     const std::optional<std::vector<Field>> fields = boundsOf(region, *loop);
@@ -109,13 +124,15 @@ std::vector<Field> findBounds(const Region &region) {
     if (!fields->empty() || loaded.contains(loop->getParentLoop()))
       loaded.insert(loop);
     shapesNest |= loaded.contains(loop) && loop->getParentLoop();
+    provesLoop |= loaded.contains(loop) && needsProof(region, *loop);
     // A pointer that is used only under some condition may lead nowhere.
     copy_if(*fields, std::back_inserter(bounds), [&](const Field &field) {
       return !field.capture->isHandle() ||
              isReachedByLoops(field.load->getParent(), cycles, dominators);
     });
   }
-  const bool isRepaid = (shapesNest && !region.directive().async) || infersSections(region);
+  const bool isRepaid =
+      (shapesNest && !region.directive().async) || provesLoop || infersSections(region);
   return isRepaid ? bounds : std::vector<Field>();
 }
 

@@ -195,8 +195,10 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
            (!parent.variable.closure && (!type || type == load.getType()));
   };
   // The pointer may lead to a scalar that is being changed in a register.
-  if ((parent.parent || parent.isHandle()) && any_of(region.captures, [&](const Capture &each) {
+  if ((parent.parent || parent.isHandle()) && load.getType()->isIntegerTy() &&
+      any_of(region.captures, [&](const Capture &each) {
         return each.inRegisters && each.isAssigned && each.mayBePresent &&
+               each.variable.element.category != ElementType::Category::Real &&
                static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
       }))
     return true;

@@ -72,6 +72,7 @@ private:
   bool boundsAreFixed;
   IsUnchanged isUnchanged;
   Builder builder;
+  DenseMap<Value *, Value *> zeroExtensions; ///< Those in the preheader.
 };
 
 /// C++20 makes an iterator's `!=` from its `==`, and its `<` from its `<=>`.
@@ -181,8 +182,8 @@ std::optional<Test> Counter::findTest() const {
     // Unless it is promised, a narrow variable must be unable to wrap round and miss its bound.
     const bool wide =
         induction->phi->getType()->isPointerTy() || induction->phi->getType()->isIntegerTy(64);
-    const bool stopsInTime =
-        !widened && std::abs(step) == 1 && CmpInst::isStrictPredicate(predicate);
+    // One that meets every value could miss it only in a loop that never ends.
+    const bool stopsInTime = !widened && std::abs(step) == 1 && predicate != CmpInst::ICMP_NE;
     const bool sameSign = !CmpInst::isUnsigned(predicate) || step > 0;
     const bool cannotWrap = (induction->signedExact && sameSign) || (wide && step > 0);
     if (!boundsAreFixed && !stopsInTime && !cannotWrap)
@@ -198,7 +199,13 @@ std::optional<Test> Counter::findTest() const {
 Value *Counter::widen(Value *value, bool isUnsigned) {
   if (value->getType()->isPointerTy())
     return builder.CreatePtrToInt(value, builder.getInt64Ty());
-  return builder.CreateIntCast(value, builder.getInt64Ty(), !isUnsigned);
+  // Polynomials would take two extensions of one value for two unknowns.
+  if (Value *known = isUnsigned ? zeroExtensions.lookup(value) : nullptr)
+    return known;
+  Value *wide = builder.CreateIntCast(value, builder.getInt64Ty(), !isUnsigned);
+  if (isUnsigned && builder.GetInsertBlock() == preheader)
+    zeroExtensions[value] = wide;
+  return wide;
 }
 
 Value *Counter::stepOf(const Induction &induction) {
@@ -347,7 +354,8 @@ void Counter::run(LoopInfo &loops, function_ref<bool(const PHINode &)> staysCarr
 
 } // namespace
 
-void countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed, IsUnchanged isUnchanged, function_ref<bool(const PHINode &)> staysCarried) {
+void countLoop(Loop &loop, LoopInfo &loops, bool boundsAreFixed, IsUnchanged isUnchanged,
+               function_ref<bool(const PHINode &)> staysCarried) {
   Counter(loop, boundsAreFixed, isUnchanged).run(loops, staysCarried);
 }
 

@@ -96,6 +96,24 @@ bool onlyForgets(const Instruction &instruction) {
   return fill && isa<UndefValue>(fill->getValue());
 }
 
+/// Flang copies a whole descriptor to read a few fields, and SROA leaves the copy of the rest.
+void removeUnreadCopies(Function &function) {
+  SmallVector<Instruction *> unread;
+  for (Instruction &variable : function.getEntryBlock())
+    if (isa<AllocaInst>(variable) && !variable.use_empty() &&
+        all_of(variable.uses(), [](const Use &use) {
+          const auto *copy = dyn_cast<MemCpyInst>(use.getUser());
+          return cast<Instruction>(use.getUser())->isLifetimeStartOrEnd() ||
+                 (copy && !copy->isVolatile() && &use == &copy->getRawDestUse());
+        }))
+      unread.push_back(&variable);
+  for (Instruction *variable : unread) {
+    for (User *user : make_early_inc_range(variable->users()))
+      cast<Instruction>(user)->eraseFromParent();
+    variable->eraseFromParent();
+  }
+}
+
 /// Copies the blocks from `start` on, none of which returns, and leads them to `rejoin`.
 void rejoin(BasicBlock *from, BasicBlock *start, BasicBlock *rejoin) {
   ValueToValueMapTy map;
@@ -161,6 +179,7 @@ void simplify(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (onlyForgets(instruction))
       instruction.eraseFromParent();
+  removeUnreadCopies(function);
 }
 
 void simplifyLoops(Function &function, DominatorTree &dominators, LoopInfo &cycles) {

@@ -63,7 +63,7 @@ private:
   bool isSteady(const Access &write, const CountedLoop &scope) const {
     Polynomial rest = write.offset.value_or(Polynomial());
     for (const CountedLoop *loop = write.loop; loop != top.parent; loop = loop->parent) {
-      if (top.defines(loop->trips))
+      if (top.defines(loop->trips) && !facts.host.has(loop->trips))
         return false;
       if (loop != &scope && scope.encloses(loop))
         rest = rest.with(loop->counter, Polynomial(1));
@@ -177,6 +177,16 @@ private:
   std::map<const CountedLoop *, Copy> copies;
 };
 
+/// Of a variable, or of the copy that an outer loop has of one; 0 if it is not a constant.
+std::uint64_t fixedSizeOf(const Object &object) {
+  if (const auto *own = dyn_cast_or_null<AllocaInst>(object.root); own && !object.perThread)
+    return own->getAllocationSize(own->getDataLayout()).value_or(TypeSize::getZero());
+  const auto *size = object.capture && !object.capture->isHandle()
+                         ? dyn_cast_or_null<ConstantInt>(object.capture->bytes)
+                         : nullptr;
+  return size ? size->getZExtValue() : 0;
+}
+
 /// Whether what `loop` leaves in `object` may be read.
 bool outlives(const Facts &facts, const Object &object, const CountedLoop &loop) {
   const bool isLocal = object.capture ? object.capture->isConfined
@@ -230,11 +240,8 @@ bool privatiseArrays(Draft &draft, const CountedLoop &loop) {
   while (const auto found = findDependence(facts, accesses, {loop, Iterations::Order::Different},
                                            Assume::Disjoint, unused)) {
     const Object &object = *found->first->object;
-    const auto *size = object.capture && !object.capture->isHandle()
-                           ? dyn_cast_or_null<ConstantInt>(object.capture->bytes)
-                           : nullptr;
-    const std::uint64_t bytes =
-        size && size->getZExtValue() <= largestPrivate ? size->getZExtValue() : 0;
+    const std::uint64_t size = fixedSizeOf(object);
+    const std::uint64_t bytes = size <= largestPrivate ? size : 0;
     const bool isAliased = any_of(sharedAccesses(facts, loop), [&](const Access *each) {
       return each->object != &object &&
              facts.memory.mayAlias(object, *each->object, Assume::Disjoint);

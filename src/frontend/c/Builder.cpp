@@ -82,8 +82,14 @@ Expr *Builder::valueOf(Expr *placeOrValue) const {
 }
 
 Expr *Builder::objectAt(Expr *address, QualType type) const {
-  return UnaryOperator::Create(context, convert(address, context.getPointerType(type), CK_BitCast),
-                               UO_Deref, type, VK_LValue, OK_Ordinary, location, false, {});
+  // Through an implicit cast, Clang would keep the type-based alias information of the whole. That
+  // is not valid for a part, and LLVM would then drop it from the whole file.
+  const QualType pointer = context.getPointerType(type);
+  Expr *cast =
+      CStyleCastExpr::Create(context, pointer, VK_PRValue, CK_BitCast, address, nullptr, {},
+                             context.getTrivialTypeSourceInfo(pointer), location, location);
+  return UnaryOperator::Create(context, cast, UO_Deref, type, VK_LValue, OK_Ordinary, location,
+                               false, {});
 }
 
 Expr *Builder::partOf(Expr *whole, std::int64_t offset, QualType type) const {

@@ -366,7 +366,7 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
   const char *pipeline = "default<O2>";
   // For searches that link thousands of small kernels. It still removes the loads that repeat.
   if (sys::Process::GetEnv("GANGWAY_QUICK_EMU_LINK") == "1") {
-    pipeline = "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm),gvn,adce)";
+    pipeline = "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),gvn,adce)";
     host.setOptLevel(CodeGenOptLevel::None);
   }
   // The optimiser may add loads, which a check would take for the program's.
