@@ -1,0 +1,1 @@
+"""One loop nest, written in the ways that public codes write it."""
