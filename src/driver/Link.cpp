@@ -1,6 +1,7 @@
 #include "driver/Link.h"
 
 #include "abi/gangway_abi.h"
+#include "driver/Versions.h"
 #include "markers/ExternalCalls.h"
 #include "target/Definitions.h"
 #include "target/DeviceLink.h"
@@ -163,7 +164,8 @@ bool link(const Arguments &inputs, Workspace &workspace) {
   const auto log = workspace.read(*logFile);
   const auto trace = workspace.read(*traceFile);
   const auto program = linked ? workspace.read(*draft) : nullptr;
-  if (!log || !trace)
+  // An earlier object may be why the link failed, since it may call what the runtime no longer has.
+  if (!log || !trace || !checkVersions(trace->getBuffer(), workspace.diagnostics))
     return false;
   const Arguments libraries = sharedLibrariesIn(trace->getBuffer());
   if (program && !checkAcrossFiles(*program, *draft, libraries, workspace))
