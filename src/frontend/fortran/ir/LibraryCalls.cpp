@@ -1,7 +1,11 @@
-// The calls to the modules of Gangway whose arguments no interface can describe.
+// The calls to libraries whose arguments no interface can describe or check.
 #include "frontend/fortran/ir/Cuda.h"
+#include "frontend/fortran/ir/Items.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
+
+#include <flang/Optimizer/Support/InternalNames.h>
+#include <llvm/Support/Regex.h>
 
 using namespace mlir;
 
@@ -71,9 +75,69 @@ void choosePointerMode(Unit &unit, fir::CallOp call) {
   calls.call("gw_cublas_swap_pointer_mode", builder.getI32Type(), {handle, before});
 }
 
+/// Whether it is the name of a routine of BLAS, or of one of LAPACK's drivers and factorisations.
+bool isLinearAlgebra(StringRef name) {
+  static const llvm::Regex names(
+      "^(i[sdcz]am(ax|in)|(s|d|sc|dz)(asum|nrm2)|(s?d|s)sdot|(cs|zd)(scal|rot)|"
+      "[sdcz](axpb?y|copy|swap|scal|dot[uc]?|rotm?g?|"
+      "(ge|gb|sy|sb|sp|he|hb|hp|tr|tb|tp)(mv|sv|mmt?|sm|r[uc2]?|r2?k)|"
+      "(ge|gb|gt|po|pp|pb|pt|sy|sp|he|hp|tr)(sv|trf|trs|tri|ev[dxr]?|gvd?|svd|sdd|qrf|ls)))$");
+  return names.match(name);
+}
+
+/// Whether a `host_data` around `call` is certain to make `variable` a device address.
+bool isUsedOnDevice(Unit &unit, fir::CallOp call, Value variable) {
+  hlfir::DeclareOp root = declarationOf(variable);
+  if (!root || unit.options.device != Directive::DeviceType::Nvidia)
+    return false;
+  return llvm::any_of(unit.findMarkers(), [&](Marker *marker) {
+    const Directive &directive = marker->directive;
+    return directive.kind == Directive::Kind::HostData && !directive.condition &&
+           !directive.ifPresent && bodyOf(*marker).members.contains(call) &&
+           llvm::any_of(directive.clauses, [&](const Clause &clause) {
+             return StringRef(clause.text)
+                 .split('(')
+                 .first.equals_insensitive(plainName(root.getUniqName()));
+           });
+  });
+}
+
+/// The host's library would read a device address as the host's. An interface whose dummy argument
+/// is `device`, or a definition in this file, shows that the routine is the program's own.
+void refuseHostLibrary(Unit &unit, fir::CallOp call) {
+  const auto parts = fir::NameUniquer::deconstruct(calleeOf(call));
+  const std::string &name = parts.second.name;
+  if (!fir::NameUniquer::isExternalFacingUniquedName(parts) || !isLinearAlgebra(name))
+    return;
+  auto callee = unit.module.lookupSymbol<func::FuncOp>(calleeOf(call));
+  if (!callee || !callee.isDeclaration())
+    return;
+  for (auto [index, argument] : llvm::enumerate(call.getArgs())) {
+    Operation *source = argument.getDefiningOp();
+    while (source && isa<fir::ConvertOp, fir::BoxAddrOp>(source))
+      source = source->getOperand(0).getDefiningOp();
+    // A strided section is passed as a packed copy, which is on the device too.
+    const Value variable =
+        isa_and_nonnull<hlfir::CopyInOp>(source) ? source->getOperand(0) : argument;
+    Placement place = placementOf(unit, variable);
+    if (place.name.empty() && isUsedOnDevice(unit, call, variable))
+      place = {cuf::DataAttribute::Device, plainName(declarationOf(variable).getUniqName())};
+    if (!place.onDevice() || callee.getArgAttr(index, cuf::getDataAttrName()))
+      continue;
+    unit.diagnostics.error(unit.locate(call.getLoc()),
+                           "'" + place.name + "' is on the device, and this '" + name +
+                               "' is the host's; call a routine that the module 'cublas' has, or "
+                               "give your own an interface whose argument is 'device'");
+    return;
+  }
+}
+
 } // namespace
 
 void adaptLibraryCalls(Unit &unit) {
+  for (Operation *op : hostOperations(unit))
+    if (auto call = dyn_cast<fir::CallOp>(op); call && call.getCallee())
+      refuseHostLibrary(unit, call);
   unit.module.walk([&](fir::CallOp call) {
     const StringRef name = calleeOf(call);
     if (name.starts_with("gw_cuda_mem") || name.starts_with("gw_acc_mem"))
