@@ -166,9 +166,11 @@ void gw_update(struct gw_construct *construct, struct gw_data *data, int64_t cou
 void gw_forget(void *variable, int64_t bytes);
 /* The same for memory that is about to be given to `free`. Accepts null. */
 void gw_forget_allocation(void *address);
-/* The same for all that Flang's runtime frees in this thread, from a call with its table of
- * allocators to one with null. Such pairs may nest. */
-void gw_forget_deallocations(void *allocators);
+/* These two go around a call of Flang's runtime that deallocates `object`, if it `is_freed`, or
+ * else its components. Such pairs may nest. */
+struct gw_descriptor;
+void gw_watch_deallocations(const struct gw_descriptor *object, int32_t is_freed);
+void gw_forget_deallocations(void);
 
 /* The device addresses [*begin, *end) of the mapping or allocation that a mapped record lies in.
  * Where that is unknown, as for a bare pointer on the CPU, they span all memory. */

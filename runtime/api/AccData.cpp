@@ -1,6 +1,7 @@
 // The routines of openacc.h that manage device memory and present data.
 #include "include/openacc.h"
 #include "runtime/api/Execution.h"
+#include "runtime/core/Parts.h"
 #include "runtime/core/Transfer.h"
 
 #include <cstdio>
@@ -32,7 +33,8 @@ void *apply(Directive directive, gw_action action, int flags, const void *host, 
 
 void *enter(gw_action action, const void *host, std::size_t bytes, int async) {
   const char *name = action == GW_COPYIN ? "the data of acc_copyin" : "the data of acc_create";
-  return bytes ? apply(gw_enter_data, action, 0, host, bytes, async, name) : acc_deviceptr(host);
+  void *device = apply(gw_enter_data, action, 0, host, bytes, async, name);
+  return bytes ? device : acc_deviceptr(host);
 }
 
 void leave(gw_action action, int flags, const void *host, std::size_t bytes, int async) {
@@ -85,7 +87,7 @@ Span spanOf(const void *address, std::size_t bytes) {
 char *presentOn(Context &context, const void *host, std::size_t bytes) {
   const std::scoped_lock lock(context.mutex);
   const Mapping *mapping = context.table.find(host);
-  if (!mapping || !mapping->host.contains(spanOf(host, bytes)))
+  if (!mapping || !holdsAll(*mapping, Section(spanOf(host, bytes))))
     fatal(mapping ? acc_error_partly_present : acc_error_not_present, nullptr,
           format("acc_memcpy_d2d was given %zu bytes at %p, which are not present on "
                  "device %d; put them there first",
@@ -232,10 +234,12 @@ void acc_unmap_data(void *data_arg) {
 void *acc_deviceptr(const void *data_arg) {
   void *address = const_cast<void *>(data_arg);
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    if (const Mapping *mapping = operation.context.table.find(data_arg))
+    if (Mapping *mapping = operation.context.table.find(data_arg)) {
       address = mapping->translate(data_arg);
-    else if (operation.context.kindOf(data_arg) != Memory::Managed)
+      mapping->isExposed = true;
+    } else if (operation.context.kindOf(data_arg) != Memory::Managed) {
       address = nullptr;
+    }
   });
   return address;
 }
@@ -251,14 +255,21 @@ void *acc_hostptr(const void *data_dev) {
   return address;
 }
 
-int acc_is_present(const void *data_arg, std::size_t bytes) {
-  bool isPresent = true;
+bool gangway::runtime::isPresent(const Section &section) {
+  bool isThere = true;
   onAccelerator(acc_async_sync, [&](const Operation &operation) {
-    const Mapping *mapping = operation.context.table.find(data_arg);
-    isPresent = mapping ? mapping->host.contains(spanOf(data_arg, bytes))
-                        : operation.context.kindOf(data_arg) == Memory::Managed;
+    const char *first = section.span().begin;
+    const Mapping *mapping = operation.context.table.find(first);
+    isThere = mapping ? holds(*mapping, first) && holdsAll(*mapping, section)
+                      : operation.context.kindOf(first) == Memory::Managed;
   });
-  return isPresent;
+  return isThere;
+}
+
+int acc_is_present(const void *data_arg, std::size_t bytes) {
+  // A negative size is no section at all.
+  return (bytes <= INT64_MAX || isCpu(currentTarget())) &&
+         isPresent(Section(spanOf(data_arg, bytes)));
 }
 
 void acc_memcpy_to_device(void *data_dev_dest, const void *data_host_src, std::size_t bytes) {

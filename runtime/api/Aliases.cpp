@@ -174,9 +174,9 @@ void gw_find_whole_global(gw_construct *construct, const gw_data *part, gw_data 
   Context *context = contextOf(construct);
   if (!context || !part->base || isIndirect(*part))
     return;
-  const Span piece =
-      Section(part->base, part->element_bytes, {part->ranges, static_cast<std::size_t>(part->rank)})
-          .span();
+  std::vector<Piece> pieces;
+  split(const_cast<gw_data &>(*part), pieces);
+  const Span piece = pieces.front().section.span();
   const std::scoped_lock lock(context->mutex);
   const gw_image_global *global = context->table.find(piece.begin) ? nullptr : globalAt(part->base);
   if (!global || global->residence != GW_UNDECLARED)
@@ -222,7 +222,8 @@ void gw_store_pointer(gw_construct *construct, void *slot, std::int64_t bytes, c
   const char *name = "a pointer";
   if (table.attachments.contains(host.begin) || holder->origin == Origin::Resident) {
     const Mapping *pointee = table.findPointee(target);
-    attach(operationOf(construct), host, pointee ? pointee->translate(target) : target, name);
+    attach(operationOf(construct), host, pointee ? pointee->translate(target) : target, pointee,
+           name);
   } else {
     copyToDevice(operationOf(construct), holder->translate(slot), slot, host.bytes(), name);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/Devices.h"
+#include "runtime/core/Section.h"
 
 namespace gangway::runtime {
 
@@ -51,6 +52,9 @@ inline void waitIfBusy(const Operation &operation, std::unique_lock<std::recursi
   operation.context.wait(operation.queue, operation.site);
   lock.lock();
 }
+
+/// Whether all its elements are on the current device. If it has none, whether its first byte is.
+bool isPresent(const Section &section);
 
 /// Lasts from gw_begin to gw_end.
 class Execution {

@@ -2,7 +2,6 @@
 #include "include/openacc.h"
 #include "runtime/api/Descriptor.h"
 #include "runtime/api/Execution.h"
-#include "runtime/core/Transfer.h"
 
 #include <climits>
 #include <vector>
@@ -34,6 +33,16 @@ int waitForAny(int count, Argument handles, int device) {
   return position < 0 ? position : position + 1;
 }
 
+std::vector<gw_range> rangesOf(const gw_descriptor &array, const char *name) {
+  std::vector<gw_range> ranges;
+  for (const gw_dimension &dimension : dimensionsOf(array)) {
+    if (dimension.extent < 0)
+      fatal(nullptr, format("%s is an assumed-size array; pass a section of it", name));
+    ranges.insert(ranges.begin(), {0, dimension.extent, dimension.stride, 0});
+  }
+  return ranges;
+}
+
 /// Acts as the directive would on the whole argument, or on `bytes` from its start.
 void apply(Directive directive, gw_action action, int flags, Argument array, Argument bytes,
            Handle async, const char *name) {
@@ -43,13 +52,7 @@ void apply(Directive directive, gw_action action, int flags, Argument array, Arg
   data.flags = flags | GW_FORTRAN;
   data.base = array->base;
   data.element_bytes = integerIn(bytes, array->element_bytes);
-  std::vector<gw_range> ranges;
-  for (const gw_dimension &dimension :
-       bytes ? std::span<const gw_dimension>() : dimensionsOf(*array)) {
-    if (dimension.extent < 0)
-      fatal(nullptr, format("%s is an assumed-size array; pass a section of it", name));
-    ranges.insert(ranges.begin(), {0, dimension.extent, dimension.stride, 0});
-  }
+  const std::vector<gw_range> ranges = bytes ? std::vector<gw_range>() : rangesOf(*array, name);
   data.rank = std::ssize(ranges);
   data.ranges = ranges.data();
   Execution execution(async);
@@ -133,28 +136,8 @@ void gw_acc_memcpy_d2d(Argument to, Argument from, Argument bytes, int toDevice,
 int gw_acc_is_present(Argument array, Argument bytes) {
   if (bytes || elementsOf(*array) == 0)
     return acc_is_present(array->base, integerIn(bytes));
-  const char *lowest = array->base;
-  std::int64_t span = array->element_bytes;
-  for (const gw_dimension &dimension : dimensionsOf(*array)) {
-    lowest += (dimension.extent - 1) * std::min<std::int64_t>(dimension.stride, 0);
-    span += (dimension.extent - 1) * std::abs(dimension.stride);
-  }
-  return acc_is_present(lowest, span);
-}
-
-/// A local variable is about to end. What it left on the device would otherwise be taken for the
-/// copy of the next variable at its address.
-void gw_acc_forget(char *variable, std::int64_t bytes) {
-  Context *context = isCpu(currentTarget()) ? nullptr : startedContext(currentAcceleratorNumber());
-  if (!context)
-    return;
-  const std::scoped_lock lock(context->mutex);
-  std::vector<Mapping *> left;
-  for (Mapping &mapping : context->table.overlapping({variable, variable + bytes}))
-    if (mapping.origin == Origin::Clause && mapping.structured == 0)
-      left.push_back(&mapping);
-  for (Mapping *mapping : left)
-    removeMapping({*context, context->queue(GW_ASYNC_SYNC, nullptr), nullptr}, *mapping);
+  const std::vector<gw_range> ranges = rangesOf(*array, "the argument of acc_is_present");
+  return isPresent(Section(array->base, array->element_bytes, ranges));
 }
 
 void *gw_acc_malloc(Argument bytes) { return acc_malloc(integerIn(bytes)); }

@@ -1,6 +1,7 @@
 // The scalars and scratch memory of a compute construct. See abi/gangway_abi.h.
 #include "runtime/api/Execution.h"
 #include "runtime/core/Comparison.h"
+#include "runtime/core/Parts.h"
 #include "runtime/core/Transfer.h"
 #include "runtime/multicore/CpuLaunch.h"
 
@@ -27,7 +28,8 @@ Pending *pendingResult(const gw_construct *construct, const void *host) {
 /// If there is none, the host's value is up to date. The caller holds the lock.
 char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
   const Mapping *mapping = context.table.find(host);
-  if (mapping && static_cast<const char *>(host) + bytes <= mapping->host.end)
+  if (mapping && holds(*mapping, static_cast<const char *>(host)) &&
+      static_cast<const char *>(host) + bytes <= mapping->host.end)
     return mapping->translate(host);
   auto *begin = const_cast<char *>(static_cast<const char *>(host));
   context.awaitArrivals({begin, begin + bytes}, nullptr);

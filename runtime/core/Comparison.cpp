@@ -195,12 +195,11 @@ void Comparison::finish() {
   differences.report(operation.site, staleName);
 }
 
-void prepareForComparison(const Operation &operation, Mapping &mapping) {
+void markUnwritten(const Operation &operation, char *device, std::size_t bytes) {
   Context &context = operation.context;
-  mapping.agreed.assign(mapping.host.begin, mapping.host.end);
   context.markBusy(operation.queue);
-  context.check(context.device.fill(mapping.device, &unwrittenWord, wordBytes,
-                                    mapping.host.bytes() / wordBytes, operation.queue.stream),
+  context.check(context.device.fill(device, &unwrittenWord, wordBytes, bytes / wordBytes,
+                                    operation.queue.stream),
                 operation.site, "marking memory as unwritten");
   context.wait(operation.queue, operation.site);
 }

@@ -59,8 +59,8 @@ private:
 /// The calling thread's, or null.
 inline thread_local Comparison *currentComparison = nullptr;
 
-/// Readies a new mapping of a program that is compared.
-void prepareForComparison(const Operation &operation, Mapping &mapping);
+/// Fills new device memory, so that a comparison can tell what nothing has written.
+void markUnwritten(const Operation &operation, char *device, std::size_t bytes);
 /// Records that the device's copy of `section` is no older than the host's.
 void markAgreed(const Operation &operation, const Mapping &mapping, const Section &section);
 

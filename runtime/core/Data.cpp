@@ -1,6 +1,7 @@
 #include "runtime/core/Data.h"
 
 #include "runtime/core/Comparison.h"
+#include "runtime/core/Parts.h"
 #include "runtime/core/Pieces.h"
 #include "runtime/core/Transfer.h"
 
@@ -51,10 +52,6 @@ Operation onBehalfOf(const Piece &piece, const Operation &operation) {
   return {operation.context, operation.queue, operation.site, piece.has(GW_IMPLICIT)};
 }
 
-bool creates(gw_action action) {
-  return action == GW_COPY || action == GW_COPYIN || action == GW_COPYOUT || action == GW_CREATE;
-}
-
 bool copiesIn(gw_action action) { return action == GW_COPY || action == GW_COPYIN; }
 
 bool copiesOut(gw_action action) { return action == GW_COPY || action == GW_COPYOUT; }
@@ -64,6 +61,40 @@ bool hasExtent(const Piece &piece) {
   const gw_action action = piece.action();
   return !piece.section.span().empty() && action != GW_LOOKUP && action != GW_ATTACH &&
          action != GW_DETACH && action != GW_USE_DEVICE;
+}
+
+/// Whether the piece is a section of no elements in a clause that would put it on the device.
+bool isEmptySection(const Piece &piece) {
+  return piece.section.span().empty() && (piece.creates() || piece.action() == GW_DELETE);
+}
+
+using Step = void (*)(const Operation &, const Mapping &, const Section &, const char *);
+
+/// Takes a step for the present elements of the piece, or only for those that come or go with it.
+void apply(Step step, const Operation &operation, const Piece &piece, bool isForAll) {
+  const Mapping &mapping = *piece.mapping;
+  const char *name = piece.record->name;
+  if (!mapping.isSparse) {
+    if (isForAll || mapping.isUnused())
+      step(operation, mapping, piece.section, name);
+    return;
+  }
+  const Elements elements =
+      (isForAll ? presentElements : uncountedElements)(mapping, piece.section);
+  for (const Runs &runs : elements.runs()) {
+    const gw_range rows{0, static_cast<std::int64_t>(runs.rows),
+                        static_cast<std::int64_t>(runs.pitch), 0};
+    step(operation, mapping, Section(runs.begin, static_cast<std::int64_t>(runs.width), {&rows, 1}),
+         name);
+  }
+}
+
+/// A constant is never written: no kernel may have changed its copy, and the store would fault.
+template <Step Download>
+void unlessConstant(const Operation &operation, const Mapping &mapping, const Section &section,
+                    const char *name) {
+  if (!isConstant(section.span().begin))
+    Download(operation, mapping, section, name);
 }
 
 // ---- Entry ----
@@ -80,6 +111,7 @@ void findPointer(const Operation &operation, Piece &piece) {
     piece.mapping = operation.context.table.find(piece.base - 1);
   const bool isEmptyArray = piece.record->rank > 0 && piece.section.span().empty();
   if (!piece.mapping && !isEmptyArray && action != GW_ATTACH && !piece.has(GW_IF_PRESENT) &&
+      !operation.context.table.emptySections.contains(piece.base) &&
       operation.context.kindOf(piece.base) == Memory::Host)
     reportAbsent(operation, piece);
 }
@@ -91,12 +123,36 @@ void findData(const Operation &operation, Piece &piece) {
       !piece.mapping && !piece.section.span().empty() && !needsNoMapping(operation, piece);
 }
 
+/// The mapping for absent pieces that span `host`, and that are in the order of their addresses.
+Mapping &place(const Operation &operation, std::span<Piece *const> group, Span host,
+               std::vector<Piece> &pieces, const Queue *user) {
+  const Piece &first = *group.front();
+  std::size_t gap = 0;
+  bool isDense = operation.context.table.overlapping(host).empty();
+  const char *end = host.begin;
+  for (const Piece *piece : group) {
+    gap = std::max(gap, piece->section.isContiguous() ? 0 : piece->section.widestGap());
+    isDense &= gap == 0 && piece->section.span().begin <= end;
+    end = std::max<const char *>(end, piece->section.span().end);
+  }
+  if (isDense)
+    return createMapping(operation, host, first.base, first.record->name, user);
+  std::vector<Piece *> moved;
+  for (Piece &piece : pieces)
+    if (piece.mapping && piece.mapping->host.overlaps(host))
+      moved.push_back(&piece);
+  Mapping &mapping = makeRoom(operation, {host, gap, first.base, first.record->name}, user);
+  for (Piece *piece : moved)
+    piece->mapping = &mapping;
+  return mapping;
+}
+
 /// Gives absent pieces their mappings. Those that overlap share one. So do the sections of one
 /// variable in a structured region, since its kernels have a single address for the variable.
 void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifetime lifetime) {
   std::vector<Piece *> absent;
   for (Piece &piece : pieces)
-    if (piece.isAbsent && creates(piece.action()))
+    if (piece.isAbsent && piece.creates())
       absent.push_back(&piece);
   for (const Piece *piece : absent)
     if (piece->action() != GW_CREATE)
@@ -114,9 +170,8 @@ void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifeti
         break;
       host.end = std::max(host.end, next.end);
     }
-    Mapping &mapping =
-        createMapping(onBehalfOf(**first, operation), host, (*first)->base, (*first)->record->name,
-                      isStructured ? &operation.queue : nullptr);
+    Mapping &mapping = place(onBehalfOf(**first, operation), {first, last}, host, pieces,
+                             isStructured ? &operation.queue : nullptr);
     for (Piece *piece : std::span(first, last)) {
       piece->mapping = &mapping;
       mapping.isUpperBound |= piece->has(GW_UPPER_BOUND);
@@ -132,12 +187,29 @@ bool liesWithin(const Piece &piece) {
   return piece.mapping && hasExtent(piece) && piece.mapping->host.contains(piece.section.span());
 }
 
+/// Gives the pieces of sparse mappings the parts that they count in. What a compute construct
+/// finds present needs none, since no other directive comes before its end.
+void assignParts(const Operation &operation, std::vector<Piece> &pieces) {
+  for (const bool creating : {true, false}) {
+    for (Piece &piece : pieces) {
+      if (!piece.mapping || !piece.mapping->isSparse || piece.part || !hasExtent(piece) ||
+          piece.creates() != creating)
+        continue;
+      if (creating && (piece.isFresh || !piece.has(GW_IMPLICIT)))
+        piece.part = partFor(*piece.mapping, piece.section.elements());
+      else if (!operation.isImplicit && holdsAny(*piece.mapping, piece.section))
+        piece.part = partFor(*piece.mapping, presentElements(*piece.mapping, piece.section));
+    }
+  }
+}
+
 void findAll(const Operation &operation, std::vector<Piece> &pieces, Lifetime lifetime) {
   for (const bool implicit : {false, true}) {
     for (Piece &piece : pieces)
       if (piece.has(GW_IMPLICIT) == implicit && piece.action() != GW_DEVICEPTR && hasExtent(piece))
         findData(operation, piece);
     createAbsent(operation, pieces, lifetime);
+    assignParts(operation, pieces);
   }
   for (Piece &piece : pieces) {
     if (piece.action() == GW_DEVICEPTR)
@@ -153,16 +225,10 @@ void findAll(const Operation &operation, std::vector<Piece> &pieces, Lifetime li
   }
 }
 
-/// An implicit piece that aliases the data of an explicit `copyout` or `create` needs its values.
-void markSharersFresh(std::vector<Piece> &pieces) {
-  for (Piece &piece : pieces)
-    if (liesWithin(piece) && piece.mapping->isUnused())
-      piece.isFresh = true;
-}
-
+/// An implicit piece that aliases the new data of an explicit `copyout` or `create` is copied too.
 void copyIn(const Operation &operation, const Piece &piece) {
   const char *name = piece.record->name;
-  if (piece.isFresh && piece.has(GW_UPPER_BOUND) && copiesOut(piece.action())) {
+  if (piece.mapping->isUnused() && piece.has(GW_UPPER_BOUND) && copiesOut(piece.action())) {
     const Span span = piece.section.span();
     operation.context.awaitArrivals(span, operation.site);
     const Snapshot &snapshot = piece.mapping->snapshots.emplace_back(
@@ -171,11 +237,23 @@ void copyIn(const Operation &operation, const Piece &piece) {
                  span.bytes(), name);
     return;
   }
-  const bool wanted = piece.isTable
-                          ? piece.isFresh
-                          : copiesIn(piece.action()) && (piece.isFresh || piece.has(GW_ALWAYS_IN));
-  if (wanted)
-    upload(operation, *piece.mapping, piece.section, name);
+  if (piece.isTable || copiesIn(piece.action()))
+    apply(upload, operation, piece, !piece.isTable && piece.has(GW_ALWAYS_IN));
+}
+
+void hold(const Operation &operation, Piece &piece, Lifetime lifetime) {
+  Mapping &mapping = *piece.mapping;
+  const bool isStructured = lifetime == Lifetime::Structured;
+  ++(isStructured ? mapping.structured : mapping.dynamic);
+  if (Part *part = piece.part ? findPart(mapping, piece.part) : nullptr)
+    ++(isStructured ? part->structured : part->dynamic);
+  mapping.computes += isStructured && operation.isImplicit;
+  // C's routines return the device's address.
+  mapping.isExposed |= !operation.site && !piece.has(GW_FORTRAN);
+  piece.held = mapping.host.begin;
+  // That is the key that the mapping's data gets, if it becomes a part before the region ends.
+  if (!mapping.isSparse)
+    piece.part = std::bit_cast<std::uintptr_t>(piece.held);
 }
 
 /// To attach a null pointer is to make its copy null too.
@@ -185,7 +263,7 @@ void attachNulls(const Operation &operation, std::span<gw_data> records, Lifetim
     if (record.base || record.action != GW_ATTACH || !slot)
       continue;
     if (lifetime == Lifetime::Dynamic)
-      attach(operation, {slot, slot + record.slot_bytes}, nullptr, record.name);
+      attach(operation, {slot, slot + record.slot_bytes}, nullptr, nullptr, record.name);
     else
       detach(operation, slot, true, record.name);
   }
@@ -194,28 +272,30 @@ void attachNulls(const Operation &operation, std::span<gw_data> records, Lifetim
 void enter(const Operation &operation, std::span<gw_data> records, Pieces &pieces,
            Lifetime lifetime) {
   findAll(operation, pieces, lifetime);
-  markSharersFresh(pieces);
   for (const Piece &piece : pieces)
-    if (piece.isFresh && piece.has(GW_ZERO))
-      zeroOnDevice(operation, piece.mapping->translate(piece.section.span().begin),
-                   piece.section.span().bytes());
-  for (Piece &piece : pieces) {
+    if (piece.has(GW_ZERO) && liesWithin(piece))
+      apply(uploadZeros, operation, piece, false);
+  for (const Piece &piece : pieces)
     if (liesWithin(piece))
       copyIn(onBehalfOf(piece, operation), piece);
-    if (piece.mapping && hasExtent(piece)) {
-      ++(lifetime == Lifetime::Structured ? piece.mapping->structured : piece.mapping->dynamic);
-      piece.held = piece.mapping->host.begin;
-    }
+  for (Piece &piece : pieces) {
+    if (piece.mapping && hasExtent(piece))
+      hold(operation, piece, lifetime);
+    else if (isEmptySection(piece) && !operation.isImplicit)
+      ++operation.context.table.emptySections[piece.base];
   }
   for (gw_data &record : records)
     record.device = record.base;
   for (Piece &piece : pieces) {
     if (!piece.slot.empty() && piece.action() != GW_USE_DEVICE &&
         (piece.mapping || needsNoMapping(operation, piece)))
-      piece.isAttached = attach(operation, piece.slot, piece.device(), piece.record->name);
+      piece.isAttached =
+          attach(operation, piece.slot, piece.device(), piece.mapping, piece.record->name);
     // A library may now write there unseen.
-    if (piece.mapping && piece.action() == GW_USE_DEVICE)
+    if (piece.mapping && piece.action() == GW_USE_DEVICE) {
       markAgreed(operation, *piece.mapping, Section(piece.mapping->host));
+      piece.mapping->isExposed = true;
+    }
     if (piece.isRoot)
       piece.record->device = piece.device();
   }
@@ -228,10 +308,10 @@ void enter(const Operation &operation, std::span<gw_data> records, Pieces &piece
 void leave(const Operation &operation, std::vector<Piece> &pieces) {
   for (const Piece &piece : pieces)
     if (liesWithin(piece) && !piece.isTable && !piece.has(GW_UPPER_BOUND) &&
-        copiesOut(piece.action()) && (piece.mapping->isUnused() || piece.has(GW_ALWAYS_OUT)))
+        copiesOut(piece.action()))
       // The program does not know of an implicit copy, so it may not wait for one.
-      (piece.has(GW_IMPLICIT) ? download : downloadLater)(
-          onBehalfOf(piece, operation), *piece.mapping, piece.section, piece.record->name);
+      apply(piece.has(GW_IMPLICIT) ? unlessConstant<download> : unlessConstant<downloadLater>,
+            onBehalfOf(piece, operation), piece, piece.has(GW_ALWAYS_OUT));
   // After the copies, which skip attached pointers, and only for parents that stay.
   PresentTable &table = operation.context.table;
   for (const Piece &piece : pieces) {
@@ -245,36 +325,58 @@ void leave(const Operation &operation, std::vector<Piece> &pieces) {
     Mapping *mapping = piece.held ? table.find(piece.held) : nullptr;
     if (mapping && mapping->isUnused())
       removeMapping(onBehalfOf(piece, operation), *mapping);
+    else if (mapping && mapping->isSparse)
+      dropUnusedParts(operation, *mapping);
+    if (!isEmptySection(piece) || operation.isImplicit)
+      continue;
+    if (const auto found = table.emptySections.find(piece.base);
+        found != table.emptySections.end() && --found->second == 0)
+      table.emptySections.erase(found);
   }
 }
 
-/// What a record with one piece keeps between the two ends of its region.
-struct PackedState {
-  std::uint64_t held : 63;
+/// What a record keeps between the two ends of its region. It is never all zeros.
+struct State {
+  std::uint64_t address : 61; ///< The `held` of its one piece, or else a vector of its pieces.
+  std::uint64_t hasVector : 1;
   std::uint64_t isAttached : 1;
+  std::uint64_t isSaved : 1;
+
+  template <typename Target>
+  [[nodiscard]] Target *pointer() const {
+    return std::bit_cast<Target *>(std::uint64_t{address});
+  }
 };
 
 void saveState(std::span<const Piece> pieces) {
-  gw_data &record = *pieces.front().record;
-  if (isIndirect(record))
-    record.state = new std::vector<Piece>(pieces.begin(), pieces.end());
-  else
-    record.state = std::bit_cast<void *>(
-        PackedState{std::bit_cast<std::uint64_t>(pieces[0].held), pieces[0].isAttached});
+  const Piece &first = pieces.front();
+  const bool hasVector = isIndirect(*first.record) || (first.mapping && first.mapping->isSparse);
+  const void *address = first.held;
+  if (hasVector)
+    address = new std::vector<Piece>(pieces.begin(), pieces.end());
+  first.record->state = std::bit_cast<void *>(
+      State{std::bit_cast<std::uint64_t>(address), hasVector, first.isAttached, true});
 }
 
 void restoreState(gw_data &record, std::vector<Piece> &pieces) {
-  if (isIndirect(record)) {
-    const std::unique_ptr<std::vector<Piece>> saved(
-        static_cast<std::vector<Piece> *>(record.state));
+  const auto state = std::bit_cast<State>(std::exchange(record.state, nullptr));
+  const std::size_t first = pieces.size();
+  if (state.hasVector) {
+    const std::unique_ptr<std::vector<Piece>> saved(state.pointer<std::vector<Piece>>());
     pieces.insert(pieces.end(), saved->begin(), saved->end());
-  } else {
-    const auto state = std::bit_cast<PackedState>(record.state);
-    split(record, pieces);
-    pieces.back().held = std::bit_cast<char *>(std::uint64_t{state.held});
-    pieces.back().isAttached = state.isAttached;
+    return;
   }
-  record.state = nullptr;
+  split(record, pieces);
+  pieces[first].held = state.pointer<char>();
+  pieces[first].part = state.address;
+  pieces[first].isAttached = state.isAttached;
+}
+
+/// Lowers a dynamic count, and returns by how much.
+std::int64_t lower(std::int64_t &count, const Piece &piece) {
+  const std::int64_t amount = piece.has(GW_FINALIZE) ? count : std::min<std::int64_t>(count, 1);
+  count -= amount;
+  return amount;
 }
 
 } // namespace
@@ -301,8 +403,12 @@ void unmapData(const Operation &operation, std::span<gw_data> records) {
       fatal(operation.site, format("the device was shut down or reset while '%s' was in use by "
                                    "this region; do that after the region ends",
                                    piece.record->name));
-    if (piece.mapping)
-      --piece.mapping->structured;
+    if (!piece.mapping)
+      continue;
+    --piece.mapping->structured;
+    piece.mapping->computes -= operation.isImplicit;
+    if (Part *part = findPart(*piece.mapping, piece.part))
+      --part->structured;
   }
   leave(operation, pieces);
 }
@@ -320,11 +426,10 @@ void exitData(const Operation &operation, std::span<gw_data> records) {
   for (Piece &piece : pieces) {
     piece.isAttached = !piece.slot.empty();
     piece.mapping = hasExtent(piece) ? findWhole(operation, piece) : nullptr;
-    // A size of zero stands for all of what the address lies in.
-    if (piece.section.span().empty() && piece.action() == GW_DELETE && piece.record->rank == 0)
-      piece.mapping = findPointee(operation, piece);
     // Data that only a region holds is left alone, and so is the pointer that leads to it.
-    if (piece.mapping && piece.mapping->dynamic == 0 && piece.mapping->origin != Origin::MapData) {
+    if (piece.mapping && piece.mapping->origin != Origin::MapData &&
+        (piece.mapping->isSparse ? partsToExit(*piece.mapping, piece.section).empty()
+                                 : piece.mapping->dynamic == 0)) {
       piece.mapping = nullptr;
       piece.isAttached = false;
     }
@@ -332,30 +437,52 @@ void exitData(const Operation &operation, std::span<gw_data> records) {
   for (Piece &piece : pieces) {
     if (!piece.mapping)
       continue;
-    std::int64_t &count = piece.mapping->dynamic;
-    count = piece.has(GW_FINALIZE) ? 0 : std::max<std::int64_t>(count - 1, 0);
-    piece.held = piece.mapping->host.begin;
+    Mapping &mapping = *piece.mapping;
+    piece.held = mapping.host.begin;
+    if (!mapping.isSparse)
+      lower(mapping.dynamic, piece);
+    else
+      for (Part *part : partsToExit(mapping, piece.section))
+        mapping.dynamic -= lower(part->dynamic, piece);
   }
   leave(operation, pieces);
 }
 
 void updateData(const Operation &operation, std::span<gw_data> records) {
-  for (const Piece &piece : Pieces(records)) {
+  for (Piece &piece : Pieces(records)) {
     if (piece.isTable || piece.section.span().empty())
       continue;
-    if (const Mapping *mapping = findWhole(operation, piece))
-      (piece.action() == GW_UPDATE_SELF ? downloadLater : upload)(
-          operation, *mapping, piece.section, piece.record->name);
+    // The elements of an array may be present in one sparse mapping that does not span them all.
+    auto mappings = operation.context.table.overlapping(piece.section.span());
+    const bool isSparse = !mappings.empty() && mappings.front().isSparse &&
+                          std::next(mappings.begin()) == mappings.end() &&
+                          holdsAny(mappings.front(), piece.section);
+    piece.mapping = isSparse ? &mappings.front() : findWhole(operation, piece);
+    if (piece.mapping)
+      apply(piece.action() == GW_UPDATE_SELF ? unlessConstant<downloadLater> : upload, operation,
+            piece, true);
     else if (!piece.has(GW_IF_PRESENT) && !needsNoMapping(operation, piece))
       reportAbsent(operation, piece);
   }
 }
 
+void forgetData(const Operation &operation, Span variable) {
+  PresentTable &table = operation.context.table;
+  table.emptySections.erase(table.emptySections.lower_bound(variable.begin),
+                            table.emptySections.lower_bound(variable.end));
+  std::vector<Mapping *> left;
+  for (Mapping &mapping : table.overlapping(variable))
+    if (mapping.origin == Origin::Clause && mapping.structured == 0)
+      left.push_back(&mapping);
+  for (Mapping *mapping : left)
+    removeMapping(operation, *mapping);
+}
+
 Span extentOf(Context &context, const gw_data &record) {
   const Mapping *mapping = nullptr;
-  if (record.state && !isIndirect(record))
-    mapping = context.table.find(
-        std::bit_cast<char *>(std::uint64_t{std::bit_cast<PackedState>(record.state).held}));
+  if (const auto state = std::bit_cast<State>(record.state); state.isSaved && !isIndirect(record))
+    mapping = context.table.find(state.hasVector ? state.pointer<std::vector<Piece>>()->front().held
+                                                 : state.pointer<char>());
   if (!mapping && record.action != GW_DEVICEPTR)
     mapping = findPointee(context.table, record);
   if (mapping)

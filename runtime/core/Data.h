@@ -15,6 +15,8 @@ void unmapData(const Operation &operation, std::span<gw_data> records);
 void enterData(const Operation &operation, std::span<gw_data> records);
 void exitData(const Operation &operation, std::span<gw_data> records);
 void updateData(const Operation &operation, std::span<gw_data> records);
+/// Removes what `enter data` has left on the device of a variable that is ending.
+void forgetData(const Operation &operation, Span variable);
 
 /// The device memory that a mapped record lies in; empty if that is not known.
 Span extentOf(Context &context, const gw_data &record);

@@ -144,6 +144,8 @@ public:
   /// `begin` are in use from now on, for the variable `name`. A null `begin` ends that use.
   virtual void describeUse(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/,
                            const char * /*name*/) {}
+  /// The same for a use that goes on, with its data, and with other bounds.
+  virtual void describeExtent(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/) {}
   /// Tells such a device to look for stale reads of a new mapping's two copies.
   virtual void describeCopy(const Mapping & /*mapping*/) {}
 

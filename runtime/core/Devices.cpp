@@ -33,6 +33,7 @@ struct ThreadState {
 /// A thread starts with what the main thread has chosen by then.
 std::atomic<Choice> mainChoice;
 std::array<std::atomic<Context *>, mostDevices> contexts;
+std::atomic<int> startedEnd = 0; ///< Above the number of every context that has been started.
 std::recursive_mutex starting;
 std::atomic<bool> finishing = false;
 
@@ -169,6 +170,7 @@ Context &start(int number, const gw_site *site) {
   // Registered after the driver's own handlers, so it runs before them.
   std::atexit(finishAtExit);
   contexts[number] = context;
+  startedEnd = std::max<int>(startedEnd, number + 1);
   return *context;
 }
 
@@ -240,6 +242,14 @@ void setAcceleratorNumber(int number) { choose({thread().choice.target, std::max
 
 Context *startedContext(int number) {
   return number >= 0 && number < mostDevices ? contexts[number].load() : nullptr;
+}
+
+std::vector<Context *> startedContexts() {
+  std::vector<Context *> started;
+  for (int number = 0; number < startedEnd; ++number)
+    if (Context *context = startedContext(number))
+      started.push_back(context);
+  return started;
 }
 
 Context &contextOf(int number, const gw_site *site) {

@@ -45,6 +45,7 @@ void checkDeviceNumber(int number, const gw_site *site);
 void shutDown(int number, const gw_site *site);
 /// Null if that accelerator has not been started.
 Context *startedContext(int number);
+std::vector<Context *> startedContexts();
 /// The calling thread's context; null on the CPU targets.
 Context *currentContext(const gw_site *site);
 

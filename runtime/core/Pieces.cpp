@@ -1,5 +1,7 @@
 #include "runtime/core/Pieces.h"
 
+#include "runtime/core/Parts.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -9,8 +11,7 @@ namespace gangway::runtime {
 namespace {
 
 void splitFrom(gw_data &record, char *base, std::span<const gw_range> ranges, Span slot,
-               std::vector<Piece> &pieces) {
-  const bool isRoot = ranges.size() == static_cast<std::size_t>(record.rank);
+               bool isRoot, std::vector<Piece> &pieces) {
   const auto indirect = std::ranges::find_if(ranges, &gw_range::indirect);
   if (indirect == ranges.end()) {
     pieces.push_back({&record, base, Section(base, record.element_bytes, ranges), slot, isRoot});
@@ -22,7 +23,8 @@ void splitFrom(gw_data &record, char *base, std::span<const gw_range> ranges, Sp
     char *row = nullptr;
     std::memcpy(static_cast<void *>(&row), item, sizeof row);
     if (row)
-      splitFrom(record, row, {indirect + 1, ranges.end()}, {item, item + sizeof row}, pieces);
+      splitFrom(record, row, {indirect + 1, ranges.end()}, {item, item + sizeof row}, false,
+                pieces);
   });
 }
 
@@ -68,6 +70,19 @@ bool isSameVariable(const Mapping &mapping, const Piece &piece) {
   return common.bytes() > span.bytes() / 2 && distance < span.bytes() / 16 + 16;
 }
 
+/// Whether an implicit piece is other data than the mapping's, although their spans overlap: they
+/// share no element, or it is certain to touch a gap.
+bool liesInGaps(const Mapping &mapping, const Piece &piece) {
+  const Span span = piece.section.span();
+  if (piece.action() == GW_PRESENT || (!mapping.isSparse && mapping.host.contains(span)))
+    return false;
+  const auto isGap = [&](const char *byte) {
+    return mapping.host.contains(byte) && !holds(mapping, byte);
+  };
+  return (piece.has(GW_TOUCHED) && piece.creates() && (isGap(span.begin) || isGap(span.end - 1))) ||
+         !holdsAny(mapping, piece.section);
+}
+
 void narrow(const Operation &operation, Piece &piece) {
   Span span = piece.section.span();
   const char *anchor = span.contains(piece.base) ? piece.base : span.begin + (span.bytes() / 2);
@@ -88,27 +103,39 @@ bool isIndirect(const gw_data &record) {
 
 void split(gw_data &record, std::vector<Piece> &pieces) {
   auto *slot = static_cast<char *>(record.slot);
-  splitFrom(record, static_cast<char *>(record.base),
-            {record.ranges, static_cast<std::size_t>(record.rank)},
+  auto *base = static_cast<char *>(record.base);
+  const std::span ranges(record.ranges, record.rank);
+  const bool hasWindow = (record.flags & GW_WINDOW) != 0;
+  splitFrom(record, base, ranges.subspan(hasWindow),
             {slot, slot ? slot + std::max<std::int64_t>(record.slot_bytes, sizeof slot) : slot},
-            pieces);
+            true, pieces);
+  if (hasWindow)
+    pieces.back().section.clip(Section(base, ranges[0].stride, ranges.first(1)).span());
 }
 
 Mapping *findWhole(const Operation &operation, const Piece &piece) {
   const Span span = piece.section.span();
-  auto mappings = operation.context.table.overlapping(span);
-  if (mappings.empty())
-    return nullptr;
-  if (!mappings.front().host.contains(span))
-    reportPartlyPresent(operation, piece);
-  return &mappings.front();
+  const gw_action action = piece.action();
+  const bool takesGaps =
+      action == GW_PRESENT || action == GW_UPDATE_SELF || action == GW_UPDATE_DEVICE;
+  for (Mapping &mapping : operation.context.table.overlapping(span)) {
+    const bool spans = mapping.host.contains(span);
+    if (spans && (!mapping.isSparse || takesGaps))
+      return &mapping;
+    if (!holdsAny(mapping, piece.section))
+      continue;
+    if (!spans)
+      reportPartlyPresent(operation, piece);
+    return &mapping;
+  }
+  return nullptr;
 }
 
 Mapping *findImplicit(const Operation &operation, Piece &piece) {
   const Span span = piece.section.span();
   Mapping *found = nullptr;
   for (Mapping &mapping : operation.context.table.overlapping(span)) {
-    if (piece.has(GW_UPPER_BOUND) && !isSameVariable(mapping, piece))
+    if (piece.has(GW_UPPER_BOUND) ? !isSameVariable(mapping, piece) : liesInGaps(mapping, piece))
       continue;
     if (found && found->translate(piece.base) != mapping.translate(piece.base))
       reportPartlyPresent(operation, piece);

@@ -18,10 +18,16 @@ struct Piece {
   bool isFresh = false; ///< This directive created its mapping.
   bool isAttached = false;
   Mapping *mapping = nullptr;
-  char *held = nullptr; ///< A host byte of the mapping that it holds a count of.
+  char *held = nullptr;    ///< A host byte of the mapping that it holds a count of.
+  std::uintptr_t part = 0; ///< In a sparse mapping, the key of the Part that it holds too, if any.
 
   [[nodiscard]] bool has(gw_data_flag flag) const { return (record->flags & flag) != 0; }
   [[nodiscard]] gw_action action() const { return static_cast<gw_action>(record->action); }
+  /// Whether its clause puts absent data on the device.
+  [[nodiscard]] bool creates() const {
+    return action() == GW_COPY || action() == GW_COPYIN || action() == GW_COPYOUT ||
+           action() == GW_CREATE;
+  }
   [[nodiscard]] char *device() const { return mapping ? mapping->translate(base) : base; }
 };
 
@@ -29,8 +35,9 @@ bool isIndirect(const gw_data &record);
 /// Appends the pieces of `record`, parents first. Null rows have none.
 void split(gw_data &record, std::vector<Piece> &pieces);
 
-/// The mapping that holds all of a piece that is not empty, or null if none of it is present.
-/// A piece that is partly present ends the program.
+/// The mapping that spans a piece that is not empty, or null if none of its elements is present.
+/// `present` and `update` take a mapping that spans it, even so. A piece that has present elements,
+/// and reaches beyond their mapping, ends the program.
 Mapping *findWhole(const Operation &operation, const Piece &piece);
 /// The mapping that serves an implicit piece, or null. An absent upper bound is narrowed to memory
 /// that the host can read and that no other variable's mapping holds.

@@ -15,9 +15,13 @@ Mapping &PresentTable::insert(Mapping mapping) {
   const char *key = mapping.host.begin;
   Mapping &stored =
       *mappings.emplace(key, std::make_unique<Mapping>(std::move(mapping))).first->second;
-  if (!stored.host.contains(stored.base))
-    outsideBases.emplace(stored.base, &stored);
+  addBase(stored);
   return stored;
+}
+
+void PresentTable::addBase(Mapping &mapping) {
+  if (!mapping.host.contains(mapping.base))
+    outsideBases.emplace(mapping.base, &mapping);
 }
 
 void PresentTable::erase(const Mapping &mapping, const gw_site *site) {
@@ -26,15 +30,35 @@ void PresentTable::erase(const Mapping &mapping, const gw_site *site) {
     removals.pop_back();
   removals.push_front({host, mapping.name, site});
   attachments.erase(attachments.lower_bound(host.begin), attachments.lower_bound(host.end));
+  eraseMerged(mapping);
+}
+
+void PresentTable::removeBase(const Mapping &mapping) {
   const auto [first, last] = outsideBases.equal_range(mapping.base);
   const auto entry = std::find_if(first, last, [&](auto &each) { return each.second == &mapping; });
   if (entry != last)
     outsideBases.erase(entry);
-  mappings.erase(host.begin);
+}
+
+void PresentTable::eraseMerged(const Mapping &mapping) {
+  removeBase(mapping);
+  mappings.erase(mappings.find(mapping.host.begin));
+}
+
+void PresentTable::resize(Mapping &mapping, Span host, char *base) {
+  removeBase(mapping);
+  auto entry = mappings.extract(mapping.host.begin);
+  entry.key() = host.begin;
+  mappings.insert(std::move(entry));
+  mapping.device = mapping.translate(host.begin);
+  mapping.host = host;
+  mapping.base = base;
+  addBase(mapping);
 }
 
 void PresentTable::clear() {
   attachments.clear();
+  emptySections.clear();
   outsideBases.clear();
   removals.clear();
   mappings.clear();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "abi/gangway_abi.h"
+#include "runtime/core/Elements.h"
 
 #include <cstdint>
 #include <deque>
@@ -15,20 +16,6 @@
 #include <vector>
 
 namespace gangway::runtime {
-
-/// The addresses [begin, end).
-struct Span {
-  char *begin = nullptr;
-  char *end = nullptr;
-
-  [[nodiscard]] std::size_t bytes() const { return end - begin; }
-  [[nodiscard]] bool empty() const { return begin == end; }
-  [[nodiscard]] bool contains(const void *address) const {
-    return begin <= address && address < end;
-  }
-  [[nodiscard]] bool contains(Span other) const { return begin <= other.begin && other.end <= end; }
-  [[nodiscard]] bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
-};
 
 enum class Origin : std::uint8_t {
   Clause,   ///< It ends when both of its counts reach zero.
@@ -42,6 +29,19 @@ struct Snapshot {
   std::vector<char> bytes;
 };
 
+/// One section of a sparse mapping, with reference counts of its own.
+struct Part {
+  Elements elements;
+  /// One that was once a whole mapping has that mapping's first address, and others a serial
+  /// number.
+  std::uintptr_t key;
+  std::int64_t structured = 0;
+  std::int64_t dynamic = 0;
+
+  [[nodiscard]] bool isUnused() const { return structured == 0 && dynamic == 0; }
+};
+
+/// One allocation on the device, laid out as the host's bytes are.
 struct Mapping {
   Span host;
   char *device = nullptr; ///< Of host.begin.
@@ -54,6 +54,12 @@ struct Mapping {
   std::int64_t dynamic = 0;
   std::vector<Snapshot> snapshots{};
   bool isUpperBound = false; ///< It may reach beyond its variable.
+  /// Only the elements of `parts` are present, and its own counts include theirs. See Parts.h.
+  bool isSparse = false;
+  bool isExposed = false;    ///< The program has been given its address on the device.
+  std::int32_t computes = 0; ///< The compute constructs that hold that address now.
+  Span room{};               ///< The host bytes that `block` has a place for.
+  std::vector<Part> parts{};
   /// For a Comparison: the host's bytes, as they were when the device's were last no older.
   mutable std::vector<char> agreed{};
 
@@ -67,7 +73,8 @@ struct Mapping {
 
 struct Attachment {
   std::int64_t count = 0;
-  std::string bytes; ///< What the device's copy of the pointer or descriptor holds.
+  std::string bytes;           ///< What the device's copy of the pointer or descriptor holds.
+  const char *block = nullptr; ///< That of the mapping that it points into.
 };
 
 class PresentTable {
@@ -79,6 +86,10 @@ public:
   Mapping &insert(Mapping mapping);
   /// Also forgets the attachments inside it. `site` is remembered for messages.
   void erase(const Mapping &mapping, const gw_site *site);
+  /// Drops the record of a mapping whose data has gone into another.
+  void eraseMerged(const Mapping &mapping);
+  /// `host` overlaps no other mapping. What stays in it keeps its device address.
+  void resize(Mapping &mapping, Span host, char *base);
   void clear();
 
   /// The mapping that holds a byte, or null.
@@ -103,6 +114,8 @@ public:
 
   /// By the host address of the pointer.
   std::map<char *, Attachment> attachments;
+  /// The bases of the sections of no elements that data clauses hold, each with its count.
+  std::map<const char *, std::int64_t> emptySections;
 
 private:
   using Mappings = std::pmr::map<const char *, std::unique_ptr<Mapping>>;
@@ -113,6 +126,8 @@ private:
   };
 
   Mappings::iterator firstEndingAfter(const char *address);
+  void addBase(Mapping &mapping);
+  void removeBase(const Mapping &mapping);
 
   /// A search of a large table waits for memory at each node, so nodes are small and lie together.
   std::pmr::unsynchronized_pool_resource nodes;

@@ -29,7 +29,8 @@ void copy(const Operation &operation, Act act, void *to, const void *from, const
           const char *name) {
   Context &context = operation.context;
   auto *host = static_cast<char *>(act == Act::Upload ? const_cast<void *>(from) : to);
-  context.awaitArrivals(Runs{host, rows.width, rows.rows, rows.toPitch}.span(), operation.site);
+  const std::size_t hostPitch = act == Act::Upload ? rows.fromPitch : rows.toPitch;
+  context.awaitArrivals(Runs{host, rows.width, rows.rows, hostPitch}.span(), operation.site);
   context.markBusy(operation.queue);
   const Traced traced(activityOf(operation, act, name, rows.width * rows.rows, host,
                                  act == Act::Upload ? to : from));
@@ -64,38 +65,55 @@ bool hasAttached(PresentTable &table, Span span) {
   return found;
 }
 
-void uploadAround(const Operation &operation, const Mapping &mapping, Span span, const char *name) {
-  std::vector<char> bytes(span.begin, span.end);
-  forEachAttached(operation.context.table, span, [&](Span part, const char *attached) {
-    std::memcpy(&bytes[part.begin - span.begin], attached, part.bytes());
-  });
-  copyToDevice(operation, mapping.translate(span.begin), bytes.data(), bytes.size(), name);
-}
-
-void downloadAround(const Operation &operation, const Mapping &mapping, Span span,
-                    const char *name) {
-  std::ranges::copy(readAsOnHost(operation, mapping, span, name), span.begin);
+/// Copies through a packed buffer, in which the attached pointers get the receiver's values.
+void copyAround(const Operation &operation, Act act, const Mapping &mapping, const Runs &runs,
+                const char *name) {
+  Context &context = operation.context;
+  context.awaitArrivals(runs.span(), operation.site);
+  std::vector<char> packed(runs.width * runs.rows);
+  char *device = mapping.translate(runs.begin);
+  if (act == Act::Download) {
+    copy(operation, act, packed.data(), device, {runs.width, runs.rows, runs.width, runs.pitch},
+         name);
+    context.wait(operation.queue, operation.site);
+  }
+  for (std::size_t row = 0; row < runs.rows; ++row) {
+    char *host = runs.begin + (row * runs.pitch);
+    char *bytes = &packed[row * runs.width];
+    if (act == Act::Upload)
+      std::memcpy(bytes, host, runs.width);
+    forEachAttached(context.table, {host, host + runs.width}, [&](Span part, const char *attached) {
+      std::memcpy(bytes + (part.begin - host), act == Act::Upload ? attached : part.begin,
+                  part.bytes());
+    });
+    if (act == Act::Download)
+      std::memcpy(host, bytes, runs.width);
+  }
+  if (act == Act::Upload)
+    copy(operation, act, device, packed.data(), {runs.width, runs.rows, runs.pitch, runs.width},
+         name);
 }
 
 void transfer(const Operation &operation, Act act, const Mapping &mapping, const Section &section,
               const char *name) {
   section.forEachRuns([&](const Runs &runs) {
     char *device = mapping.translate(runs.begin);
-    const Rows rows{runs.width, runs.rows, runs.pitch, runs.pitch};
-    if (!hasAttached(operation.context.table, runs.span())) {
-      const bool isUpload = act == Act::Upload;
-      copy(operation, act, isUpload ? device : runs.begin, isUpload ? runs.begin : device, rows,
-           name);
-      return;
-    }
-    operation.context.awaitArrivals(runs.span(), operation.site);
-    for (std::size_t row = 0; row < runs.rows; ++row) {
-      char *begin = runs.begin + (row * runs.pitch);
-      (act == Act::Upload ? uploadAround : downloadAround)(operation, mapping,
-                                                           {begin, begin + runs.width}, name);
-    }
+    const bool isUpload = act == Act::Upload;
+    if (hasAttached(operation.context.table, runs.span()))
+      copyAround(operation, act, mapping, runs, name);
+    else
+      copy(operation, act, isUpload ? device : runs.begin, isUpload ? runs.begin : device,
+           {runs.width, runs.rows, runs.pitch, runs.pitch}, name);
   });
   markAgreed(operation, mapping, section);
+}
+
+/// Tells a device that checks accesses what `mapping` now covers.
+void describe(Context &context, const Mapping &mapping, bool fillsRoom) {
+  if (!fillsRoom)
+    context.device.describeExtent(mapping.block, mapping.device, mapping.host.bytes());
+  if (context.modules.kernelFlags() & GW_KERNEL_CHECKED)
+    context.device.describeCopy(mapping);
 }
 
 } // namespace
@@ -109,27 +127,55 @@ Mapping &addMapping(const Operation &operation, Mapping mapping) {
   return added;
 }
 
+std::pair<char *, char *> allocateRoom(const Operation &operation, Span room, const char *name,
+                                       const Queue *user) {
+  const std::size_t skip = std::bit_cast<std::uintptr_t>(room.begin) % keptAlignment;
+  char *block = operation.context.allocate(room.bytes(), skip, name, user, operation.site);
+  if (operation.context.modules.kernelFlags() & GW_KERNEL_COMPARED)
+    markUnwritten(operation, block + skip, room.bytes());
+  return {block, block + skip};
+}
+
 Mapping &createMapping(const Operation &operation, Span host, char *base, const char *name,
-                       const Queue *user) {
+                       const Queue *user, Span room) {
   Context &context = operation.context;
-  const std::size_t skip = std::bit_cast<std::uintptr_t>(host.begin) % keptAlignment;
-  char *block = context.allocate(host.bytes(), skip, name, user, operation.site);
-  Mapping &mapping = addMapping(operation, {host, block + skip, block, base, name, operation.site});
+  room = room.empty() ? host : room;
+  const auto [block, start] = allocateRoom(operation, room, name, user);
+  Mapping &mapping = addMapping(
+      operation, {host, start + (host.begin - room.begin), block, base, name, operation.site});
+  mapping.room = room;
   if (context.modules.kernelFlags() & GW_KERNEL_COMPARED)
-    prepareForComparison(operation, mapping);
-  if (context.modules.kernelFlags() & GW_KERNEL_CHECKED)
-    context.device.describeCopy(mapping);
+    mapping.agreed.assign(host.begin, host.end);
+  describe(context, mapping, room == host);
   return mapping;
+}
+
+void resizeMapping(const Operation &operation, Mapping &mapping, Span host, char *base) {
+  if (!mapping.agreed.empty()) {
+    std::vector<char> agreed(host.begin, host.end);
+    const char *first = std::max(host.begin, mapping.host.begin);
+    const char *end = std::min(host.end, mapping.host.end);
+    if (first < end)
+      std::memcpy(&agreed[first - host.begin], &mapping.agreed[first - mapping.host.begin],
+                  end - first);
+    mapping.agreed = std::move(agreed);
+  }
+  operation.context.table.resize(mapping, host, base);
+  describe(operation.context, mapping, false);
+}
+
+void announceRemoval(const Operation &operation, const Mapping &mapping) {
+  const Activity activity = activityOf(operation, Act::Release, mapping.name, mapping.host.bytes(),
+                                       mapping.host.begin, mapping.device);
+  trace(activity);
+  announce(acc_ev_delete, activity);
 }
 
 void removeMapping(const Operation &operation, Mapping &mapping) {
   for (Snapshot &snapshot : mapping.snapshots)
     downloadChanges(operation, snapshot.host, mapping.translate(snapshot.host), snapshot.bytes,
                     mapping.name);
-  const Activity activity = activityOf(operation, Act::Release, mapping.name, mapping.host.bytes(),
-                                       mapping.host.begin, mapping.device);
-  trace(activity);
-  announce(acc_ev_delete, activity);
+  announceRemoval(operation, mapping);
   if (mapping.block)
     operation.context.release(mapping.block, operation.site);
   operation.context.table.erase(mapping, operation.site);
@@ -151,6 +197,20 @@ void zeroOnDevice(const Operation &operation, void *to, std::size_t bytes) {
   context.markBusy(operation.queue);
   context.check(context.device.fill(to, &zero, 1, bytes, operation.queue.stream), operation.site,
                 "clearing memory");
+}
+
+void uploadZeros(const Operation &operation, const Mapping &mapping, const Section &section,
+                 const char *name) {
+  section.forEachRuns([&](const Runs &runs) {
+    char *device = mapping.translate(runs.begin);
+    if (runs.rows == 1) {
+      zeroOnDevice(operation, device, runs.width);
+      return;
+    }
+    const std::vector<char> zeros(runs.width * runs.rows);
+    copy(operation, Act::Upload, device, zeros.data(),
+         {runs.width, runs.rows, runs.pitch, runs.width}, name);
+  });
 }
 
 void upload(const Operation &operation, const Mapping &mapping, const Section &section,
@@ -207,12 +267,14 @@ void downloadChanges(const Operation &operation, char *host, const char *device,
   known = std::move(now);
 }
 
-bool attach(const Operation &operation, Span slot, const char *target, const char *name) {
+bool attach(const Operation &operation, Span slot, const char *target, const Mapping *pointee,
+            const char *name) {
   PresentTable &table = operation.context.table;
   const Mapping *parent = table.find(slot.begin);
   if (!parent || !parent->host.contains(slot))
     return false;
   Attachment &attachment = table.attachments[slot.begin];
+  attachment.block = pointee ? pointee->block : nullptr;
   const std::string_view head(reinterpret_cast<const char *>(&target), sizeof target);
   const std::string_view rest(slot.begin + sizeof target, slot.end);
   const bool hasSameTarget = attachment.bytes.starts_with(head);

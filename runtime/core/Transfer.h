@@ -10,9 +10,17 @@ namespace gangway::runtime {
 
 /// Makes data present in device memory that exists already.
 Mapping &addMapping(const Operation &operation, Mapping mapping);
-/// Allocates device memory for `host`, which is absent. `user` is as for Context::allocate.
+/// Allocates device memory for the host's bytes `room`. Returns its block, and the place of their
+/// first byte. `user` is as for Context::allocate.
+std::pair<char *, char *> allocateRoom(const Operation &operation, Span room, const char *name,
+                                       const Queue *user);
+/// The same for `host`, which is absent, and becomes present. `room` is by default just that.
 Mapping &createMapping(const Operation &operation, Span host, char *base, const char *name,
-                       const Queue *user);
+                       const Queue *user, Span room = {});
+/// `host` lies in the mapping's room, and overlaps no other mapping.
+void resizeMapping(const Operation &operation, Mapping &mapping, Span host, char *base);
+/// Tells traces and tools that it ends.
+void announceRemoval(const Operation &operation, const Mapping &mapping);
 /// Brings back the changes to its snapshots, and frees it.
 void removeMapping(const Operation &operation, Mapping &mapping);
 
@@ -24,6 +32,8 @@ void copyToHost(const Operation &operation, void *to, const void *from, std::siz
                 const char *name);
 void zeroOnDevice(const Operation &operation, void *to, std::size_t bytes);
 
+void uploadZeros(const Operation &operation, const Mapping &mapping, const Section &section,
+                 const char *name);
 /// Copy a section that lies within `mapping`. Attached pointers keep their value on each side.
 void upload(const Operation &operation, const Mapping &mapping, const Section &section,
             const char *name);
@@ -41,7 +51,9 @@ void downloadChanges(const Operation &operation, char *host, const char *device,
                      std::vector<char> &known, const char *name);
 
 /// If the pointer or descriptor `slot` is present, points its copy at `target`, and returns true.
-bool attach(const Operation &operation, Span slot, const char *target, const char *name);
+/// `pointee` is the mapping that `target` belongs to, or null.
+bool attach(const Operation &operation, Span slot, const char *target, const Mapping *pointee,
+            const char *name);
 /// The last detach gives the copy the host's value again.
 void detach(const Operation &operation, char *slot, bool finalize, const char *name);
 

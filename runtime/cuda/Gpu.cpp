@@ -260,6 +260,7 @@ Status Gpu::copyRows(void *to, const void *from, const Rows &rows, Stream stream
     return Status::Success;
   if (rows.toPitch == rows.width && rows.fromPitch == rows.width)
     return copy(to, from, rows.width * rows.rows, stream);
+  std::size_t copied = 0;
   if (std::max(rows.toPitch, rows.fromPitch) <= largestPitch) {
     const RowCopy request{sideOf(from, rows.fromPitch), sideOf(to, rows.toPitch), rows.width,
                           rows.rows};
@@ -267,9 +268,14 @@ Status Gpu::copyRows(void *to, const void *from, const Rows &rows, Stream stream
     if (const Status status = call(driver.cuMemcpy2DAsync_v2, &request, stream);
         status != Status::InvalidValue)
       return status;
+    const RowCopy allButLast{request.from, request.to, rows.width, rows.rows - 1};
+    const Status status = call(driver.cuMemcpy2DAsync_v2, &allButLast, stream);
+    if (failed(status) && status != Status::InvalidValue)
+      return status;
+    copied = failed(status) ? 0 : allButLast.height;
   }
   Status status = Status::Success;
-  for (std::size_t row = 0; row < rows.rows && !failed(status); ++row)
+  for (std::size_t row = copied; row < rows.rows && !failed(status); ++row)
     status = copy(static_cast<char *>(to) + (row * rows.toPitch),
                   static_cast<const char *>(from) + (row * rows.fromPitch), rows.width, stream);
   return status;

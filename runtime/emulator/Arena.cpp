@@ -160,4 +160,10 @@ void Arena::describeUse(char *block, char *begin, std::size_t bytes, const char 
     poison({storageOf(begin), storageOf(begin) + std::min(bytes, mostPoisonedBytes)});
 }
 
+void Arena::describeExtent(char *block, Span bytes) {
+  Use &use = uses[owners[offsetOf(block) / granule]];
+  markWhole(std::exchange(use.bytes, bytes), false);
+  markWhole(bytes, true);
+}
+
 } // namespace gangway::runtime::emulator

@@ -34,6 +34,7 @@ public:
   std::size_t release(char *address);
   /// As Device::describeUse. A new use finds the bytes poisoned.
   void describeUse(char *block, char *begin, std::size_t bytes, const char *name);
+  void describeExtent(char *block, Span bytes);
 
   [[nodiscard]] bool holds(const void *address) const { return offsetOf(address) < capacity; }
   /// The allocation at or just beside an address that the arena holds.

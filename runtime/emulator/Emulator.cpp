@@ -162,6 +162,14 @@ public:
     });
   }
   void describeUse(void *block, void *begin, std::size_t bytes, const char *name) override;
+  void describeExtent(void *block, void *begin, std::size_t bytes) override {
+    locked([&] {
+      streams.finishAll();
+      forgetCopyIn(block);
+      auto *first = static_cast<char *>(begin);
+      machine().arena.describeExtent(static_cast<char *>(block), {first, first + bytes});
+    });
+  }
   void describeCopy(const Mapping &mapping) override {
     locked(
         [&] { machine().copies.add(number, mapping, machine().arena.storageOf(mapping.device)); });

@@ -136,6 +136,12 @@ void Mappings::addFootprintRanges(const ImplicitData &data, DataRecord &record) 
   record.ranges.push_back(
       {span.begin, builder.CreateSDiv(builder.CreateSub(span.end, span.begin), record.elementBytes),
        record.elementBytes});
+  // The array may be a strided section, whose gaps are other data.
+  if (const Variable &variable = data.capture->variable;
+      variable.kind == Variable::Kind::Descriptor && variable.rank > 0 && footprint.exact) {
+    record.flags |= GW_WINDOW;
+    addDescriptorRanges(builder, host, *data.capture, record);
+  }
 }
 
 DataRecord Mappings::recordOf(const ImplicitData &data) {

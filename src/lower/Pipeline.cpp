@@ -9,6 +9,7 @@
 #include "lower/DebugVariables.h"
 #include "lower/HostAccesses.h"
 #include "lower/LateWaits.h"
+#include "lower/Locals.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -44,6 +45,8 @@ constexpr std::array stages{
     Stage{"waits", moveWaits, true},
     Stage{"embed", [](Module &module, const LowerOptions &options,
                       Diagnostics &) { embedDeviceCode(module, options.targets, options.unitId); }},
+    Stage{"locals",
+          [](Module &module, const LowerOptions &, Diagnostics &) { forgetLocals(module); }},
     Stage{"watch",
           [](Module &module, const LowerOptions &, Diagnostics &) { watchHostAccesses(module); },
           true},

@@ -44,7 +44,7 @@ void bindRegionVariables(Unit &unit);
 /// `allocated`, or that ends the copy before it is deallocated.
 Marker &followAllocation(Unit &unit, fir::FirOpBuilder &builder, mlir::Location loc,
                          hlfir::DeclareOp variable, bool allocated);
-/// Does so around assignments and MOVE_ALLOC, and ends the copies of local variables on return.
+/// Does so around assignments and MOVE_ALLOC.
 void followLifetimes(Unit &unit);
 /// Warns of each local scalar that is read and never set, and makes it zero.
 void settleUnsetScalars(Unit &unit);

@@ -94,53 +94,6 @@ bool isPlainData(Unit &unit, Type type) {
 
 // ---- Copies on the device ----
 
-/// The local variable on the stack that `address` lies in, or null.
-hlfir::DeclareOp localAt(Value address) {
-  for (Operation *op = address.getDefiningOp(); op; op = op->getOperand(0).getDefiningOp()) {
-    if (auto variable = dyn_cast<hlfir::DeclareOp>(op))
-      return variable.getMemref().getDefiningOp<fir::AllocaOp>() ? variable : nullptr;
-    if (!isView(op) || isa<fir::LoadOp>(op))
-      break;
-  }
-  return {};
-}
-
-/// The addresses that an `enter data`, or a routine like it, puts on the device.
-SmallVector<Value> enteredBy(Unit &unit, fir::CallOp call) {
-  SmallVector<Value> addresses;
-  const StringRef name = calleeOf(call);
-  if (name.starts_with("gw_acc_copyin") || name.starts_with("gw_acc_create"))
-    addresses.push_back(call.getOperand(0));
-  if (const Marker *marker = unit.markerOf(call);
-      marker && marker->directive.kind == Directive::Kind::EnterData)
-    for (const Clause &clause : marker->directive.clauses)
-      addresses.push_back(call.getOperand(clause.base.index));
-  return addresses;
-}
-
-void forgetLocals(Unit &unit, func::FuncOp function) {
-  llvm::SetVector<Operation *> entered;
-  function.walk([&](fir::CallOp call) {
-    for (const Value address : enteredBy(unit, call))
-      if (hlfir::DeclareOp local = localAt(address);
-          local && local->getBlock() == &function.front() && !local.getDataAttr())
-        entered.insert(local);
-  });
-  for (Block &block : function)
-    for (Operation *local :
-         isa<func::ReturnOp>(block.back()) ? entered.getArrayRef() : ArrayRef<Operation *>()) {
-      fir::FirOpBuilder builder = builderBefore(&block.back());
-      const mlir::Location loc = block.back().getLoc();
-      const hlfir::Entity variable(local->getResult(0));
-      Value bytes = elementBytesOf(builder, loc, variable);
-      for (int dimension = 0; dimension < variable.getRank(); ++dimension)
-        bytes = arith::MulIOp::create(builder, loc, bytes,
-                                      hlfir::genExtent(loc, builder, variable, dimension));
-      CallBuilder calls(builder, loc);
-      calls.call("gw_acc_forget", {}, {local->getResult(1), calls.int64(bytes)});
-    }
-}
-
 std::vector<fir::AddrOfOp> commonBlocksUsedBy(ArrayRef<Operation *> operations) {
   std::vector<fir::AddrOfOp> blocks;
   for (Operation *op : operations)
@@ -245,9 +198,6 @@ void followLifetimes(Unit &unit) {
     else if (auto call = dyn_cast<fir::CallOp>(op); call && calleeOf(call) == "_FortranAMoveAlloc")
       followMove(unit, call);
   }
-  for (auto function : llvm::to_vector(unit.module.getOps<func::FuncOp>()))
-    if (function.getName() != fir::NameUniquer::doProgramEntry())
-      forgetLocals(unit, function);
 }
 
 void inlineInitialisation(Unit &unit) {
