@@ -46,8 +46,8 @@ std::size_t freeMemoryOf(int number) {
   Context &context = contextOf(number, nullptr);
   const std::scoped_lock lock(context.mutex);
   std::size_t bytes = 0;
-  context.check(context.device.freeMemory(bytes), nullptr, "asking for the free memory");
-  return bytes + context.pool.idleDeviceBytes();
+  context.check(context.pool.freeMemory(bytes), nullptr, "asking for the free memory");
+  return bytes;
 }
 
 std::size_t hostProperty(acc_device_property_t property) {

@@ -41,6 +41,9 @@ void chooseQueue(gw_construct *construct, bool isResumed) {
   if (context) {
     const std::scoped_lock lock(context->mutex);
     context->modules.refresh(construct->site);
+    if (number != GW_ASYNC_SYNC && number < firstStreamQueue &&
+        context->hasAssignment.exchange(false))
+      context->check(context->device.wait(nullptr), construct->site, "waiting for an assignment");
     const bool isSynchronous = number == GW_ASYNC_SYNC || settings().synchronous;
     construct->state[CurrentQueue] = &context->queue(number, construct->site);
     construct->state[MustWait] = isSynchronous ? construct : nullptr;

@@ -30,9 +30,17 @@ void refuseGaps(const gw_descriptor &data, std::size_t bytes) {
                    "assignment, or cudaMemcpy2D");
 }
 
-/// Pageable memory is copied by the time that an asynchronous call returns, as in CUDA.
-Status finish(Device &device, Status status, Stream stream, const void *to, bool waits) {
-  return !failed(status) && (waits || kindOf(to) == Memory::Host) ? device.wait(stream) : status;
+/// Runs `send`, which queues a copy. A call that `waits` also follows the work of the other devices
+/// whose memory it uses. Pageable memory is copied by the time that any call returns, as in CUDA.
+std::int32_t transfer(const void *to, const void *from, Stream stream, bool waits,
+                      const std::function<Status(Device &)> &send) {
+  return onDevice([&](Device &device) {
+    bool hasPeer = false;
+    Status status = waits ? awaitOwners(to, from, hasPeer) : Status::Success;
+    if (!failed(status))
+      status = send(device);
+    return !failed(status) && (waits || kindOf(to) == Memory::Host) ? device.wait(stream) : status;
+  });
 }
 
 /// The offsets are counts too.
@@ -45,11 +53,9 @@ std::int32_t copyElements(const gw_descriptor &to, const gw_descriptor &from,
   const std::size_t bytes = bytesIn(count, to, from);
   refuseGaps(to, bytes);
   refuseGaps(from, bytes);
-  return onDevice([&](Device &device) {
-    const Status status =
-        copy(to.base + bytesIn(toOffset, to, from), from.base + bytesIn(fromOffset, to, from),
-             bytes, stream, nullptr, "cudaMemcpy");
-    return finish(device, status, stream, to.base, waits);
+  return transfer(to.base, from.base, stream, waits, [&](Device &) {
+    return copy(to.base + bytesIn(toOffset, to, from), from.base + bytesIn(fromOffset, to, from),
+                bytes, stream, nullptr, "cudaMemcpy");
   });
 }
 
@@ -57,13 +63,12 @@ std::int32_t copyRows(const gw_descriptor &to, const gw_descriptor *toPitch,
                       const gw_descriptor &from, const gw_descriptor *fromPitch,
                       const gw_descriptor *width, const gw_descriptor *height, Stream stream,
                       bool waits) {
-  return onDevice([&](Device &device) {
+  return transfer(to.base, from.base, stream, waits, [&](Device &device) {
     const Rows rows{bytesIn(width, to, from), static_cast<std::size_t>(integerIn(height)),
                     bytesIn(toPitch, to, from), bytesIn(fromPitch, to, from)};
     if (integerIn(height) < 0 || rows.width > std::min(rows.toPitch, rows.fromPitch))
       return Status::InvalidValue;
-    return finish(device, device.copyRows(to.base, from.base, rows, stream), stream, to.base,
-                  waits);
+    return device.copyRows(to.base, from.base, rows, stream);
   });
 }
 
@@ -84,14 +89,14 @@ struct BoxCopy {
 };
 
 std::int32_t copyBox(const BoxCopy &box, Stream stream, bool waits) {
-  return onDevice([&](Device &device) {
+  return transfer(box.to.memory, box.from.memory, stream, waits, [&](Device &device) {
     if (!box.to.memory || !box.from.memory || box.width > std::min(box.to.pitch, box.from.pitch))
       return Status::InvalidValue;
     Status status = Status::Success;
     for (std::size_t z = 0; z < box.depth && !failed(status); ++z)
       status = device.copyRows(box.to.plane(z), box.from.plane(z),
                                {box.width, box.height, box.to.pitch, box.from.pitch}, stream);
-    return finish(device, status, stream, box.to.memory, waits);
+    return status;
   });
 }
 
@@ -141,7 +146,9 @@ std::int32_t gw_cuda_memcpy_async(const gw_descriptor *to, const gw_descriptor *
 std::int32_t gw_cuda_memcpy_peer(const gw_descriptor *to, std::int32_t /*toDevice*/,
                                  const gw_descriptor *from, std::int32_t /*fromDevice*/,
                                  const gw_descriptor *count) {
-  return copyElements(*to, *from, count, streamIn(nullptr), true);
+  // It follows every stream of the current device too.
+  const std::int32_t code = onDevice([](Device &device) { return device.synchronize(); });
+  return code ? code : copyElements(*to, *from, count, streamIn(nullptr), true);
 }
 
 std::int32_t gw_cuda_memcpy_peer_async(const gw_descriptor *to, std::int32_t /*toDevice*/,

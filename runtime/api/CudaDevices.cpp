@@ -1,5 +1,6 @@
 // Choosing devices, and asking about them.
 #include "runtime/api/CudaState.h"
+#include "runtime/core/Limits.h"
 
 #include <utility>
 
@@ -102,8 +103,9 @@ std::int32_t gw_cuda_device_get_limit(std::size_t *value, std::int32_t limit) {
 }
 
 std::int32_t gw_cuda_device_set_limit(std::int32_t limit, const gw_descriptor *value) {
-  return onDevice(
-      [&](Device &device) { return device.setLimit(static_cast<Limit>(limit), integerIn(value)); });
+  return onDevice([&](Device &device) {
+    return chooseLimit(device, static_cast<Limit>(limit), integerIn(value));
+  });
 }
 
 /// For settings that are only advice: cache and bank preferences, and scheduling flags.

@@ -98,7 +98,7 @@ void gw_cuda_configure_foreign(const void *stub) {
     fatal(launch.site, "this kernel was not compiled by Gangway, so it must be CUDA C and run on a "
                        "GPU; give its definition attributes(global), or build without emu");
   gw_cuda_start_managed(launch.site);
-  device.query(launch.stream); // Makes the context current.
+  device.makeCurrent();
   const auto narrow = [](const std::array<std::int64_t, 3> &sizes) {
     std::array<std::int32_t, 3> narrowed{};
     std::ranges::copy(sizes, narrowed.begin());

@@ -357,10 +357,10 @@ std::int32_t gw_cuda_host_unregister(void *const *address) {
 }
 
 std::int32_t gw_cuda_mem_get_attributes(PointerAttributes *attributes, const gw_descriptor *data) {
-  return onDevice([&](const Device &device) {
+  return onDevice([&](const Device &) {
     constexpr std::array<std::int32_t, 4> types{0, 2, 1, 3}; // cudaMemoryType, by Memory.
     const Memory kind = kindOf(data->base);
-    *attributes = {types.at(static_cast<std::size_t>(kind)), device.number,
+    *attributes = {types.at(static_cast<std::size_t>(kind)), ownerOf(data->base),
                    kind == Memory::Host ? nullptr : data->base,
                    kind == Memory::Device ? nullptr : data->base};
     return Status::Success;

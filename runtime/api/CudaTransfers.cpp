@@ -83,17 +83,18 @@ public:
       : device(requireDevice(site)), stream(streamIn(nullptr)), name(name), site(site) {}
 
   void run(Walk walk) {
+    const bool hasPeer = awaitPeers(walk);
     walk.simplify();
     if (walk.isForward() && !walk.overlaps())
       send(walk);
     else
       sendThroughHost(walk);
-    const Memory source = kindOf(walk.from);
-    if (kindOf(walk.to) != Memory::Device || source == Memory::Pinned || source == Memory::Managed)
-      wait();
+    // A copy from pageable memory returns before it has landed, where other streams could tell.
+    finish(hasPeer || kindOf(walk.to) != Memory::Device || kindOf(walk.from) != Memory::Device);
   }
 
   void fill(Walk walk) {
+    const bool hasPeer = awaitPeers(walk);
     const std::int64_t elementBytes = walk.width;
     std::vector<char> pattern(elementBytes);
     if (kindOf(walk.from) == Memory::Host)
@@ -110,11 +111,25 @@ public:
       require(device.fill(own.to, pattern.data(), elementBytes, own.width / elementBytes, stream));
     else
       scatter(walk);
+    finish(hasPeer);
   }
 
 private:
   void require(Status status) const { check(status, site, "the transfer"); }
   void wait() const { require(device.wait(stream)); }
+
+  [[nodiscard]] bool awaitPeers(const Walk &walk) const {
+    bool hasPeer = false;
+    require(awaitOwners(walk.to, walk.from, hasPeer));
+    return hasPeer;
+  }
+
+  void finish(bool waits) const {
+    if (waits)
+      wait();
+    else if (!stream)
+      markAssignment();
+  }
 
   void send(Walk walk) {
     walk.simplify();

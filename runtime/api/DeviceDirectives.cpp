@@ -34,8 +34,8 @@ void gw_set_device(const gw_site *site, std::int32_t type, std::int32_t has_numb
   if (isCpu(target))
     return;
   if (has_number)
-    setAcceleratorNumber(deviceNumber(number));
-  contextOf(currentAcceleratorNumber(), site);
+    setAcceleratorNumber(deviceNumber(number), false);
+  currentAccelerator(site);
 }
 
 void gw_init(const gw_site *site, std::int32_t type, std::int32_t has_number, std::int64_t number) {

@@ -13,6 +13,9 @@
 
 namespace gangway::runtime {
 
+/// The queues that stand for CUDA's streams are above any number that a program's `async` gives.
+inline constexpr std::int64_t firstStreamQueue = std::int64_t{1} << 56;
+
 /// Device memory that the kernels of one queue use in turn.
 struct Workspace {
   char *address = nullptr;
@@ -46,6 +49,8 @@ public:
   PresentTable table;
   Modules modules;
   std::atomic<bool> isOpen = true; ///< False from a shutdown to the next use.
+  /// An assignment to device data may be in the null stream, which queues do not follow.
+  std::atomic<bool> hasAssignment = false;
 
   /// Unless `status` is Success, ends the program, blaming `what` or the kernel that faulted.
   void check(Status status, const gw_site *site, const char *what,

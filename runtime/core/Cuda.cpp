@@ -9,17 +9,11 @@
 namespace gangway::runtime::cuda {
 namespace {
 
-/// Above any number that a program's own `async` can give, since that is an `int`.
-constexpr std::int64_t firstStreamQueue = std::int64_t{1} << 56;
-
 Status findContext(Context *&context) {
-  const int number = currentAcceleratorNumber();
-  if (context = startedContext(number); context)
-    return Status::Success;
   Device *device = nullptr;
-  if (const Status status = deviceAt(number, device); failed(status))
+  if (const Status status = deviceAt(currentAcceleratorNumber(), device); failed(status))
     return status;
-  context = &contextOf(number, nullptr);
+  context = &currentAccelerator(nullptr);
   return Status::Success;
 }
 
@@ -64,10 +58,9 @@ Status setDevice(int number) {
   const Status status = deviceAt(number, device);
   if (failed(status))
     return status;
-  setAcceleratorNumber(number);
-  // This makes its context the thread's, for CUDA C and NVIDIA's libraries.
-  std::size_t free = 0;
-  return requireDevice(nullptr).freeMemory(free);
+  setAcceleratorNumber(number, true);
+  requireDevice(nullptr);
+  return Status::Success;
 }
 
 Status currentDevice(Device *&device) {
@@ -80,12 +73,12 @@ Status currentDevice(Device *&device) {
 Device &requireDevice(const gw_site *site) {
   if (hasSurvivedFault())
     fatal(site, "the device cannot be used after the kernel's failure above; correct that kernel");
-  return contextOf(currentAcceleratorNumber(), site).device;
+  return currentAccelerator(site).device;
 }
 
 void check(Status status, const gw_site *site, const char *what) {
   if (failed(status))
-    contextOf(currentAcceleratorNumber(), site).check(status, site, what);
+    currentAccelerator(site).check(status, site, what);
 }
 
 Status allocate(Memory kind, std::size_t bytes, const char *name, void *&address) {
@@ -105,15 +98,12 @@ Status release(void *address) {
   if (!address || hasSurvivedFault())
     return Status::Success;
   // Memory may be freed while another device is current.
-  for (const Device *device : accelerators().devices) {
-    Context *context = startedContext(device->number);
-    if (!context)
-      continue;
+  for (Context *context : startedContexts()) {
     const std::scoped_lock lock(context->mutex);
     const Pool::Block *block = context->pool.find(address);
     if (!block || block->address != address)
       continue;
-    trace({Act::Release, nullptr, device->target, &context->device, nullptr, block->name,
+    trace({Act::Release, nullptr, context->device.target, &context->device, nullptr, block->name,
            block->bytes, address});
     const Status status = context->device.synchronize();
     return failed(status) ? status : context->pool.release(block->address, 0);
@@ -130,12 +120,37 @@ Memory kindOf(const void *address) {
   return kind;
 }
 
+int ownerOf(const void *address) {
+  for (Context *context : startedContexts()) {
+    const std::scoped_lock lock(context->mutex);
+    if (context->pool.find(address))
+      return context->device.number;
+  }
+  return requireDevice(nullptr).ownerOf(address);
+}
+
+Status awaitOwners(const void *to, const void *from, bool &hasPeer) {
+  hasPeer = false;
+  if (accelerators().devices.size() < 2)
+    return Status::Success;
+  Status status = Status::Success;
+  for (const void *address : {to, from}) {
+    if (failed(status) || kindOf(address) != Memory::Device)
+      continue;
+    if (const int owner = ownerOf(address); owner != currentAcceleratorNumber()) {
+      hasPeer = true;
+      status = accelerators().devices[owner]->synchronize();
+    }
+  }
+  return status;
+}
+
+void markAssignment() { currentAccelerator(nullptr).hasAssignment = true; }
+
 Status memoryInfo(std::size_t &free, std::size_t &total) {
   return withContext([&](Context &context) {
-    const Status status = context.device.freeMemory(free);
-    free += context.pool.idleDeviceBytes();
     total = context.device.properties().memoryBytes;
-    return status;
+    return context.pool.freeMemory(free);
   });
 }
 
@@ -175,10 +190,11 @@ std::int64_t asyncOf(Stream stream) {
 }
 
 Status destroyStream(Stream stream) {
-  return withContext([&](Context &context) {
-    context.forgetStream(stream);
-    return context.device.destroyStream(stream);
-  });
+  for (Context *context : startedContexts()) {
+    const std::scoped_lock lock(context->mutex);
+    context->forgetStream(stream);
+  }
+  return withContext([&](Context &context) { return context.device.destroyStream(stream); });
 }
 
 void *deviceAddress(const void *host) {

@@ -26,7 +26,14 @@ Status allocate(Memory kind, std::size_t bytes, const char *name, void *&address
 Status release(void *address);
 /// Managed for managed data even when pinned memory backs it. Host if there is no device.
 Memory kindOf(const void *address);
-/// Free memory, counting what the pool holds.
+/// The number of the device that the memory was allocated on.
+int ownerOf(const void *address);
+/// Before a synchronous copy, waits for the other devices whose memory it reads or writes. If it
+/// `hasPeer`, the copy must be waited for too, since their later work does not follow it.
+Status awaitOwners(const void *to, const void *from, bool &hasPeer);
+/// An assignment has been left in the null stream. OpenACC's queues are to follow it.
+void markAssignment();
+/// Free memory, which includes what the pool held.
 Status memoryInfo(std::size_t &free, std::size_t &total);
 
 /// Device::copy on the current device, traced under NOTIFY.

@@ -9,6 +9,7 @@
 #include "runtime/core/Status.h"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -124,12 +125,24 @@ public:
   virtual Status freeMemory(std::size_t &bytes) = 0;
   virtual Status limit(Limit which, std::size_t &value) = 0;
   virtual Status setLimit(Limit which, std::size_t value) = 0;
+  /// A bit for each Limit that the program has set through Gangway. See Limits.h.
+  std::atomic<unsigned> chosenLimits = 0;
+
+  /// Makes it the calling thread's device for CUDA C and NVIDIA's libraries. The other functions
+  /// leave the thread on the device that it has, if it has one.
+  virtual Status makeCurrent() { return Status::Success; }
+  /// Whether CUDA C has reset it since Gangway started to use it, which destroys all that it held.
+  virtual bool wasReset() { return false; }
+  /// After that, drops the handles that it has kept, so that it can be started again.
+  virtual void forgetHandles() {}
 
   /// Unpooled memory, aligned to 256 bytes. Programs get theirs from Context::allocate.
   virtual Status allocate(Memory kind, std::size_t bytes, void *&address) = 0;
   virtual Status release(Memory kind, void *address) = 0;
   /// The kind of memory at `address`, even if another library allocated it.
   virtual Memory kindOf(const void *address) = 0;
+  /// The number of the device that memory which another library allocated belongs to.
+  virtual int ownerOf(const void * /*address*/) { return number; }
   /// Makes the program's own memory Pinned, and ends that.
   virtual Status pin(void *address, std::size_t bytes) = 0;
   virtual Status unpin(void *address) = 0;

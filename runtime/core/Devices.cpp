@@ -1,6 +1,8 @@
 #include "runtime/core/Devices.h"
 
+#include "abi/gangway_checks.h"
 #include "runtime/core/Images.h"
+#include "runtime/core/Limits.h"
 #include "runtime/core/Trace.h"
 #include "runtime/cuda/Gpu.h"
 #include "runtime/emulator/Emulator.h"
@@ -20,14 +22,16 @@ constexpr int mostDevices = 64;
 constexpr std::int64_t initialQueue = 0;
 
 struct Choice {
-  int target = 0;  ///< 0 for the default.
-  int number = -1; ///< -1 for the default.
+  std::int16_t target = 0; ///< 0 for the default.
+  bool followsCuda = true; ///< OpenACC has named no number, so CUDA C's choice holds.
+  int number = -1;         ///< -1 for the default.
 };
 
 struct ThreadState {
   bool isStarted = false;
   Choice choice;
   std::int64_t defaultQueue = initialQueue;
+  int shared = -1; ///< The device that CUDA C was last given, or chose itself.
 };
 
 /// A thread starts with what the main thread has chosen by then.
@@ -74,8 +78,6 @@ void choose(Choice choice) {
 }
 
 int defaultAcceleratorNumber() {
-  if (settings().deviceNumber)
-    return *settings().deviceNumber;
   const std::vector<Device *> &devices = accelerators().devices;
   const auto usable =
       std::ranges::find_if(devices, [](const Device *each) { return whyUnusable(*each).empty(); });
@@ -136,11 +138,28 @@ Device &usableDevice(int number, const gw_site *site) {
 /// Reports the faults of kernels that the program never waited for, and lets their output appear.
 void finishAtExit() {
   finishing = true;
-  for (const auto &slot : contexts)
-    if (Context *context = slot.load();
-        context && !isEnding() && !hasSurvivedFault() && !isForkedChild())
+  for (Context *context : startedContexts())
+    if (!isEnding() && !hasSurvivedFault() && !isForkedChild())
       context->waitForAll(nullptr);
   finishing = false;
+}
+
+/// CUDA C has reset the device. What Gangway had there is gone, as after a shutdown. The context is
+/// not freed, since a data region that is still open refers to it.
+void abandon(Context &context) {
+  Context *expected = &context;
+  const std::scoped_lock lock(starting, context.mutex);
+  if (!contexts[context.device.number].compare_exchange_strong(expected, nullptr))
+    return;
+  debug(format("device %d has been reset", context.device.number));
+  context.table.clear();
+  context.device.forgetHandles();
+  gw_first_failed_check = nullptr;
+  thread().shared = -1;
+}
+
+std::optional<int> cudaChoice() {
+  return acceleratorTarget() == GW_TARGET_GPU ? newlyCurrentCard() : std::nullopt;
 }
 
 Context &start(int number, const gw_site *site) {
@@ -163,9 +182,9 @@ Context &start(int number, const gw_site *site) {
   context = new Context(device);
   context->check(device.synchronize(), site, "starting the device", acc_error_device_init);
   if (const auto bytes = settings().heapBytes)
-    context->check(device.setLimit(Limit::HeapBytes, *bytes), site, "setting CUDA_HEAPSIZE");
+    context->check(chooseLimit(device, Limit::HeapBytes, *bytes), site, "setting CUDA_HEAPSIZE");
   if (const auto bytes = settings().stackBytes)
-    context->check(device.setLimit(Limit::StackBytes, *bytes), site, "setting CUDA_STACKSIZE");
+    context->check(chooseLimit(device, Limit::StackBytes, *bytes), site, "setting CUDA_STACKSIZE");
   context->modules.refresh(site);
   // Registered after the driver's own handlers, so it runs before them.
   std::atexit(finishAtExit);
@@ -225,23 +244,40 @@ std::string whyUnusable(const Device &device) {
 gw_target currentTarget() {
   Choice &choice = thread().choice;
   if (!choice.target)
-    choice.target = defaultTarget();
+    choice.target = static_cast<std::int16_t>(defaultTarget());
   return static_cast<gw_target>(choice.target);
 }
 
 int currentAcceleratorNumber() {
-  Choice &choice = thread().choice;
+  ThreadState &state = thread();
+  Choice &choice = state.choice;
+  if (choice.number < 0 && settings().deviceNumber)
+    choice = {choice.target, false, *settings().deviceNumber};
+  if (const std::optional<int> card = choice.followsCuda ? cudaChoice() : std::nullopt)
+    choose({choice.target, true, state.shared = *card});
   if (choice.number < 0)
     choice.number = defaultAcceleratorNumber();
   return choice.number;
 }
 
-void setTarget(gw_target target) { choose({target, thread().choice.number}); }
+void setTarget(gw_target target) {
+  Choice choice = thread().choice;
+  choice.target = static_cast<std::int16_t>(target);
+  choose(choice);
+}
 
-void setAcceleratorNumber(int number) { choose({thread().choice.target, std::max(number, -1)}); }
+void setAcceleratorNumber(int number, bool followsCuda) {
+  cudaChoice(); // This choice is the later one.
+  thread().shared = -1;
+  choose({thread().choice.target, followsCuda || number < 0, std::max(number, -1)});
+}
 
 Context *startedContext(int number) {
-  return number >= 0 && number < mostDevices ? contexts[number].load() : nullptr;
+  Context *context = number >= 0 && number < mostDevices ? contexts[number].load() : nullptr;
+  if (!context || !context->device.wasReset())
+    return context;
+  abandon(*context);
+  return nullptr;
 }
 
 std::vector<Context *> startedContexts() {
@@ -255,6 +291,14 @@ std::vector<Context *> startedContexts() {
 Context &contextOf(int number, const gw_site *site) {
   Context *context = startedContext(number);
   return context && context->isOpen ? *context : start(number, site);
+}
+
+Context &currentAccelerator(const gw_site *site) {
+  const int number = currentAcceleratorNumber();
+  Context &context = contextOf(number, site);
+  if (std::exchange(thread().shared, number) != number)
+    context.check(context.device.makeCurrent(), site, "choosing the device");
+  return context;
 }
 
 void checkDeviceNumber(int number, const gw_site *site) {
@@ -280,7 +324,7 @@ void shutDown(int number, const gw_site *site) {
 }
 
 Context *currentContext(const gw_site *site) {
-  return isCpu(currentTarget()) ? nullptr : &contextOf(currentAcceleratorNumber(), site);
+  return isCpu(currentTarget()) ? nullptr : &currentAccelerator(site);
 }
 
 bool isLastWait() { return finishing; }

@@ -31,19 +31,22 @@ const DeviceList &accelerators();
 std::string whyUnusable(const Device &device);
 
 gw_target currentTarget();
-/// The calling thread's accelerator, whether or not that is its current target.
+/// The calling thread's accelerator, whether or not that is its current target. It is the one that
+/// CUDA C has chosen, unless the program or ACC_DEVICE_NUM has given OpenACC a number.
 int currentAcceleratorNumber();
 void setTarget(gw_target target);
-/// A negative number restores the default.
-void setAcceleratorNumber(int number);
+/// A negative number restores the default. With `followsCuda`, CUDA C may choose another later.
+void setAcceleratorNumber(int number, bool followsCuda);
 
 /// The context of an accelerator, started if need be. Ends the program if it cannot be used.
 Context &contextOf(int number, const gw_site *site);
+/// That of `currentAcceleratorNumber`. CUDA C and its libraries are given each new choice too.
+Context &currentAccelerator(const gw_site *site);
 /// Ends the program unless the machine has that accelerator.
 void checkDeviceNumber(int number, const gw_site *site);
 /// Frees all that the accelerator holds, if it is started. Its next use starts it again.
 void shutDown(int number, const gw_site *site);
-/// Null if that accelerator has not been started.
+/// Null if that accelerator has not been started, or CUDA C has reset it since.
 Context *startedContext(int number);
 std::vector<Context *> startedContexts();
 /// The calling thread's context; null on the CPU targets.

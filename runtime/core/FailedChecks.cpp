@@ -10,14 +10,15 @@ void prepareForFailedChecks(const Operation &operation, const gw_image_global &g
   if (global.host != static_cast<void *>(&gw_first_failed_check))
     return;
   // It serves every device, and is outside the pool, so it outlives a shutdown.
-  static std::once_flag once;
-  std::call_once(once, [&] {
-    void *memory = nullptr;
-    Context &context = operation.context;
-    context.check(context.device.allocate(Memory::Pinned, sizeof(gw_failed_check), memory),
-                  operation.site, "allocating pinned memory");
-    gw_first_failed_check = new (memory) gw_failed_check{};
-  });
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (gw_first_failed_check)
+    return;
+  void *memory = nullptr;
+  Context &context = operation.context;
+  context.check(context.device.allocate(Memory::Pinned, sizeof(gw_failed_check), memory),
+                operation.site, "allocating pinned memory");
+  gw_first_failed_check = new (memory) gw_failed_check{};
 }
 
 void reportFailedCheck(Status status) {

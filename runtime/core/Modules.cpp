@@ -2,6 +2,7 @@
 
 #include "runtime/core/FailedChecks.h"
 #include "runtime/core/Images.h"
+#include "runtime/core/Limits.h"
 #include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
 
@@ -91,6 +92,7 @@ Modules::Part Modules::load(const gw_image &image, std::int64_t part, const gw_s
   Module module = nullptr;
   Device &device = context.device;
   void *slots = nullptr;
+  raiseLimits(device, image);
   const Status status = device.load(image, part, module, slots);
   const int code = static_cast<int>(status);
   if (status == Status::NoBinaryForGpu && device.target == GW_TARGET_EMU)

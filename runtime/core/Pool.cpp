@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <limits>
 
 namespace gangway::runtime {
 namespace {
@@ -12,7 +13,14 @@ constexpr std::size_t smallestBlock = 256;
 constexpr std::size_t largestRequest = std::size_t{1} << 56;
 constexpr std::size_t idleHostLimit = std::size_t{64} << 20;
 
+/// Rounding up may cost this part of a card. Its driver takes less than 1%, so 98% can be had.
+constexpr std::size_t cardsPerSpare = 200;
+
 std::atomic<bool> hadManaged = false;
+
+std::size_t leastFor(std::size_t bytes) {
+  return std::max(smallestBlock, (bytes + smallestBlock - 1) / smallestBlock * smallestBlock);
+}
 
 } // namespace
 
@@ -39,6 +47,25 @@ std::size_t Pool::idleLimit(Memory kind) const {
   return settings().poolBytes.value_or(device.properties().memoryBytes / 4);
 }
 
+std::size_t Pool::largestFor(Memory kind, std::size_t bytes) const {
+  const std::size_t rounded = capacityFor(bytes);
+  const std::size_t mostSpare = device.properties().memoryBytes / cardsPerSpare;
+  if (kind != Memory::Device || spareBytes + (rounded - bytes) <= mostSpare)
+    return rounded;
+  const std::size_t allowed = bytes + mostSpare - std::min(spareBytes, mostSpare);
+  return std::max(allowed / smallestBlock * smallestBlock, leastFor(bytes));
+}
+
+Pool::IdleBlocks::const_iterator Pool::findIdle(Memory kind, std::size_t bytes,
+                                                Time horizon) const {
+  const SizeClass largest{kind, largestFor(kind, bytes)};
+  for (auto each = idle.lower_bound({kind, bytes}); each != idle.end() && each->first <= largest;
+       each = idle.upper_bound(each->first))
+    if (each->second.released < horizon)
+      return each;
+  return idle.end();
+}
+
 Status Pool::allocateFresh(Memory kind, std::size_t bytes, Block &block) {
   void *address = nullptr;
   Status status = obtain(device, kind, block.capacity, address);
@@ -57,10 +84,12 @@ Status Pool::allocate(Memory kind, std::size_t bytes, std::size_t skip, const ch
   if (bytes > largestRequest)
     return Status::OutOfMemory;
   Block block{nullptr, capacityFor(skip + bytes), skip + bytes, kind, name};
-  std::deque<Idle> &candidates = idle[{kind, block.capacity}];
-  if (!candidates.empty() && candidates.front().released < horizon) {
-    block.address = candidates.front().address;
-    candidates.pop_front();
+  if (block.capacity > largestFor(kind, block.bytes))
+    block.capacity = leastFor(block.bytes);
+  if (const auto found = findIdle(kind, block.bytes, horizon); found != idle.end()) {
+    block.address = found->second.address;
+    block.capacity = found->first.second;
+    idle.erase(found);
     idleBytesOf(kind) -= block.capacity;
   } else if (const Status status = allocateFresh(kind, block.bytes, block); failed(status)) {
     return status;
@@ -69,6 +98,7 @@ Status Pool::allocate(Memory kind, std::size_t bytes, std::size_t skip, const ch
   used.emplace(address, block);
   if (kind == Memory::Device) {
     usedBytes += block.capacity;
+    spareBytes += block.capacity - block.bytes;
     device.describeUse(address, address + skip, bytes, name);
   }
   return Status::Success;
@@ -78,6 +108,7 @@ Status Pool::release(char *address, Time now) {
   const Block block = used.extract(address).mapped();
   if (block.kind == Memory::Device) {
     usedBytes -= block.capacity;
+    spareBytes -= block.capacity - block.bytes;
     device.describeUse(address, nullptr, 0, block.name);
   }
   if (block.capacity > idleLimit(block.kind)) {
@@ -86,7 +117,7 @@ Status Pool::release(char *address, Time now) {
   }
   const bool isFull = idleBytesOf(block.kind) + block.capacity > idleLimit(block.kind);
   const Status status = isFull ? trim() : Status::Success;
-  idle[{block.kind, block.capacity}].push_back({address, now});
+  idle.insert({{block.kind, block.capacity}, {address, now}});
   idleBytesOf(block.kind) += block.capacity;
   return status;
 }
@@ -101,26 +132,31 @@ const Pool::Block *Pool::find(const void *address) const {
 }
 
 bool Pool::isHeldBack(Memory kind, std::size_t bytes, Time horizon) const {
-  const auto found = idle.find({kind, capacityFor(bytes)});
-  return found != idle.end() && !found->second.empty() && found->second.front().released >= horizon;
+  constexpr Time never = std::numeric_limits<Time>::max();
+  return horizon != never && findIdle(kind, bytes, horizon) == idle.end() &&
+         findIdle(kind, bytes, never) != idle.end();
 }
 
 Status Pool::trim() {
   Status status = device.synchronize();
-  for (const auto &[sizeClass, blocks] : idle)
-    for (const Idle &block : blocks)
-      if (!failed(status))
-        status = device.release(backingOf(sizeClass.first), block.address);
+  for (const auto &[sizeClass, block] : idle)
+    if (!failed(status))
+      status = device.release(backingOf(sizeClass.first), block.address);
   idle.clear();
   idleBytes = {};
   return status;
 }
 
+Status Pool::freeMemory(std::size_t &bytes) {
+  const Status status = idleBytesOf(Memory::Device) > 0 ? trim() : Status::Success;
+  return failed(status) ? status : device.freeMemory(bytes);
+}
+
 Status Pool::clear() {
   for (const auto &[address, block] : used)
-    idle[{block.kind, block.capacity}].push_back({block.address, 0});
+    idle.insert({{block.kind, block.capacity}, {block.address, 0}});
   used.clear();
-  usedBytes = 0;
+  usedBytes = spareBytes = 0;
   return trim();
 }
 

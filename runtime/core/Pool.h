@@ -1,12 +1,13 @@
 // Keeps a device's freed memory for reuse, since the driver takes long to allocate and to free.
 //
 // Queued work may still use a block when it is released. So each idle block has the time of its
-// release, and a request says how old a block must be. The caller holds the context's lock.
+// release, and a request says how old a block must be. Blocks are somewhat larger than asked for,
+// so that they suit later requests, until that would keep a program from filling the card. The
+// caller holds the context's lock.
 #pragma once
 
 #include "runtime/core/Device.h"
 
-#include <deque>
 #include <map>
 
 namespace gangway::runtime {
@@ -40,10 +41,11 @@ public:
 
   /// Waits for the device, and gives back the idle blocks.
   Status trim();
+  /// The device's free memory, once the idle blocks are given back so that any library can have it.
+  Status freeMemory(std::size_t &bytes);
   /// Gives back every block, in use or not.
   Status clear();
 
-  [[nodiscard]] std::size_t idleDeviceBytes() const { return idleBytes[0]; }
   [[nodiscard]] std::size_t usedDeviceBytes() const { return usedBytes; }
 
   /// What to ask a device for, to hold data of this kind.
@@ -61,16 +63,23 @@ private:
     Time released;
   };
   using SizeClass = std::pair<Memory, std::size_t>;
+  using IdleBlocks = std::multimap<SizeClass, Idle>; ///< Oldest first, in each class.
 
+  /// The greatest block to give for `bytes`.
+  [[nodiscard]] std::size_t largestFor(Memory kind, std::size_t bytes) const;
+  /// The smallest idle block that suits and was released before `horizon`, or the end.
+  [[nodiscard]] IdleBlocks::const_iterator findIdle(Memory kind, std::size_t bytes,
+                                                    Time horizon) const;
   Status allocateFresh(Memory kind, std::size_t bytes, Block &block);
   std::size_t &idleBytesOf(Memory kind) { return idleBytes[kind == Memory::Device ? 0 : 1]; }
   [[nodiscard]] std::size_t idleLimit(Memory kind) const;
 
   Device &device;
   std::map<const char *, Block> used;
-  std::map<SizeClass, std::deque<Idle>> idle; ///< Oldest first.
-  std::array<std::size_t, 2> idleBytes{};     ///< On the device, and on the host.
+  IdleBlocks idle;
+  std::array<std::size_t, 2> idleBytes{}; ///< On the device, and on the host.
   std::size_t usedBytes = 0;
+  std::size_t spareBytes = 0; ///< Those of `usedBytes` that were not asked for.
 };
 
 } // namespace gangway::runtime

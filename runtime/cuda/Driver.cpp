@@ -12,6 +12,7 @@ std::string Driver::open() {
   const char *missing = nullptr;
   cuStreamWriteValue64_v2 = reinterpret_cast<decltype(cuStreamWriteValue64_v2)>(
       dlsym(library, "cuStreamWriteValue64_v2"));
+  cuCtxGetId = reinterpret_cast<decltype(cuCtxGetId)>(dlsym(library, "cuCtxGetId"));
   const auto find = [&]<typename Pointer>(Pointer &function, const char *name) {
     function = reinterpret_cast<Pointer>(dlsym(library, name));
     if (!function)

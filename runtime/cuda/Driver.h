@@ -31,8 +31,9 @@ enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnifi
 inline constexpr unsigned nonBlockingStream = 1;
 inline constexpr unsigned portableAndMapped = 3; ///< Of pinned memory.
 inline constexpr unsigned attachedGlobally = 1;  ///< Of managed memory.
-inline constexpr int memoryTypeAttribute = 2;    ///< Of a pointer, as is the next.
+inline constexpr int memoryTypeAttribute = 2;    ///< Of a pointer, as are the next two.
 inline constexpr int isManagedAttribute = 8;
+inline constexpr int deviceAttribute = 9;
 
 // clang-format off
 #define GANGWAY_DRIVER_FUNCTIONS(X)                                                                \
@@ -44,6 +45,8 @@ inline constexpr int isManagedAttribute = 8;
   X(cuDeviceTotalMem_v2, std::size_t *, int)                                                       \
   X(cuDeviceGetAttribute, int *, Attribute, int)                                                   \
   X(cuDevicePrimaryCtxRetain, void **, int)                                                        \
+  X(cuDevicePrimaryCtxGetState, int, unsigned *, int *)                                            \
+  X(cuCtxGetDevice, int *)                                                                         \
   X(cuCtxGetCurrent, void **)                                                                      \
   X(cuCtxSetCurrent, void *)                                                                       \
   X(cuCtxSynchronize, void)                                                                        \
@@ -56,6 +59,7 @@ inline constexpr int isManagedAttribute = 8;
   X(cuMemFree_v2, void *)                                                                          \
   X(cuMemFreeHost, void *)                                                                         \
   X(cuMemHostRegister_v2, void *, std::size_t, unsigned)                                           \
+  X(cuMemHostGetDevicePointer_v2, void **, void *, unsigned)                                       \
   X(cuMemHostUnregister, void *)                                                                   \
   X(cuMemPrefetchAsync, const void *, std::size_t, int, Stream)                                    \
   X(cuMemAdvise, const void *, std::size_t, int, int)                                              \
@@ -97,6 +101,8 @@ struct Driver {
 #undef GANGWAY_DECLARE
   /// Null before CUDA 11.7.
   Status (*cuStreamWriteValue64_v2)(Stream, void *, std::uint64_t, unsigned) = nullptr;
+  /// Null before CUDA 12.0.
+  Status (*cuCtxGetId)(void *, unsigned long long *) = nullptr;
 
   /// Loads the library and finds every function. Returns what went wrong, or nothing.
   std::string open();

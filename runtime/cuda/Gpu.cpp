@@ -1,8 +1,10 @@
 #include "runtime/cuda/Gpu.h"
 
+#include "runtime/core/Limits.h"
 #include "runtime/core/Trace.h"
 #include "runtime/cuda/Downloads.h"
 #include "runtime/cuda/Output.h"
+#include "runtime/cuda/PrimaryContext.h"
 #include "runtime/cuda/Staging.h"
 
 #include <algorithm>
@@ -21,27 +23,29 @@ constexpr int oldestDriver = 11040;
 constexpr std::size_t largestPitch = 2147483647;
 constexpr std::chrono::microseconds longestPolling{200};
 
-struct Need {
-  gw_kernel_flag flag;
-  Limit limit;
-  std::size_t bytes;
-};
-/// What a program gets, in place of the driver's small defaults, if a kernel of it has the need.
-constexpr std::array needs{Need{GW_KERNEL_PRINTS, Limit::PrintBytes, std::size_t{32} << 20},
-                           Need{GW_KERNEL_ALLOCATES, Limit::HeapBytes, std::size_t{512} << 20},
-                           Need{GW_KERNEL_GROWS_STACK, Limit::StackBytes, std::size_t{8} << 10}};
-
-unsigned bitOf(Limit limit) { return 1U << (static_cast<unsigned>(limit) % 32); }
-
 Driver driver;
 bool forked = false;
+
+/// What the runtime keeps in a card's context for its own use.
+struct Helpers {
+  std::once_flag staged;
+  Staging *stage = nullptr;
+  Downloads downloads{driver};
+  Output output;
+  std::mutex mutex;
+  /// For each module's GW_STACK_ROOM_SYMBOL, the largest fixed frame of the kernels that read it.
+  std::map<void *, int> frames;
+};
 
 class Gpu final : public Device {
 public:
   Gpu(int number, int handle, Properties facts)
-      : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)) {
+      : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)),
+        context(driver, handle) {
     driver.cuDeviceGetAttribute(&isConcurrent, Attribute::ConcurrentManagedAccess, handle);
   }
+
+  const int handle;
 
   [[nodiscard]] const Properties &properties() const override { return facts; }
   Status attribute(Attribute which, int &value) override {
@@ -55,8 +59,17 @@ public:
     return call(driver.cuCtxGetLimit, &value, which);
   }
   Status setLimit(Limit which, std::size_t value) override {
-    chosenLimits |= bitOf(which);
-    return call(driver.cuCtxSetLimit, which, value);
+    const Status status = call(driver.cuCtxSetLimit, which, value);
+    return failed(status) || which != Limit::StackBytes ? status : tellStackRoom();
+  }
+
+  Status makeCurrent() override { return context.makeCurrent(); }
+  bool wasReset() override { return context.wasReset(); }
+  void forgetHandles() override {
+    helpers->output.stop();
+    helpers = new Helpers;
+    chosenLimits = 0;
+    context.forget();
   }
 
   Status allocate(Memory kind, std::size_t bytes, void *&address) override;
@@ -64,6 +77,13 @@ public:
     return call(kind == Memory::Pinned ? driver.cuMemFreeHost : driver.cuMemFree_v2, address);
   }
   Memory kindOf(const void *address) override;
+  int ownerOf(const void *address) override {
+    int attribute = deviceAttribute;
+    int owner = -1;
+    void *value = &owner;
+    call(driver.cuPointerGetAttributes, 1U, &attribute, &value, address);
+    return owner < 0 ? number : owner;
+  }
   Status pin(void *address, std::size_t bytes) override {
     return call(driver.cuMemHostRegister_v2, address, bytes, portableAndMapped);
   }
@@ -79,10 +99,10 @@ public:
   }
   Status setReach(Device &peer, bool reaches) override {
     auto &other = static_cast<Gpu &>(peer);
-    if (const Status status = other.enter(); failed(status))
+    if (const Status status = other.context.retain(); failed(status))
       return status;
-    return reaches ? call(driver.cuCtxEnablePeerAccess, other.context, 0U)
-                   : call(driver.cuCtxDisablePeerAccess, other.context);
+    return reaches ? call(driver.cuCtxEnablePeerAccess, other.context.handle(), 0U)
+                   : call(driver.cuCtxDisablePeerAccess, other.context.handle());
   }
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override;
@@ -96,10 +116,12 @@ public:
   }
   Status destroyStream(Stream stream) override { return call(driver.cuStreamDestroy_v2, stream); }
   Status wait(Stream stream) override {
-    return output.drain(call(driver.cuStreamSynchronize, stream));
+    return helpers->output.drain(call(driver.cuStreamSynchronize, stream));
   }
-  Status query(Stream stream) override { return output.drain(call(driver.cuStreamQuery, stream)); }
-  Status synchronize() override { return output.drain(call(driver.cuCtxSynchronize)); }
+  Status query(Stream stream) override {
+    return helpers->output.drain(call(driver.cuStreamQuery, stream));
+  }
+  Status synchronize() override { return helpers->output.drain(call(driver.cuCtxSynchronize)); }
   Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
     // Without concurrent access, only the driver's own wait lets the host touch managed memory.
     return driver.cuStreamWriteValue64_v2 && isConcurrent
@@ -116,7 +138,7 @@ public:
     return call(driver.cuEventRecord, event, stream);
   }
   Status waitForEvent(Event event) override {
-    return output.drain(call(driver.cuEventSynchronize, event));
+    return helpers->output.drain(call(driver.cuEventSynchronize, event));
   }
   Status queryEvent(Event event) override { return call(driver.cuEventQuery, event); }
   Status orderAfter(Stream stream, Event event) override {
@@ -127,9 +149,7 @@ public:
   }
 
   Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) override;
-  Status find(Module module, const gw_image_kernel &kernel, Function &function) override {
-    return call(driver.cuModuleGetFunction, &function, module, kernel.name);
-  }
+  Status find(Module module, const gw_image_kernel &kernel, Function &function) override;
   Status functionAttribute(Function function, FunctionAttribute which, int &value) override {
     return call(driver.cuFuncGetAttribute, &value, which, function);
   }
@@ -144,45 +164,24 @@ public:
                 const void *parameters, Stream stream) override;
 
 private:
-  /// Makes this device's context the calling thread's, whatever other libraries have done.
-  Status enter();
-
   template <typename Call, typename... Arguments>
   Status call(Call function, Arguments... arguments) {
-    const Status status = enter();
-    return failed(status) ? status : function(arguments...);
+    return context.call(function, arguments...);
   }
 
   RowCopy::Side sideOf(const void *address, std::size_t pitch);
-  Staging &staging();
-  void raiseLimits(const gw_image &image);
+  /// Null if it cannot be used.
+  Staging *staging();
+  /// Stores to a variable of a module, and waits.
+  Status store(void *variable, const void *value, std::size_t bytes);
   Status connectOutput(Module module);
+  Status tellStackRoom();
 
-  const int handle;
   const Properties facts;
-  std::once_flag retained;
-  Status retainStatus = Status::Success;
-  void *context = nullptr;
+  PrimaryContext context;
   int isConcurrent = 0;
-  std::once_flag staged;
-  Staging *stage = nullptr;
-  Downloads downloads{driver};
-  Output output;
-  std::atomic<unsigned> chosenLimits = 0; ///< Those that are no longer the driver's defaults.
+  Helpers *helpers = new Helpers; ///< Never freed, since they have threads and exit handlers.
 };
-
-Status Gpu::enter() {
-  if (forked)
-    fatal(nullptr, "this process was forked after the GPU was first used, and CUDA does not work "
-                   "in such a child; fork earlier, or start the child with exec");
-  std::call_once(retained,
-                 [&] { retainStatus = driver.cuDevicePrimaryCtxRetain(&context, handle); });
-  if (failed(retainStatus))
-    return retainStatus;
-  void *current = nullptr;
-  const Status status = driver.cuCtxGetCurrent(&current);
-  return failed(status) || current == context ? status : driver.cuCtxSetCurrent(context);
-}
 
 Status Gpu::waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) {
   // Only the driver can tell of a fault, and a long kernel gains nothing from this.
@@ -218,20 +217,25 @@ Memory Gpu::kindOf(const void *address) {
   return type == DriverHost ? Memory::Pinned : Memory::Host;
 }
 
-Staging &Gpu::staging() {
-  std::call_once(staged, [&] { stage = new Staging(driver, context); });
-  return *stage;
+Staging *Gpu::staging() {
+  std::call_once(helpers->staged, [&] {
+    call([&] {
+      helpers->stage = new Staging(driver, context.handle());
+      return Status::Success;
+    });
+  });
+  return helpers->stage && helpers->stage->isUsable() ? helpers->stage : nullptr;
 }
 
 Status Gpu::copy(void *to, const void *from, std::size_t bytes, Stream stream) {
   if (bytes >= Staging::leastBytes) {
     const std::pair kinds(kindOf(to), kindOf(from));
     const bool isUpload = kinds == std::pair(Memory::Device, Memory::Host);
-    if ((isUpload || kinds == std::pair(Memory::Host, Memory::Device)) && staging().isUsable()) {
+    if ((isUpload || kinds == std::pair(Memory::Host, Memory::Device)) && staging()) {
       if (const Status status = wait(stream); failed(status))
         return status;
-      return (staging().*(isUpload ? &Staging::upload : &Staging::download))(
-          static_cast<char *>(to), static_cast<const char *>(from), bytes);
+      return call(std::mem_fn(isUpload ? &Staging::upload : &Staging::download), staging(),
+                  static_cast<char *>(to), static_cast<const char *>(from), bytes);
     }
   }
   return bytes ? call(driver.cuMemcpyAsync, to, from, bytes, stream) : Status::Success;
@@ -240,9 +244,7 @@ Status Gpu::copy(void *to, const void *from, std::size_t bytes, Stream stream) {
 Status Gpu::downloadLater(void *to, const void *from, std::size_t bytes, Stream stream) {
   if (bytes > Downloads::ringBytes / 2 || kindOf(to) != Memory::Host)
     return copy(to, from, bytes, stream);
-  Status status = enter();
-  if (!failed(status))
-    status = downloads.add(to, from, bytes, stream);
+  const Status status = call([&] { return helpers->downloads.add(to, from, bytes, stream); });
   return status == Status::OutOfMemory ? copy(to, from, bytes, stream) : status;
 }
 
@@ -304,29 +306,53 @@ Status Gpu::fill(void *to, const void *pattern, std::size_t patternBytes, std::s
   return status;
 }
 
-void Gpu::raiseLimits(const gw_image &image) {
-  std::int64_t flags = 0;
-  for (const gw_image_kernel &kernel : std::span(image.kernels, image.kernel_count))
-    flags |= kernel.flags;
-  // The driver refuses when memory is short or the resource is in use. The old size then has to do.
-  for (const Need &need : needs)
-    if ((flags & need.flag) && !(chosenLimits & bitOf(need.limit)))
-      setLimit(need.limit, std::min(need.bytes, facts.memoryBytes / 16));
+Status Gpu::store(void *variable, const void *value, std::size_t bytes) {
+  const Status status = copy(variable, value, bytes, nullptr);
+  return failed(status) ? status : wait(nullptr);
+}
+
+Status Gpu::tellStackRoom() {
+  const std::scoped_lock lock(helpers->mutex);
+  std::size_t stackBytes = 0;
+  Status status = limit(Limit::StackBytes, stackBytes);
+  for (const auto &[variable, frameBytes] : helpers->frames)
+    if (const std::int64_t room = stackRoom(stackBytes, frameBytes); !failed(status))
+      status = store(variable, &room, sizeof room);
+  return status;
+}
+
+Status Gpu::find(Module module, const gw_image_kernel &kernel, Function &function) {
+  Status status = call(driver.cuModuleGetFunction, &function, module, kernel.name);
+  void *variable = nullptr;
+  std::size_t bytes = 0;
+  // The optimiser may have removed the arrays, and the variable with them.
+  if (failed(status) || !(kernel.flags & GW_KERNEL_SPILLS) ||
+      failed(call(driver.cuModuleGetGlobal_v2, &variable, &bytes, module, GW_STACK_ROOM_SYMBOL)))
+    return status;
+  int frameBytes = 0;
+  if (status = functionAttribute(function, FunctionAttribute::LocalBytes, frameBytes);
+      failed(status))
+    return status;
+  {
+    const std::scoped_lock lock(helpers->mutex);
+    helpers->frames[variable] = std::max(helpers->frames[variable], frameBytes);
+  }
+  return tellStackRoom();
 }
 
 Status Gpu::connectOutput(Module module) {
   void *address = nullptr;
   std::size_t bytes = 0;
-  // Only a module that prints from Fortran has the symbol.
+  // Only a module that prints has the symbol.
   if (failed(call(driver.cuModuleGetGlobal_v2, &address, &bytes, module, GW_OUTPUT_SYMBOL)))
     return Status::Success;
-  const gw_output ring = output.start(*this);
-  const Status status = copy(address, &ring, sizeof ring, nullptr);
-  return failed(status) ? status : wait(nullptr);
+  return call([&] {
+    const gw_output ring = helpers->output.start(driver, *this);
+    return store(address, &ring, sizeof ring);
+  });
 }
 
 Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void *&slots) {
-  raiseLimits(image);
   const std::span codes(image.codes, image.code_count);
   Status status = Status::NoBinaryForGpu;
   for (const gw_image_code &code : codesFor(codes, facts.capability)) {
@@ -455,6 +481,15 @@ std::vector<gw_image_code> codesFor(std::span<const gw_image_code> codes, int ca
   std::ranges::sort(
       usable, {}, [](const gw_image_code &code) { return std::pair(code.kind, -code.capability); });
   return usable;
+}
+
+std::optional<int> newlyCurrentCard() {
+  const std::vector<Device *> &devices = gpus().devices;
+  const auto card = devices.empty() ? std::nullopt : PrimaryContext::newlyCurrentCard(driver);
+  for (const Device *device : devices)
+    if (static_cast<const Gpu *>(device)->handle == card)
+      return device->number;
+  return std::nullopt;
 }
 
 bool isForkedChild() { return forked; }

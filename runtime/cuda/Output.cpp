@@ -5,39 +5,52 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <sys/mman.h>
 
 namespace gangway::runtime {
 
-gw_output Output::start(Device &gpu) {
+gw_output Output::start(const Driver &driver, Device &gpu) {
   std::call_once(started, [&] {
-    void *tickets = nullptr;
-    void *slots = nullptr;
-    if (failed(gpu.allocate(Memory::Device, sizeof *ring.tickets, tickets)) ||
-        failed(gpu.allocate(Memory::Pinned, GW_OUTPUT_SLOTS * sizeof *ring.slots, slots)) ||
-        failed(gpu.fill(tickets, "", 1, sizeof *ring.tickets, nullptr)))
+    constexpr std::size_t bytes = GW_OUTPUT_SLOTS * sizeof *slots;
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
       return;
-    ring = {static_cast<std::uint32_t *>(tickets), static_cast<gw_output_slot *>(slots)};
+    slots = static_cast<gw_output_slot *>(memory);
     for (std::uint32_t i = 0; i < GW_OUTPUT_SLOTS; ++i)
-      ring.slots[i].turn = i;
+      slots[i].turn = i;
+    void *tickets = nullptr;
+    void *mapped = nullptr;
+    if (failed(gpu.allocate(Memory::Device, sizeof *onDevice.tickets, tickets)) ||
+        failed(gpu.fill(tickets, "", 1, sizeof *onDevice.tickets, nullptr)) ||
+        failed(gpu.pin(memory, bytes)) ||
+        failed(driver.cuMemHostGetDevicePointer_v2(&mapped, memory, 0)))
+      return;
+    onDevice = {static_cast<std::uint32_t *>(tickets), static_cast<gw_output_slot *>(mapped)};
     device = &gpu;
     isStarted = true;
     watcher = std::thread(&Output::watch, this);
-    // The driver frees the ring at exit, in a handler that runs after this one.
-    on_exit([](int, void *output) { static_cast<Output *>(output)->stop(); }, this);
+    // The driver's own exit handler runs after this one.
+    on_exit(
+        [](int, void *erased) {
+          Output &output = *static_cast<Output *>(erased);
+          if (!output.isStarted || isForkedChild())
+            return;
+          output.device->synchronize();
+          output.stop();
+        },
+        this);
   });
-  return ring;
+  return onDevice;
 }
 
 void Output::stop() {
-  if (isForkedChild())
-    return;
-  device->synchronize();
-  isStarted = false;
-  watcher.join();
+  drain(Status::Success);
+  if (isStarted.exchange(false))
+    watcher.join();
 }
 
 bool Output::isFilled(std::uint32_t ticket) const {
-  return std::atomic_ref(ring.slots[ticket % GW_OUTPUT_SLOTS].turn).load() == ticket + 1;
+  return std::atomic_ref(slots[ticket % GW_OUTPUT_SLOTS].turn).load() == ticket + 1;
 }
 
 void Output::watch() {
@@ -53,21 +66,22 @@ Status Output::drain(Status status) {
   if (!isStarted)
     return status;
   const std::scoped_lock lock(mutex);
-  std::string text;
+  bool hasPrinted = false;
   for (std::uint32_t count = 0; count < GW_OUTPUT_SLOTS; ++count, ++next) {
-    gw_output_slot &slot = ring.slots[next % GW_OUTPUT_SLOTS];
+    gw_output_slot &slot = slots[next % GW_OUTPUT_SLOTS];
     // A fault leaves gaps, where threads had a ticket and no more.
-    if (isFilled(next))
-      text.append(reinterpret_cast<const char *>(slot.text),
-                  std::min<std::size_t>(slot.bytes, sizeof slot.text));
-    else if (!isKernelFault(status))
+    if (isFilled(next)) {
+      std::fwrite(static_cast<const void *>(slot.text), 1,
+                  std::min<std::size_t>(slot.bytes, sizeof slot.text),
+                  slot.stream == GW_STANDARD_ERROR ? stderr : stdout);
+      hasPrinted = true;
+    } else if (!isKernelFault(status)) {
       break;
+    }
     std::atomic_ref(slot.turn).store(next + GW_OUTPUT_SLOTS);
   }
-  if (!text.empty()) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
+  if (hasPrinted)
     std::fflush(stdout);
-  }
   return status;
 }
 

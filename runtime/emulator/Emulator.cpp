@@ -196,10 +196,10 @@ public:
     return locked([&] { stream = streams.create(blocking); });
   }
   Status destroyStream(Stream stream) override {
-    return locked([&] { return streams.destroy(stream); });
+    return locked([&] { return streams.ownerOf(stream).destroy(stream); });
   }
   Status wait(Stream stream) override {
-    return locked([&] { return streams.finish(stream); });
+    return locked([&] { return streams.ownerOf(stream).finish(stream); });
   }
   /// Nothing runs unless it is asked for, so a test is a wait.
   Status query(Stream stream) override { return wait(stream); }
@@ -215,18 +215,18 @@ public:
     return locked([&] { event = streams.createEvent((flags & untimedEvent) == 0); });
   }
   Status destroyEvent(Event event) override {
-    return locked([&] { return streams.destroyEvent(event); });
+    return locked([&] { return Streams::destroyEvent(event); });
   }
   Status record(Event event, Stream stream) override {
-    return locked([&] { return streams.record(event, stream); });
+    return locked([&] { return streams.ownerOf(stream).record(event, stream); });
   }
   Status waitForEvent(Event event) override {
-    return locked([&] { return streams.reach(event); });
+    return locked([&] { return Streams::reach(event); });
   }
   Status queryEvent(Event event) override { return waitForEvent(event); }
   Status orderAfter(Stream /*stream*/, Event event) override { return waitForEvent(event); }
   Status elapsed(Event start, Event end, float &milliseconds) override {
-    return locked([&] { return streams.elapsed(start, end, milliseconds); });
+    return locked([&] { return Streams::elapsed(start, end, milliseconds); });
   }
 
   Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) override;
@@ -315,12 +315,12 @@ Status EmulatedDevice::copyRows(void *to, const void *from, const Rows &rows, St
   char *source = reachable(from, ((rows.rows - 1) * rows.fromPitch) + rows.width);
   if (!target || !source)
     return Status::InvalidValue;
-  const Status status = streams.add(stream, [=] {
+  const Status status = streams.ownerOf(stream).add(stream, [=] {
     for (std::size_t row = 0; row < rows.rows; ++row)
       transfer(target + (row * rows.toPitch), source + (row * rows.fromPitch), rows.width);
   });
   const bool isPageable = kindOf(to) == Memory::Host || kindOf(from) == Memory::Host;
-  return isPageable && !failed(status) ? streams.finish(stream) : status;
+  return isPageable && !failed(status) ? wait(stream) : status;
 }
 
 Status EmulatedDevice::fill(void *to, const void *pattern, std::size_t patternBytes,

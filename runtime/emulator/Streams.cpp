@@ -8,6 +8,21 @@ constexpr std::size_t mostWaiting = 1024;
 
 } // namespace
 
+std::map<Event, std::shared_ptr<Streams::Mark>> &Streams::events() {
+  static auto &all = *new std::map<Event, std::shared_ptr<Mark>>;
+  return all;
+}
+
+std::map<Stream, Streams *> &Streams::owners() {
+  static auto &all = *new std::map<Stream, Streams *>;
+  return all;
+}
+
+Streams &Streams::ownerOf(Stream stream) {
+  const auto found = owners().find(stream);
+  return found == owners().end() ? *this : *found->second;
+}
+
 void Streams::runUpTo(Line &line, std::uint64_t position) {
   // After a fault, exit handlers run on top of the kernel that made it.
   while (line.added - line.work.size() < position && !isEnding()) {
@@ -32,13 +47,16 @@ Stream Streams::create(bool blocking) {
   const auto line = std::make_shared<Line>();
   line->isBlocking = blocking;
   streams[line.get()] = line;
+  owners()[line.get()] = this;
   return line.get();
 }
 
 Status Streams::destroy(Stream stream) {
   const Status status = stream ? finish(stream) : Status::InvalidHandle;
-  if (!failed(status))
+  if (!failed(status)) {
     streams.erase(stream);
+    owners().erase(stream);
+  }
   return status;
 }
 
@@ -68,19 +86,20 @@ void Streams::finishAll() {
 
 Event Streams::createEvent(bool timed) {
   const auto mark = std::make_shared<Mark>();
+  mark->owner = this;
   mark->isTimed = timed;
-  events[mark.get()] = mark;
+  events()[mark.get()] = mark;
   return mark.get();
 }
 
 Status Streams::destroyEvent(Event event) {
-  return events.erase(event) ? Status::Success : Status::InvalidHandle;
+  return events().erase(event) ? Status::Success : Status::InvalidHandle;
 }
 
 Status Streams::record(Event event, Stream stream) {
-  if (!events.contains(event))
+  if (!events().contains(event) || events()[event]->owner != this)
     return Status::InvalidHandle;
-  const std::shared_ptr<Mark> mark = events[event];
+  const std::shared_ptr<Mark> mark = events()[event];
   Status status = reach(event);
   if (!failed(status))
     status = add(stream, [mark] { mark->time = std::chrono::steady_clock::now(); });
@@ -93,8 +112,8 @@ Status Streams::record(Event event, Stream stream) {
 }
 
 Status Streams::reach(Event event) {
-  const auto found = events.find(event);
-  if (found == events.end())
+  const auto found = events().find(event);
+  if (found == events().end())
     return Status::InvalidHandle;
   if (const Mark &mark = *found->second; mark.line)
     runUpTo(*mark.line, mark.position);
@@ -103,10 +122,10 @@ Status Streams::reach(Event event) {
 
 Status Streams::elapsed(Event start, Event end, float &milliseconds) {
   for (Event event : {start, end})
-    if (failed(reach(event)) || !events[event]->isTimed || !events[event]->line)
+    if (failed(reach(event)) || !events()[event]->isTimed || !events()[event]->line)
       return Status::InvalidHandle;
   milliseconds =
-      std::chrono::duration<float, std::milli>(events[end]->time - events[start]->time).count();
+      std::chrono::duration<float, std::milli>(events()[end]->time - events()[start]->time).count();
   return Status::Success;
 }
 

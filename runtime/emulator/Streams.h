@@ -1,4 +1,5 @@
-// The streams and events of one emulated device. The caller holds the machine's lock.
+// The streams of one emulated device, and the events of all. As on cards, the streams and events of
+// one device can be waited for from any. The caller holds the machine's lock.
 #pragma once
 
 #include "runtime/core/Device.h"
@@ -15,6 +16,9 @@ class Streams {
 public:
   Streams() { streams[nullptr] = std::make_shared<Line>(); }
 
+  /// Those of the device that has `stream`: these, for the null stream or an unknown one.
+  Streams &ownerOf(Stream stream);
+
   Stream create(bool blocking);
   Status destroy(Stream stream);
   /// Keeps `work` until something depends on it.
@@ -24,11 +28,11 @@ public:
   void finishAll();
 
   Event createEvent(bool timed);
-  Status destroyEvent(Event event);
+  static Status destroyEvent(Event event);
   Status record(Event event, Stream stream);
   /// Does the work before the event's last record.
-  Status reach(Event event);
-  Status elapsed(Event start, Event end, float &milliseconds);
+  static Status reach(Event event);
+  static Status elapsed(Event start, Event end, float &milliseconds);
 
 private:
   struct Line {
@@ -37,6 +41,7 @@ private:
     std::uint64_t added = 0;
   };
   struct Mark {
+    const Streams *owner = nullptr;
     bool isTimed = true;
     std::shared_ptr<Line> line; ///< Null until it is recorded.
     std::uint64_t position = 0;
@@ -48,7 +53,8 @@ private:
   std::shared_ptr<Line> enter(Stream stream);
 
   std::map<Stream, std::shared_ptr<Line>> streams;
-  std::map<Event, std::shared_ptr<Mark>> events;
+  static std::map<Event, std::shared_ptr<Mark>> &events();
+  static std::map<Stream, Streams *> &owners();
 };
 
 } // namespace gangway::runtime::emulator

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fpu_control.h>
 #include <mutex>
 #include <numeric>
 #include <pthread.h>
 #include <sched.h>
 #include <utility>
+#include <xmmintrin.h>
 
 namespace gangway::runtime {
 namespace {
@@ -114,7 +116,11 @@ void *ThreadPool::serve(void *worker) {
   while (true) {
     spinThenSleep(self.hasJob, pool.spins, [](int value) { return value != 0; });
     self.hasJob.store(0, std::memory_order_relaxed);
+    _mm_setcsr(pool.job.vectorMode);
+    _FPU_SETCW(pool.job.x87Mode);
     pool.work(self.index);
+    if (const unsigned flags = _mm_getcsr() & ~pool.job.vectorMode & _MM_EXCEPT_MASK)
+      pool.raised |= flags;
     if (--pool.unfinished == 0)
       pool.unfinished.notify_one();
   }
@@ -150,7 +156,8 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   }
   if (!workers || forks != forkCount)
     startWorkers();
-  job = {count, task, call};
+  job = {count, task, call, _mm_getcsr(), 0};
+  _FPU_GETCW(job.x87Mode);
   for (int i = 0; count > threads && i < threads; ++i)
     workers[i].give({startOfShare(i) + 1, startOfShare(i + 1)});
   unfinished.store(active - 1, std::memory_order_relaxed);
@@ -160,6 +167,8 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   }
   work(0);
   spinThenSleep(unfinished, spins, [](int value) { return value == 0; });
+  if (raised.load(std::memory_order_relaxed))
+    _mm_setcsr(_mm_getcsr() | raised.exchange(0));
   isBusy.store(false, std::memory_order_release);
 }
 

@@ -17,6 +17,7 @@ public:
   /// Calls `task(i)` for each i below `count`, and returns when all are done. Each thread has a
   /// contiguous share of the tasks, so that it meets the same data each time. When it has run them,
   /// it takes the far half of what another has left, since neighbours may share cache lines.
+  /// All run in the caller's floating-point mode, and the caller gets the flags that they raise.
   /// While the pool is busy with another job, the caller does all the tasks itself.
   template <typename Task>
   void run(std::int64_t count, const Task &task) {
@@ -47,8 +48,11 @@ private:
     std::int64_t count;
     const void *task;
     Call call;
+    unsigned vectorMode;   ///< The caller's MXCSR.
+    std::uint16_t x87Mode; ///< Its control word for long double.
   } job{};
   alignas(64) std::atomic<int> unfinished = 0;
+  std::atomic<unsigned> raised = 0; ///< The exception flags that the workers have added.
 };
 
 } // namespace gangway::runtime

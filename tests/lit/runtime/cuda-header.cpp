@@ -48,6 +48,7 @@ constexpr bool agree(Status (**)(Ours...), CUresult (*)(Theirs...)) {
   static_assert(agree(static_cast<decltype(Driver::name) *>(nullptr), name), #name);
 GANGWAY_DRIVER_FUNCTIONS(FUNCTION)
 FUNCTION(cuStreamWriteValue64_v2)
+FUNCTION(cuCtxGetId)
 
 #define FIELD(ours, theirs)                                                                        \
   static_assert(offsetof(RowCopy, ours) == offsetof(CUDA_MEMCPY2D, theirs) &&                      \

@@ -1,16 +1,11 @@
-// The runtime against a stand-in for the driver. A process chooses its device once, so each case
-// runs in a child.
+// The runtime against a stand-in for the driver.
+#include "Program.h"
 #include "abi/gangway_fortran.h"
 #include "abi/gangway_heap.h"
 #include "abi/gangway_waits.h"
-#include "driver/FakeDriver.h"
-#include "include/openacc.h"
 #include "runtime/core/Cuda.h"
 #include "runtime/core/Settings.h"
 
-#include <gtest/gtest.h>
-
-#include <numeric>
 #include <sys/wait.h>
 #include <thread>
 
@@ -25,73 +20,6 @@ int gw_cuda_device_enable_peer_access(int, int);
 }
 
 namespace {
-
-struct Parameters {
-  gw_launch_header header;
-  int *values;
-  long count;
-};
-
-constexpr gw_site site{"solver.c", "step", 12};
-constexpr std::array<std::int64_t, 5> offsets{0, 8, 16, 24, 32};
-const gw_image_kernel record{
-    1, "step_12_gpu", site, 0, 0, sizeof(Parameters), 5, offsets.data(), 0, nullptr, nullptr,
-    0, nullptr,       1,    {}};
-const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0, 0},
-                                          {GW_CODE_PTX, 35, "ptx 35", 0, 1},
-                                          {GW_CODE_CUBIN, 80, "cubin 80", 0, 1},
-                                          {GW_CODE_CUBIN, 90, "cubin 90", 0, 1},
-                                          {GW_CODE_PTX, 80, "ptx 80", 0, 1}}};
-gw_image image{GW_ABI_VERSION, GW_TARGET_GPU, 1, &record, 0, nullptr, 5,
-               codes.data(),   nullptr,       0, nullptr};
-gw_kernel kernel{&site, &image, 1, sizeof(Parameters), nullptr, nullptr};
-
-/// Fails the case. Status 1 is the runtime's own.
-void require(bool condition, const char *what) {
-  if (condition)
-    return;
-  std::fprintf(stderr, "not so: %s\n", what);
-  std::_Exit(2);
-}
-#define REQUIRE(...) require((__VA_ARGS__), #__VA_ARGS__)
-
-void launch(gw_construct &construct, void *values, long count) {
-  const gw_shape shape{{{count, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 8, 0, 0};
-  Parameters parameters{{}, static_cast<int *>(values), count};
-  gw_launch(&construct, &kernel, &shape, &parameters, 0, 0, nullptr);
-}
-
-/// A region that adds 1 to each element, with a copy clause.
-void increment(std::vector<int> &values, std::int64_t async = GW_ASYNC_SYNC) {
-  gw_construct construct{&site, async, 0, 0, {}, GW_PARALLEL};
-  gw_data data{"values", GW_COPY, 0,       values.data(), std::ssize(values) * 4, 0, nullptr,
-               nullptr,  0,       nullptr, nullptr};
-  gw_begin(&construct);
-  gw_map(&construct, &data, 1);
-  launch(construct, data.device, std::ssize(values));
-  gw_unmap(&construct, &data, 1);
-  gw_end(&construct);
-}
-
-void incrementAndCheck(std::size_t count = 100) {
-  std::vector<int> values(count);
-  std::iota(values.begin(), values.end(), 0);
-  increment(values);
-  for (std::size_t i = 0; i < count; ++i)
-    REQUIRE(values[i] == static_cast<int>(i) + 1);
-}
-
-[[noreturn]] void runAndExit(const std::function<void()> &body) {
-  gw_register_image(&image);
-  body();
-  std::exit(0);
-}
-
-// NOLINTNEXTLINE(readability-function-size): it counts the expansion of the macro.
-void expectExit(int status, const char *pattern, const std::function<void()> &body) {
-  EXPECT_EXIT(runAndExit(body), testing::ExitedWithCode(status), pattern);
-}
-void expectSuccess(const std::function<void()> &body) { expectExit(0, "", body); }
 
 TEST(Gpu, TakesTheBestCodeForEachCard) {
   for (const auto &[capability, code] :
@@ -195,7 +123,8 @@ TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
     REQUIRE(fakeDriver.launches - before.launches == 100);
     REQUIRE(fakeDriver.waits - before.waits == 100);
     // A signal lies between them, and each of the three follows a look at the current context.
-    REQUIRE(fakeDriver.calls - before.calls == 600);
+    // Three more calls ask whether CUDA C has chosen another card, or has reset this one.
+    REQUIRE(fakeDriver.calls - before.calls == 900);
   });
 }
 
@@ -355,7 +284,7 @@ TEST(Gpu, AForkedChildIsTold) {
 }
 
 TEST(Gpu, NoFailingCallGivesACrashOrAWrongAnswer) {
-  constexpr long mostCalls = 120;
+  constexpr long mostCalls = 160;
   const auto work = [] {
     incrementAndCheck();
     std::vector<int> values(100);

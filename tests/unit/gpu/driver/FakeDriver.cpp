@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 using namespace gangway::runtime;
 
@@ -26,6 +27,7 @@ struct Mark {
 struct Allocation {
   std::size_t bytes;
   Memory kind;
+  int card;
 };
 
 std::recursive_mutex mutex;
@@ -35,6 +37,20 @@ std::set<std::pair<void *, void *>> peers;
 std::size_t usedBytes = 0;
 int stickyError = 0;
 thread_local void *currentContext = nullptr;
+/// For each card, which life its primary context is in. That is even while the context is active.
+std::map<int, unsigned long long> lives;
+
+int cardOf(const void *context) {
+  return static_cast<int>(static_cast<const int *>(context) - fakeDriver.capabilities.data());
+}
+
+bool isActive(int card) { return lives.contains(card) && lives[card] % 2 == 0; }
+
+void *retain(int card) {
+  if (!isActive(card))
+    lives[card] = (lives[card] | 1) + 1;
+  return &fakeDriver.capabilities[card];
+}
 
 Line &lineOf(Stream stream) { return stream ? *static_cast<Line *>(stream) : lines[0]; }
 
@@ -57,14 +73,16 @@ int add(Stream stream, const std::function<void()> &work) {
   return 0;
 }
 
-Memory kindOf(const void *address) {
+Allocation allocationAt(const void *address) {
   const auto *byte = static_cast<const char *>(address);
   const auto after = allocations.upper_bound(byte);
-  if (after == allocations.begin())
-    return Memory::Host;
-  const auto &[start, allocation] = *std::prev(after);
-  return byte < start + allocation.bytes ? allocation.kind : Memory::Host;
+  if (after != allocations.begin())
+    if (const auto &[start, allocation] = *std::prev(after); byte < start + allocation.bytes)
+      return allocation;
+  return {0, Memory::Host, -1};
 }
+
+Memory kindOf(const void *address) { return allocationAt(address).kind; }
 
 /// `work` returns a status, or nothing for success.
 template <typename Work>
@@ -83,6 +101,8 @@ int inContext(Work work) {
   const std::scoped_lock lock(mutex);
   if (!currentContext)
     return 201;
+  if (!isActive(cardOf(currentContext)))
+    return 709;
   return stickyError ? stickyError : anyCall(work);
 }
 
@@ -95,7 +115,7 @@ int allocate(void **address, std::size_t bytes, Memory kind) {
     ++fakeDriver.allocations;
     fakeDriver.managedBlocks += kind == Memory::Managed;
     *address = std::memset(std::aligned_alloc(256, (bytes + 255) / 256 * 256), 0xee, bytes);
-    allocations[static_cast<char *>(*address)] = {bytes, kind};
+    allocations[static_cast<char *>(*address)] = {bytes, kind, cardOf(currentContext)};
     return 0;
   });
 }
@@ -147,6 +167,18 @@ int attribute(int which, int card) {
 
 } // namespace
 
+void setCudaDevice(int card) { currentContext = retain(card); }
+
+int cudaDevice() { return cardOf(currentContext); }
+
+void resetCudaDevice() {
+  lives[cudaDevice()] |= 1;
+  for (const auto &[address, allocation] : std::exchange(allocations, {}))
+    std::free(const_cast<char *>(address));
+  usedBytes = 0;
+  fakeDriver.loaded.clear();
+}
+
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
@@ -171,7 +203,22 @@ int cuDeviceGetAttribute(int *value, int which, int card) {
   return anyCall([&] { *value = attribute(which, card); });
 }
 int cuDevicePrimaryCtxRetain(void **context, int card) {
-  return anyCall([&] { *context = &fakeDriver.capabilities[card]; });
+  return anyCall([&] { *context = retain(card); });
+}
+int cuDevicePrimaryCtxGetState(int card, unsigned * /*flags*/, int *active) {
+  return anyCall([&] { *active = isActive(card); });
+}
+int cuCtxGetId(void *context, unsigned long long *identity) {
+  return anyCall([&] { *identity = lives[cardOf(context)]; });
+}
+int cuCtxGetDevice(int *card) {
+  return inContext([&] { *card = cardOf(currentContext); });
+}
+int cuCtxGetLimit(std::size_t *value, int which) {
+  return inContext([&] { *value = fakeDriver.limits.at(which); });
+}
+int cuCtxSetLimit(int which, std::size_t value) {
+  return inContext([&] { fakeDriver.limits.at(which) = value; });
 }
 int cuCtxGetCurrent(void **context) {
   return anyCall([&] { *context = currentContext; });
@@ -220,8 +267,11 @@ int cuPointerGetAttributes(unsigned count, const int *which, void **values, cons
     const Memory kind = kindOf(address);
     const unsigned type = kind == Memory::Pinned ? DriverHost : DriverDevice;
     for (unsigned i = 0; i < count; ++i)
-      *static_cast<unsigned *>(values[i]) =
-          which[i] == 8 ? kind == Memory::Managed : (kind != Memory::Host) * type;
+      if (which[i] == deviceAttribute)
+        *static_cast<int *>(values[i]) = allocationAt(address).card;
+      else
+        *static_cast<unsigned *>(values[i]) =
+            which[i] == 8 ? kind == Memory::Managed : (kind != Memory::Host) * type;
   });
 }
 int cuMemcpyAsync(void *to, const void *from, std::size_t bytes, Stream stream) {
@@ -292,6 +342,7 @@ int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsign
                    unsigned /*sharedBytes*/, Stream stream, void **parameters, void ** /*extra*/) {
   return inContext([&] {
     ++fakeDriver.launches;
+    fakeDriver.launchCard = cardOf(currentContext);
     add(stream, [values = *static_cast<int **>(parameters[3]),
                  count = *static_cast<long *>(parameters[4])] {
       if (fakeDriver.kernelsFault || kindOf(values) == Memory::Host)
@@ -308,8 +359,7 @@ int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsign
 NOT_SUPPORTED(cuMemHostRegister_v2)
 NOT_SUPPORTED(cuMemHostUnregister)
 NOT_SUPPORTED(cuLaunchCooperativeKernel)
-NOT_SUPPORTED(cuCtxGetLimit)
-NOT_SUPPORTED(cuCtxSetLimit)
+NOT_SUPPORTED(cuMemHostGetDevicePointer_v2)
 NOT_SUPPORTED(cuStreamDestroy_v2)
 NOT_SUPPORTED(cuEventDestroy_v2)
 NOT_SUPPORTED(cuEventQuery)

@@ -4,6 +4,7 @@
 // array of ints and a count, and adds 1 to each element.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,12 @@ struct FakeDriver {
   bool kernelsFault = false;
   long failingCall = -1; ///< This call, counting from 0, returns an unknown error.
 
+  std::array<std::size_t, 3> limits{1 << 10, 1 << 20, 8 << 20}; ///< By CUlimit.
+
   long calls = 0;
   long allocations = 0;
   long launches = 0;
+  int launchCard = -1; ///< Of the last launch.
   long waits = 0;
   long pageableBytes = 0; ///< Copied to or from pageable memory.
   std::size_t pinnedBytes = 0;
@@ -28,3 +32,8 @@ struct FakeDriver {
 };
 
 extern FakeDriver fakeDriver;
+
+/// What CUDA C's cudaSetDevice, cudaGetDevice and cudaDeviceReset do in the driver.
+void setCudaDevice(int card);
+int cudaDevice();
+void resetCudaDevice();
