@@ -62,7 +62,15 @@ double gw_emu_rounded_double(int32_t how, double x, double y, double z);
 int64_t gw_emu_nanoseconds(void);
 void *gw_emu_dynamic_shared(void);
 
-/* `arguments` holds the promoted values, each at its natural alignment, as CUDA's vprintf takes. */
+/* What GW_STACK_ROOM_SYMBOL would hold. */
+int64_t gw_emu_stack_room(void);
+/* Adds a recursive call's frame to the thread's stack, or takes it off if `bytes` is negative. */
+void gw_emu_grow_stack(const struct gw_site *site, int64_t bytes);
+
+/* `text` is in the thread's stack or the heap. See gangway_output.h. */
+void gw_emu_print(int32_t stream, const char *text, uint32_t bytes);
+/* For the device library's messages, which have only %s and %d. `arguments` holds each value at its
+ * natural alignment, as CUDA's vprintf takes. */
 int32_t gw_emu_vprintf(const struct gw_site *site, const char *format, const char *arguments);
 void *gw_emu_malloc(uint64_t bytes);
 void gw_emu_free(const struct gw_site *site, void *address);

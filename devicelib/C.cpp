@@ -1,22 +1,28 @@
 // The parts of the C library and of openacc.h that device code may call, beyond real maths.
+#include "abi/gangway_output.h"
 #include "include/openacc.h"
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 
 extern "C" {
 
-int printf(const char *format, ...);
 void *malloc(std::size_t bytes);
 
 int acc_on_device(acc_device_t type) {
   return type == acc_device_nvidia || type == acc_device_not_host;
 }
 
-int puts(const char *text) { return printf("%s\n", text); }
+int puts(const char *text) {
+  const auto argument = std::bit_cast<std::uint64_t>(text);
+  return gw_print(GW_STANDARD_OUTPUT, "%s\n", &argument);
+}
 
 int putchar(int letter) {
-  printf("%c", letter);
-  return letter;
+  const std::uint64_t argument = static_cast<unsigned char>(letter);
+  gw_print(GW_STANDARD_OUTPUT, "%c", &argument);
+  return static_cast<int>(argument);
 }
 
 int abs(int value) { return value < 0 ? -value : value; }

@@ -1,13 +1,11 @@
 // List-directed output and STOP in device code. A statement gathers its line and prints it at
 // once, so that the lines of different threads do not mix.
-#include "abi/gangway_output.h"
-#include "abi/gangway_simt.h"
+#include "devicelib/Decimal.h"
 #include "devicelib/Fortran.h"
+#include "devicelib/Output.h"
 
 #include <array>
-#include <bit>
 #include <cstdlib>
-#include <utility>
 
 using namespace gangway::device;
 
@@ -15,43 +13,16 @@ namespace {
 
 /// A null Line, when the device's heap is full, prints as it goes.
 struct Line {
-  alignas(std::uint64_t) std::array<char, sizeof(gw_output_slot::text)> text;
-  std::uint32_t length;
+  Text text;
   bool afterString;
 };
 
-/// `text` is aligned, and has room for a zero after its `bytes`.
-[[gnu::noinline]] void send(char *text, std::uint32_t bytes) {
-  const gw_output *output = gw_simt_output();
-  if (!output || !output->slots) {
-    text[bytes] = '\0';
-    std::printf("%s", text);
-    return;
-  }
-  const std::uint32_t ticket = __atomic_fetch_add(output->tickets, 1, __ATOMIC_RELAXED);
-  volatile gw_output_slot &slot = output->slots[ticket % GW_OUTPUT_SLOTS];
-  // Each look at the host's memory crosses the bus, which the threads that have room need.
-  for (std::uint32_t ahead = 0; (ahead = ticket - slot.turn) != 0;)
-    for (const std::int64_t end = gw_simt_cycles() + (std::int64_t{64} * ahead);
-         gw_simt_cycles() < end;) {
-    }
-  for (std::size_t i = 0; i * 8 < bytes; ++i)
-    slot.text[i] =
-        valueAt<std::uint64_t>(static_cast<char *>(__builtin_assume_aligned(text, 8)) + (i * 8));
-  slot.bytes = bytes;
-  gw_simt_fence(GW_FENCE_SYSTEM);
-  slot.turn = ticket + 1;
-}
-
 [[gnu::noinline]] void put(Line *line, char character) {
-  if (!line) {
-    alignas(std::uint64_t) std::array<char, 8> alone{character};
-    send(alone.data(), 1);
-    return;
-  }
-  line->text[line->length++] = character;
-  if (character == '\n' || line->length + 1 == line->text.size())
-    send(line->text.data(), std::exchange(line->length, 0));
+  Text alone; // NOLINT(*-member-init): only `length` of its letters are read.
+  Text &text = line ? line->text : alone;
+  text.letters[text.length++] = character;
+  if (!line || character == '\n' || text.isFull())
+    send(text, takeTickets(1));
 }
 
 void put(Line *line, const char *text) {
@@ -76,62 +47,6 @@ void beginItem(Line *line, bool isString) {
     put(line, digits[--count]);
 }
 
-/// The exact decimal digits of a double, as a whole number in base 10^9 times a power of ten.
-class Decimal {
-public:
-  explicit Decimal(double magnitude) {
-    const auto bits = std::bit_cast<std::uint64_t>(magnitude);
-    const int biased = static_cast<int>(bits >> 52U);
-    const std::uint64_t hidden = std::uint64_t{1} << 52U;
-    append((bits & (hidden - 1)) | (biased != 0 ? hidden : 0));
-    int power = (biased != 0 ? biased : 1) - 1075;
-    for (; power > 0; --power)
-      multiply(2);
-    for (; power < 0; ++power, --scale)
-      multiply(5);
-  }
-
-  /// Rounds to `count` digits. `exponent` becomes the power of ten of the first.
-  std::uint64_t round(int count, int &exponent) const {
-    int top = (size * 9) - 1;
-    while (digit(top) == 0)
-      --top;
-    std::uint64_t kept = 0;
-    std::uint64_t limit = 1;
-    for (int i = 0; i < count; ++i, limit *= 10)
-      kept = (kept * 10) + digit(top - i);
-    kept += digit(top - count) >= 5 ? 1 : 0;
-    exponent = top + scale + (kept == limit ? 1 : 0);
-    return kept == limit ? kept / 10 : kept;
-  }
-
-private:
-  static constexpr std::uint32_t base = 1'000'000'000;
-
-  void append(std::uint64_t carry) {
-    for (; carry != 0; carry /= base)
-      limbs[size++] = static_cast<std::uint32_t>(carry % base);
-  }
-  void multiply(std::uint64_t factor) {
-    std::uint64_t carry = 0;
-    for (int i = 0; i < size; ++i, carry /= base) {
-      carry += limbs[i] * factor;
-      limbs[i] = static_cast<std::uint32_t>(carry % base);
-    }
-    append(carry);
-  }
-  [[nodiscard]] std::uint32_t digit(int position) const {
-    std::uint32_t limb = position < 0 ? 0 : limbs[position / 9];
-    for (int i = position % 9; i > 0; --i)
-      limb /= 10;
-    return limb % 10;
-  }
-
-  std::array<std::uint32_t, 88> limbs{};
-  int size = 0;
-  int scale = 0;
-};
-
 [[gnu::noinline]] void putReal(Line *line, double value, int count) {
   if (__builtin_isnan(value)) {
     put(line, "NaN");
@@ -143,9 +58,12 @@ private:
     put(line, "Inf");
     return;
   }
-  int exponent = 0;
-  const std::uint64_t digits =
-      value == 0 ? 0 : Decimal(__builtin_fabs(value)).round(count, exponent);
+  Decimal decimal(__builtin_fabs(value));
+  decimal.roundAt(decimal.exponent() + 1 - count);
+  const int exponent = decimal.exponent();
+  std::uint64_t digits = 0;
+  for (int i = 0; i < count; ++i)
+    digits = (digits * 10) + decimal.digitAt(exponent - i);
   const bool plain = exponent >= -1 && exponent < count - 1;
   const int decimals = count - 1 - (plain ? exponent : 0);
   std::uint64_t unit = 1;
@@ -236,7 +154,8 @@ Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int number)
     fail(file, number, "device code cannot write to a file; write to unit *");
   auto *line = static_cast<Line *>(std::malloc(sizeof(Line)));
   if (line) {
-    line->length = 0;
+    line->text.length = 0;
+    line->text.stream = unit == 0 ? GW_STANDARD_ERROR : GW_STANDARD_OUTPUT;
     line->afterString = false;
   }
   return line;

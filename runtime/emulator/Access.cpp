@@ -137,6 +137,8 @@ const char *gw_emu_string(const gw_site *site, const char *text) {
 }
 
 void *gw_emu_malloc(std::uint64_t bytes) {
+  if (!running.launch->heap->take(bytes, running.launch->heapBytes))
+    return nullptr;
   Arena &arena = machine().arena;
   char *address = arena.allocate(bytes);
   if (address)
@@ -145,8 +147,13 @@ void *gw_emu_malloc(std::uint64_t bytes) {
 }
 
 void gw_emu_free(const gw_site *site, void *address) {
-  if (address && !machine().arena.release(static_cast<char *>(address)))
+  if (!address)
+    return;
+  Arena &arena = machine().arena;
+  if (!arena.holds(address) || arena.useAt(address).name != kernelHeapName ||
+      arena.useAt(address).allocation.begin != address)
     fault(site, "frees memory that no kernel allocated, or that is free already");
+  running.launch->heap->giveBack(arena.release(static_cast<char *>(address)));
 }
 
 void gw_emu_trap(const gw_site *site) {

@@ -3,6 +3,7 @@
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_simt.h"
 #include "runtime/core/LaunchShape.h"
+#include "runtime/core/Limits.h"
 #include "runtime/core/Settings.h"
 
 #include <boost/context/fiber.hpp>
@@ -13,6 +14,7 @@
 #include <set>
 #include <span>
 #include <sys/mman.h>
+#include <utility>
 #include <xmmintrin.h>
 
 namespace gangway::runtime::emulator {
@@ -23,8 +25,8 @@ namespace {
 
 using boost::context::fiber;
 
-/// A GPU's thread has at most 512 KB.
-constexpr std::size_t stackBytes = std::size_t{2} << 20;
+/// A GPU's thread has at most 512 KB, and frames with the checks in them are larger.
+constexpr std::size_t stackBytes = std::size_t{8} << 20;
 constexpr std::size_t guardBytes = std::size_t{64} << 10;
 /// The turns that its threads get before a block gives way to the others of its group.
 constexpr std::size_t turnsInGroup = 256;
@@ -34,6 +36,7 @@ enum class State : std::uint8_t { Ready, AtBarrier, AtWarp, AtActiveMask, AtClus
 struct Thread {
   fiber context;
   Span stack;
+  std::int64_t frameBytes = 0; ///< What its recursive calls would take of a card's stack.
   std::array<std::int32_t, 3> index{};
   State state = State::Done;
   const gw_site *site = nullptr; ///< Where it waits.
@@ -400,6 +403,15 @@ std::int32_t gw_emu_block_size(std::int32_t axis) { return gw_emu_here.block_siz
 std::int32_t gw_emu_grid_size(std::int32_t axis) { return gw_emu_here.grid_size[axis]; }
 
 void *gw_emu_dynamic_shared() { return running.dynamicShared.begin; }
+
+std::int64_t gw_emu_stack_room() { return stackRoom(running.launch->stackBytes, 0); }
+
+void gw_emu_grow_stack(const gw_site *site, std::int64_t bytes) {
+  if (std::cmp_greater(theScheduler().current().frameBytes += bytes, running.launch->stackBytes))
+    fault(site, format("recurses too deeply for a thread's stack of %zu bytes; raise "
+                       "GANGWAY_ACC_CUDA_STACKSIZE",
+                       running.launch->stackBytes));
+}
 
 void gw_emu_yield() {
   if (theScheduler().cooperates())

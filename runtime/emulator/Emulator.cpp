@@ -1,6 +1,7 @@
 #include "runtime/emulator/Emulator.h"
 
 #include "runtime/core/LaunchShape.h"
+#include "runtime/core/Limits.h"
 #include "runtime/core/Settings.h"
 #include "runtime/emulator/Block.h"
 #include "runtime/emulator/Streams.h"
@@ -32,6 +33,7 @@ constexpr int threadsPerMultiprocessor = 2048;
 constexpr int blocksPerMultiprocessor = 32;
 constexpr int defaultSharedBytes = 48 << 10;
 constexpr int optInSharedBytes = 163 << 10;
+constexpr std::size_t mostStackBytes = 512 << 10;
 constexpr std::size_t hostAlignment = 256;
 
 int attributeValue(Attribute which) {
@@ -119,6 +121,8 @@ public:
     return locked([&] { value = limits[which]; });
   }
   Status setLimit(Limit which, std::size_t value) override {
+    if (which == Limit::StackBytes && value > mostStackBytes)
+      return Status::InvalidValue;
     return locked([&] { limits[which] = value; });
   }
 
@@ -254,8 +258,10 @@ private:
   Streams streams;
   std::set<const Device *> peers;
   std::size_t usedBytes = 0;
-  std::map<Limit, std::size_t> limits{
-      {Limit::StackBytes, 1024}, {Limit::PrintBytes, 1 << 20}, {Limit::HeapBytes, 8 << 20}};
+  std::map<Limit, std::size_t> limits{{Limit::StackBytes, defaultStackBytes},
+                                      {Limit::PrintBytes, 1 << 20},
+                                      {Limit::HeapBytes, defaultHeapBytes}};
+  KernelHeap heap;
   std::deque<LoadedImage> modules;
   std::deque<LoadedKernel> functions;
 };
@@ -418,12 +424,16 @@ Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, 
                                               &kernel,
                                               grid,
                                               {bytes, bytes + kernel.parameter_bytes},
-                                              machine().copies.nextLaunch()},
+                                              machine().copies.nextLaunch(),
+                                              limits[Limit::StackBytes],
+                                              limits[Limit::HeapBytes],
+                                              &heap},
                               slots = loaded.module.slots] {
     if (slots)
       std::memcpy(static_cast<void *>(launch.image->emulator_slots),
                   machine().arena.storageOf(slots), launch.image->global_count * sizeof(void *));
     runKernel(launch);
+    launch.heap->endWave();
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/emulator/Arena.h"
 #include "runtime/emulator/Copies.h"
+#include "runtime/emulator/KernelHeap.h"
 
 #include <mutex>
 
@@ -15,6 +16,9 @@ struct Launch {
   Grid grid;
   std::vector<char> parameters;
   std::uint32_t number; ///< From Copies::nextLaunch.
+  std::size_t stackBytes;
+  std::size_t heapBytes;
+  KernelHeap *heap;
 };
 
 inline Span spanOf(const gw_image_span &span) {

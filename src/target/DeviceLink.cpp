@@ -2,6 +2,7 @@
 
 #include "support/Files.h"
 #include "target/Passes.h"
+#include "target/Stack.h"
 #include "target/emulator/Emulate.h"
 #include "target/link/Steps.h"
 #include "target/nvptx/Gpu.h"
@@ -135,6 +136,7 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
     if (!checkLegality(program, diagnostics))
       return false;
     assignSlots(program);
+    spillAutomaticArrays(program);
     for (DeviceKernel &kernel : program.kernels)
       kernel.flags |= kernel.compiledWith.compare ? GW_KERNEL_COMPARED : 0;
   }

@@ -8,6 +8,7 @@
 #include "target/DeviceSection.h"
 #include "target/InlineRegions.h"
 #include "target/Passes.h"
+#include "target/Printing.h"
 #include "target/Reach.h"
 #include "target/Records.h"
 
@@ -79,6 +80,7 @@ public:
         giveToEachThread(variable, *cast<GlobalVariable>(copies[&variable]));
     applyBindings(*stored);
     applyDeviceFlags(*stored);
+    lowerPrinting(*stored);
     tidy(*stored);
     SmallString<0> bitcode;
     raw_svector_ostream out(bitcode);

@@ -3,8 +3,6 @@
 #include "target/Reach.h"
 #include "target/Records.h"
 
-#include <llvm/Analysis/ValueTracking.h>
-
 #include <array>
 
 using namespace llvm;
@@ -57,54 +55,21 @@ void lowerMaths(CallInst &call, const Maths &function) {
   }
 }
 
-/// CUDA's printf knows no z, j or t. On this system each of them means l.
-Value *portableFormat(Module &module, Value *format) {
-  StringRef known;
-  if (!getConstantStringInfo(format, known))
-    return format;
-  std::string text = known.str();
-  for (std::size_t at = text.find('%'); at != std::string::npos; at = text.find('%', at + 1)) {
-    at = text.find_first_not_of("-+ #0123456789.*", at + 1);
-    if (at == std::string::npos)
-      break;
-    if (StringRef("zjt").contains(text[at]))
-      text[at] = 'l';
+/// Only the device library still calls printf, for the message that ends a kernel.
+void lowerMessages(Module &module) {
+  for (CallInst *call : callsTo(module, "printf")) {
+    const SmallVector<Value *> values(drop_begin(call->args()));
+    const SmallVector<Type *> types(map_range(values, [](Value *v) { return v->getType(); }));
+    StructType *packed = StructType::get(call->getContext(), types);
+    IRBuilder<> builder(&*call->getFunction()->getEntryBlock().begin());
+    AllocaInst *buffer = builder.CreateAlloca(packed);
+    buffer->setAlignment(Align(8));
+    builder.SetInsertPoint(call);
+    for (const auto [index, value] : enumerate(values))
+      builder.CreateStore(value, builder.CreateStructGEP(packed, buffer, index));
+    replaceInstruction(*call, callExternal(builder, packedPrintName, builder.getInt32Ty(),
+                                           {call->getArgOperand(0), buffer}));
   }
-  return text == known ? format : textConstant(module, text);
-}
-
-void lowerPrintf(CallInst &call, unsigned formatIndex) {
-  const SmallVector<Value *> values(drop_begin(call.args(), formatIndex + 1));
-  const SmallVector<Type *> types(map_range(values, [](Value *v) { return v->getType(); }));
-  StructType *packed = StructType::get(call.getContext(), types);
-  IRBuilder<> builder(&*call.getFunction()->getEntryBlock().begin());
-  AllocaInst *buffer = builder.CreateAlloca(packed);
-  buffer->setAlignment(Align(8));
-  builder.SetInsertPoint(&call);
-  for (const auto [index, value] : enumerate(values))
-    builder.CreateStore(value, builder.CreateStructGEP(packed, buffer, index));
-  Value *format = portableFormat(*call.getModule(), call.getArgOperand(formatIndex));
-  replaceInstruction(
-      call, callExternal(builder, packedPrintName, builder.getInt32Ty(), {format, buffer}));
-}
-
-bool isStandardStream(const Value *stream) {
-  const auto *load = dyn_cast<LoadInst>(stream);
-  return load && is_contained({"stdout", "stderr"}, load->getPointerOperand()->getName());
-}
-
-void lowerPrinting(Module &module) {
-  for (CallInst *call : callsTo(module, "printf"))
-    if (call->arg_size() >= 1)
-      lowerPrintf(*call, 0);
-  for (CallInst *call : callsTo(module, "__printf_chk"))
-    lowerPrintf(*call, 1);
-  for (CallInst *call : callsTo(module, "fprintf"))
-    if (call->arg_size() >= 2 && isStandardStream(call->getArgOperand(0)))
-      lowerPrintf(*call, 1);
-  for (CallInst *call : callsTo(module, "fflush"))
-    if (call->arg_size() == 1 && isStandardStream(call->getArgOperand(0)))
-      replaceInstruction(*call, int64Constant(module, 0));
 }
 
 void lowerRounding(Module &module, StringRef name, Intrinsic::ID rounding) {
@@ -140,6 +105,7 @@ bool isProvided(StringRef name) {
                        "gw_simt_can_multiply",
                        "gw_simt_multiply",
                        "gw_simt_output",
+                       "gw_simt_write",
                        "gw_simt_cluster_rank",
                        "gw_simt_cluster_size",
                        "gw_simt_cluster_shared",
@@ -155,7 +121,7 @@ bool isProvided(StringRef name) {
 }
 
 void lowerLibraryCalls(Module &module) {
-  lowerPrinting(module);
+  lowerMessages(module);
   lowerRounding(module, "round", Intrinsic::round);
   lowerRounding(module, "rint", Intrinsic::rint);
   for (const StringRef name : {"abort", "exit", "_exit", "_Exit", "quick_exit"})

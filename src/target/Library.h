@@ -20,8 +20,8 @@ bool isMaths(llvm::StringRef name);
 /// Whether `name` is an operation in which threads wait for each other or order their memory.
 bool isSynchronising(llvm::StringRef name);
 
-/// Rewrites calls of the C library in those terms: printf as the packed one, exit as a trap, and
-/// maths as LLVM's intrinsics, with no errno.
+/// Rewrites calls of the C library in those terms: the device library's printf as the packed one,
+/// exit as a trap, and maths as LLVM's intrinsics, with no errno.
 void lowerLibraryCalls(llvm::Module &module);
 
 } // namespace gangway

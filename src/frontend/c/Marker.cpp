@@ -19,6 +19,13 @@ bool isConstant(const ValueDecl *declaration, const ASTContext &context) {
          variable->getAnyInitializer(definition) && definition->hasConstantInitialization();
 }
 
+/// A device has its own `stdout` and `stderr`.
+bool isStandardStream(const ValueDecl *declaration) {
+  const auto *variable = dyn_cast<VarDecl>(declaration);
+  return variable && variable->hasExternalStorage() && variable->isExternC() &&
+         (variable->getName() == "stdout" || variable->getName() == "stderr");
+}
+
 /// Finds one use of each variable from outside a statement.
 class UseFinder {
 public:
@@ -68,7 +75,8 @@ private:
       return isa<CXXThisExpr>(expression);
     if (const auto *binding = dyn_cast<BindingDecl>(variable))
       variable = binding->getDecomposedDecl();
-    return !inside.contains(variable) && !isConstant(variable, context);
+    return !inside.contains(variable) && !isConstant(variable, context) &&
+           !isStandardStream(variable);
   }
 
   const ASTContext &context;

@@ -1,11 +1,13 @@
 #include "target/emulator/Emulate.h"
 
 #include "abi/gangway_emulator.h"
+#include "abi/gangway_image.h"
 #include "abi/gangway_simt.h"
 #include "target/Library.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
 #include "target/Records.h"
+#include "target/Stack.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -84,6 +86,18 @@ public:
       });
     replace("gw_simt_output",
             [](CallInst &call) { return Constant::getNullValue(call.getType()); });
+    replace("gw_simt_write", [&](CallInst &call) {
+      return callExternal(builder, "gw_emu_print", call.getType(),
+                          SmallVector<Value *>(call.args()));
+    });
+    if (GlobalVariable *room = module.getNamedGlobal(GW_STACK_ROOM_SYMBOL)) {
+      for (User *load : make_early_inc_range(room->users())) {
+        builder.SetInsertPoint(cast<Instruction>(load));
+        replaceInstruction(*cast<Instruction>(load),
+                           callExternal(builder, "gw_emu_stack_room", load->getType(), {}));
+      }
+      room->eraseFromParent();
+    }
     replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
     replace("gw_simt_can_multiply", [&](CallInst &) { return builder.getInt32(0); });
     replace("gw_simt_multiply",
@@ -109,6 +123,28 @@ public:
       replace(name, [&](CallInst &call) {
         return callExternal(builder, "gw_emu_trap", call.getType(), {sharedSite(call)});
       });
+  }
+
+  /// Counts the least that each recursive call would take of a card's stack: its variables that are
+  /// in memory, its return address, and one value that it keeps across the call.
+  void countFrames() {
+    constexpr std::int64_t leastFrameBytes = 16;
+    for (Function *function : recursiveFunctions(module)) {
+      std::int64_t bytes = leastFrameBytes;
+      for (const Instruction &instruction : function->getEntryBlock())
+        if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
+          bytes += static_cast<std::int64_t>(
+              variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
+      const auto grow = [&](Instruction &position, std::int64_t by) {
+        builder.SetInsertPoint(&position);
+        callExternal(builder, "gw_emu_grow_stack", builder.getVoidTy(),
+                     {sharedSite(position), builder.getInt64(by)});
+      };
+      grow(*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), bytes);
+      for (BasicBlock &block : *function)
+        if (isa<ReturnInst>(block.getTerminator()))
+          grow(*block.getTerminator(), -bytes);
+    }
   }
 
   /// Last, since these loads need no check. A call would cost a light kernel a fifth of its time.
@@ -363,7 +399,8 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
     if (!function.isDeclaration())
       function.addFnAttr("no-builtins");
   appendToCompilerUsed(module, kept);
-  const char *pipeline = "default<O2>";
+  constexpr StringLiteral optimised = "default<O2>";
+  StringRef pipeline = optimised;
   // For searches that link thousands of small kernels. It still removes the loads that repeat.
   if (sys::Process::GetEnv("GANGWAY_QUICK_EMU_LINK") == "1") {
     pipeline = "function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),gvn,adce)";
@@ -373,6 +410,9 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
   if (program.isDebugged || options.gpu.check)
     pipeline = "function(instsimplify,simplifycfg)";
   runPipeline(module, pipeline, &host);
+  // A card's code is always fully optimised, so other code says nothing of its frames.
+  if (pipeline == optimised)
+    rewriter.countFrames();
   rewriter.lowerLibrary();
   for (Function &function : module) {
     rewriter.hookAccesses(function);

@@ -214,6 +214,7 @@ void lowerSystemCalls(Module &module) {
                                  }),
         builder.getPtrTy());
   });
+  replace(module, "gw_simt_write", [](IRBuilder<> &, CallInst &) { return nullptr; });
   replace(module, packedPrintName, [](IRBuilder<> &builder, CallInst &call) {
     return callExternal(builder, "vprintf", call.getType(), SmallVector<Value *>(call.args()));
   });
