@@ -88,15 +88,15 @@ bool typesMayAlias(const Instruction &first, const Instruction &second) {
                                         query, nullptr) != AliasResult::NoAlias;
 }
 
-/// Whether one access is to a real behind a pointer, and the other to a word of a derived type,
-/// such as those of a component's descriptor. Flang's tags do not tell them apart once a routine is
-/// inlined.
-bool isRealBesideComponent(const Access &real, const Access &component) {
-  const Capture *whole = component.object->capture;
+/// Whether one access is to a real, and the other reads an integer or a descriptor from a variable
+/// that is no real. In Fortran, no pointer to the one can lead to the other. Flang's tags do not
+/// tell them apart.
+bool isRealBesideInteger(const Access &real, const Access &integer) {
+  const Capture *holder = integer.object->capture;
   return isa<LoadInst, StoreInst>(real.at) && getLoadStoreType(real.at)->isFloatingPointTy() &&
-         isa<LoadInst>(component.at) && whole &&
-         whole->variable.element.category == ElementType::Category::Other &&
-         (component.at->getType()->isPointerTy() || component.at->getType()->isIntegerTy(64));
+         isa<LoadInst>(integer.at) && integer.at->getType()->isIntOrPtrTy() && holder &&
+         !is_contained({ElementType::Category::Real, ElementType::Category::Complex},
+                       holder->variable.element.category);
 }
 
 const CountedLoop *commonLoop(const CountedLoop *first, const CountedLoop *second) {
@@ -299,8 +299,7 @@ bool Memory::conflict(const Access &first, const Access &second, Assume assume) 
     return true;
   const bool isFortran = nest.region.directive().language == Directive::Language::Fortran;
   return typesMayAlias(*first.at, *second.at) &&
-         !(isFortran &&
-           (isRealBesideComponent(first, second) || isRealBesideComponent(second, first)));
+         !(isFortran && (isRealBesideInteger(first, second) || isRealBesideInteger(second, first)));
 }
 
 std::vector<const Access *> Memory::of(const Instruction *instruction) const {
