@@ -73,6 +73,9 @@ void applyDeviceFlags(Module &stored) {
     allowContraction(function, flags.contract);
     if (flags.fastMath)
       allowApproximation(function);
+    // The link would keep one copy of an inline function, with the arithmetic of one file.
+    if (function.hasLinkOnceODRLinkage() && (!flags.contract || flags.flushes()))
+      function.setLinkage(GlobalValue::InternalLinkage);
   }
   // The tensor cores fuse each multiplication with its addition.
   if (!flags.contract)
