@@ -97,7 +97,9 @@ class Trial:
             found: list[Outcome] = []
             # After a spelling has stopped the program, it starts again from the next.
             while not status and len(found) < len(spellings):
-                _, text = execute(["./spellings", str(len(found))], folder, GANGWAY_ACC_EMU_WORK="1")
+                _, text = execute(
+                    ["./spellings", str(len(found))], folder, GANGWAY_ACC_EMU_WORK="1"
+                )
                 reports = re.split(r"^spelling -?\d+\n", text, flags=re.MULTILINE)
                 found += map(outcome_of, reports[1:] or reports)
         if not status:

@@ -148,7 +148,9 @@ def point(nest: Nest, name: str) -> list[str]:
     """The body as a routine of flat arrays."""
 
     def element(array: str, offsets: Sequence[str]) -> str:
-        return array + flat([i + by for i, by in zip(COUNTERS, offsets, strict=False)], ["mx", "my"])
+        return array + flat(
+            [i + by for i, by in zip(COUNTERS, offsets, strict=False)], ["mx", "my"]
+        )
 
     return [
         f"static double {name}(double *a, const double *b, const double *c, int i, int j, int k,",
@@ -169,7 +171,9 @@ def scalar_home(where: str, kind: str, names: Sequence[str]) -> Home:
     def passed(uses: str, declaration: str, argument: str, holder: str = "") -> Home:
         parameters = dict(zip(names, each(declaration), strict=True))
         arguments = dict(zip(names, each(argument), strict=True))
-        return Home(each(uses), parameters, arguments, holder=", ".join(each(holder)) * bool(holder))
+        return Home(
+            each(uses), parameters, arguments, holder=", ".join(each(holder)) * bool(holder)
+        )
 
     def of_grid(uses: str, holder: str = "g[0:1]") -> Home:
         return Home(each(uses), {"g": "struct grid *g"}, {"g": "&grid"}, holder=holder)
@@ -196,7 +200,10 @@ def scalar_home(where: str, kind: str, names: Sequence[str]) -> Home:
         "getters": of_grid("get_@(g)"),
         "references": passed("@", f"const {kind} &@", "global_@"),
         "members of a reference": Home(
-            each("sizes.@"), {"sizes": "const struct grid &sizes"}, {"sizes": "grid"}, holder="sizes"
+            each("sizes.@"),
+            {"sizes": "const struct grid &sizes"},
+            {"sizes": "grid"},
+            holder="sizes",
         ),
         "this": Home(each("own_@"), holder="this[0:1]"),
     }[where]
@@ -308,7 +315,9 @@ class CSpelling(Spelling):
         step = self.pick("step", ["@++", "++@", "@ += 1"])
         shift = " + 1" * (loop == "from 0")
         bodies = ["inline"] * 3 + ["function of values"]
-        bodies += ["routine of arrays"] * (arrays.storage != "ROWS" and arrays.subscripting != "call")
+        bodies += ["routine of arrays"] * (
+            arrays.storage != "ROWS" and arrays.subscripting != "call"
+        )
         bodies += ["routine"] * (not whole.prelude) + ["lambda"] * self.is_cxx
         body = self.pick("body", bodies)
         is_inline = body in ("inline", "function of values")

@@ -349,7 +349,9 @@ class FortranSpelling(Spelling):
             internal = ["contains", *indented(function("update", typed, routine, is_declared))]
             statements = [f"t = update({', '.join(counters)})"]
         elif body == "routine of arrays":
-            is_explicit = self.maybe("explicit shape in the routine") or self.where == "assumed size"
+            is_explicit = (
+                self.maybe("explicit shape in the routine") or self.where == "assumed size"
+            )
             # Fortran would copy an array that may not be contiguous, for each call.
             is_explicit &= not re.search("pointer|assumed shape|targets|associate", self.where)
             place = [each + shift for each in counters]

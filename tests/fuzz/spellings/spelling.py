@@ -141,7 +141,9 @@ class Spelling:
         }
         return by_form[form]
 
-    def add_privates(self, marked: list[list[str]], outside: list[str], construct: str) -> list[str]:
+    def add_privates(
+        self, marked: list[list[str]], outside: list[str], construct: str
+    ) -> list[str]:
         """Returns the temporaries that it makes private."""
         counters = [each for each in outside if each in COUNTERS]
         scalars = [each for each in outside if each in "tm"]
