@@ -62,6 +62,7 @@ Naming namingIn(const CallInst &call, const GlobalPart &part, InlineSource inlin
       routines.insert(callee);
   };
   add(call);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < routines.size(); ++next)
     if (const Function *source = inlineSource(*routines[next]))
       for (const Instruction &instruction : instructions(*source)) {

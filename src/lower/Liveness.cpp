@@ -40,7 +40,7 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
       collect(user, variable, markers, uses);
     } else if (hasTag(user, tags::savedIndex)) {
       uses.saves.insert(user);
-    } else if (overwrites(use, variable)) {
+    } else if (overwrites(use, variable) || user->isLifetimeStartOrEnd()) {
       uses.kills.insert(user);
     } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(user)) {
       uses.reads.insert(user);
@@ -49,8 +49,6 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
       if (layout.getTypeAllocSize(store->getValueOperand()->getType()) ==
           variable.getAllocationSize(layout))
         uses.kills.insert(user);
-    } else if (user->isLifetimeStartOrEnd()) {
-      uses.kills.insert(user);
     } else if (const auto *marker = find_if(markers, [&](auto &each) { return each.call == user; });
                marker != markers.end()) {
       uses.mapped |= mapsAddress(*marker, address);
