@@ -407,7 +407,9 @@ void *gw_emu_dynamic_shared() { return running.dynamicShared.begin; }
 std::int64_t gw_emu_stack_room() { return stackRoom(running.launch->stackBytes, 0); }
 
 void gw_emu_grow_stack(const gw_site *site, std::int64_t bytes) {
-  if (std::cmp_greater(theScheduler().current().frameBytes += bytes, running.launch->stackBytes))
+  std::int64_t &frameBytes = theScheduler().current().frameBytes;
+  frameBytes += bytes;
+  if (std::cmp_greater(frameBytes, running.launch->stackBytes))
     fault(site, format("recurses too deeply for a thread's stack of %zu bytes; raise "
                        "GANGWAY_ACC_CUDA_STACKSIZE",
                        running.launch->stackBytes));

@@ -1,8 +1,8 @@
 #include "lower/Locals.h"
 
 #include "support/Calls.h"
+#include "target/Callers.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
@@ -16,7 +16,8 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-bool entersData(StringRef name) {
+bool entersData(const Function &function) {
+  StringRef name = function.isDeclaration() ? function.getName() : "";
   if (name == "gw_enter_data")
     return true;
   name.consume_front("gw_");
@@ -25,18 +26,6 @@ bool entersData(StringRef name) {
   if (!name.consume_front("present_or_"))
     name.consume_front("p");
   return name.starts_with("copyin") || name.starts_with("create");
-}
-
-SetVector<Function *> functionsThatEnterData(Module &module) {
-  SetVector<Function *> found;
-  for (Function &function : module)
-    if (function.isDeclaration() && entersData(function.getName()))
-      found.insert(&function);
-  for (std::size_t i = 0; i < found.size(); ++i)
-    for (User *user : found[i]->users())
-      if (auto *call = dyn_cast<CallBase>(user))
-        found.insert(call->getFunction());
-  return found;
 }
 
 /// Whether a data clause or a routine could get an address within `variable`.
@@ -123,7 +112,7 @@ bool isFortran(const Module &module) {
 } // namespace
 
 void forgetLocals(Module &module) {
-  for (Function *function : functionsThatEnterData(module)) {
+  for (Function *function : withCallers(module, entersData)) {
     if (function->isDeclaration())
       continue;
     if (isFortran(module))

@@ -1,5 +1,6 @@
 #include "abi/gangway_simt.h"
 #include "markers/InlineBudget.h"
+#include "target/Callers.h"
 #include "target/Library.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
@@ -106,15 +107,7 @@ void matchCallees(Function &function) {
 
 /// The functions that may reach a barrier, a vote, a shuffle or a fence.
 SetVector<Function *> synchronisers(Module &module) {
-  SetVector<Function *> found;
-  for (Function &function : module)
-    if (isSynchronising(function.getName()))
-      found.insert(&function);
-  for (std::size_t i = 0; i < found.size(); ++i)
-    for (User *user : found[i]->users())
-      if (auto *call = dyn_cast<CallBase>(user))
-        found.insert(call->getFunction());
-  return found;
+  return withCallers(module, [](const Function &each) { return isSynchronising(each.getName()); });
 }
 
 /// The host's rules know nothing of other threads, which change memory during a barrier.

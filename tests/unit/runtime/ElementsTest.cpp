@@ -55,7 +55,7 @@ void apply(decltype(gw_update) directive, gw_action action, const Slice &slice) 
 }
 
 TEST(Elements, AgreeWithSetsOfBytes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): runs are to repeat.
   for (int trial = 0; trial < 3000; ++trial) {
     const Slice one(random);
     const Slice other(random);
@@ -89,7 +89,7 @@ using Parts = Emulated;
 /// Sections that share no element come and go in any order. The host's cube then changes, so that a
 /// copy of a gap would show.
 TEST_F(Parts, KeepTheirValuesAndLeaveTheirGapsAlone) {
-  std::mt19937 random(2);
+  std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): runs are to repeat.
   std::vector<Slice> entered;
   std::array<char, cells> onDevice{};
   Bits present;
@@ -119,7 +119,7 @@ TEST_F(Parts, KeepTheirValuesAndLeaveTheirGapsAlone) {
 }
 
 TEST_F(Parts, AreNotMovedOnceTheProgramHasTheirAddress) {
-  std::mt19937 random;
+  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): runs are to repeat.
   Slice column(random);
   column.ranges = {{{0, 1, 0, 0}, {0, side, side, 0}, {0, 1, 1, 0}}};
   acc_copyin(&cube[1], 2);
