@@ -11,6 +11,7 @@
 #include "lower/Limits.h"
 #include "lower/Outline.h"
 #include "lower/Privatize.h"
+#include "lower/UnsetData.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "nest/Raise.h"
@@ -174,8 +175,9 @@ private:
                                         ? ScalarUse()
                                         : scalarUseOf(*marker, body, variable, markers));
     }
+    UnsetData unset(markers);
     for (auto &[marker, surroundings] : constructs)
-      lowerCompute(*marker, surroundings);
+      lowerCompute(*marker, surroundings, unset);
     for (Marker &marker : markers)
       if (marker.call && !isLoop(marker)) {
         report.addDirective(marker.directive);
@@ -232,7 +234,7 @@ private:
     plan.best.isFallback = true;
   }
 
-  void lowerCompute(Marker &marker, const Surroundings &surroundings) {
+  void lowerCompute(Marker &marker, const Surroundings &surroundings, UnsetData &unset) {
     const unsigned errors = diagnostics.errorCount();
     Region region(marker, tables);
     region.isStepped =
@@ -250,6 +252,7 @@ private:
       PlannedRegion usual;
       planRegion(region, byDefault, diagnostics, usual);
       warnAboutLoops(usual.versions->original(), usual.plan, diagnostics);
+      unset.copyInWhatIsRead(usual.facts(), diagnostics);
       report.addRegion(usual.facts(), usual.plan, usual.implicit);
       report.addRepeatedCopies(region, usual.implicit, diagnostics);
 

@@ -73,3 +73,15 @@ void doubling(int n, double *sums) {
   for (int i = 1; i < n; i *= 2) sums[i % 3] += i;
 }
 #endif
+
+void unset(int n, double *a, double *b) {
+  // CHECK: warnings.c:[[#@LINE+1]]: warning: 'copyout(a[0:n])' gives the device no values, but line [[#@LINE+5]] reads them before they are set
+#pragma acc data copyout(a[0:n], b[0:n])
+  {
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++)
+      b[i] = a[i] *= 2;
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++) b[i] += 1;
+  }
+}
