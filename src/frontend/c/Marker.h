@@ -17,6 +17,8 @@ struct Translation {
   Builder build;
   Reporter report;
   clang::Sema *sema = nullptr;
+  /// Code for the vendor's compilers may write hundreds of sections as `a[n]`.
+  mutable bool hasWarnedOfLength = false;
 };
 
 class Marker {

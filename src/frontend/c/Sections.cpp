@@ -147,6 +147,8 @@ private:
   }
 
   void warnOfReading() const {
+    if (readsAsLength() && std::exchange(translation.hasWarnedOfLength, true))
+      return;
     translation.report.warning(
         item.location,
         "in '" + item.text + "', a subscript with no colon is read as " +

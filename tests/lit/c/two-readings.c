@@ -6,4 +6,7 @@ void f(int n, double *a) {
   // STANDARD: :[[@LINE+2]]:25: warning: in 'a[n]', a subscript with no colon is read as one element
   // VENDOR: :[[@LINE+1]]:25: warning: in 'a[n]', a subscript with no colon is read as a length
 #pragma acc update self(a[n])
+  // STANDARD: :[[@LINE+2]]:27: warning: in 'a[n]'
+  // VENDOR-NOT: warning
+#pragma acc update device(a[n])
 }
