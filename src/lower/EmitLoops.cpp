@@ -277,9 +277,13 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
                        : builder.CreateIsNotNull(region.read(
                              builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
   Value *apart = threads.size(fast);
+  Value *trips = tripsOf(loop, *copies.front());
+  // The grid of a loop that the host could not count may have a thread for each iteration.
+  if (!isa<Constant>(enabled) && !placed.repeatsAtEnd && !facts.host.canBoundTrips(loop))
+    enabled = builder.CreateAnd(
+        builder.CreateICmpSGT(trips, builder.CreateNSWMul(threads.size(slow), apart)), enabled);
   Value *reach = builder.CreateSelect(
       enabled, builder.CreateNSWMul(apart, builder.getInt64(placed.copies)), apart);
-  Value *trips = tripsOf(loop, *copies.front());
   const Steps steps{
       builder.CreateNSWAdd(builder.CreateNSWMul(threads.index(slow), reach), threads.index(fast)),
       trips,

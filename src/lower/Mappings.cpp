@@ -169,6 +169,12 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
     record.flags |= data.footprint.exact ? GW_TOUCHED : GW_UPPER_BOUND;
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
+    // Its size runs to the end of the common block, whose other members may be present apart.
+    if (Value *one = builder.getInt64(1); capture.isNamedByRoutine && capture.isEmbedded)
+      record.elementBytes =
+          builder.CreateSelect(builder.CreateIsNull(construct.call(
+                                   "gw_scalar_address", builder.getPtrTy(), {record.base, one})),
+                               capture.bytes, one);
     if (capture.variable.kind == Variable::Kind::Descriptor)
       addDescriptorRanges(builder, host, capture, record);
     if (capture.sectionBytes)
