@@ -120,7 +120,8 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   for (PHINode *phi : loop.carried())
     verdict.carried.push_back(classify(facts.nest, loop, phi));
   if (facts.nest.region.directive().kind == Directive::Kind::Serial ||
-      (loop.directive && loop.directive->clauses.order == LoopClauses::Order::Seq))
+      (loop.directive ? loop.directive->clauses.order == LoopClauses::Order::Seq
+                      : !facts.nest.region.findsLoops))
     return verdict;
   if (!judgeScalars(facts, loop, verdict))
     return verdict;

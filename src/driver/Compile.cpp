@@ -233,6 +233,7 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
                               .unitId = unitIdOf(bitcode->getBuffer(), input, options),
                               .legacy = options.legacy,
                               .safePointers = options.safePointers,
+                              .findsLoops = options.findsLoops,
                               .checksBounds = options.checksBounds,
                               .checksCopies = options.deviceCheck,
                               .compares = options.deviceCompare,

@@ -204,10 +204,12 @@ void readAccList(const Use &use) {
       use.options.presets |= GW_PRESET_SYNCHRONOUS;
     else if (item == "nosync")
       use.options.presets &= ~GW_PRESET_SYNCHRONOUS;
+    else if (item == "autopar" || item == "noautopar")
+      use.options.findsLoops = item == "autopar";
     else if (item == "verystrict")
       use.diagnostics.unsupported({}, "-acc=" + item);
-    else if (!is_contained({"autopar", "noautopar", "routineseq", "noroutineseq", "wait", "nowait",
-                            "strict", "required", "norequired"},
+    else if (!is_contained({"routineseq", "noroutineseq", "wait", "nowait", "strict", "required",
+                            "norequired"},
                            item))
       reportUnknown(use, item, targetNames);
   }

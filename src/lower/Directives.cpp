@@ -237,6 +237,7 @@ private:
   void lowerCompute(Marker &marker, const Surroundings &surroundings, UnsetData &unset) {
     const unsigned errors = diagnostics.errorCount();
     Region region(marker, tables);
+    region.findsLoops = options.findsLoops || marker.directive.kind != Kind::Parallel;
     region.isStepped =
         (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);

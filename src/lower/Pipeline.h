@@ -18,6 +18,7 @@ struct LowerOptions {
   std::uint64_t unitId = 0;  ///< Differs between any two objects of a program.
   bool legacy = false;       ///< Take the vendor's reading where it differs from the standard's.
   bool safePointers = false; ///< -Msafeptr: pointers never alias.
+  bool findsLoops = true;    ///< -acc=autopar.
   bool checksBounds = false; ///< -Mbounds.
   bool checksCopies = false; ///< -gpu=check.
   bool compares = false;     ///< -gpu=autocompare.

@@ -149,6 +149,7 @@ struct Region {
   llvm::Function *function = nullptr;
   std::deque<Capture> captures;
   std::vector<Input> inputs;
+  bool findsLoops = true; ///< Loops with no directive may run in parallel.
   bool isStepped = false; ///< A debugger may follow it on the emulator, one iteration at a time.
 
   [[nodiscard]] const Directive &directive() const { return marker.directive; }

@@ -7,6 +7,6 @@ void f(int n, double *a) {
   // VENDOR: :[[@LINE+1]]:25: warning: in 'a[n]', a subscript with no colon is read as a length
 #pragma acc update self(a[n])
   // STANDARD: :[[@LINE+2]]:27: warning: in 'a[n]'
-  // VENDOR-NOT: warning
+  // VENDOR-NOT: warning:
 #pragma acc update device(a[n])
 }

@@ -81,3 +81,16 @@ int repeated(int n, double *a) {
   }
   return positive;
 }
+
+// RUN: gwcc -acc=emu,noautopar -Minfo=accel -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=MARKED
+// MARKED-LABEL: unmarked:
+// MARKED: [[#@LINE+4]], #pragma acc loop gang, vector
+// MARKED-NEXT: [[#@LINE+5]], #pragma acc loop seq
+void unmarked(int n, const double a[restrict n][n], double *restrict sums) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    double sum = 0;
+    for (int j = 0; j < n; j++) sum += a[i][j];
+    sums[i] = sum;
+  }
+}
