@@ -31,35 +31,6 @@ Value *Emitter::tripsOf(const CountedLoop &loop, const Copy &copy) {
                                                                               : copy[loop.trips];
 }
 
-/// Computes before `loop` a value that does not vary in it.
-Value *Emitter::emitAhead(Value *value, const CountedLoop &loop, Copy &copy) {
-  if (!loop.defines(value) || copy.given.contains(value))
-    return copy[value];
-  auto &instruction = *cast<Instruction>(value);
-  for (Value *operand : instruction.operand_values())
-    emitAhead(operand, loop, copy);
-  Value *made = clone(instruction, copy);
-  return copy.given[value] = copy.values[value] = made;
-}
-
-/// Of `loop` and those fused with it. An inner bound is loaded only if its loop is reached.
-Value *Emitter::iterationsOf(const CountedLoop &loop, const Copy &copy) {
-  Value *zero = builder.getInt64(0);
-  Value *count = fusedTrips[&loop] = tripsOf(loop, copy);
-  for (const CountedLoop *inner : schedule.of(loop).fused) {
-    Copy ahead = copy;
-    const auto find = [&] { return Values{emitAhead(inner->trips, loop, ahead)}; };
-    const Values trips = loop.defines(inner->trips)
-                             ? emitIf(builder, builder.CreateICmpSGT(count, zero), find,
-                                      [&] { return Values{zero}; })
-                             : find();
-    fusedTrips[inner] = trips[0];
-    count =
-        builder.CreateMul(count, builder.CreateBinaryIntrinsic(Intrinsic::smax, trips[0], zero));
-  }
-  return count;
-}
-
 void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   if (schedule.tiling && &loop == kernel.shared) {
     emitTiles(*schedule.tiling, *copies.front());
@@ -95,6 +66,8 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   Values after;
   if (placed.isFused)
     after = emitBody(loop, copies, team, start);
+  else if (placed.fastest)
+    after = iterateInLine(loop, copies, inside, start);
   else if (placed.inChunks)
     after = iterateInChunks(loop, copies, inside, start);
   else if (&loop == kernel.shared && canRunOnce())
@@ -346,27 +319,6 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes team,
   }
   ends.resize(carried.size());
   return ends;
-}
-
-Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team, Value *index,
-                              const Values &carried) {
-  const LoopSchedule &placed = schedule.of(loop);
-  std::vector<const CountedLoop *> order{&loop};
-  append_range(order, placed.fused);
-  if (placed.fastest) {
-    erase(order, placed.fastest);
-    order.push_back(placed.fastest);
-  }
-  for (const CountedLoop *inner : reverse(drop_begin(order))) {
-    Value *trips = fusedTrips.at(inner);
-    Value *counter = builder.CreateURem(index, trips);
-    index = builder.CreateUDiv(index, trips);
-    for (Copy *copy : copies)
-      copy->values[inner->counter] = counter;
-  }
-  for (Copy *copy : copies)
-    copy->values[order.front()->counter] = index;
-  return emitBody(loop, copies, team, carried);
 }
 
 Values Emitter::emitBody(const CountedLoop &loop, Copies copies, Axes team, const Values &carried) {

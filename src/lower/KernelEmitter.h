@@ -1,5 +1,6 @@
 // The state behind emitKernel. EmitCode.cpp copies instructions and control flow, and EmitLoops.cpp
-// carries out the schedule, with EmitChunks.cpp, EmitTiles.cpp, EmitStrips.cpp, EmitSimd.cpp and EmitExtrema.cpp.
+// carries out the schedule, with EmitChunks.cpp, EmitCollapsed.cpp, EmitTiles.cpp, EmitStrips.cpp,
+// EmitSimd.cpp and EmitExtrema.cpp.
 #pragma once
 
 #include "lower/AccessHints.h"
@@ -70,6 +71,8 @@ private:
   llvm::Value *emitAhead(llvm::Value *value, const CountedLoop &loop, Copy &copy);
   llvm::Value *iterationsOf(const CountedLoop &loop, const Copy &copy);
   Values iterateInChunks(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  Values iterateInLine(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
+  Values countersOf(const CountedLoop &loop, llvm::Value *index);
   bool canRunOnce() const;
   Values iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes team,
                               const Values &carried);

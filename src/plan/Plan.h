@@ -27,7 +27,8 @@ struct LoopSchedule {
   /// Loops tightly nested in this one, whose iterations are numbered together with its own.
   std::vector<const CountedLoop *> fused;
   bool isFused = false;
-  /// If not null, the one of this loop and those whose counter changes fastest, for the last.
+  /// If not null, the one among them and this loop whose counter changes fastest. Otherwise that is
+  /// the innermost.
   const CountedLoop *fastest = nullptr;
   /// Gangs take turns with chunks of its iterations, as `gang(static:)` says or else one by one.
   bool inChunks = false;
@@ -115,7 +116,7 @@ struct Schedule {
   std::vector<Tally> tallies;
   /// Interleaved iterations widen these, so the host interleaves only if their data is aligned.
   std::vector<const Access *> wide;
-  /// These three are for gw_launch_tuned.
+  /// These three are for gw_launch.
   std::int32_t leastRounds = 0;
   bool goesEitherWay = false;
   std::int32_t depthBytes = 0;

@@ -1,0 +1,108 @@
+// Numbers the iterations of fused loops together, and finds their counters from such a number.
+#include "lower/KernelEmitter.h"
+
+using namespace llvm;
+
+namespace gangway {
+
+/// `loop` and those fused with it, the one whose counter changes fastest first.
+static std::vector<const CountedLoop *> fastestFirst(const Schedule &schedule,
+                                                     const CountedLoop &loop) {
+  const LoopSchedule &placed = schedule.of(loop);
+  std::vector<const CountedLoop *> order(placed.fused.rbegin(), placed.fused.rend());
+  order.push_back(&loop);
+  if (placed.fastest) {
+    erase(order, placed.fastest);
+    order.insert(order.begin(), placed.fastest);
+  }
+  return order;
+}
+
+/// Computes before `loop` a value that does not vary in it.
+Value *Emitter::emitAhead(Value *value, const CountedLoop &loop, Copy &copy) {
+  if (!loop.defines(value) || copy.given.contains(value))
+    return copy[value];
+  auto &instruction = *cast<Instruction>(value);
+  for (Value *operand : instruction.operand_values())
+    emitAhead(operand, loop, copy);
+  Value *made = clone(instruction, copy);
+  return copy.given[value] = copy.values[value] = made;
+}
+
+/// Of `loop` and those fused with it. An inner bound is loaded only if its loop is reached.
+Value *Emitter::iterationsOf(const CountedLoop &loop, const Copy &copy) {
+  Value *zero = builder.getInt64(0);
+  Value *count = fusedTrips[&loop] = tripsOf(loop, copy);
+  for (const CountedLoop *inner : schedule.of(loop).fused) {
+    Copy ahead = copy;
+    const auto find = [&] { return Values{emitAhead(inner->trips, loop, ahead)}; };
+    const Values trips = loop.defines(inner->trips)
+                             ? emitIf(builder, builder.CreateICmpSGT(count, zero), find,
+                                      [&] { return Values{zero}; })
+                             : find();
+    fusedTrips[inner] = trips[0];
+    count =
+        builder.CreateMul(count, builder.CreateBinaryIntrinsic(Intrinsic::smax, trips[0], zero));
+  }
+  return count;
+}
+
+/// In the order of fastestFirst.
+Values Emitter::countersOf(const CountedLoop &loop, Value *index) {
+  const std::vector<const CountedLoop *> order = fastestFirst(schedule, loop);
+  Values counters;
+  for (const CountedLoop *each : drop_end(order)) {
+    counters.push_back(builder.CreateURem(index, fusedTrips.at(each)));
+    index = builder.CreateUDiv(index, fusedTrips.at(each));
+  }
+  counters.push_back(index);
+  return counters;
+}
+
+Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team, Value *index,
+                              const Values &carried) {
+  for (const auto [each, counter] :
+       zip_equal(fastestFirst(schedule, loop), countersOf(loop, index)))
+    for (Copy *copy : copies)
+      copy->values[each->counter] = counter;
+  return emitBody(loop, copies, team, carried);
+}
+
+/// Divisions would take most of the time of a small body. So each thread finds its counters and
+/// their steps once, and then adds them as the digits of a number.
+Values Emitter::iterateInLine(const CountedLoop &loop, Copies copies, Axes team,
+                              const Values &carried) {
+  const std::vector<const CountedLoop *> order = fastestFirst(schedule, loop);
+  const ArrayRef spread = schedule.of(loop).spread;
+  const Steps steps{threads.index(spread),
+                    iterationsOf(loop, *copies.front()),
+                    threads.size(spread),
+                    {neverUnroll(into.getContext())}};
+  const auto run = [&] {
+    const Values strides = countersOf(loop, steps.step);
+    Values start = carried;
+    start.append(countersOf(loop, steps.first));
+    Values end = emitFor(builder, steps, start, [&](Value * /*index*/, const Values &values) {
+      const ArrayRef counters = ArrayRef(values).take_back(order.size());
+      for (const auto [each, counter] : zip_equal(order, counters))
+        for (Copy *copy : copies)
+          copy->values[each->counter] = counter;
+      Values next = emitBody(loop, copies, team, Values(ArrayRef(values).drop_back(order.size())));
+      Value *carry = builder.getFalse();
+      for (const auto [each, counter, stride] : zip_equal(order, counters, strides)) {
+        Value *sum = builder.CreateAdd(builder.CreateAdd(counter, stride),
+                                       builder.CreateZExt(carry, counter->getType()));
+        Value *trips = fusedTrips.at(each);
+        carry = each == order.back() ? builder.getFalse() : builder.CreateICmpSGE(sum, trips);
+        next.push_back(builder.CreateSelect(carry, builder.CreateSub(sum, trips), sum));
+      }
+      return next;
+    });
+    end.resize(carried.size());
+    return end;
+  };
+  return emitIf(builder, builder.CreateICmpSLT(steps.first, steps.end), run,
+                [&] { return carried; });
+}
+
+} // namespace gangway
