@@ -18,6 +18,8 @@ struct Facts {
   /// Where the user's word is disproved: the arrays on which a directive's loop races, by name.
   /// Rewritten versions of the nest keep these.
   std::map<std::pair<const LoopDirective *, unsigned>, std::set<std::string>> racing;
+  /// Those loops that race only if they are long. The host tests that, however unlikely to pass.
+  std::set<std::pair<const LoopDirective *, unsigned>> testedLoops;
   /// Whether the gangs of a `parallel` construct race, so that it gets its serial meaning.
   bool gangsRace = false;
 

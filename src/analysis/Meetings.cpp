@@ -94,10 +94,10 @@ void addDistance(Constraints &constraints, const Polynomial &distance, std::int6
   constraints.addRange(distance, low, high);
 }
 
-/// Adds a test that `domain` and `event` never hold together, if typical runs would pass it.
-/// `distance` is between the addresses that the event is about.
+/// Adds a test that `domain` and `event` never hold together, if typical runs would pass it or
+/// `always`. `distance` is between the addresses that the event is about.
 bool addTest(Facts &facts, const Constraints &domain, const Constraints &event,
-             const Polynomial &distance, Sample::Rows rows, Tests &tests) {
+             const Polynomial &distance, Sample::Rows rows, Tests &tests, bool always = false) {
   const auto known = [&](const Atom &atom) { return atom.value && facts.host.has(atom.value); };
   const auto passes = [&](unsigned kind) {
     const Sample sample(facts, domain, distance, rows, kind);
@@ -114,7 +114,7 @@ bool addTest(Facts &facts, const Constraints &domain, const Constraints &event,
     typical.add(event);
     return !mayBeSolved(systemOf(typical, known, true), sample);
   };
-  if (!all_of(seq(Sample::kinds), passes))
+  if (!always && !all_of(seq(Sample::kinds), passes))
     return false;
   Constraints whole = domain;
   erase_if(whole.atLeastZero, [&](const Polynomial &sum) { return all_of(sum.atoms(), known); });
@@ -204,7 +204,8 @@ bool Meetings::decide(const Access &first, const Access &second,
   });
   return assume == Assume::Disjoint &&
          addTest(facts, domain, meeting, *distance,
-                 moveAlike ? Sample::Rows::Roomy : Sample::Rows::Packed, tests);
+                 moveAlike ? Sample::Rows::Roomy : Sample::Rows::Packed, tests,
+                 facts.testedLoops.contains({iterations.loop.directive, iterations.loop.place}));
 }
 
 bool isNeverNegative(Facts &facts, const Polynomial &value, const BasicBlock *block, Tests &tests) {

@@ -1,6 +1,8 @@
 #include "analysis/Races.h"
 
+#include "analysis/Coverage.h"
 #include "analysis/GangLoops.h"
+#include "analysis/Guards.h"
 #include "analysis/SymbolicRun.h"
 #include "nest/Operations.h"
 
@@ -81,6 +83,12 @@ std::vector<std::int64_t> laterCountersOf(Facts &facts, const CountedLoop &loop)
       if (isFixed || steps <= nearDistanceIn(*access->object))
         counters.insert(steps);
     }
+    // A guard may leave out a margin.
+    for (const Polynomial &guard :
+         guardsOf(facts.nest, facts.polynomials, access->at->getParent()).atLeastZero)
+      if (const auto margin = (facts.polynomials.of(loop.counter) - guard).asConstant();
+          margin > 0 && margin <= widestStencil)
+        counters.insert({*margin, *margin + 1});
     for (const Polynomial::Atom &atom : offset.atoms()) {
       const APInt *period = nullptr;
       const bool isMask = match(atom.value, m_ZExtOrSelf(m_And(m_Value(), m_APInt(period))));
@@ -90,6 +98,47 @@ std::vector<std::int64_t> laterCountersOf(Facts &facts, const CountedLoop &loop)
     }
   }
   return {counters.lower_bound(2), counters.lower_bound(std::max<std::int64_t>(limit, 2))};
+}
+
+/// The block with which `access` happens. That is above a branch, if both its arms make the access.
+const BasicBlock *blockOf(const Facts &facts, const Access &access) {
+  const BasicBlock *block = access.at->getParent();
+  const BasicBlock *above = block->getSinglePredecessor();
+  if (!above || facts.nest.loopAt(above) || above->getTerminator()->getNumSuccessors() != 2)
+    return block;
+  const auto makesAccess = [&](const BasicBlock *arm) {
+    return any_of(*arm, [&](const Instruction &instruction) {
+      return any_of(facts.memory.of(&instruction), [&](const Access *each) {
+        return each->object == access.object && each->offset == access.offset &&
+               each->writes == access.writes;
+      });
+    });
+  };
+  return all_of(successors(above), makesAccess) ? above : block;
+}
+
+/// Whether iterations of `loop` meet in `object` if there are more of them than some constant, as
+/// in `a[i] = a[i + 1000]`, and the host can test for that.
+bool meetsIfLong(Facts &facts, const CountedLoop &loop, const Object &object) {
+  std::vector<const Access *> accesses = facts.memory.in(loop);
+  erase_if(accesses, [&](const Access *each) { return each->object != &object; });
+  const auto isLinear = [&](const Access *each) {
+    return each->loop == &loop && canRace(*each) &&
+           facts.host.has(each->offset->without(loop.counter)) &&
+           each->offset->coefficient(loop.counter) ==
+               accesses[0]->offset->coefficient(loop.counter);
+  };
+  const Variable *variable = object.capture ? &object.capture->variable : nullptr;
+  return variable && nearDistanceIn(object) == widestStencil && !loop.parent &&
+         accesses.size() <= mostOffsetsCompared && facts.host.has(facts.host.tripsOf(loop)) &&
+         all_of(accesses, isLinear) && any_of(accesses, [&](const Access *write) {
+           return write->writes && any_of(accesses, [&](const Access *other) {
+                    return alwaysHappens(facts.nest, *write, &loop) &&
+                           alwaysHappens(facts.nest, *other, &loop) &&
+                           stepsIn(*other->offset - *write->offset,
+                                   write->offset->coefficient(loop.counter));
+                  });
+         });
 }
 
 /// One execution of an access.
@@ -159,7 +208,7 @@ private:
   void execute(Iteration &iteration) {
     for (const auto &[access, inner] : steps[iteration.loop]) {
       // An array reduction stands in its loop, and happens once.
-      const BasicBlock *block = inner ? inner->cycle->getHeader() : access->at->getParent();
+      const BasicBlock *block = inner ? inner->cycle->getHeader() : blockWith(*access);
       if (access && nest.loopOf(block) != iteration.loop)
         block = nest.loopOf(block)->cycle->getHeader();
       const auto condition =
@@ -170,6 +219,20 @@ private:
         for (Polynomial &counter : countersOf(*inner, run.tripsOf(*inner, iteration)))
           execute(run.enter(iteration, *inner, std::move(counter)));
     }
+  }
+
+  const BasicBlock *blockWith(const Access &access) {
+    const BasicBlock *&block = blocks[&access];
+    return block = block ? block : blockOf(facts, access);
+  }
+
+  /// Outside gang loops, a gang's own values may choose the address, or whether it is reached.
+  bool isAlikeInAllGangs(const Instance &instance) {
+    return nest.region.directive().numGangs.empty() ||
+           (instance.condition == 0 && instance.access->object->kind != Object::Kind::Indirect &&
+            instance.access->offset.value_or(Polynomial()).allAtoms([&](Value *atom) {
+              return facts.host.has(atom) || Nest::isCounter(atom);
+            }));
   }
 
   bool storeOneValue(const Instance &first, const Instance &second) {
@@ -228,6 +291,8 @@ private:
   bool areInOtherGangs(const Instance &write, const Instance &other) {
     const CountedLoop *first = gangLoopAround(nest, write.iteration->loop);
     const CountedLoop *second = gangLoopAround(nest, other.iteration->loop);
+    if ((!first && !isAlikeInAllGangs(write)) || (!second && !isAlikeInAllGangs(other)))
+      return false;
     // A gang reads back what it has stored itself, and races only if the store is changed.
     if (!first)
       return other.access->writes ? second != nullptr : other.order < write.order;
@@ -281,6 +346,7 @@ private:
   std::map<const CountedLoop *, std::vector<Step>> steps;
   std::map<const CountedLoop *, std::vector<std::int64_t>> laterCounters;
   std::map<std::map<Polynomial::Monomial, std::int64_t>, History> histories;
+  DenseMap<const Access *, const BasicBlock *> blocks;
   size_t iterationsOfLoop = mostIterations;
   size_t instances = 0;
   std::vector<Race> races;
@@ -301,6 +367,12 @@ std::vector<Race> findRaces(Facts &facts) {
     const CountedLoop *gangLoop = gangLoopAround(nest, loop);
     facts.gangsRace |= !loop || (gangLoop && gangLoop->directive == loop->directive);
   }
+  for (const CountedLoop &loop : nest.loops)
+    for (const Object &object : facts.memory.objects)
+      if (object.written && facts.isTrusted(loop) && meetsIfLong(facts, loop, object)) {
+        facts.racing[{loop.directive, loop.place}].insert(object.name);
+        facts.testedLoops.emplace(loop.directive, loop.place);
+      }
   return races;
 }
 

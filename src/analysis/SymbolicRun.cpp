@@ -13,8 +13,8 @@ namespace {
 
 using Iteration = SymbolicRun::Iteration;
 
-/// An unknown trip count is taken to be at least this.
-constexpr std::int64_t fewestTrips = 4;
+/// In deciding a comparison with it, an unknown trip count is taken to be at least this.
+constexpr std::int64_t fewestTrips = 32;
 /// A value at the end of a longer chain is just unknown, which bounds the recursion.
 constexpr unsigned deepest = 128;
 
@@ -40,7 +40,8 @@ std::optional<bool> outcomeOf(CmpInst::Predicate predicate, const Polynomial &le
       return std::nullopt;
     return (left == right) == (predicate == CmpInst::ICMP_EQ);
   }
-  if (CmpInst::isUnsigned(predicate))
+  if (CmpInst::isUnsigned(predicate) &&
+      (!isCertainlyAtLeastZero(left, &in) || !isCertainlyAtLeastZero(right, &in)))
     return std::nullopt;
   if (ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate))
     return outcomeOf(CmpInst::getSwappedPredicate(predicate), right, left, in);
@@ -65,6 +66,21 @@ std::optional<Polynomial> foldConstants(Instruction &instruction, ArrayRef<Polyn
                                                : std::nullopt;
 }
 
+/// For a dividend within a few times the divisor of 0, as in `(i + n - 1) % n`.
+std::optional<Polynomial> foldRemainder(Polynomial dividend, const Polynomial &divisor,
+                                        bool isSigned, const Iteration &in) {
+  const auto isBelowDivisor = [&](const Polynomial &value) {
+    return isCertainlyAtLeastZero(value, &in) &&
+           isCertainlyAtLeastZero(divisor - value - Polynomial(1), &in);
+  };
+  if (isSigned && isBelowDivisor(Polynomial() - dividend))
+    return dividend;
+  for (int times = 0; times < 3; ++times, dividend = dividend - divisor)
+    if (isBelowDivisor(dividend))
+      return dividend;
+  return std::nullopt;
+}
+
 /// Read as signed, a true `i1` is -1.
 std::optional<Polynomial> fold(Instruction &instruction, ArrayRef<Polynomial> operands,
                                const Iteration &in) {
@@ -79,6 +95,10 @@ std::optional<Polynomial> fold(Instruction &instruction, ArrayRef<Polynomial> op
     if (const auto isFirst = outcomeOf(CmpInst::getNonStrictPredicate(extremum->getPredicate()),
                                        operands[0], operands[1], in))
       return operands[*isFirst ? 0 : 1];
+  if (match(&instruction, m_IRem(m_Value(), m_Value())))
+    if (const auto rest = foldRemainder(operands[0], operands[1],
+                                        instruction.getOpcode() == Instruction::SRem, in))
+      return rest;
   const bool isAnd = instruction.getOpcode() == Instruction::And;
   if (isAnd || instruction.getOpcode() == Instruction::Or)
     for (const unsigned side : {0U, 1U}) {
@@ -161,6 +181,8 @@ Polynomial SymbolicRun::execute(Instruction &instruction, Iteration &in) {
   std::vector<Terms> terms;
   for (const Polynomial &operand : operands)
     terms.push_back(operand.terms());
+  if (instruction.isCommutative() && terms[1] < terms[0])
+    std::swap(terms[0], terms[1]);
   return unknown({{instruction.getType(), saysAll ? nullptr : &instruction},
                   (instruction.getOpcode() << 8U) | (compare ? compare->getPredicate() : 0U),
                   std::move(terms)});

@@ -356,7 +356,10 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
                                                         after[index], reducer.identity())});
       places.push_back(index);
     }
-  const std::vector<ArrayCopy> arrays = arrayCopies(loop.arrayReductions, copy);
+  // Redundant gangs add up their arrays as the kernel ends.
+  const std::vector<ArrayCopy> arrays = placed.acrossGangs && !endsKernel
+                                            ? std::vector<ArrayCopy>()
+                                            : arrayCopies(loop.arrayReductions, copy);
   Values totals;
   if (&loop == schedule.longSum) {
     const Dimension blocks = placed.spread.front();
@@ -384,7 +387,8 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
 
 void Emitter::finishRedundantKernel(const Copy &top) {
   const std::vector<CallInst *> results = operationsIn(nest.function, Operation::Result);
-  if (results.empty() && nest.arrayReductions.empty())
+  const GangReductions reductions = gangReductionsOf(nest, variant, kernel);
+  if (results.empty() && reductions.arrays.empty())
     return;
   std::vector<Partial> partials;
   for (const GangResult &each : variant.gangResults) {
@@ -394,7 +398,7 @@ void Emitter::finishRedundantKernel(const Copy &top) {
                                        top[each.result->getOperand(1)], reducer.identity())});
   }
   const Values totals =
-      finishAcrossGangs(builder, threads, partials, arrayCopies(nest.arrayReductions, top),
+      finishAcrossGangs(builder, threads, partials, arrayCopies(reductions.arrays, top),
                         read(Input::Kind::Partials), read(Input::Kind::Ticket));
   for (const CallInst *result : results) {
     Value *value = top[result->getOperand(1)];

@@ -1,5 +1,6 @@
 #include "lower/Emitter.h"
 
+#include "analysis/GangLoops.h"
 #include "lower/KernelEmitter.h"
 
 using namespace llvm;
@@ -20,6 +21,9 @@ GangReductions gangReductionsOf(const Nest &nest, const Variant &variant,
     for (const GangResult &each : variant.gangResults)
       reductions.scalars.push_back(each.first->getType());
     reductions.arrays = nest.arrayReductions;
+    for (const CountedLoop &loop : nest.loops)
+      if (asksForGangs(nest, loop))
+        append_range(reductions.arrays, loop.arrayReductions);
   } else if (kernel.gangs == Gangs::Sharing) {
     const CountedLoop &loop = kernel.simt.longSum ? *kernel.simt.longSum : *kernel.shared;
     for (const Carried &each : variant.of(loop).carried)

@@ -356,7 +356,7 @@ void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables
   for (const auto [place, loop] : enumerate(loops)) {
     IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
     Values operands{builder.getInt32(place)};
-    if (Value *chunk = marker[marker.directive.gangChunk]; chunk && place == 0)
+    if (Value *chunk = marker[marker.directive.gangChunk])
       operands.push_back(chunk);
     createOperation(builder, Operation::LoopTag, tables.loops.size(), builder.getVoidTy(),
                     operands);

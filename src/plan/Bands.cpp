@@ -47,8 +47,10 @@ const CountedLoop *tightChild(Facts &facts, const Variant &variant, const Counte
   if (outer.children.size() != 1)
     return nullptr;
   const CountedLoop &inner = *outer.children.front();
-  if (!inner.unconditional || !variant.of(inner).parallel ||
-      !defersReductions(variant, outer, inner))
+  // A gang takes its iterations of collapsed loops in their order, whatever they carry.
+  const bool isInOrder = variant.of(inner).perGang && inner.place > 0;
+  if (!inner.unconditional ||
+      (!isInOrder && (!variant.of(inner).parallel || !defersReductions(variant, outer, inner))))
     return nullptr;
   if (isNotWorthATest(facts, variant, inner) &&
       scatterOf(facts, inner, inner) >= scatterOf(facts, outer, inner))

@@ -1,5 +1,6 @@
 #include "plan/Gangs.h"
 
+#include "analysis/Coverage.h"
 #include "analysis/GangLoops.h"
 #include "nest/Operations.h"
 
@@ -95,7 +96,8 @@ bool canStayInGang(const Facts &facts, const CountedLoop &loop, const Carried &c
                  isOutsideGangLoops(facts.nest, instruction) &&
                  any_of(facts.memory.of(&instruction), [&](const Access *access) {
                    return access->object->kind != Object::Kind::Private && access->offset &&
-                          access->offset->asConstant();
+                          access->offset->asConstant() &&
+                          alwaysHappens(facts.nest, *access, nullptr);
                  })) {
         return false;
       }

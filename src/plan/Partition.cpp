@@ -114,6 +114,17 @@ private:
 
   bool isGangResult(const Carried &carried) const { return reduced.contains(carried.phi); }
 
+  /// Whether the gangs may add up the array reductions of `loop` as the kernel ends.
+  bool canReduceArraysLast(const CountedLoop &loop) const {
+    return !loop.parent && loop.unconditional && all_of(loop.arrayReductions, [&](CallInst *call) {
+      return all_of(facts.memory.of(call), [&](const Access *own) {
+        return own->object->capture && none_of(facts.memory.accesses, [&](const Access &other) {
+                 return &other != own && facts.memory.conflict(*own, other, variant.assume);
+               });
+      });
+    });
+  }
+
   /// Whether all that gang loops carry can wait for the end of the kernel, or `tells` and it is
   /// each gang's own.
   bool findGangResults(bool tells) {
@@ -128,7 +139,7 @@ private:
       const auto isDependent = [](const Carried &each) {
         return each.kind == Carried::Kind::Dependent;
       };
-      return !loop.arrayReductions.empty() ||
+      return (!loop.arrayReductions.empty() && !(tells && canReduceArraysLast(loop))) ||
              (!verdict.parallel && none_of(verdict.carried, isDependent)) ||
              any_of(verdict.carried, [&](const Carried &each) {
                if (isDependent(each))

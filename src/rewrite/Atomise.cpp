@@ -29,16 +29,23 @@ bool leadsOnlyTo(const Instruction &load, const Instruction &end) {
   return users.size() <= mostSteps;
 }
 
+/// The checks of -Mbounds do not.
+bool changesData(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return hasEffect(instruction) && (!call || !call->onlyAccessesInaccessibleMemory());
+}
+
 /// For `if (x > a[k]) a[k] = x`, and the like.
 std::optional<Update> matchGuardedExtremum(StoreInst &store, LoadInst &load) {
   BasicBlock *block = store.getParent();
-  Instruction *branch = load.getParent()->getTerminator();
+  BasicBlock *test = block->getSinglePredecessor();
+  Instruction *branch = test ? test->getTerminator() : nullptr;
   Value *value = store.getValueOperand();
   CmpPredicate order;
   Value *left = nullptr;
   Value *right = nullptr;
-  if (block->getSinglePredecessor() != load.getParent() || !block->getSingleSuccessor() ||
-      !block->getSingleSuccessor()->phis().empty() || count_if(*block, hasEffect) != 1 ||
+  if (!branch || !block->getSingleSuccessor() || !block->getSingleSuccessor()->phis().empty() ||
+      count_if(*block, changesData) != 1 ||
       !match(branch, m_Br(m_Cmp(order, m_Value(left), m_Value(right)), m_SpecificBB(block),
                           m_SpecificBB(block->getSingleSuccessor()))) ||
       !leadsOnlyTo(load, *branch) ||
@@ -120,14 +127,17 @@ bool makeUpdatesAtomic(Draft &draft, const CountedLoop &loop) {
     byObject[access->object].push_back(access);
   bool changed = false;
   for (const auto &[object, accesses] : byObject) {
-    // Two iterations that reach an update of one fixed element race, whatever leads them there.
+    // Two iterations that reach an update of the same elements race, whatever leads them there.
     const bool isOneElement = all_of(accesses, [&](const Access *each) {
       return each->offset && each->offset->allAtoms([&](Value *atom) {
-        return facts.memory.isInvariant(atom, loop, Assume::Disjoint);
+        return (Nest::isCounter(atom) && atom != loop.counter) ||
+               facts.memory.isInvariant(atom, loop, Assume::Disjoint);
       });
     });
     const bool races = facts.races(loop, object->name) && !draft.verdictOf(loop).parallel;
-    if ((!object->capture && object->kind != Object::Kind::Global) || (!races && !isOneElement))
+    if (object->kind == Object::Kind::Private || !object->root ||
+        !facts.memory.isInvariant(object->root, loop, Assume::Disjoint) ||
+        (!races && !isOneElement))
       continue;
     for (const Combination &each : combinationsOf(accesses)) {
       makeAtomic(draft, each);

@@ -39,6 +39,7 @@ Version::Version(const Nest &nest, bool safePointers, const Facts *original)
     : facts(nest, safePointers) {
   if (original) {
     facts.racing = original->racing;
+    facts.testedLoops = original->testedLoops;
     facts.gangsRace = original->gangsRace;
   } else {
     races = findRaces(facts);

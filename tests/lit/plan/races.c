@@ -94,6 +94,9 @@ void parallel(int n, int m, int shift, double *a, double rows[][2], const int *t
 #pragma acc parallel loop present(a)
   for (int i = 0; i < n; i++)
     if (i == 0) a[n] = 1;
+#pragma acc parallel loop collapse(2) present(a, to)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i * n + j] = a[j * n + i] = to[i * n + j] + to[j * n + i];
 #pragma acc parallel loop collapse(2) present(rows)
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++) rows[i][j] += 1;

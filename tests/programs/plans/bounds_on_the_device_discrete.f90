@@ -59,3 +59,4 @@ program main
   if (any(a /= want)) error stop 'a'
   if (total /= sum([(210 - j * (j - 1) / 2 + 20 * j, j = 1, 4)])) error stop 'total'
 end program
+! The host's own bounds are 0 in the first nest.  test-differs: 20

@@ -77,7 +77,36 @@ static void statements_around_a_loop(void) {
   wrong += total != N * (N - 1) / 2 + 5 * G || visits != total;
 }
 
+static void collapsed_counter(void) {
+  int seen = 0;
+#pragma acc parallel loop gang(static:5) collapse(2) num_gangs(4) firstprivate(seen) copyout(out)
+  for (int row = 0; row < 10; row++)
+    for (int column = 0; column < 10; column++) out[10 * row + column] = seen++;
+  EXPECT(N, i / 20 * 5 + i % 5)
+}
+
+static void one_gang_stores(void) {
+  int sums[2] = {0}, counts[3] = {0}, gangs = 0;
+#pragma acc parallel num_gangs(G) copy(sums)
+  {
+    int me = -1, sum = 0;
+#pragma acc loop gang(static:1)
+    for (int g = 0; g < G; g++) me = g, sum += 10 * g;
+    if (me == 0) sums[0] += 7;
+    if (sum == 30) sums[1] = sum;
+  }
+#pragma acc parallel num_gangs(G) reduction(+:gangs) copy(counts)
+  {
+    gangs += 1;
+#pragma acc loop gang vector reduction(+:counts)
+    for (int i = 0; i < 99; i++) counts[i % 3] += 1;
+  }
+  wrong += sums[0] != 7 || sums[1] != 30 || gangs != G || counts[2] != 33;
+}
+
 int main(void) {
+  collapsed_counter();
+  one_gang_stores();
   firstprivate_scalar();
   scalar_between_loops(5, 3);
   arrays();

@@ -62,6 +62,19 @@ static void recurrences(int on, int n, int m) {
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i > 0) a[i] -= a[i - 1] / 2;)
 }
 
+static void guarded_and_distant(int on, int n, int m) {
+  const size_t size = n;
+  BOTH("acc parallel loop", for (size_t i = 0; i < size; i++) if (i > 0 && i < size - 1)
+                                a[i] = a[i - 1] + 1;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i >= 4 && i < n - 4) b[i] += b[i - 1];)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) a[i] = a[(i + n - 1) % n] + b[i];)
+  BOTH("acc parallel loop", for (int i = 0; i < n - 1000; i++) b[i] = b[i + 1000] + 1;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (b[i] % 2) a[i + 1] = a[i] / (m - 37);
+       else a[i + 1] = a[i] + b[n - i];)
+  BOTH("acc parallel loop", for (int i = 0; i < m; i++) for (int j = 0; j < 16; j++)
+                                if (grid[i][j] > 3) small[j] += 1;)
+}
+
 static void time_loop(int on, int n, int m) {
   if (!on) {
     for (int step = 0; step < m / 8; step++) {
@@ -136,7 +149,8 @@ static unsigned long run(void (*test)(int, int, int), int on) {
 
 int main(void) {
   void (*tests[])(int, int, int) = {missing_reductions, forgotten_privates,     recurrences,
-                                    time_loop,          time_loop_with_scratch, pivots};
+                                    time_loop,          time_loop_with_scratch, pivots,
+                                    guarded_and_distant};
   int wrong = 0;
   for (unsigned each = 0; each < sizeof tests / sizeof *tests; each++)
     if (run(tests[each], 0) != run(tests[each], 1)) wrong = printf("test %u differs\n", each);
