@@ -78,6 +78,12 @@ std::optional<Bounded> HostValues::asBounded(Value *value) {
     return of(Kind::Choice, to_vector(phi->operand_values()));
   if (match(value, m_ZExt(m_Value(left))) && left->getType()->isIntegerTy(32))
     return Bounded{Kind::Wrapped, {polynomials.unwrapped(left)}, scope};
+  // An `int` that may have wrapped has a second operand: the least value of its type. Larger
+  // factors might make the host's 64 bits wrap too.
+  if (isa<TruncInst, OverflowingBinaryOperator>(value) && value->getType()->isIntegerTy(32))
+    if (const Polynomial wide = polynomials.unwrapped(value);
+        all_of(make_second_range(wide.terms()), isInt<32>))
+      return Bounded{Kind::Wrapped, {wide, Polynomial(INT32_MIN)}, scope};
   return std::nullopt;
 }
 

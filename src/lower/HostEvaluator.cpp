@@ -187,6 +187,13 @@ std::pair<Value *, Value *> HostEvaluator::rangeOf(const Bounded &value) {
                              builder.CreateSelect(builder.CreateIsNeg(by), max(high, zero), by),
                              min(high, by))};
   case Kind::Wrapped: {
+    if (value.operands.size() > 1) {
+      Value *first = of(value.operands.back());
+      Value *last = builder.CreateNot(first);
+      Value *wraps =
+          builder.CreateOr(builder.CreateICmpSLT(low, first), builder.CreateICmpSGT(high, last));
+      return {builder.CreateSelect(wraps, first, low), builder.CreateSelect(wraps, last, high)};
+    }
     // What seems to be just below 0 is kept from happening by a guard, or else is no subscript.
     Value *last = builder.getInt64(UINT32_MAX);
     Value *wraps = builder.CreateOr(builder.CreateICmpSGT(high, last),
