@@ -1,5 +1,8 @@
 #include "analysis/Samples.h"
 
+#include <cmath>
+#include <numeric>
+
 using namespace llvm;
 
 namespace gangway {
@@ -13,6 +16,32 @@ constexpr std::int64_t lowerBound = 2, upperBound = 16, halo = 8;
 constexpr std::int64_t shortestRow = 4;
 constexpr size_t addressBits = 54, mostBits = 20;
 
+/// Arrays in one structure are a constant distance apart. Where the loops' bounds are their row
+/// lengths too, this gives a length at which they fit in that distance.
+std::optional<std::int64_t> rowLengthToFit(const Polynomial &distance,
+                                           function_ref<bool(const Atom &)> isKnown,
+                                           function_ref<bool(const Atom &)> isBound) {
+  std::int64_t element = 0;
+  std::int64_t rank = 1;
+  bool boundIsStride = false;
+  for (const auto &[monomial, factor] : distance.terms()) {
+    if (monomial.empty() || factor == INT64_MIN)
+      continue;
+    element = std::gcd(element, factor);
+    rank = std::max<std::int64_t>(rank, count_if(monomial, isKnown) + 1);
+    boundIsStride |= monomial.size() > 1 && any_of(monomial, isBound);
+  }
+  if (!boundIsStride)
+    return std::nullopt;
+  const double apart =
+      std::abs(static_cast<double>(distance.constantTerm())) / static_cast<double>(element);
+  const auto length = std::llround(std::pow(apart, 1 / static_cast<double>(rank)));
+  // A shorter distance is more likely that of a stencil.
+  if (apart < upperBound * upperBound || length < halo)
+    return std::nullopt;
+  return length - 2;
+}
+
 } // namespace
 
 Sample::Sample(Facts &facts, const Constraints &domain, const Polynomial &distance, Rows rows,
@@ -20,13 +49,27 @@ Sample::Sample(Facts &facts, const Constraints &domain, const Polynomial &distan
     : facts(facts) {
   const std::int64_t longest = chooseBounds(domain, kind);
   fitBoundsToRows(domain, distance);
+  const auto known = [&](const Atom &atom) { return isKnown(atom); };
+  if (const std::optional<std::int64_t> length = rowLengthToFit(
+          distance, known, [&](const Atom &atom) { return values.contains(atom); })) {
+    for (std::int64_t &bound : make_second_range(values))
+      bound = std::min(bound, *length - 2);
+    for (const Atom &atom : distance.atoms())
+      values.try_emplace(atom, *length);
+    return;
+  }
   const std::int64_t beyond =
       chooseStrides(distance, rows == Rows::Packed ? std::optional(longest + halo) : std::nullopt);
   // What is left shifts one access against the other.
   const std::int64_t far = std::max(longest * longest, beyond);
-  for (const Atom &atom : distance.atoms())
-    values.try_emplace(atom, rows == Rows::Packed ? upperBound / 2 + kind
-                                                  : far * static_cast<std::int64_t>(values.size()));
+  for (const Atom &atom : distance.atoms()) {
+    // A shift by whole rows, as to the next plane, is as far with a smaller number.
+    std::int64_t shift = far * static_cast<std::int64_t>(values.size());
+    for (const Atom &stride : distance.dividedBy(atom).atoms())
+      if (known(stride) && values.contains(stride) && values[stride] > 0)
+        shift = std::max(shift / values[stride], longest * longest);
+    values.try_emplace(atom, rows == Rows::Packed ? upperBound / 2 + kind : shift);
+  }
 }
 
 std::int64_t Sample::operator()(const Atom &atom) const {
