@@ -7,6 +7,8 @@
 #include "simt/Control.h"
 #include "target/Records.h"
 
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -49,6 +51,11 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
     if (capture)
       records[capture] = all.size();
     all.push_back(gangway::recordOf(builder, construct, region.marker, clause));
+    // The front end adds a clause for a common block that the construct shares with its callees.
+    // Those that were inlined find each member by itself, so some may be present already.
+    if (!clause.variable && clause.text.starts_with('/') &&
+        none_of(instructions(*region.function), mayNameGlobals))
+      all.back().flags |= GW_IMPLICIT | GW_UPPER_BOUND | GW_MEMBER;
   }
   for (const ImplicitData &data : implicit) {
     records[data.capture] = all.size();
@@ -170,11 +177,14 @@ DataRecord Mappings::recordOf(const ImplicitData &data) {
   } else if (data.extent == ImplicitData::Extent::Whole) {
     record.elementBytes = capture.bytes;
     // Its size runs to the end of the common block, whose other members may be present apart.
-    if (Value *one = builder.getInt64(1); capture.isNamedByRoutine && capture.isEmbedded)
+    if (Value *one = builder.getInt64(1); capture.isNamedByRoutine && capture.isEmbedded) {
+      if (cast<GlobalVariable>(capture.address)->getValueType()->isArrayTy())
+        record.flags |= GW_UPPER_BOUND;
       record.elementBytes =
           builder.CreateSelect(builder.CreateIsNull(construct.call(
                                    "gw_scalar_address", builder.getPtrTy(), {record.base, one})),
                                capture.bytes, one);
+    }
     if (capture.variable.kind == Variable::Kind::Descriptor)
       addDescriptorRanges(builder, host, capture, record);
     if (capture.sectionBytes)

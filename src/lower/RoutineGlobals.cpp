@@ -3,6 +3,7 @@
 #include "analysis/Memory.h"
 #include "markers/Annotations.h"
 #include "markers/Symbols.h"
+#include "nest/Operations.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -72,6 +73,24 @@ bool followsHost(const GlobalVariable &global, const Variable &variable, ArrayRe
          (variable.kind == Variable::Kind::Pointer || all_of(uses, onlyReads));
 }
 
+std::int64_t offsetInGlobal(const Value *address, const DataLayout &layout) {
+  while (isMarker(*address))
+    address = cast<CallInst>(address)->getArgOperand(1);
+  std::int64_t offset = 0;
+  GetPointerBaseWithConstantOffset(address, offset, layout);
+  return offset;
+}
+
+/// The type of the integer that each of `uses` loads, or null if some do anything else.
+Type *integerReadBy(ArrayRef<Use *> uses) {
+  Type *type = uses.front()->getUser()->getType();
+  const auto reads = [&](const Use *use) {
+    const auto *load = dyn_cast<LoadInst>(use->getUser());
+    return load && load->isSimple() && load->getType() == type;
+  };
+  return type->isIntegerTy() && all_of(uses, reads) ? type : nullptr;
+}
+
 class GlobalCapturer {
 public:
   explicit GlobalCapturer(Region &region)
@@ -95,11 +114,12 @@ public:
     Variable pointer;
     pointer.name = variable.name;
     pointer.kind = Variable::Kind::Pointer;
-    std::map<std::int64_t, Value *> members;
-    for (Use *use : uses) {
-      std::int64_t offset = 0;
-      GetPointerBaseWithConstantOffset(use->get(), offset, global.getDataLayout());
-      Value *&address = members[offset];
+    std::map<std::int64_t, std::vector<Use *>> members;
+    for (Use *use : uses)
+      members[offsetInGlobal(use->get(), global.getDataLayout())].push_back(use);
+    for (const auto &[offset, own] : members) {
+      Type *integer = global.getValueType()->isArrayTy() ? integerReadBy(own) : nullptr;
+      Value *address = integer ? scalarAt(global, offset, integer) : nullptr;
       if (!address) {
         Capture &member = add(pointer, global, offset);
         member.parent = &whole;
@@ -107,11 +127,50 @@ public:
         member.isEmbedded = true;
         address = read(Input::Kind::Data, member);
       }
-      use->set(address);
+      for (Use *use : own)
+        use->set(address);
     }
   }
 
 private:
+  /// An integer in a common block is often the length of a row, which the host needs for its tests.
+  /// Gives it as a scalar, or null if the construct has those bytes in some other form.
+  Value *scalarAt(GlobalVariable &global, std::int64_t offset, Type *type) {
+    const DataLayout &layout = global.getDataLayout();
+    const auto bytes = static_cast<std::int64_t>(layout.getTypeStoreSize(type));
+    const Capture *same = nullptr;
+    for (const Capture &each : region.captures) {
+      if (each.isNamedByRoutine || objectOf(each.address) != &global)
+        continue;
+      const auto *size = dyn_cast_or_null<ConstantInt>(each.bytes);
+      const std::int64_t begin = offsetInGlobal(each.address, layout);
+      if (begin >= offset + bytes || (size && begin + size->getSExtValue() <= offset))
+        continue;
+      if (same || !size || begin != offset || size->getSExtValue() != bytes ||
+          each.variable.kind != Variable::Kind::Scalar ||
+          each.sharing != Capture::Sharing::Shared || each.isReduced || each.isIndex)
+        return nullptr;
+      same = &each;
+    }
+    if (same) {
+      for (CallInst *call : operationsIn(*region.function, Operation::Input))
+        if (region.inputOf(call)->kind == Input::Kind::Variable &&
+            region.inputOf(call)->capture == same)
+          return call;
+      return read(Input::Kind::Variable, *same);
+    }
+    Variable variable;
+    variable.name = sourceNameOf(global);
+    variable.kind = Variable::Kind::Scalar;
+    variable.noAlias = true;
+    variable.element.category = ElementType::Category::Signed;
+    variable.element.bytes = bytes;
+    Capture &scalar = add(variable, global, offset);
+    scalar.address = builder.CreatePtrAdd(&global, builder.getInt64(offset));
+    scalar.bytes = builder.getInt64(bytes);
+    return read(Input::Kind::Variable, scalar);
+  }
+
   Capture &add(const Variable &variable, GlobalVariable &global, std::int64_t offset) {
     Capture &capture = region.captures.emplace_back();
     capture.variable = variable;
