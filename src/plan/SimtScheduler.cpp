@@ -1,3 +1,4 @@
+#include "analysis/GangLoops.h"
 #include "plan/Bands.h"
 #include "plan/Gangs.h"
 #include "plan/Interleave.h"
@@ -222,7 +223,11 @@ private:
         });
     const bool gangInside =
         anyInside(loop, [&](const CountedLoop &inner) { return isGangLoop(facts, kernel, inner); });
-    if (!gang && (!idle || gangInside || betterInside || !wantsThreads(loop, outer))) {
+    // A gang has one copy of its private arrays, so it takes such iterations one at a time.
+    const bool usesGangsCopy = variant.gangsHaveCopies && asksForGangs(facts.nest, loop) &&
+                               writesOuterPrivate(facts, loop);
+    if (!gang &&
+        (usesGangsCopy || !idle || gangInside || betterInside || !wantsThreads(loop, outer))) {
       for (const CountedLoop *child : loop.children)
         placeInTeams(*child, idle, outer);
       return;
@@ -244,9 +249,7 @@ private:
       placed.spread = {{Of::Block, redundant ? clausesOf(loop).gangDimension - 1 : 0}};
     Axes taken = idle;
     placed.inChunks = gang && redundant && isDealtInChunks(facts, variant, loop);
-    if (gangInside || variant.of(loop).perGang ||
-        (gang && variant.gangsHaveCopies && writesOuterPrivate(facts, loop)) ||
-        !canShareMemory(loop))
+    if (gangInside || variant.of(loop).perGang || usesGangsCopy || !canShareMemory(loop))
       taken = 0;
     else if (idle != lanes && wantsThreadsInside(innermost, band))
       taken = gang && !clausesOf(loop).worker &&
