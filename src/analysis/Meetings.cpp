@@ -99,9 +99,12 @@ void addDistance(Constraints &constraints, const Polynomial &distance, std::int6
 bool addTest(Facts &facts, const Constraints &domain, const Constraints &event,
              const Polynomial &distance, Sample::Rows rows, Tests &tests, bool always = false) {
   const auto known = [&](const Atom &atom) { return atom.value && facts.host.has(atom.value); };
+  // Samples take no heed of what ties the host's values together, as with `n` and `n / 2`.
+  Constraints whole = domain;
+  erase_if(whole.atLeastZero, [&](const Polynomial &sum) { return all_of(sum.atoms(), known); });
   const auto passes = [&](unsigned kind) {
     const Sample sample(facts, domain, distance, rows, kind);
-    Constraints typical = domain;
+    Constraints typical = whole;
     if (!mayBeSolved(systemOf(typical, known, false), sample)) {
       // These values leave some loop empty, which would make anything pass.
       const auto usesSample = [&](const Polynomial &sum) { return any_of(sum.atoms(), known); };
@@ -116,8 +119,6 @@ bool addTest(Facts &facts, const Constraints &domain, const Constraints &event,
   };
   if (!always && !all_of(seq(Sample::kinds), passes))
     return false;
-  Constraints whole = domain;
-  erase_if(whole.atLeastZero, [&](const Polynomial &sum) { return all_of(sum.atoms(), known); });
   whole.add(event);
   addTests(tests, systemOf(whole, known, true));
   return true;

@@ -49,7 +49,7 @@ void sweep(int n, double a[n][n]) {
 void steps(int n, int count, double *restrict a, double *restrict b) {
   // CHECK: races.c:[[#@LINE+1]]: warning: gangs do not wait for each other, but what one gang writes to '{{[ab]}}' at line {{[0-9]+}} another reads
 #pragma acc parallel
-  for (int step = 0; step < count; step++) {
+  for (int step = 0; step < count / 8; step++) {
 #pragma acc loop
     for (int i = 1; i < n; i++) b[i] = a[i - 1] + a[i + 1];
 #pragma acc loop
