@@ -68,41 +68,4 @@ Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes team,
   return emitBody(loop, copies, team, carried);
 }
 
-/// Divisions would take most of the time of a small body. So each thread finds its counters and
-/// their steps once, and then adds them as the digits of a number.
-Values Emitter::iterateInLine(const CountedLoop &loop, Copies copies, Axes team,
-                              const Values &carried) {
-  const std::vector<const CountedLoop *> order = fastestFirst(schedule, loop);
-  const ArrayRef spread = schedule.of(loop).spread;
-  const Steps steps{threads.index(spread),
-                    iterationsOf(loop, *copies.front()),
-                    threads.size(spread),
-                    {neverUnroll(into.getContext())}};
-  const auto run = [&] {
-    const Values strides = countersOf(loop, steps.step);
-    Values start = carried;
-    start.append(countersOf(loop, steps.first));
-    Values end = emitFor(builder, steps, start, [&](Value * /*index*/, const Values &values) {
-      const ArrayRef counters = ArrayRef(values).take_back(order.size());
-      for (const auto [each, counter] : zip_equal(order, counters))
-        for (Copy *copy : copies)
-          copy->values[each->counter] = counter;
-      Values next = emitBody(loop, copies, team, Values(ArrayRef(values).drop_back(order.size())));
-      Value *carry = builder.getFalse();
-      for (const auto [each, counter, stride] : zip_equal(order, counters, strides)) {
-        Value *sum = builder.CreateAdd(builder.CreateAdd(counter, stride),
-                                       builder.CreateZExt(carry, counter->getType()));
-        Value *trips = fusedTrips.at(each);
-        carry = each == order.back() ? builder.getFalse() : builder.CreateICmpSGE(sum, trips);
-        next.push_back(builder.CreateSelect(carry, builder.CreateSub(sum, trips), sum));
-      }
-      return next;
-    });
-    end.resize(carried.size());
-    return end;
-  };
-  return emitIf(builder, builder.CreateICmpSLT(steps.first, steps.end), run,
-                [&] { return carried; });
-}
-
 } // namespace gangway

@@ -66,8 +66,6 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
   Values after;
   if (placed.isFused)
     after = emitBody(loop, copies, team, start);
-  else if (placed.fastest)
-    after = iterateInLine(loop, copies, inside, start);
   else if (placed.inChunks)
     after = iterateInChunks(loop, copies, inside, start);
   else if (&loop == kernel.shared && canRunOnce())

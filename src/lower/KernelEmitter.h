@@ -71,7 +71,6 @@ private:
   llvm::Value *emitAhead(llvm::Value *value, const CountedLoop &loop, Copy &copy);
   llvm::Value *iterationsOf(const CountedLoop &loop, const Copy &copy);
   Values iterateInChunks(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
-  Values iterateInLine(const CountedLoop &loop, Copies copies, Axes team, const Values &carried);
   Values countersOf(const CountedLoop &loop, llvm::Value *index);
   bool canRunOnce() const;
   Values iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes team,
