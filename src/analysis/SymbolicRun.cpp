@@ -123,7 +123,7 @@ Iteration &SymbolicRun::enter(Iteration &parent, const CountedLoop &loop, Polyno
 }
 
 Polynomial SymbolicRun::tripsOf(const CountedLoop &loop, Iteration &parent) {
-  const Polynomial trips = valueOf(loop.trips, parent);
+  Polynomial trips = valueOf(loop.trips, parent);
   Value *positive = nullptr;
   // A loop that runs has the count that was guarded against being negative.
   if (!trips.asConstant() && (match(loop.trips, m_Select(m_Value(), m_Value(positive), m_Zero())) ||
@@ -179,13 +179,14 @@ Polynomial SymbolicRun::execute(Instruction &instruction, Iteration &in) {
   const auto *compare = dyn_cast<CmpInst>(&instruction);
   const bool saysAll = isa<BinaryOperator, CastInst, CmpInst, SelectInst, CallInst>(instruction);
   std::vector<Terms> terms;
+  terms.reserve(operands.size());
   for (const Polynomial &operand : operands)
     terms.push_back(operand.terms());
   if (instruction.isCommutative() && terms[1] < terms[0])
     std::swap(terms[0], terms[1]);
   return unknown({{instruction.getType(), saysAll ? nullptr : &instruction},
                   (instruction.getOpcode() << 8U) | (compare ? compare->getPredicate() : 0U),
-                  std::move(terms)});
+                  terms});
 }
 
 bool SymbolicRun::isUnchanged(const LoadInst &load, const CountedLoop *scope) {

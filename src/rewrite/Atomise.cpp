@@ -49,7 +49,8 @@ std::optional<Update> matchGuardedExtremum(StoreInst &store, LoadInst &load) {
       !match(branch, m_Br(m_Cmp(order, m_Value(left), m_Value(right)), m_SpecificBB(block),
                           m_SpecificBB(block->getSingleSuccessor()))) ||
       !leadsOnlyTo(load, *branch) ||
-      !((left == value && right == &load) || (left == &load && right == value)))
+      (std::pair(left, right) != std::pair<Value *, Value *>(value, &load) &&
+       std::pair(left, right) != std::pair<Value *, Value *>(&load, value)))
     return std::nullopt;
   if (left == &load)
     order = CmpInst::getSwappedPredicate(order);
