@@ -19,7 +19,8 @@ using IsUnchanged = llvm::function_ref<bool(llvm::LoadInst &load, const llvm::Lo
 /// directive promises, the bound and step are evaluated once whatever they read. Other
 /// variables that step with the loop are computed from its counter, unless `staysCarried`.
 void countLoop(llvm::Loop &loop, llvm::LoopInfo &loops, bool boundsAreFixed,
-               IsUnchanged isUnchanged, llvm::function_ref<bool(const llvm::PHINode &)> staysCarried);
+               IsUnchanged isUnchanged,
+               llvm::function_ref<bool(const llvm::PHINode &)> staysCarried);
 
 /// The counter of the loop that `header` starts, or null if that has not this form.
 llvm::PHINode *counterOf(llvm::BasicBlock &header);
