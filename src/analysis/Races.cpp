@@ -120,6 +120,9 @@ const BasicBlock *blockOf(const Facts &facts, const Access &access) {
 /// Whether iterations of `loop` meet in `object` if there are more of them than some constant, as
 /// in `a[i] = a[i + 1000]`, and the host can test for that.
 bool meetsIfLong(Facts &facts, const CountedLoop &loop, const Object &object) {
+  if (!object.written || nearDistanceIn(object) != widestStencil || loop.parent ||
+      !facts.host.has(facts.host.tripsOf(loop)))
+    return false;
   std::vector<const Access *> accesses = facts.memory.in(loop);
   erase_if(accesses, [&](const Access *each) { return each->object != &object; });
   const auto isLinear = [&](const Access *each) {
@@ -128,10 +131,8 @@ bool meetsIfLong(Facts &facts, const CountedLoop &loop, const Object &object) {
            each->offset->coefficient(loop.counter) ==
                accesses[0]->offset->coefficient(loop.counter);
   };
-  const Variable *variable = object.capture ? &object.capture->variable : nullptr;
-  return variable && nearDistanceIn(object) == widestStencil && !loop.parent &&
-         accesses.size() <= mostOffsetsCompared && facts.host.has(facts.host.tripsOf(loop)) &&
-         all_of(accesses, isLinear) && any_of(accesses, [&](const Access *write) {
+  return accesses.size() <= mostOffsetsCompared && all_of(accesses, isLinear) &&
+         any_of(accesses, [&](const Access *write) {
            return write->writes && any_of(accesses, [&](const Access *other) {
                     return alwaysHappens(facts.nest, *write, &loop) &&
                            alwaysHappens(facts.nest, *other, &loop) &&
@@ -367,12 +368,15 @@ std::vector<Race> findRaces(Facts &facts) {
     const CountedLoop *gangLoop = gangLoopAround(nest, loop);
     facts.gangsRace |= !loop || (gangLoop && gangLoop->directive == loop->directive);
   }
-  for (const CountedLoop &loop : nest.loops)
+  for (const CountedLoop &loop : nest.loops) {
+    if (!facts.isTrusted(loop))
+      continue;
     for (const Object &object : facts.memory.objects)
-      if (object.written && facts.isTrusted(loop) && meetsIfLong(facts, loop, object)) {
+      if (meetsIfLong(facts, loop, object)) {
         facts.racing[{loop.directive, loop.place}].insert(object.name);
         facts.testedLoops.emplace(loop.directive, loop.place);
       }
+  }
   return races;
 }
 

@@ -69,6 +69,8 @@ static void guarded_and_distant(int on, int n, int m) {
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i >= 4 && i < n - 4) b[i] += b[i - 1];)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) a[i] = a[(i + n - 1) % n] + b[i];)
   BOTH("acc parallel loop", for (int i = 0; i < n - 1000; i++) b[i] = b[i + 1000] + 1;)
+  // The loop is too short to race on its first array, and long enough for its second.
+  BOTH("acc parallel loop", for (int i = 0; i < n / 3; i++) a[i + 1500] = a[i], b[i + 20] = b[i] + 1;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (b[i] % 2) a[i + 1] = a[i] / (m - 37);
        else a[i + 1] = a[i] + b[n - i];)
   BOTH("acc parallel loop", for (int i = 0; i < m; i++) for (int j = 0; j < 16; j++)
