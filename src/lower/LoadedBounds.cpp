@@ -150,16 +150,16 @@ void liftLoopBounds(Region &region) {
       end = std::max(end, bound.end());
     }
   }
-  const bool callsOut =
-      !spans.empty() && any_of(instructions(function), [](const Instruction &each) {
-        const auto *call = dyn_cast<CallBase>(&each);
-        return call && !call->onlyReadsMemory() && !call->doesNotReturn() &&
-               !call->onlyAccessesInaccessibleMemOrArgMem();
-      });
+  if (spans.empty())
+    return;
+  const bool callsOut = any_of(instructions(function), [](const Instruction &each) {
+    const auto *call = dyn_cast<CallBase>(&each);
+    return call && !call->onlyReadsMemory() && !call->doesNotReturn() &&
+           !call->onlyAccessesInaccessibleMemOrArgMem();
+  });
   std::vector<Field> lifted;
   for (Instruction &instruction : instructions(function))
-    if (const std::optional<Field> field =
-            spans.empty() ? std::nullopt : fieldOf(region, &instruction)) {
+    if (const std::optional<Field> field = fieldOf(region, &instruction)) {
       const auto *span = spans.find(field->capture);
       if (span != spans.end() && field->offset >= span->second.first &&
           field->end() <= span->second.second &&

@@ -62,11 +62,11 @@ UnsetData::UnsetData(MutableArrayRef<Marker> markers) {
   for (Marker &marker : markers) {
     Directive &directive = marker.directive;
     for (Clause &clause : directive.clauses) {
-      const bool isAlsoCopiedIn = any_of(directive.clauses, [&](const Clause &other) {
+      const auto namesItToo = [&](const Clause &other) {
         return &other != &clause && other.variable == clause.variable;
-      });
+      };
       if (directive.hasBody() && clause.kind == Clause::Kind::CopyOut && !clause.zero &&
-          !isAlsoCopiedIn)
+          none_of(directive.clauses, namesItToo))
         unset[&clause] = {&clause, &directive,
                           directive.isCompute() ? std::vector<const Marker *>{&marker}
                                                 : constructsAtStartOf(marker, markers)};

@@ -225,12 +225,7 @@ const CountedLoop *Nest::loopAt(const BasicBlock *block) const {
 bool Nest::isCounter(const Value *value) { return hasTag(value, tags::counter); }
 
 bool Nest::isDeclaredIndependent(const CountedLoop &loop) const {
-  if (!loop.directive || region.directive().kind == Directive::Kind::Serial)
-    return false;
-  const LoopClauses::Order given = loop.directive->clauses.order;
-  return given == LoopClauses::Order::Independent ||
-         (given == LoopClauses::Order::Default &&
-          region.directive().kind == Directive::Kind::Parallel);
+  return declaresIndependence(region, loop.directive);
 }
 
 std::vector<Item> Nest::sequence(const CountedLoop *scope) {

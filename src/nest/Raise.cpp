@@ -29,13 +29,16 @@ static bool isSteppedByEachGang(const Region &region, const Loop &loop, const PH
          });
 }
 
-bool isDeclaredIndependent(const Region &region, const Loop &loop) {
-  const LoopDirective *directive = parallelDirectiveOf(region, loop);
+bool declaresIndependence(const Region &region, const LoopDirective *directive) {
   const Directive::Kind kind = region.directive().kind;
   return directive && kind != Directive::Kind::Serial &&
          (directive->clauses.order == LoopClauses::Order::Independent ||
           (directive->clauses.order == LoopClauses::Order::Default &&
            kind == Directive::Kind::Parallel));
+}
+
+bool isDeclaredIndependent(const Region &region, const Loop &loop) {
+  return declaresIndependence(region, parallelDirectiveOf(region, loop));
 }
 
 void raise(Region &region, IsUnchanged isUnchanged) {

@@ -14,4 +14,7 @@ const LoopDirective *parallelDirectiveOf(const Region &region, const llvm::Loop 
 /// Whether the user vouches that the iterations of such a loop may run in any order.
 bool isDeclaredIndependent(const Region &region, const llvm::Loop &loop);
 
+/// Whether `directive`, which may be null, says that of its loops in `region`.
+bool declaresIndependence(const Region &region, const LoopDirective *directive);
+
 } // namespace gangway

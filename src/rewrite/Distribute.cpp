@@ -2,8 +2,6 @@
 #include "nest/Operations.h"
 #include "rewrite/Rewrites.h"
 
-#include <llvm/Transforms/Utils/Cloning.h>
-
 using namespace llvm;
 
 namespace gangway {
@@ -190,15 +188,11 @@ private:
     BasicBlock *between = BasicBlock::Create(function->getContext(), "", function);
     ValueToValueMapTy second;
     second[parts.preheader] = between;
-    SmallVector<BasicBlock *> blocks;
+    draft.repeat(loop, second);
     SmallPtrSet<const BasicBlock *, 32> inside;
-    for (BasicBlock *block : loop.cycle->blocks()) {
-      second[draft[block]] =
-          blocks.emplace_back(CloneBasicBlock(draft[block], second, "", function));
+    for (BasicBlock *block : loop.cycle->blocks())
       inside.insert(draft[block]);
-    }
-    remapInstructionsInBlocks(blocks, second);
-    BranchInst::Create(blocks.front(), between);
+    BranchInst::Create(cast<BasicBlock>(second[parts.header]), between);
     parts.header->getTerminator()->setSuccessor(1, between);
 
     for (const auto [index, statement] : enumerate(statements))

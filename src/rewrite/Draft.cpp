@@ -2,6 +2,7 @@
 
 #include "nest/Simplify.h"
 
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -48,6 +49,15 @@ Value *Draft::copyOf(Value *value) {
   if (!copy)
     copy = copyRegionFunction(nest.function, copies);
   return isa<Constant>(value) ? value : static_cast<Value *>(copies.lookup(value));
+}
+
+void Draft::repeat(const CountedLoop &loop, ValueToValueMapTy &values) {
+  SmallVector<BasicBlock *> blocks;
+  for (BasicBlock *block : loop.cycle->blocks()) {
+    BasicBlock *first = (*this)[block];
+    values[first] = blocks.emplace_back(CloneBasicBlock(first, values, "", copy));
+  }
+  remapInstructionsInBlocks(blocks, values);
 }
 
 Value *Draft::emit(IRBuilderBase &builder, const Polynomial &polynomial) {

@@ -35,6 +35,9 @@ public:
     return llvm::cast<Kind>(copyOf(value));
   }
   LoopParts partsOf(const CountedLoop &loop) { return LoopParts(*(*this)[loop.counter]); }
+  /// Adds a second `loop` to the copy, which nothing leads to yet. `values` gets what each of the
+  /// first's has become, and says beforehand what stands for the blocks around it.
+  void repeat(const CountedLoop &loop, llvm::ValueToValueMapTy &values);
   llvm::Value *emit(llvm::IRBuilderBase &builder, const Polynomial &polynomial);
 
   void relyOn(const Tests &tests) { addTests(versions.tests, tests); }

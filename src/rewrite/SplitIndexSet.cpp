@@ -1,8 +1,6 @@
 #include "nest/Operations.h"
 #include "rewrite/Rewrites.h"
 
-#include <llvm/Transforms/Utils/Cloning.h>
-
 using namespace llvm;
 
 namespace gangway {
@@ -62,12 +60,10 @@ PHINode *copyBefore(Draft &draft, const CountedLoop &loop) {
   BasicBlock *between = BasicBlock::Create(function->getContext(), "", function);
   ValueToValueMapTy copies;
   copies[parts.exit] = between;
-  SmallVector<BasicBlock *> blocks;
-  for (BasicBlock *block : loop.cycle->blocks())
-    copies[draft[block]] = blocks.emplace_back(CloneBasicBlock(draft[block], copies, "", function));
-  remapInstructionsInBlocks(blocks, copies);
+  draft.repeat(loop, copies);
   BranchInst::Create(parts.header, between);
-  parts.preheader->getTerminator()->replaceSuccessorWith(parts.header, blocks.front());
+  parts.preheader->getTerminator()->replaceSuccessorWith(parts.header,
+                                                         cast<BasicBlock>(copies[parts.header]));
   parts.header->replacePhiUsesWith(parts.preheader, between);
   return cast<PHINode>(copies[parts.counter]);
 }
