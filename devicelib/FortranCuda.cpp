@@ -87,6 +87,12 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
   }                                                                                                \
   T gw_cuda_##name##_##T(T value, i4 lane) {                                                       \
     return shuffle<mode>(value, lane - first, GW_WARP_SIZE);                                       \
+  }                                                                                                \
+  T gw_cuda_##name##_##T##_wide_within(T value, i8 lane, i8 width) {                               \
+    return gw_cuda_##name##_##T##_within(value, static_cast<i4>(lane), static_cast<i4>(width));    \
+  }                                                                                                \
+  T gw_cuda_##name##_##T##_wide(T value, i8 lane) {                                                \
+    return gw_cuda_##name##_##T(value, static_cast<i4>(lane));                                     \
   }
 #define LOAD(T, name, qualifier)                                                                   \
   T gw_cuda_##name##_##T(const qualifier T *address) { return *address; }
@@ -101,10 +107,15 @@ i4 signed24(i4 value) { return static_cast<i4>(static_cast<u4>(value) << 8U) >> 
 // A predicate is an integer or a logical.
 #define VOTE(name, result)                                                                         \
   i4 gw_cuda_##name##_i4(i4 predicate) { return static_cast<i4>(result); }                         \
-  i4 gw_cuda_##name##_l4(i4 predicate) { return static_cast<i4>(result); }
+  i4 gw_cuda_##name##_l4(i4 predicate) { return static_cast<i4>(result); }                         \
+  i4 gw_cuda_##name##_i8(i8 predicate) { return gw_cuda_##name##_i4(predicate != 0); }             \
+  i4 gw_cuda_##name##_l8(i8 predicate) { return gw_cuda_##name##_i4(predicate != 0); }
 #define MASKED_VOTE(name, result)                                                                  \
   i4 gw_cuda_##name##_i4(u4 mask, i4 predicate) { return static_cast<i4>(result); }                \
-  i4 gw_cuda_##name##_l4(u4 mask, i4 predicate) { return static_cast<i4>(result); }
+  i4 gw_cuda_##name##_l4(u4 mask, i4 predicate) { return static_cast<i4>(result); }                \
+  i4 gw_cuda_##name##_l8(i8 mask, i8 predicate) {                                                  \
+    return gw_cuda_##name##_i4(static_cast<u4>(mask), predicate != 0);                             \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
@@ -176,8 +187,8 @@ NUMBERS(SHUFFLE, shfl_xor, GW_SHUFFLE_XOR, 0)
 
 u4 gw_cuda_activemask() { return gw_simt_active_mask(); }
 VOTE(ballot, gw_simt_ballot(gw_simt_active_mask(), predicate))
-i4 gw_cuda_allthreads(i4 predicate) { return gw_cuda_ballot_i4(predicate == 0) == 0; }
-i4 gw_cuda_anythread(i4 predicate) { return gw_cuda_ballot_i4(predicate) != 0; }
+VOTE(allthreads, gw_cuda_ballot_i4(predicate == 0) == 0)
+VOTE(anythread, gw_cuda_ballot_i4(predicate) != 0)
 MASKED_VOTE(ballot_sync, gw_simt_ballot(mask, predicate) & mask)
 MASKED_VOTE(all_sync, (gw_simt_ballot(mask, predicate == 0) & mask) == 0)
 MASKED_VOTE(any_sync, (gw_simt_ballot(mask, predicate) & mask) != 0)

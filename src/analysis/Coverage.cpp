@@ -8,6 +8,8 @@ namespace {
 struct Interval {
   Polynomial begin, end;
   bool dense = true; ///< Every byte of it is touched.
+
+  bool operator==(const Interval &) const = default;
 };
 
 /// The loop directly inside `scope` that holds `access`, or null.
@@ -60,6 +62,44 @@ bool precedes(const Nest &nest, const Access &write, const Access &access,
          (!loop || (!loop->encloses(access.loop) && alwaysHappens(nest, write, loop)));
 }
 
+/// The first block of the arm of an `if` with an `else` that goes straight to make `write`, or
+/// null.
+const BasicBlock *armOf(const Nest &nest, const Access &write, const CountedLoop *scope) {
+  const CountedLoop *loop = outermostOf(write, scope);
+  if (loop && !alwaysHappens(nest, write, loop))
+    return nullptr;
+  const BasicBlock *block = loop ? loop->cycle->getHeader() : write.at->getParent();
+  for (const BasicBlock *above = nest.dominatorOf(block);
+       above && (!scope || nest.loopAt(above) != scope);
+       block = std::exchange(above, nest.dominatorOf(above))) {
+    if (!nest.loopAt(above) && !above->getSingleSuccessor())
+      return above->getTerminator()->getNumSuccessors() == 2 && block->getSinglePredecessor()
+                 ? block
+                 : nullptr;
+  }
+  return nullptr;
+}
+
+/// Whether an `if` that is over when `access` runs makes `write` in one arm, and covers the same
+/// bytes in the other.
+bool isMadeEitherWay(Facts &facts, const Access &write, const Access &access,
+                     ArrayRef<const Access *> writes, const CountedLoop *scope) {
+  const Nest &nest = facts.nest;
+  const BasicBlock *arm = armOf(nest, write, scope);
+  const BasicBlock *block = access.at->getParent();
+  if (!arm || !nest.dominates(arm->getSinglePredecessor(), block) ||
+      arm->getSinglePredecessor() == block || nest.dominates(arm, block))
+    return false;
+  const std::optional<Interval> done = intervalOf(facts, write, scope);
+  return done && any_of(writes, [&](const Access *other) {
+           const BasicBlock *second =
+               !scope || scope->encloses(other->loop) ? armOf(nest, *other, scope) : nullptr;
+           return second && second != arm && !nest.dominates(second, block) &&
+                  second->getSinglePredecessor() == arm->getSinglePredecessor() &&
+                  intervalOf(facts, *other, scope) == done;
+         });
+}
+
 bool isAtLeast(const Polynomial &first, const Polynomial &second) {
   return (first - second).asConstant() >= 0;
 }
@@ -100,7 +140,9 @@ bool isCovered(Facts &facts, const Access &access, ArrayRef<const Access *> writ
   std::vector<Interval> written;
   for (const CountedLoop *level : reverse(levels)) {
     for (const Access *write : writes)
-      if ((!level || level->encloses(write->loop)) && precedes(facts.nest, *write, access, level))
+      if ((!level || level->encloses(write->loop)) &&
+          (precedes(facts.nest, *write, access, level) ||
+           isMadeEitherWay(facts, *write, access, writes, level)))
         if (const std::optional<Interval> done = intervalOf(facts, *write, level);
             done && done->dense)
           written.push_back(*done);

@@ -79,6 +79,13 @@ bool judgeScalars(const Facts &facts, const CountedLoop &loop, Verdict &verdict)
                    lineOfUse(*carried.phi, loop, true), false, verdict);
       return false;
     }
+    if (carried.kind == Carried::Kind::Reduced && !carried.exact) {
+      const std::string name = variableName(*carried.phi);
+      verdict.reason = formatv("With a NaN, {0} would depend on the order of the steps at line {1}",
+                               name, lineOfUse(*carried.phi, loop, true));
+      verdict.advice = formatv("Name {0} in a 'reduction' clause, or use fmax or fmin", name);
+      return false;
+    }
     if (carried.kind == Carried::Kind::Dependent ||
         (carried.kind == Carried::Kind::Temporary && !declared)) {
       const std::string name = variableName(*carried.phi);
@@ -120,13 +127,18 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   for (PHINode *phi : loop.carried())
     verdict.carried.push_back(classify(facts.nest, loop, phi));
   if (facts.nest.region.directive().kind == Directive::Kind::Serial ||
+      hasTag(loop.counter, tags::recheck) ||
       (loop.directive ? loop.directive->clauses.order == LoopClauses::Order::Seq
                       : !facts.nest.region.findsLoops))
     return verdict;
   if (!judgeScalars(facts, loop, verdict))
     return verdict;
 
-  const std::vector<const Access *> accesses = sharedAccesses(facts, loop);
+  std::vector<const Access *> accesses = sharedAccesses(facts, loop);
+  // A call with unknown effects explains more than the temporaries that it is passed.
+  if (const auto call = find_if(accesses, [](auto *each) { return !each->object->root; });
+      call != accesses.end())
+    std::rotate(accesses.begin(), call, call + 1);
   for (const Access *access : accesses)
     if (access->writes &&
         hasTag(access->object->root ? access->object->root : access->at, tags::reducedScalar)) {

@@ -15,21 +15,27 @@ struct Facts {
   Memory memory;
   HostValues host;
 
-  /// Where the user's word is disproved: the arrays on which a directive's loop races, by name.
-  /// Rewritten versions of the nest keep these.
-  std::map<std::pair<const LoopDirective *, unsigned>, std::set<std::string>> racing;
-  /// Those loops that race only if they are long. The host tests that, however unlikely to pass.
-  std::set<std::pair<const LoopDirective *, unsigned>> testedLoops;
+  /// How the user's word on a loop is disproved.
+  struct Doubt {
+    std::set<std::string> arrays; ///< Those on which it races, by name.
+    /// It races only for some sizes. The host tests for them, however unlikely it is to pass.
+    bool isTested = false;
+  };
+  /// By a loop's directive and place, so that rewritten versions of the nest can keep them.
+  std::map<std::pair<const LoopDirective *, unsigned>, Doubt> doubts;
   /// Whether the gangs of a `parallel` construct race, so that it gets its serial meaning.
   bool gangsRace = false;
 
+  [[nodiscard]] const Doubt *doubtOf(const CountedLoop &loop) const {
+    const auto found = doubts.find({loop.directive, loop.place});
+    return found == doubts.end() ? nullptr : &found->second;
+  }
   [[nodiscard]] bool races(const CountedLoop &loop, const std::string &name) const {
-    const auto found = racing.find({loop.directive, loop.place});
-    return found != racing.end() && found->second.contains(name);
+    return doubtOf(loop) && doubtOf(loop)->arrays.contains(name);
   }
   /// Whether `loop` is declared independent, and nothing disproves that.
   [[nodiscard]] bool isTrusted(const CountedLoop &loop) const {
-    return nest.isDeclaredIndependent(loop) && !racing.contains({loop.directive, loop.place});
+    return nest.isDeclaredIndependent(loop) && !doubtOf(loop);
   }
 };
 

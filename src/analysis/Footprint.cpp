@@ -41,7 +41,25 @@ bool isExact(Facts &facts, const Reach &reach) {
       return false;
     rest = rest.without(extent.loop->counter);
   }
-  return facts.host.has(rest) && alwaysHappens(facts.nest, *reach.access, nullptr);
+  return reach.access->offset && facts.host.has(rest) &&
+         alwaysHappens(facts.nest, *reach.access, nullptr);
+}
+
+/// Also where the pointer is one of several, as when two are swapped, so long as none is moved.
+std::optional<Polynomial> offsetOf(Facts &facts, const Access &access) {
+  Value *pointer = getLoadStorePointerOperand(access.at);
+  if (access.offset || !pointer || !access.bytes)
+    return access.offset;
+  const auto [root, offset] = facts.polynomials.addressOf(pointer);
+  SetVector<Value *> choices;
+  choices.insert(root);
+  for (size_t next = 0; next < choices.size(); ++next)
+    if (auto *choice = dyn_cast<Instruction>(choices[next]);
+        isa_and_nonnull<PHINode, SelectInst>(choice))
+      choices.insert_range(drop_begin(choice->operand_values(), isa<SelectInst>(choice) ? 1 : 0));
+    else if (!facts.nest.region.inputOf(choices[next]))
+      return std::nullopt;
+  return offset;
 }
 
 /// Copies of single elements would cost more than a copy of everything.
@@ -61,13 +79,14 @@ Footprint footprintOf(Facts &facts, const Object &object) {
   for (const Access &access : facts.memory.accesses) {
     if (access.object != &object)
       continue;
-    if (!access.offset || !facts.host.canBound(*access.offset, access.loop))
+    const std::optional<Polynomial> offset = offsetOf(facts, access);
+    if (!offset || !facts.host.canBound(*offset, access.loop))
       return {};
-    footprint.reaches.push_back(reachOf(facts, access, *access.offset));
+    footprint.reaches.push_back(reachOf(facts, access, *offset));
     footprint.exact &= isExact(facts, footprint.reaches.back());
   }
   if (footprint.reaches.empty() ||
-      (!object.capture->isHandle() && facts.memory.callsMayReach(object)))
+      (object.capture && !object.capture->isHandle() && facts.memory.callsMayReach(object)))
     return {};
   const Reach &first = footprint.reaches.front();
   footprint.overwritten = !first.access->reads && !facts.memory.callsMayReach(object) &&

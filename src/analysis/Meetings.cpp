@@ -203,10 +203,11 @@ bool Meetings::decide(const Access &first, const Access &second,
   const bool moveAlike = all_of(facts.nest.loops, [&](const CountedLoop &loop) {
     return first.offset->coefficient(loop.counter) == second.offset->coefficient(loop.counter);
   });
+  const Facts::Doubt *doubt = facts.doubtOf(iterations.loop);
   return assume == Assume::Disjoint &&
          addTest(facts, domain, meeting, *distance,
                  moveAlike ? Sample::Rows::Roomy : Sample::Rows::Packed, tests,
-                 facts.testedLoops.contains({iterations.loop.directive, iterations.loop.place}));
+                 doubt && doubt->isTested);
 }
 
 bool isNeverNegative(Facts &facts, const Polynomial &value, const BasicBlock *block, Tests &tests) {

@@ -1,8 +1,10 @@
 #include "analysis/Races.h"
 
+#include "analysis/ConditionalRaces.h"
 #include "analysis/Coverage.h"
 #include "analysis/GangLoops.h"
 #include "analysis/Guards.h"
+#include "analysis/Meetings.h"
 #include "analysis/SymbolicRun.h"
 #include "nest/Operations.h"
 
@@ -27,7 +29,8 @@ constexpr std::int64_t widestStencil = 8;
 bool canRace(const Access &access) {
   const Object &object = *access.object;
   return access.offset && !access.atomic && !access.at->isVolatile() && !object.perThread &&
-         (object.written || object.kind == Object::Kind::Indirect) &&
+         (object.written || object.kind == Object::Kind::Indirect ||
+          (object.capture && object.capture->placeInStorage())) &&
          (isa<LoadInst, StoreInst, MemIntrinsic>(access.at) ||
           isOperation(access.at, Operation::ArrayReduction));
 }
@@ -117,9 +120,9 @@ const BasicBlock *blockOf(const Facts &facts, const Access &access) {
   return all_of(successors(above), makesAccess) ? above : block;
 }
 
-/// Whether iterations of `loop` meet in `object` if there are more of them than some constant, as
-/// in `a[i] = a[i + 1000]`, and the host can test for that.
-bool meetsIfLong(Facts &facts, const CountedLoop &loop, const Object &object) {
+/// Whether the sizes of a run decide if iterations of `loop` meet in `object`, and the host can
+/// test for that, as in `a[i] = a[i + 1000]`, `a[i] = a[i - m]` and `a[i] /= a[k]`.
+bool meetsForSomeSizes(Facts &facts, const CountedLoop &loop, const Object &object) {
   if (!object.written || nearDistanceIn(object) != widestStencil || loop.parent ||
       !facts.host.has(facts.host.tripsOf(loop)))
     return false;
@@ -128,18 +131,31 @@ bool meetsIfLong(Facts &facts, const CountedLoop &loop, const Object &object) {
   const auto isLinear = [&](const Access *each) {
     return each->loop == &loop && canRace(*each) &&
            facts.host.has(each->offset->without(loop.counter)) &&
-           each->offset->coefficient(loop.counter) ==
-               accesses[0]->offset->coefficient(loop.counter);
+           facts.host.has(each->offset->coefficient(loop.counter));
   };
+  Tests unused;
   return accesses.size() <= mostOffsetsCompared && all_of(accesses, isLinear) &&
          any_of(accesses, [&](const Access *write) {
            return write->writes && any_of(accesses, [&](const Access *other) {
                     return alwaysHappens(facts.nest, *write, &loop) &&
                            alwaysHappens(facts.nest, *other, &loop) &&
-                           stepsIn(*other->offset - *write->offset,
-                                   write->offset->coefficient(loop.counter));
+                           !write->offset->coefficient(loop.counter).isZero() &&
+                           !Meetings(facts, {loop, Iterations::Order::Different}, Assume::Nothing,
+                                     unused)
+                                .areApart(*write, *other) &&
+                           other->offset != write->offset;
                   });
          });
+}
+
+void addRace(std::vector<Race> &races, const Race &race) {
+  const auto known = find_if(races, [&](const Race &each) {
+    return each.loop == race.loop && each.write->object->name == race.write->object->name;
+  });
+  if (known == races.end())
+    races.push_back(race);
+  else if (known->other->writes && !race.other->writes)
+    *known = race; // A read says more about what is missing.
 }
 
 /// One execution of an access.
@@ -294,6 +310,9 @@ private:
     const CountedLoop *second = gangLoopAround(nest, other.iteration->loop);
     if ((!first && !isAlikeInAllGangs(write)) || (!second && !isAlikeInAllGangs(other)))
       return false;
+    // The gangs of a loop add up their parts of a reduced member before one of them stores it.
+    if (!first && hasTag(write.access->at, tags::reducedScalar))
+      return false;
     // A gang reads back what it has stored itself, and races only if the store is changed.
     if (!first)
       return other.access->writes ? second != nullptr : other.order < write.order;
@@ -316,23 +335,13 @@ private:
     if (loop && nest.isDeclaredIndependent(*loop)) {
       // Each gang has its own copy of a private variable, and takes its iterations in turn.
       if (!isPrivate || !gangLoop || gangLoop->directive != loop->directive)
-        report({loop, write.access, other.access});
+        addRace(races, {loop, write.access, other.access});
       return;
     }
     const CountedLoop *own = gangLoopAround(nest, write.iteration->loop);
     const bool isOneIteration = own && &write.iteration->of(own) == &other.iteration->of(own);
     if (hasGangs && !isPrivate && !isOneIteration && areInOtherGangs(write, other))
-      report({nullptr, write.access, other.access});
-  }
-
-  void report(const Race &race) {
-    const auto known = find_if(races, [&](const Race &each) {
-      return each.loop == race.loop && each.write->object->name == race.write->object->name;
-    });
-    if (known == races.end())
-      races.push_back(race);
-    else if (known->other->writes && !race.other->writes)
-      *known = race; // A read says more about what is missing.
+      addRace(races, {nullptr, write.access, other.access});
   }
 
   Facts &facts;
@@ -362,19 +371,24 @@ std::vector<Race> findRaces(Facts &facts) {
       }))
     return {};
   std::vector<Race> races = RaceFinder(facts).find();
+  for (const Race &race : findConditionalRaces(facts))
+    addRace(races, race);
   for (const auto &[loop, write, other] : races) {
     if (loop)
-      facts.racing[{loop->directive, loop->place}].insert(write->object->name);
+      facts.doubts[{loop->directive, loop->place}].arrays.insert(
+          {write->object->name, other->object->name});
     const CountedLoop *gangLoop = gangLoopAround(nest, loop);
     facts.gangsRace |= !loop || (gangLoop && gangLoop->directive == loop->directive);
   }
   for (const CountedLoop &loop : nest.loops) {
-    if (!facts.isTrusted(loop))
+    // The test would hide a race from someone who is looking for it.
+    if (!facts.isTrusted(loop) || nest.region.isChecked)
       continue;
     for (const Object &object : facts.memory.objects)
-      if (meetsIfLong(facts, loop, object)) {
-        facts.racing[{loop.directive, loop.place}].insert(object.name);
-        facts.testedLoops.emplace(loop.directive, loop.place);
+      if (meetsForSomeSizes(facts, loop, object)) {
+        Facts::Doubt &doubt = facts.doubts[{loop.directive, loop.place}];
+        doubt.arrays.insert(object.name);
+        doubt.isTested = true;
       }
   }
   return races;

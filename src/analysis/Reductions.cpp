@@ -2,9 +2,11 @@
 
 #include "nest/LastValues.h"
 #include "nest/Operations.h"
+#include "nest/Selections.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -14,21 +16,15 @@ using namespace llvm::PatternMatch;
 namespace gangway {
 namespace {
 
-Value *withoutRealCasts(Value *value) {
-  while (isa<FPExtInst, FPTruncInst>(value))
-    value = cast<CastInst>(value)->getOperand(0);
-  return value;
-}
-
 std::optional<Fold> foldOfCall(const CallInst &call) {
   if (isOperation(&call, Operation::Fold))
     return static_cast<Fold>(numberOf(call));
   switch (call.getIntrinsicID()) {
   case Intrinsic::maxnum:
-  case Intrinsic::maximumnum:
+  case Intrinsic::maximumnum: return Fold::MaxNumber;
   case Intrinsic::smax: return Fold::Max;
   case Intrinsic::minnum:
-  case Intrinsic::minimumnum:
+  case Intrinsic::minimumnum: return Fold::MinNumber;
   case Intrinsic::smin: return Fold::Min;
   case Intrinsic::umax: return Fold::UnsignedMax;
   case Intrinsic::umin: return Fold::UnsignedMin;
@@ -99,22 +95,24 @@ public:
     const bool ordered = fold == Fold::Max || fold == Fold::Min || fold >= Fold::UnsignedMax;
     if ((hasTruths && !logical) || (hasIntegerCasts && (ordered || logical)))
       return std::nullopt;
-    return Web{*fold, operations, {members.begin(), members.end()}};
+    Web web{*fold, operations, {members.begin(), members.end()}};
+    // The flag is on steps whose result for a NaN is left open, by the language or by a clause.
+    web.forgetsNaNs =
+        (fold == Fold::Max || fold == Fold::Min) &&
+        any_of(operations, [&](const Instruction *step) {
+          return isa<FPMathOperator>(step) && !step->hasAllowReassoc() &&
+                 (isa<SelectInst>(step) ? takesNaN(*step, web.members) : isa<IntrinsicInst>(step));
+        });
+    return web;
   }
 
 private:
   bool has(Value *value) const {
     return isa<Instruction>(value) && members.contains(cast<Instruction>(value));
   }
-  /// A comparison of the value with another, perhaps joined to a further condition.
+  /// A comparison of the value with another.
   bool isOrderTest(Value *value) const {
-    Value *left = nullptr;
-    Value *right = nullptr;
-    if (!has(value))
-      return false;
-    if (match(value, m_LogicalAnd(m_Value(left), m_Value(right))))
-      return has(left) != has(right) && isOrderTest(has(left) ? left : right);
-    return isa<CmpInst>(value) && !cast<CmpInst>(value)->isEquality();
+    return has(value) && isa<CmpInst>(value) && !cast<CmpInst>(value)->isEquality();
   }
   bool isValue(Value *value) const { return has(value) && !isOrderTest(value); }
   bool isOneValue(Value *left, Value *right) const {
@@ -122,9 +120,10 @@ private:
   }
   bool combines(Instruction &instruction, std::optional<Fold> by) {
     operations.push_back(&instruction);
-    if (!fold)
-      fold = by;
-    return by && fold == by;
+    if (!by || (fold && keepingNaNs(*fold) != keepingNaNs(*by)))
+      return false;
+    fold = !fold || fold == by ? *by : keepingNaNs(*by);
+    return true;
   }
 
   bool checkSelect(SelectInst &select) {
@@ -135,12 +134,6 @@ private:
       return isValue(taken) && isValue(other);
     if (!isOrderTest(condition) || !isOneValue(taken, other))
       return false;
-    // A further condition may only keep the value as it is.
-    if (!isa<CmpInst>(condition) && has(taken))
-      return false;
-    for (Value *left = nullptr, *right = nullptr;
-         match(condition, m_LogicalAnd(m_Value(left), m_Value(right)));)
-      condition = has(left) ? left : right;
     const auto *compare = cast<CmpInst>(condition);
     const std::pair compared{withoutRealCasts(compare->getOperand(0)),
                              withoutRealCasts(compare->getOperand(1))};
@@ -184,8 +177,7 @@ private:
 
   bool check(Instruction &instruction) {
     if (isOrderTest(&instruction))
-      return !isa<CmpInst>(instruction) ||
-             isOneValue(instruction.getOperand(0), instruction.getOperand(1));
+      return isOneValue(instruction.getOperand(0), instruction.getOperand(1));
     if (shortCircuitOf(instruction))
       return isValue(instruction.getOperand(0));
     if (const Instruction *branch = shortCircuits.lookup(&instruction)) {
@@ -253,7 +245,8 @@ Instruction *copyTakenBack(Instruction &store) {
 class Declarer {
 public:
   Declarer(const Region &region, Fold fold)
-      : tables(region.tables), dominators(*region.function), cycles(dominators), fold(fold) {}
+      : tables(region.tables), countsGangs(!region.directive().numGangs.empty()),
+        dominators(*region.function), cycles(dominators), fold(fold) {}
 
   /// Follows `value` through the loops of `scope` that take it, one after the other.
   void follow(Value *value, const Loop *scope, const Loop *justLeft = nullptr) {
@@ -304,7 +297,14 @@ public:
   }
 
   void foldUnlessWeb(Instruction *first, Use &last, const Loop *scope, Instruction *position) {
-    if (const std::optional<Web> web = findWeb(first, last, scope); web && web->fold == fold)
+    if (const std::optional<Web> web = findWeb(first, last, scope);
+        web && keepingNaNs(web->fold) == fold) {
+      for (Instruction *step : web->operations)
+        if (web->forgetsNaNs && isa<FPMathOperator>(step))
+          step->setHasAllowReassoc(true);
+      return;
+    }
+    if (usesRunningValue(first, scope))
       return;
     first->replaceUsesWithIf(Reducer(fold, first->getType()).identity(), [&](Use &use) {
       return !scope || scope->contains(cast<Instruction>(use.getUser()));
@@ -322,7 +322,30 @@ private:
     });
   }
 
+  /// Whether parallel iterations store the running value, or take an address from it, as in
+  /// `buffer[count++] = x`. That depends on the number of threads, so the serial meaning is kept.
+  bool usesRunningValue(Instruction *first, const Loop *scope) const {
+    const auto isInParallel = [&](const Instruction *instruction) {
+      const Loop *loop = cycles.getLoopFor(instruction->getParent());
+      while (loop && !isMarked(*loop))
+        loop = loop->getParentLoop();
+      return loop != nullptr;
+    };
+    SetVector<Instruction *> derived;
+    derived.insert(first);
+    for (size_t next = 0; next < derived.size(); ++next)
+      for (const Use &use : derived[next]->uses())
+        if (auto *user = cast<Instruction>(use.getUser());
+            !isa<CmpInst>(user) && (!scope || scope->contains(user)))
+          derived.insert(user);
+    return !countsGangs && any_of(derived, [&](const Instruction *each) {
+      return isa<StoreInst>(each) && isInParallel(each) &&
+             !isa<AllocaInst>(getUnderlyingObject(each->getOperand(1)));
+    });
+  }
+
   const DirectiveTables &tables;
+  bool countsGangs;
   DominatorTree dominators;
   LoopInfo cycles;
   Fold fold;
@@ -330,14 +353,51 @@ private:
 
 } // namespace
 
+bool takesNaN(const Instruction &step, ArrayRef<Instruction *> members) {
+  if (!isa<SelectInst>(step))
+    return isOperation(&step, Operation::Fold);
+  const auto *compare = dyn_cast<FCmpInst>(step.getOperand(0));
+  return compare &&
+         !is_contained(members,
+                       step.getOperand(CmpInst::isUnordered(compare->getPredicate()) ? 1 : 2));
+}
+
 std::optional<Web> findWeb(Instruction *first, Value *last, const Loop *scope) {
   return WebChecker(first, scope).run(last);
 }
 
+std::optional<Web> findAssignments(Instruction *first, Value *last) {
+  SetVector<Instruction *> copies;
+  copies.insert(first);
+  for (size_t next = 0; next < copies.size(); ++next)
+    for (const Use &use : copies[next]->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (isa<PHINode>(user) || (isa<SelectInst>(user) && use.getOperandNo() > 0))
+        copies.insert(user);
+      else if (!isOperation(user, Operation::Result))
+        return std::nullopt;
+    }
+  Web web{Fold::Assign, {}, {copies.begin(), copies.end()}};
+  SmallPtrSet<Value *, 2> assigned;
+  for (Instruction *choice : drop_begin(copies))
+    for (Value *value : drop_begin(choice->operand_values(), isa<SelectInst>(choice) ? 1 : 0))
+      if (!is_contained(web.members, value)) {
+        web.operations.push_back(choice);
+        assigned.insert(value);
+      }
+  return assigned.size() == 1 && isa<Constant>(*assigned.begin()) && is_contained(web.members, last)
+             ? std::optional(web)
+             : std::nullopt;
+}
+
 Carried classify(const Nest &nest, const CountedLoop &loop, PHINode *phi) {
   if (std::optional<Web> web = findWeb(phi, loop.next(phi), loop.cycle))
-    return {phi,  Carried::Kind::Reduced,     web->fold,
-            true, std::move(web->operations), std::move(web->members)};
+    return {phi,
+            Carried::Kind::Reduced,
+            web->fold,
+            !web->forgetsNaNs,
+            std::move(web->operations),
+            std::move(web->members)};
 
   SetVector<Instruction *> copies;
   copies.insert(phi);

@@ -10,10 +10,20 @@ struct Web {
   Fold fold;
   std::vector<llvm::Instruction *> operations; ///< Those that combine.
   std::vector<llvm::Instruction *> members;    ///< All that depend on the value.
+  /// A later step may drop a NaN that an earlier one took, so the order of the steps matters.
+  bool forgetsNaNs = false;
 };
+
+/// Whether a step of a maximum or minimum takes an operand that is a NaN, as `m > x ? m : x` does.
+/// `members` are those of its Web.
+bool takesNaN(const llvm::Instruction &step, llvm::ArrayRef<llvm::Instruction *> members);
 
 /// The web that leads from `first` to `last` within `scope`, or the whole function if it is null.
 std::optional<Web> findWeb(llvm::Instruction *first, llvm::Value *last, const llvm::Loop *scope);
+
+/// The same for Fold::Assign, in the whole function: nothing reads the value, and all that replaces
+/// it stores one constant.
+std::optional<Web> findAssignments(llvm::Instruction *first, llvm::Value *last);
 
 /// What a value that one iteration hands to the next means for running them in parallel.
 struct Carried {

@@ -141,9 +141,12 @@ std::int64_t Sample::chooseStrides(const Polynomial &distance,
              return is_contained(std::get<Polynomial::Monomial>(stride), atom);
            });
   });
+  // A stride may be the product of more extents than there are loops, as for one plane of an array.
+  size_t factors = strides.size();
+  for (const auto &[hasNoBound, size, stride] : strides)
+    factors = std::max(factors, size);
   const std::int64_t roomy =
-      std::int64_t{1} << std::min(mostBits,
-                                  addressBits / std::max<size_t>(strides.size() + hasShift, 1));
+      std::int64_t{1} << std::min(mostBits, addressBits / std::max<size_t>(factors + hasShift, 1));
   const std::int64_t length = std::min(rowLength.value_or(roomy), roomy);
   std::int64_t reached = 1;
   std::set<Atom> chosen;

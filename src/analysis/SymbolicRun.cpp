@@ -208,6 +208,9 @@ Polynomial SymbolicRun::executeLoad(LoadInst &load, Iteration &in) {
 
 Polynomial SymbolicRun::addressOf(const Access &access, Iteration &in) {
   const Object &object = *access.object;
+  if (const auto place = object.capture ? object.capture->placeInStorage() : std::nullopt)
+    return unknown({{place->first}, 0, {}}) + Polynomial(place->second) +
+           evaluate(access.offset.value_or(Polynomial()), in);
   const Polynomial root = object.kind == Object::Kind::Private
                               ? unknown({{&object, &in.of(object.scope)}, 0, {}})
                               : valueOf(object.root, in);

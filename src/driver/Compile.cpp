@@ -63,7 +63,8 @@ void appendVendorMacros(Arguments &command, const Input &input, const Options &o
 void appendLaxRules(Arguments &command, bool cxx) {
   if (cxx)
     append(command, {"-Wno-error=c++11-narrowing", "-Wno-error=register",
-                     "-Wno-error=reserved-user-defined-literal"});
+                     "-Wno-error=reserved-user-defined-literal",
+                     "-Wno-error=missing-template-arg-list-after-template-kw"});
   else
     append(command, {"-Wno-error=incompatible-pointer-types",
                      "-Wno-error=incompatible-function-pointer-types", "-Wno-error=int-conversion",

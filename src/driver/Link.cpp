@@ -98,7 +98,7 @@ bool checkAcrossFiles(const MemoryBuffer &program, const std::string &path,
     if (const auto bytes = MemoryBuffer::getFile(library, false, /*RequiresNullTerminator=*/false))
       calls += sectionOf(**bytes, externalCallsSection).value_or("");
   if (!calls.empty())
-    checkExternalCalls(calls, workspace.diagnostics);
+    checkExternalCalls(calls, !workspace.options.shared, workspace.diagnostics);
   checkReplacements(path, libraries, workspace.diagnostics);
   return workspace.diagnostics.errorCount() == 0;
 }

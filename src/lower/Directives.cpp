@@ -31,6 +31,7 @@ namespace {
 using Kind = Directive::Kind;
 
 bool isLoop(const Marker &marker) { return marker.directive.kind == Kind::Loop; }
+bool saysSeq(const Marker &loop) { return loop.directive.loop.order == LoopClauses::Order::Seq; }
 
 /// For each marker, those whose bodies hold it, the innermost last.
 std::vector<std::vector<Marker *>> findNesting(std::vector<Marker> &markers) {
@@ -97,7 +98,7 @@ private:
     ValueToValueMapTy map;
     Function *copy = CloneFunction(&callee, map);
     for (Marker &marker : readMarkers(*copy))
-      prepareLoop(marker, &callee, tables, diagnostics);
+      prepareLoop(marker, &callee, saysSeq(marker), tables, diagnostics);
     return copy;
   }
 
@@ -152,10 +153,11 @@ private:
       }
       if (compute != outer.end()) {
         noteLoop(marker, *compute == outer.back(), constructs[*compute]);
+        const bool saidSeq = saysSeq(marker);
         if ((*compute)->directive.kind == Kind::Serial)
           marker.directive.loop.order = LoopClauses::Order::Seq;
         shareCopies(marker);
-        prepareLoop(marker, nullptr, tables, diagnostics);
+        prepareLoop(marker, nullptr, saidSeq, tables, diagnostics);
       } else if (marker.directive.isCompute()) {
         copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
                 [](Marker *each) { return each->directive.kind == Kind::Data; });
@@ -238,6 +240,7 @@ private:
     const unsigned errors = diagnostics.errorCount();
     Region region(marker, tables);
     region.findsLoops = options.findsLoops || marker.directive.kind != Kind::Parallel;
+    region.isChecked = options.checksCopies;
     region.isStepped =
         (options.targets & GW_TARGET_EMU) && fullyDescribed(*marker.call->getFunction());
     listCaptures(region, surroundings);
@@ -245,11 +248,8 @@ private:
     if (diagnostics.errorCount() == errors && checkLimits(region, diagnostics)) {
       const Directive::Default byDefault = defaultOf(marker, surroundings);
       completeCaptures(region);
-      const std::unique_ptr<Region> spare = copyIfScalarsMayAlias(region);
-      const scope_exit eraseSpare([&] {
-        if (spare)
-          spare->function->eraseFromParent();
-      });
+      const std::unique_ptr<Region> spare = copyForAliases(region);
+      const scope_exit eraseSpare([&] { spare->function->eraseFromParent(); });
       PlannedRegion usual;
       planRegion(region, byDefault, diagnostics, usual);
       warnAboutLoops(usual.versions->original(), usual.plan, diagnostics);

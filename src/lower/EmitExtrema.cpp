@@ -1,6 +1,5 @@
 // Maxima and minima of reals. Where the serial loop would end with a NaN, so does the parallel one.
 #include "lower/KernelEmitter.h"
-#include "nest/Operations.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -11,15 +10,6 @@ namespace {
 
 bool isRealExtremum(Fold fold, const Value *value) {
   return value->getType()->isFloatingPointTy() && (fold == Fold::Max || fold == Fold::Min);
-}
-
-/// Whether a step of the reduction takes an operand that is a NaN, as `m > x ? m : x` does.
-bool takesNaN(const Instruction &step, const Carried &carried) {
-  const auto *compare = isa<SelectInst>(step) ? dyn_cast<FCmpInst>(step.getOperand(0)) : nullptr;
-  if (!compare)
-    return isOperation(&step, Operation::Fold);
-  const Value *ifUnordered = step.getOperand(CmpInst::isUnordered(compare->getPredicate()) ? 1 : 2);
-  return !is_contained(carried.members, ifUnordered);
 }
 
 } // namespace
@@ -36,9 +26,8 @@ Value *Emitter::withoutNaN(Fold fold, Value *value) {
 /// is one instruction only if neither operand is a NaN. Returns null if `original` is neither.
 Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
   const Carried *carried = reorderable.lookup(&original);
-  const Fold fold = carried ? carried->fold.value_or(Fold::Add) : Fold::Add;
-  if (!isRealExtremum(fold, &original) || original.getType() != carried->phi->getType() ||
-      (isa<SelectInst>(original) && !isa<FCmpInst>(original.getOperand(0))))
+  const Fold fold = keepingNaNs(carried ? carried->fold.value_or(Fold::Add) : Fold::Add);
+  if (!isRealExtremum(fold, &original) || original.getType() != carried->phi->getType())
     return nullptr;
   const unsigned last = isa<CallInst>(original) ? cast<CallInst>(original).arg_size() - 1 : 2;
   Value *sum = original.getOperand(last);
@@ -46,32 +35,21 @@ Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
   if (!is_contained(carried->members, sum))
     std::swap(sum, other);
   const Reducer reducer(fold, sum);
-  if (takesNaN(original, *carried))
+  if (takesNaN(original, carried->members))
     return reducer.combine(builder, copy[sum], copy[other]);
-  if (!isInSimd(original))
+  if (!isInSimd(original) || isScalarVersion)
     return nullptr;
   // LLVM would move a `select` out to the sum, and then not see a reduction.
   Value *number = builder.CreateBinaryIntrinsic(fold == Fold::Max ? Intrinsic::maximumnum
                                                                   : Intrinsic::minimumnum,
                                                 copy[other], reducer.identity());
-  if (any_of(carried->operations, [&](auto *each) { return takesNaN(*each, *carried); }))
+  if (any_of(carried->operations, [&](auto *each) { return takesNaN(*each, carried->members); }))
     return reducer.combine(builder, copy[sum], number);
   FastMathFlags flags;
   flags.setNoNaNs();
   flags.setNoSignedZeros();
   return builder.CreateBinaryIntrinsic(fold == Fold::Max ? Intrinsic::maxnum : Intrinsic::minnum,
                                        copy[sum], number, flags);
-}
-
-/// Joins what threads have reduced by `steps` to the value from before them. If that is a NaN, a
-/// comparison keeps it, and `fmax` drops it for the first number.
-Value *Emitter::joinStart(Fold fold, ArrayRef<Instruction *> steps, Value *before, Value *total) {
-  const Reducer reducer(fold, before);
-  if (isRealExtremum(fold, before) && all_of(steps, IsaPred<IntrinsicInst>)) {
-    Value *foundNone = builder.CreateFCmpOEQ(total, reducer.identity());
-    before = builder.CreateSelect(foundNone, before, withoutNaN(fold, before));
-  }
-  return reducer.combine(builder, before, total);
 }
 
 } // namespace gangway

@@ -84,7 +84,7 @@ void Emitter::emitLoop(const CountedLoop &loop, Copies copies, Axes team) {
     after = finishLoop(loop, *copies.front(), team, before, after);
   for (size_t index = 0; !placed.leadsBand && index < carried.size(); ++index)
     if (const std::optional<Fold> fold = carried[index].fold; fold && start[index] != before[index])
-      after[index] = joinStart(*fold, carried[index].operations, before[index], after[index]);
+      after[index] = Reducer(*fold, before[index]).combine(builder, before[index], after[index]);
   const auto *value = after.begin();
   for (Copy *copy : copies)
     for (const Carried &each : carried)
@@ -376,10 +376,8 @@ Values Emitter::finishLoop(const CountedLoop &loop, const Copy &copy, Axes team,
     totals = finishAcrossGangs(builder, threads, partials, arrays, read(Input::Kind::Partials),
                                read(Input::Kind::Ticket));
   }
-  for (const auto [place, total] : zip_equal(places, totals)) {
-    const Carried &each = variant.of(loop).carried[place];
-    after[place] = joinStart(each.fold.value_or(Fold::Add), each.operations, before[place], total);
-  }
+  for (const auto [place, partial, total] : zip_equal(places, partials, totals))
+    after[place] = partial.reducer.combine(builder, before[place], total);
   return after;
 }
 
@@ -400,11 +398,9 @@ void Emitter::finishRedundantKernel(const Copy &top) {
                         read(Input::Kind::Partials), read(Input::Kind::Ticket));
   for (const CallInst *result : results) {
     Value *value = top[result->getOperand(1)];
-    for (const auto [each, total] : zip_equal(variant.gangResults, totals))
-      if (each.result == result) {
-        const Web web = findWeb(each.first, result->getOperand(1), nullptr).value_or(Web());
-        value = joinStart(each.fold, web.operations, firstValues[each.first], total);
-      }
+    for (const auto [each, partial, total] : zip_equal(variant.gangResults, partials, totals))
+      if (each.result == result)
+        value = partial.reducer.combine(builder, firstValues[each.first], total);
     storeResult(*result, value);
   }
 }

@@ -13,23 +13,29 @@ constexpr size_t mostVersionedAccesses = 512;
 
 /// The vectoriser would guess that an unknown stride is one byte. So a loop over assumed-shape or
 /// pointer arrays gets one version for contiguous ones, and a scalar version for the rest.
+/// That also takes an `fmax` or `fmin` that starts from a NaN.
 Values Emitter::iterateInSimd(const CountedLoop &loop, Copy &copy, Axes team,
                               const Values &carried) {
   auto strides = byteStridesOf(facts, loop);
   strides.remove_if([&](const auto &each) { return !copy.values.contains(each.first); });
-  if (strides.empty() || facts.memory.in(loop).size() > mostVersionedAccesses)
-    return iterate(loop, &copy, team, carried);
+  if (facts.memory.in(loop).size() > mostVersionedAccesses)
+    strides.clear();
   Copy contiguous = copy;
-  Value *isContiguous = builder.getTrue();
+  Value *suitsSimd = builder.getTrue();
+  for (const auto [each, start] : zip_equal(variant.of(loop).carried, carried))
+    if (each.fold == Fold::MaxNumber || each.fold == Fold::MinNumber)
+      suitsSimd = builder.CreateAnd(builder.CreateFCmpORD(start, start), suitsSimd);
   for (const auto [stride, bytes] : strides) {
     Value *element = contiguous.values[stride] = ConstantInt::get(stride->getType(), bytes);
-    isContiguous = builder.CreateAnd(
-        builder.CreateICmpEQ(builder.CreateFreeze(copy[stride]), element), isContiguous);
+    suitsSimd = builder.CreateAnd(builder.CreateICmpEQ(builder.CreateFreeze(copy[stride]), element),
+                                  suitsSimd);
   }
+  if (suitsSimd == builder.getTrue())
+    return iterate(loop, &copy, team, carried);
   return emitIf(
-      builder, isContiguous, [&] { return iterate(loop, &contiguous, team, carried); },
+      builder, suitsSimd, [&] { return iterate(loop, &contiguous, team, carried); },
       [&] {
-        const SaveAndRestore scalar(hasGaps, true);
+        const SaveAndRestore scalar(isScalarVersion, true);
         return iterate(loop, &copy, team, carried);
       });
 }
@@ -58,7 +64,7 @@ Value *Emitter::emitWideSubscript(Instruction &original, const Copy &copy) {
 
 Metadata *Emitter::startSimdLoop() {
   LLVMContext &context = into.getContext();
-  if (hasGaps)
+  if (isScalarVersion)
     return MDNode::get(context, {MDString::get(context, "llvm.loop.isvectorized"),
                                  ConstantAsMetadata::get(builder.getInt32(1))});
   accessGroup = MDNode::getDistinct(context, {});

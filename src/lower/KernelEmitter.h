@@ -60,8 +60,6 @@ private:
   llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
   llvm::Value *emitExtremum(const llvm::Instruction &original, const Copy &copy);
   llvm::Value *withoutNaN(Fold fold, llvm::Value *value);
-  llvm::Value *joinStart(Fold fold, llvm::ArrayRef<llvm::Instruction *> steps, llvm::Value *before,
-                         llvm::Value *total);
   void widen(const llvm::Instruction &original, const Copy &copy, llvm::Instruction &made) const;
   void emitEffect(llvm::Instruction &original, Copy &copy);
   llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);
@@ -129,7 +127,7 @@ private:
   llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> locations;
   DebugVariables shown{builder, nest, locations};
   llvm::MDNode *accessGroup = nullptr; ///< Of the SIMD loop being emitted.
-  bool hasGaps = false; ///< In the version of a SIMD loop for arrays that are not contiguous.
+  bool isScalarVersion = false;        ///< In the version of a SIMD loop for what does not suit it.
 };
 
 } // namespace gangway

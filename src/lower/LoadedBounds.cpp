@@ -110,7 +110,12 @@ bool needsProof(const Region &region, const Loop &loop) {
 }
 
 /// The fields that bound loops and that the host may read, if a wait for them is repaid.
-std::vector<Field> findBounds(const Region &region) {
+struct Bounds {
+  std::vector<Field> fields;
+  bool areNeeded = false; ///< So much that they also repay a test for aliases, and a second plan.
+};
+
+Bounds findBounds(const Region &region) {
   const DominatorTree dominators(*region.function);
   const LoopInfo cycles(dominators);
   std::vector<Field> bounds;
@@ -131,9 +136,9 @@ std::vector<Field> findBounds(const Region &region) {
              isReachedByLoops(field.load->getParent(), cycles, dominators);
     });
   }
-  const bool isRepaid =
-      (shapesNest && !region.directive().async) || provesLoop || infersSections(region);
-  return isRepaid ? bounds : std::vector<Field>();
+  const bool areNeeded = provesLoop || infersSections(region);
+  return areNeeded || (shapesNest && !region.directive().async) ? Bounds{bounds, areNeeded}
+                                                                : Bounds();
 }
 
 } // namespace
@@ -143,7 +148,10 @@ void liftLoopBounds(Region &region) {
   if (region.directive().kind == Directive::Kind::Serial && !infersSections(region))
     return;
   MapVector<const Capture *, std::pair<std::int64_t, std::int64_t>> spans;
-  for (const Field &bound : findBounds(region)) {
+  const Bounds bounds = findBounds(region);
+  const Assume assume =
+      bounds.areNeeded && region.assumesNoAliases ? Assume::Disjoint : Assume::Nothing;
+  for (const Field &bound : bounds.fields) {
     auto &[begin, end] = spans.try_emplace(bound.capture, bound.offset, bound.end()).first->second;
     if (std::max(end, bound.end()) - std::min(begin, bound.offset) <= widestSpan) {
       begin = std::min(begin, bound.offset);
@@ -165,7 +173,7 @@ void liftLoopBounds(Region &region) {
           field->end() <= span->second.second &&
           (!callsOut || (field->capture->variable.neverCaptured &&
                          !isa<Constant>(objectOf(field->capture->address)))) &&
-          !mayChange(region, *field->load, *field->capture, field->offset))
+          !mayChange(region, *field->load, *field->capture, field->offset, assume))
         lifted.push_back(*field);
     }
 
@@ -178,7 +186,11 @@ void liftLoopBounds(Region &region) {
       part = &addMember(region, *whole, begin, true);
       part->bytes = builder.getInt64(end - begin);
       part->isReadAtOnce = true;
+      part->variable.element = {ElementType::Category::Signed,
+                                load->getDataLayout().getTypeStoreSize(load->getType())};
     }
+    part->mayBeOverwritten |=
+        assume == Assume::Disjoint && mayChange(region, *load, *whole, offset);
     load->replaceAllUsesWith(region.read(builder, {Input::Kind::Word, load->getType(), part,
                                                    static_cast<std::uint64_t>(offset - begin)}));
   }

@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/EscapeEnumerator.h>
 
 using namespace llvm;
 
@@ -43,27 +44,43 @@ bool isGivenAway(const Value &variable) {
   });
 }
 
+void forget(IRBuilderBase &builder, Value *address, Value *bytes) {
+  callExternal(builder, "gw_forget", builder.getVoidTy(), {address, bytes});
+}
+
 void forgetBefore(Instruction &end, AllocaInst &variable) {
   IRBuilder<> builder(&end);
   const std::uint64_t each = variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType());
   Value *count = builder.CreateZExtOrTrunc(variable.getArraySize(), builder.getInt64Ty());
-  callExternal(builder, "gw_forget", builder.getVoidTy(),
-               {&variable, builder.CreateMul(count, builder.getInt64(each))});
+  forget(builder, &variable, builder.CreateMul(count, builder.getInt64(each)));
 }
 
-void forgetStack(Function &function) {
+void forgetStack(Function &function, bool mayThrow) {
   SmallVector<AllocaInst *> variables;
-  SmallVector<Instruction *> exits;
   SmallVector<IntrinsicInst *> restores;
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
     if (isa<AllocaInst>(instruction) && isGivenAway(instruction))
       variables.push_back(cast<AllocaInst>(&instruction));
-    else if (isa<ReturnInst, ResumeInst>(instruction))
-      exits.push_back(&instruction);
     else if (call && call->getIntrinsicID() == Intrinsic::stackrestore)
       restores.push_back(call);
   }
+  SmallVector<Argument *> copies;
+  for (Argument &argument : function.args())
+    if (argument.hasByValAttr() && isGivenAway(argument))
+      copies.push_back(&argument);
+  // An exception passes no end of a lifetime unless the function has a destructor to run.
+  SmallVector<Instruction *> exits;
+  if (!variables.empty() || !copies.empty())
+    for (EscapeEnumerator escapes(function, "gw.unwind", mayThrow);
+         const IRBuilder<> *at = escapes.Next();)
+      exits.push_back(&*at->GetInsertPoint());
+  for (Instruction *exit : exits)
+    for (Argument *copy : copies) {
+      IRBuilder<> builder(exit);
+      forget(builder, copy,
+             builder.getInt64(copy->getPassPointeeByValueCopySize(function.getDataLayout())));
+    }
   const DominatorTree dominators(function);
   for (AllocaInst *variable : variables) {
     SmallVector<Instruction *> ends;
@@ -71,7 +88,10 @@ void forgetStack(Function &function) {
       if (auto *call = dyn_cast<IntrinsicInst>(user);
           call && call->getIntrinsicID() == Intrinsic::lifetime_end)
         ends.push_back(call);
-    for (Instruction *end : ends.empty() ? exits : ends)
+    const bool hasLifetime = !ends.empty();
+    copy_if(exits, std::back_inserter(ends),
+            [&](const Instruction *exit) { return !hasLifetime || isa<ResumeInst>(exit); });
+    for (Instruction *end : ends)
       if (dominators.dominates(variable, end))
         forgetBefore(*end, *variable);
   }
@@ -79,8 +99,8 @@ void forgetStack(Function &function) {
   for (IntrinsicInst *restore : restores) {
     IRBuilder<> builder(restore);
     Value *top = builder.CreateStackSave();
-    callExternal(builder, "gw_forget", builder.getVoidTy(),
-                 {top, builder.CreatePtrDiff(builder.getInt8Ty(), restore->getArgOperand(0), top)});
+    forget(builder, top,
+           builder.CreatePtrDiff(builder.getInt8Ty(), restore->getArgOperand(0), top));
   }
 }
 
@@ -118,7 +138,7 @@ void forgetLocals(Module &module) {
     if (isFortran(module))
       forgetDeallocations(*function);
     if (function->getName() != "main" && function->getName() != "_QQmain")
-      forgetStack(*function);
+      forgetStack(*function, !isFortran(module));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "abi/gangway_aliases.h"
 #include "analysis/UsedMembers.h"
+#include "lower/ImplicitRows.h"
 #include "lower/Members.h"
 #include "nest/Operations.h"
 #include "simt/Control.h"
@@ -60,6 +61,9 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
   for (const ImplicitData &data : implicit) {
     records[data.capture] = all.size();
     all.push_back(recordOf(data));
+    if (data.action == ImplicitData::Action::CopyIn)
+      if (auto rows = recordOfRows(builder, facts, construct, host, *data.capture))
+        all.push_back(std::move(*rows));
   }
   // A member reads as the host's pointer until it is attached, and then as the device's.
   for (CallInst *call : operationsIn(*region.function, Operation::Input))

@@ -166,7 +166,7 @@ bool separateMembers(Region &region) {
 } // namespace
 
 bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
-               std::int64_t offset) {
+               std::int64_t offset, Assume assume) {
   const DataLayout &layout = load.getDataLayout();
   const auto sizeOf = [&](Type *type) {
     return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
@@ -192,7 +192,8 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
       return at < offset + sizeOf(load.getType()) && offset < at + sizeOf(type);
     // Some other array is not taken to hold a lambda's own members.
     return (input && input->capture == &parent) ||
-           (!parent.variable.closure && (!type || type == load.getType()));
+           (!parent.variable.closure &&
+            (!type || (type == load.getType() && assume == Assume::Nothing)));
   };
   // The pointer may lead to a scalar that is being changed in a register.
   if ((parent.parent || parent.isHandle()) && load.getType()->isIntegerTy() &&

@@ -21,6 +21,16 @@ namespace {
 /// Past this many instructions, calls are left for the device link.
 constexpr unsigned largestRegion = 40000;
 
+/// Whether `equivalence` makes both names for the same bytes, and no clause tells them apart.
+bool areOneScalar(const Capture &first, const Capture &second) {
+  const auto isPlain = [](const Capture &each) {
+    return each.variable.kind == Variable::Kind::Scalar && !each.clause && !each.enclosing &&
+           !each.isReduced && !each.isIndex && each.placeInStorage();
+  };
+  return isPlain(first) && isPlain(second) && first.bytes == second.bytes &&
+         first.sharing == second.sharing && first.placeInStorage() == second.placeInStorage();
+}
+
 class Outliner {
 public:
   Outliner(Region &region, Diagnostics &diagnostics)
@@ -68,8 +78,13 @@ public:
   }
 
   void connectInputs() {
-    for (const Capture &capture : region.captures)
-      variables.push_back(readVariable(capture));
+    for (const Capture &capture : region.captures) {
+      const auto first = find_if(region.captures, [&](const Capture &each) {
+        return &each == &capture || areOneScalar(each, capture);
+      });
+      variables.push_back(&*first == &capture ? readVariable(capture)
+                                              : variables[first - region.captures.begin()]);
+    }
     for (const auto [capture, variable] : zip_equal(region.captures, variables))
       replaceAddress(copies, capture.address, variable);
     for (BasicBlock *block : copies)

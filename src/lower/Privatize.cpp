@@ -6,6 +6,7 @@
 #include "simt/Control.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
 using namespace llvm;
@@ -68,8 +69,8 @@ public:
     if (loops.empty()) {
       addTag(*copy->storage, tags::gangPrivate);
       moveTo(start);
-    } else if (marker.directive.loop.order == LoopClauses::Order::Seq) {
-      // One thread runs every iteration, with one copy.
+    } else if (marker.directive.loop.order == LoopClauses::Order::Seq || holdsCounter(*copy)) {
+      // One copy serves every iteration.
       moveTo(start);
       builder.CreateLifetimeStart(copy->storage);
     } else {
@@ -92,7 +93,8 @@ public:
   }
 
   /// A loop variable is in a register anyway, unless it belongs to more than this routine.
-  void makeIndexPrivate(const Clause &clause, bool inConstruct) {
+  /// Programs read that of a `seq` loop or a search afterwards, and expect its last value.
+  void makeIndexPrivate(const Clause &clause, bool inConstruct, bool saysSeq) {
     const Variable *variable = marker.variableOf(clause);
     Value *address = variable ? marker[variable->address] : marker[clause.base];
     if (!inConstruct && !isa<AllocaInst>(address) && variable) {
@@ -100,7 +102,7 @@ public:
           allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name + ".own");
       replaceAddress(body, address, own);
       address = own;
-    } else if (variable && hidesIndex()) {
+    } else if (variable && !saysSeq && hasOneExit()) {
       restoreAfterLoop(*variable, address);
     }
     if (auto *local = dyn_cast<AllocaInst>(address);
@@ -127,7 +129,7 @@ public:
           value = createOperation(builder, Operation::Reduction,
                                   static_cast<unsigned>(foldOf(clause.reduction, element.category)),
                                   number, value);
-        builder.CreateStore(value, offsetBy(builder, to, offset));
+        addTag(*builder.CreateStore(value, offsetBy(builder, to, offset)), tags::reducedScalar);
       }
     };
     moveTo(start);
@@ -181,9 +183,16 @@ private:
     builder.SetCurrentDebugLocation(marker.call->getDebugLoc());
   }
 
-  /// Programs read the variable of a `seq` loop or a search afterwards, and expect its last value.
-  [[nodiscard]] bool hidesIndex() const {
-    if (loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq)
+  /// Whether the loop's test reads the copy, as in `private(s) for (s.i = 0; s.i < n; s.i++)`.
+  [[nodiscard]] bool holdsCounter(const Copy &copy) const {
+    const BasicBlock *header = loops.front()->getHeader();
+    return loops.front()->isLoopExiting(header) && any_of(*header, [&](const Instruction &each) {
+             return isa<LoadInst>(each) && getUnderlyingObject(each.getOperand(0)) == copy.storage;
+           });
+  }
+
+  [[nodiscard]] bool hasOneExit() const {
+    if (loops.empty())
       return false;
     SmallVector<Loop::Edge> exits;
     loops.front()->getExitEdges(exits);
@@ -349,7 +358,7 @@ bool isScalarReduction(const Marker &marker, const Clause &clause) {
          clause.reduction == ReductionOperator::Add;
 }
 
-void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables,
+void prepareLoop(Marker &marker, const Function *orphan, bool saysSeq, DirectiveTables &tables,
                  Diagnostics &diagnostics) {
   Privatizer privatizer(marker, tables, diagnostics);
   const std::vector<const Loop *> &loops = privatizer.findLoops();
@@ -365,7 +374,7 @@ void prepareLoop(Marker &marker, const Function *orphan, DirectiveTables &tables
   const bool inOrder = loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq;
   for (const Clause &clause : marker.directive.clauses)
     if (clause.kind == Clause::Kind::Index)
-      privatizer.makeIndexPrivate(clause, !orphan);
+      privatizer.makeIndexPrivate(clause, !orphan, saysSeq);
     else if (clause.kind == Clause::Kind::Private)
       privatizer.makePrivate(clause);
     else if (clause.kind == Clause::Kind::Reduction && !inOrder &&
@@ -385,7 +394,7 @@ void prepareSerialLoop(Marker &marker, DirectiveTables &tables, Diagnostics &dia
         (isa<AllocaInst>(marker[variable->address]) && variable->kind < Variable::Kind::Pointer))
       continue;
     if (clause.kind == Clause::Kind::Index)
-      privatizer.makeIndexPrivate(clause, false);
+      privatizer.makeIndexPrivate(clause, false, true);
     else if (clause.kind == Clause::Kind::Private)
       privatizer.makePrivate(clause);
   }

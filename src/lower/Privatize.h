@@ -7,8 +7,9 @@ namespace gangway {
 
 /// Prepares a loop that is to run in a kernel, and erases its marker. Outer loops must come first.
 /// `orphan` is the routine that holds the loop, unless a compute construct does.
-void prepareLoop(Marker &marker, const llvm::Function *orphan, DirectiveTables &tables,
-                 Diagnostics &diagnostics);
+/// `saysSeq` is whether the user wrote `seq`, which a loop in `serial` is in any case.
+void prepareLoop(Marker &marker, const llvm::Function *orphan, bool saysSeq,
+                 DirectiveTables &tables, Diagnostics &diagnostics);
 
 /// Prepares a loop that one thread will run in order, and erases its marker.
 void prepareSerialLoop(Marker &marker, DirectiveTables &tables, Diagnostics &diagnostics);

@@ -15,11 +15,19 @@ namespace {
 
 bool isAlone(const Variable &variable) { return variable.noAlias && variable.neverCaptured; }
 
+/// EQUIVALENCE is the one way in which a Fortran variable that is no target has a second name.
+bool mayBeEquivalenced(const Variable &variable) {
+  return variable.neverCaptured && !variable.noAlias;
+}
+
 /// Whether the construct shares the scalar with the host, where it may have a second name.
 bool isCandidate(const Region &region, const Capture &capture) {
-  const bool isShared = capture.sharing == Capture::Sharing::Shared ||
-                        (capture.isIndex && capture.sharing == Capture::Sharing::Implicit &&
-                         region.directive().kind == Directive::Kind::Kernels);
+  const bool isShared =
+      capture.sharing == Capture::Sharing::Shared ||
+      (capture.sharing == Capture::Sharing::Implicit && !capture.isIndex &&
+       region.directive().kind == Directive::Kind::Serial && mayBeEquivalenced(capture.variable)) ||
+      (capture.isIndex && capture.sharing == Capture::Sharing::Implicit &&
+       region.directive().kind == Directive::Kind::Kernels);
   const auto *global = dyn_cast<GlobalVariable>(objectOf(capture.address));
   return capture.variable.kind == Variable::Kind::Scalar && isShared && !capture.reduction &&
          capture.mayBePointedTo && !isAlone(capture.variable) && (!global || !global->isConstant());
@@ -32,11 +40,6 @@ bool isPrivateThroughout(const Nest &nest, const Capture &scalar) {
           (scalar.isAssigned && nest.isDeclaredIndependent(nest.loops.front())));
 }
 
-/// EQUIVALENCE is the one way in which a Fortran variable that is no target has a second name.
-bool mayBeEquivalenced(const Variable &variable) {
-  return variable.neverCaptured && !variable.noAlias;
-}
-
 Type *numberTypeOf(const Capture &scalar) {
   Type *type = scalarType(scalar.address->getContext(), scalar.variable.element, nullptr);
   return type->isStructTy() ? type->getStructElementType(0) : type;
@@ -46,7 +49,8 @@ Type *numberTypeOf(const Capture &scalar) {
 bool mayHold(const Capture &scalar, const Type *type) {
   const Type *own = numberTypeOf(scalar);
   return type == own || type->isIntegerTy(8) || type->isAggregateType() || type->isVectorTy() ||
-         (own->isX86_FP80Ty() && type->isFP128Ty()) || mayBeEquivalenced(scalar.variable);
+         (own->isX86_FP80Ty() && type->isFP128Ty()) || mayBeEquivalenced(scalar.variable) ||
+         scalar.mayBeOverwritten;
 }
 
 bool mayConflict(const Capture &scalar, const Capture &other) {
@@ -61,6 +65,7 @@ bool mayConflict(const Capture &scalar, const Access &access) {
   const bool hasType = access.bytes && isa<LoadInst, StoreInst>(access.at) &&
                        access.at->hasMetadata(LLVMContext::MD_tbaa);
   if ((!scalar.isAssigned && !access.writes) ||
+      (scalar.parent && scalar.parent == access.object->capture) ||
       (hasType && !mayHold(scalar, getLoadStoreType(access.at))))
     return false;
   const Object &object = *access.object;
@@ -91,7 +96,7 @@ public:
     const std::uint64_t mask = maskWhere(
         [&](const Capture &scalar) { return &scalar != &other && mayConflict(scalar, other); });
     if (mask)
-      add(other.address, {builder.getInt64(0), other.bytes}, GW_REACH_OWN, mask);
+      add(host.baseOf(other), {builder.getInt64(0), other.bytes}, GW_REACH_OWN, mask);
   }
 
   void addAccesses() {
@@ -118,7 +123,8 @@ public:
   Value *emitCall(Construct &construct) {
     Values places;
     for (const Capture *scalar : scalars)
-      places.append({scalar->address, scalar->bytes, builder.getInt64(scalar->variable.noAlias)});
+      places.append(
+          {host.baseOf(*scalar), scalar->bytes, builder.getInt64(scalar->variable.noAlias)});
     return builder.CreateIsNotNull(construct.call(
         "gw_scalars_are_reached", builder.getInt32Ty(),
         {tableOf(places), builder.getInt64(scalars.size()), tableOf(fields),
@@ -273,10 +279,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Region> copyIfScalarsMayAlias(const Region &region) {
-  if (none_of(region.captures, [&](const Capture &each) { return isCandidate(region, each); }))
-    return nullptr;
+std::unique_ptr<Region> copyForAliases(const Region &region) {
   auto copy = std::make_unique<Region>(region);
+  copy->assumesNoAliases = false;
   for (Input &input : copy->inputs)
     for (const auto [original, own] : zip_equal(region.captures, copy->captures))
       if (input.capture == &original)
@@ -301,6 +306,11 @@ ScalarAliases::ScalarAliases(Facts &facts) : facts(facts) {
            any_of(facts.memory.accesses,
                   [&](const Access &access) { return mayConflict(*scalar, access); });
   });
+  for (const Capture &bounds : region.captures)
+    if (bounds.mayBeOverwritten && any_of(facts.memory.accesses, [&](const Access &access) {
+          return mayConflict(bounds, access);
+        }))
+      scalars.push_back(&bounds);
 }
 
 void ScalarAliases::keepInMemory(Region &copy) const {

@@ -35,6 +35,7 @@ json::Value toJSON(const Signature &signature) {
                       {"line", signature.location.line},
                       {"call", signature.isCall},
                       {"launch", signature.isLaunch},
+                      {"bind", signature.isBindC},
                       {"arguments", signature.arguments}};
 }
 
@@ -43,17 +44,22 @@ bool fromJSON(const json::Value &value, Signature &signature, json::Path path) {
   return fields && fields.map("symbol", signature.symbol) && fields.map("name", signature.name) &&
          fields.map("file", signature.location.file) &&
          fields.map("line", signature.location.line) && fields.map("call", signature.isCall) &&
-         fields.map("launch", signature.isLaunch) && fields.map("arguments", signature.arguments);
+         fields.map("launch", signature.isLaunch) && fields.map("bind", signature.isBindC) &&
+         fields.map("arguments", signature.arguments);
 }
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
+std::string spelt(const Signature::Argument &given) {
+  return given.name.empty() ? "an expression" : "'" + given.name + "'";
+}
+
 std::string problemOf(const Signature::Argument &given, const Signature::Argument &wanted,
                       const Signature &procedure) {
   using enum Signature::Passing;
   const std::string dummy = "the dummy argument '" + wanted.name + "' of '" + procedure.name + "'";
-  const std::string actual = given.name.empty() ? "an expression" : "'" + given.name + "'";
+  const std::string actual = spelt(given);
   if (given.passing == Address && wanted.passing != Address)
     return actual + " is passed with no explicit interface to " + dummy + ", which " +
            (wanted.passing == Value ? "has the value attribute" : "needs a descriptor") +
@@ -67,6 +73,17 @@ std::string problemOf(const Signature::Argument &given, const Signature::Argumen
            " is on the device; pass device or managed data" +
            (procedure.isLaunch ? ", or give a scalar dummy the value attribute" : "");
   return {};
+}
+
+/// The vendor's compiler passes the address of the data, and its descriptor after all arguments.
+void checkForeignCall(const Signature &call, Diagnostics &diagnostics) {
+  for (const Signature::Argument &given : call.arguments)
+    if (given.passing == Signature::Passing::Descriptor)
+      diagnostics.error(call.location,
+                        "the interface here passes " + spelt(given) + " with a descriptor, and '" +
+                            call.name +
+                            "' was not compiled by gwfortran; declare the argument with '(*)', or "
+                            "the interface with 'bind(c)' if the procedure takes a CFI_cdesc_t");
 }
 
 } // namespace
@@ -97,7 +114,7 @@ std::string assemblyFor(ArrayRef<Signature> signatures) {
       .str();
 }
 
-void checkExternalCalls(StringRef section, Diagnostics &diagnostics) {
+void checkExternalCalls(StringRef section, bool isComplete, Diagnostics &diagnostics) {
   std::vector<Signature> calls;
   StringMap<Signature> procedures;
   for (const StringRef line : split(section.rtrim(), '\n')) {
@@ -121,6 +138,8 @@ void checkExternalCalls(StringRef section, Diagnostics &diagnostics) {
   for (const Signature &call : calls)
     if (const auto found = procedures.find(call.symbol); found != procedures.end())
       checkCall(call, found->second, diagnostics);
+    else if (isComplete && !call.isBindC)
+      checkForeignCall(call, diagnostics);
 }
 
 } // namespace gangway

@@ -29,6 +29,7 @@ struct Signature {
   bool isCall = false;
   bool isLaunch = false; ///< A kernel, or a call with chevrons.
   std::vector<Argument> arguments{};
+  bool isBindC = false;
 };
 
 /// Reports how `call` does not suit `procedure`.
@@ -36,7 +37,8 @@ void checkCall(const Signature &call, const Signature &procedure, Diagnostics &d
 
 /// The assembly that puts them in the section.
 std::string assemblyFor(llvm::ArrayRef<Signature> signatures);
-/// Checks each call in a program's section against its procedure, if that is there too.
-void checkExternalCalls(llvm::StringRef section, Diagnostics &diagnostics);
+/// Checks each call in a program's section against its procedure. If the program `isComplete`, one
+/// that is not there was written in another language.
+void checkExternalCalls(llvm::StringRef section, bool isComplete, Diagnostics &diagnostics);
 
 } // namespace gangway

@@ -50,7 +50,6 @@ Value *combineComplex(IRBuilderBase &builder, Fold fold, Value *left, Value *rig
   return builder.CreateInsertValue(builder.CreateInsertValue(left, real, 0), imaginary, 1);
 }
 
-/// A thread's value is a NaN only where the user's own code takes one, so it is kept.
 Value *combineExtrema(IRBuilderBase &builder, Intrinsic::ID which, Value *left, Value *right) {
   FastMathFlags flags;
   flags.setNoSignedZeros();
@@ -94,11 +93,16 @@ Fold foldOf(ReductionOperator written, ElementType::Category category) {
   return fold;
 }
 
+Fold keepingNaNs(Fold fold) {
+  return fold == Fold::MaxNumber ? Fold::Max : fold == Fold::MinNumber ? Fold::Min : fold;
+}
+
 const char *spellingOf(Fold fold, Directive::Language language) {
-  static constexpr std::array c{"+",  "*",  "max", "min", "&",   "|",   "^",
-                                "&&", "||", "==",  "!=",  "max", "min", "="};
-  static constexpr std::array fortran{"+",     "*",    "max",   "min",    "iand", "ior", "ieor",
-                                      ".and.", ".or.", ".eqv.", ".neqv.", "max",  "min", "="};
+  static constexpr std::array c{"+",  "*",  "max", "min", "&",   "|",   "^",   "&&",
+                                "||", "==", "!=",  "max", "min", "max", "min", "="};
+  static constexpr std::array fortran{"+",    "*",     "max",  "min",   "iand",   "ior",
+                                      "ieor", ".and.", ".or.", ".eqv.", ".neqv.", "max",
+                                      "min",  "max",   "min",  "="};
   return (language == Directive::Language::C ? c : fortran).at(static_cast<size_t>(fold));
 }
 
@@ -108,7 +112,7 @@ bool Reducer::isLogicalFromStart() const {
 }
 
 Value *Reducer::identity() const {
-  if (fold == Fold::Assign || isLogicalFromStart())
+  if (fold == Fold::Assign || fold != keepingNaNs(fold) || isLogicalFromStart())
     return start;
   if (auto *complex = dyn_cast<StructType>(type())) {
     Type *part = complex->getElementType(0);
@@ -159,6 +163,8 @@ Value *Reducer::combine(IRBuilderBase &builder, Value *left, Value *right) const
   case Fold::Min:
     return real ? combineExtrema(builder, Intrinsic::minimum, left, right)
                 : builder.CreateBinaryIntrinsic(Intrinsic::smin, left, right);
+  case Fold::MaxNumber: return combineExtrema(builder, Intrinsic::maximumnum, left, right);
+  case Fold::MinNumber: return combineExtrema(builder, Intrinsic::minimumnum, left, right);
   case Fold::UnsignedMax: return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
   case Fold::UnsignedMin: return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
   case Fold::BitAnd: return builder.CreateAnd(left, right);

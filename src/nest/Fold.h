@@ -22,19 +22,25 @@ enum class Fold : std::uint8_t {
   Neqv,
   UnsignedMax,
   UnsignedMin,
+  /// As `fmax` and `fmin`, which pass over a NaN. Max and Min keep one.
+  MaxNumber,
+  MinNumber,
   /// Takes a value that differs from the one that all threads began with, if there is any.
   Assign,
 };
 
 Fold foldOf(ReductionOperator written, ElementType::Category category);
+/// Max for MaxNumber, Min for MinNumber, and otherwise `fold`.
+Fold keepingNaNs(Fold fold);
 /// As in a reduction clause.
 const char *spellingOf(Fold fold, Directive::Language language);
 
 /// A fold on integers, reals, or complex numbers held as a structure of two reals.
 class Reducer {
 public:
-  /// `start` is the value before the fold, and gives the type. Threads begin with it for Assign and
-  /// for logical folds, so that it survives as it is if none of them takes a step.
+  /// `start` is the value before the fold, and gives the type. Threads begin with it for Assign,
+  /// the logical folds, MaxNumber and MinNumber, so that it survives as it is if none of them takes
+  /// a step.
   Reducer(Fold fold, llvm::Value *start) : fold(fold), start(start) {}
   Reducer(Fold fold, llvm::Type *type) : Reducer(fold, llvm::PoisonValue::get(type)) {}
 

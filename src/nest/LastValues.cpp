@@ -25,6 +25,44 @@ bool isLastValueOf(const Instruction &choice, const CountedLoop &loop) {
   return false;
 }
 
+void selectFirstValues(Loop &loop) {
+  PHINode *counter = counterOf(*loop.getHeader());
+  if (!counter)
+    return;
+  for (PHINode &phi : make_early_inc_range(loop.getHeader()->phis())) {
+    Value *first = phi.getIncomingValueForBlock(loop.getLoopPreheader());
+    Value *reset = phi.getIncomingValueForBlock(loop.getLoopLatch());
+    // An inner loop resets it only if that runs.
+    auto *choice = dyn_cast<SelectInst>(reset);
+    bool hoisted = false;
+    const bool isReset = choice ? choice->getFalseValue() == &phi &&
+                                      isa<Constant>(choice->getTrueValue()) &&
+                                      loop.makeLoopInvariant(choice->getCondition(), hoisted)
+                                : isa<Constant>(reset);
+    const auto isRead = [&](const User *user) {
+      return loop.contains(cast<Instruction>(user)) && user != choice;
+    };
+    if (!isReset || none_of(phi.users(), isRead))
+      continue;
+    IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+    if (choice)
+      reset = choice->getTrueValue();
+    const auto after = [&](Value *iterations) {
+      Value *runs = builder.CreateICmpSGT(iterations, builder.getInt64(0));
+      return builder.CreateSelect(choice ? builder.CreateAnd(runs, choice->getCondition()) : runs,
+                                  reset, first);
+    };
+    Value *last = after(testOf(*counter).getOperand(1));
+    builder.SetInsertPoint(
+        loop.getHeader()->getTerminator()->getSuccessor(0)->getFirstInsertionPt());
+    phi.replaceUsesWithIf(after(counter), [&](const Use &use) {
+      return loop.contains(cast<Instruction>(use.getUser()));
+    });
+    phi.replaceAllUsesWith(last);
+    phi.eraseFromParent();
+  }
+}
+
 void selectLastValues(const Nest &nest, const CountedLoop &loop) {
   for (PHINode *phi : loop.carried()) {
     std::vector<const CountedLoop *> chain{&loop};

@@ -44,7 +44,7 @@ inline constexpr const char *savedIndex = "gw.saved.index";
 inline constexpr const char *copiedBack = "gw.copied.back";
 /// On an alloca: a `private` or `firstprivate` variable of the compute construct.
 inline constexpr const char *gangPrivate = "gw.gang.private";
-/// On an alloca: a scalar in a loop's reduction clause.
+/// On an alloca: a scalar in a loop's reduction clause. On a store: a copy to or from that.
 inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 /// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
 inline constexpr const char *reducedArray = "gw.reduced.array";
@@ -52,6 +52,8 @@ inline constexpr const char *reducedArray = "gw.reduced.array";
 inline constexpr const char *counter = "gw.counter";
 /// On such a phi: its loop is one of the parts of a loop that was split at an iteration.
 inline constexpr const char *splitCounter = "gw.split.counter";
+/// On such a phi: its loop finds an extremum again, in order, where threads have found a NaN.
+inline constexpr const char *recheck = "gw.recheck";
 /// On a phi: it hands on an element of an array.
 inline constexpr const char *forwarded = "gw.forwarded";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.

@@ -1,6 +1,7 @@
 #include "nest/Raise.h"
 
 #include "nest/Distances.h"
+#include "nest/LastValues.h"
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
 
@@ -16,17 +17,37 @@ const LoopDirective *parallelDirectiveOf(const Region &region, const Loop &loop)
   return directive && directive->clauses.order != LoopClauses::Order::Seq ? directive : nullptr;
 }
 
-/// Under `gang(static:)` and `num_gangs`, each gang steps its own variables in its own iterations.
-static bool isSteppedByEachGang(const Region &region, const Loop &loop, const PHINode &phi) {
+/// Under `gang(static:)` and `num_gangs`, each gang has its own values from its own iterations.
+static bool gangsKeepValues(const Region &region, const Loop &loop) {
   const LoopDirective *directive = parallelDirectiveOf(region, loop);
   const Directive &construct = region.directive();
+  return directive && construct.kind == Directive::Kind::Parallel && !construct.numGangs.empty() &&
+         loopTagIn(*loop.getHeader())->arg_size() > 2 && !directive->clauses.worker &&
+         !directive->clauses.vector;
+}
+
+static bool isSteppedByEachGang(const Region &region, const Loop &loop, const PHINode &phi) {
   // Flang steps a DO variable in a value that has no name.
-  return directive && phi.hasName() && construct.kind == Directive::Kind::Parallel &&
-         !construct.numGangs.empty() && loopTagIn(*loop.getHeader())->arg_size() > 2 &&
-         !directive->clauses.worker && !directive->clauses.vector &&
+  return gangsKeepValues(region, loop) && phi.hasName() &&
          none_of(region.captures, [&](const Capture &each) {
            return each.isIndex && each.variable.name == variableName(phi);
          });
+}
+
+/// LLVM merges the loop's variable with one that has its values in serial order, as after
+/// `mine = i + 1`. The loop's own is private to it, so later code means the other.
+static void separateFromCounter(const Loop &loop) {
+  const auto *test = dyn_cast<ICmpInst>(loop.getHeader()->getTerminator()->getOperand(0));
+  const auto isLater = [&](const Use &use) {
+    return !loop.contains(cast<Instruction>(use.getUser()));
+  };
+  for (PHINode &phi : loop.getHeader()->phis())
+    if (test && is_contained(test->operands(), &phi) && any_of(phi.uses(), isLater)) {
+      Instruction *own = phi.clone();
+      own->insertBefore(phi.getIterator());
+      own->setName("a variable.own");
+      phi.replaceUsesWithIf(own, isLater);
+    }
 }
 
 bool declaresIndependence(const Region &region, const LoopDirective *directive) {
@@ -47,10 +68,17 @@ void raise(Region &region, IsUnchanged isUnchanged) {
   LoopInfo cycles;
   simplifyLoops(*region.function, dominators, cycles);
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
+  for (const Loop *cycle : outerFirst)
+    if (gangsKeepValues(region, *cycle))
+      separateFromCounter(*cycle);
   // A loop that is to run in order keeps its serial meaning even if it changes its bound.
   for (Loop *cycle : reverse(outerFirst))
     countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged,
               [&](const PHINode &phi) { return isSteppedByEachGang(region, *cycle, phi); });
+  // Gangs that can be counted each have a first iteration of their own.
+  for (Loop *cycle : reverse(outerFirst))
+    if (region.directive().numGangs.empty())
+      selectFirstValues(*cycle);
   measureDistancesOnHost(region);
 }
 

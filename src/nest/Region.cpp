@@ -2,9 +2,21 @@
 
 #include "nest/Operations.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 
 namespace gangway {
+
+std::optional<std::pair<const Value *, std::int64_t>> Capture::placeInStorage() const {
+  if (isHandle() || parent || !isMarker(*address))
+    return std::nullopt;
+  const auto *alias = cast<CallBase>(address);
+  std::int64_t offset = 0;
+  const Value *storage =
+      GetPointerBaseWithConstantOffset(alias->getArgOperand(1), offset, alias->getDataLayout());
+  return std::pair(storage, offset);
+}
 
 CallInst *Region::read(IRBuilderBase &builder, const Input &input) {
   const size_t number = find(inputs, input) - inputs.begin();

@@ -56,14 +56,17 @@ struct Capture {
   /// For a pointer that is a member of another capture's data; its `address` is then the parent's.
   const Capture *parent = nullptr;
   std::uint64_t offsetInParent = 0;
-  bool isEmbedded = false;   ///< The data itself lies at that offset, and no pointer to it.
-  bool isReadAtOnce = false; ///< The host takes all its `bytes` in one copy, for Word inputs.
+  bool isEmbedded = false;       ///< The data itself lies at that offset, and no pointer to it.
+  bool isReadAtOnce = false;     ///< The host takes all its `bytes` in one copy, for Word inputs.
+  bool mayBeOverwritten = false; ///< Those bytes may have a second name, so the host must test.
 
   /// Whether the address of the data is a device's already.
   [[nodiscard]] bool isOnDevice() const {
     const Clause *nearest = clause ? clause : enclosing;
     return variable.onDevice || (nearest && nearest->kind == Clause::Kind::DevicePtr);
   }
+  /// For one of the names that Fortran gives to parts of some storage: that, and the offset in it.
+  [[nodiscard]] std::optional<std::pair<const llvm::Value *, std::int64_t>> placeInStorage() const;
   /// Whether the data lies at an address that the variable holds.
   [[nodiscard]] bool isHandle() const {
     return variable.kind == Variable::Kind::Pointer || variable.kind == Variable::Kind::Descriptor;
@@ -149,7 +152,9 @@ struct Region {
   llvm::Function *function = nullptr;
   std::deque<Capture> captures;
   std::vector<Input> inputs;
-  bool findsLoops = true; ///< Loops with no directive may run in parallel.
+  bool findsLoops = true;       ///< Loops with no directive may run in parallel.
+  bool assumesNoAliases = true; ///< False for the copy that runs if the host finds some.
+  bool isChecked = false;       ///< The emulator will report its races.
   bool isStepped = false; ///< A debugger may follow it on the emulator, one iteration at a time.
 
   [[nodiscard]] const Directive &directive() const { return marker.directive; }

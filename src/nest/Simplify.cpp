@@ -1,6 +1,7 @@
 #include "nest/Simplify.h"
 
 #include "markers/Marker.h"
+#include "nest/Selections.h"
 #include "nest/Traps.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -180,6 +181,7 @@ void simplify(Function &function) {
     if (onlyForgets(instruction))
       instruction.eraseFromParent();
   removeUnreadCopies(function);
+  exposeExtrema(function);
 }
 
 void simplifyLoops(Function &function, DominatorTree &dominators, LoopInfo &cycles) {

@@ -2,6 +2,7 @@
 
 #include "analysis/Coverage.h"
 #include "analysis/GangLoops.h"
+#include "markers/Annotations.h"
 #include "nest/Operations.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -76,6 +77,15 @@ bool hasEffectsOfEachGang(const Facts &facts) {
   });
 }
 
+const CallBase *callOfGangRoutine(const Facts &facts) {
+  for (const Access &access : facts.memory.accesses)
+    if (const auto *call = dyn_cast<CallBase>(access.at); call && call->getCalledFunction())
+      if (const auto routine = routineOf(*call->getCalledFunction());
+          routine && routine->level == Level::Gang)
+        return call;
+  return nullptr;
+}
+
 bool canStayInGang(const Facts &facts, const CountedLoop &loop, const Carried &carried) {
   const Region &region = facts.nest.region;
   if (is_contained(loop.directive->reduced, variableName(*carried.phi)))
@@ -101,7 +111,9 @@ bool canStayInGang(const Facts &facts, const CountedLoop &loop, const Carried &c
                  })) {
         return false;
       }
-      derived.insert(&instruction);
+      // To decide which value a variable takes is not to give it one.
+      if (!isa<SelectInst>(user) || is_contained(drop_begin(user->operand_values()), derived[next]))
+        derived.insert(&instruction);
     }
   return true;
 }

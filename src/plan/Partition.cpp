@@ -1,7 +1,6 @@
 #include "plan/Partition.h"
 
 #include "analysis/GangLoops.h"
-#include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "plan/Gangs.h"
 #include "plan/Split.h"
@@ -25,7 +24,7 @@ public:
     const bool writesPrivates = hasGangs && gangLoopsWritePrivates();
     const bool needsOne = unsized || writesPrivates || !nest.arrayReductions.empty();
     const bool canBeRedundant = hasGangs && !facts.gangsRace && !unsized &&
-                                nest.uncounted.empty() && !callsGangRoutine() &&
+                                nest.uncounted.empty() && !callOfGangRoutine(facts) &&
                                 findGangResults(tells);
     if (canBeRedundant && (tells || needsOne || savesLaunches(keepsIterations))) {
       makeOneKernel(true);
@@ -46,15 +45,20 @@ private:
            (!hasGangLoopInside(top) || nest.isDeclaredIndependent(top));
   }
 
-  /// The scalars whose whole course through the region is one reduction.
-  std::vector<std::pair<GangResult, Web>> reducedResults() const {
+  /// The scalars whose whole course through the region is one reduction. With `flags`, so is that
+  /// of a copied scalar which is only ever assigned.
+  std::vector<std::pair<GangResult, Web>> reducedResults(bool flags = false) const {
     std::vector<std::pair<GangResult, Web>> found;
     Function &function = nest.function;
     for (CallInst *result : operationsIn(function, Operation::Result))
       for (CallInst *first : operationsIn(function, Operation::Input)) {
         if (numberOf(*first) != numberOf(*result))
           continue;
-        if (std::optional<Web> web = findWeb(first, result->getArgOperand(1), nullptr))
+        std::optional<Web> web = findWeb(first, result->getArgOperand(1), nullptr);
+        if (!web && flags &&
+            nest.region.inputOf(first)->capture->sharing == Capture::Sharing::Shared)
+          web = findAssignments(first, result->getArgOperand(1));
+        if (web)
           found.emplace_back(GangResult{first, result, web->fold}, std::move(*web));
       }
     return found;
@@ -128,7 +132,7 @@ private:
   /// Whether all that gang loops carry can wait for the end of the kernel, or `tells` and it is
   /// each gang's own.
   bool findGangResults(bool tells) {
-    for (const auto &[result, web] : reducedResults())
+    for (const auto &[result, web] : reducedResults(tells))
       if (isDeclaredOnConstruct(result) ||
           any_of(web.operations, [&](auto *at) { return isInGangLoop(at); })) {
         variant.gangResults.push_back(result);
@@ -166,16 +170,6 @@ private:
         verdict.reason = verdict.advice = "";
       }
     }
-  }
-
-  /// A gang routine from another file runs its loops in order, so one gang must call it.
-  bool callsGangRoutine() const {
-    return any_of(facts.memory.accesses, [](const Access &access) {
-      const auto *call = dyn_cast<CallBase>(access.at);
-      const std::optional<Routine> routine =
-          call && call->getCalledFunction() ? routineOf(*call->getCalledFunction()) : std::nullopt;
-      return routine && routine->level == Level::Gang;
-    });
   }
 
   /// Memory whose size only the device knows is on the stack of the one thread that uses it.

@@ -219,7 +219,8 @@ void Report::addKernel(const Variant &variant, const KernelPlan &kernel, bool on
        onCpu ? ArrayRef<KernelPlan>() : ArrayRef(kernel.alternatives))
     add(directive, line, alternativeText(alternative.simt));
   for (const CountedLoop &loop : facts.nest.loops) {
-    if (none_of(top, [&](const CountedLoop *each) { return each->encloses(&loop); }))
+    if (hasTag(loop.counter, tags::recheck) ||
+        none_of(top, [&](const CountedLoop *each) { return each->encloses(&loop); }))
       continue;
     add(directive, line,
         formatv("{0,2}, {1}", loop.location.line, scheduleText(directive, schedule, loop)));

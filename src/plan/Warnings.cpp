@@ -1,5 +1,7 @@
 #include "plan/Warnings.h"
 
+#include "plan/Gangs.h"
+
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -25,7 +27,10 @@ std::string describe(const Race &race, const char *who) {
 void warnAboutRace(const Race &race, const Plan &plan, Diagnostics &diagnostics) {
   const CountedLoop &loop = *race.loop;
   const std::vector<const Verdict *> parts = verdictsFor(plan.best, loop);
-  const size_t parallel = count_if(parts, [](const Verdict *each) { return each->parallel; });
+  // Two names for one array fail the host's test for overlap, and the fallback runs.
+  const size_t parallel = race.write->object != race.other->object
+                              ? 0
+                              : count_if(parts, [](const Verdict *each) { return each->parallel; });
   const char *outcome = parallel == parts.size()
                             ? "the race is removed, and the loop stays parallel"
                         : parallel ? "that part of the loop runs in order"
@@ -55,6 +60,11 @@ void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostic
       diagnostics.warning(loop->location,
                           "this loop runs in order, since its number of iterations is not known "
                           "when it starts; give it one counter, a fixed bound and no early exit");
+  if (const CallBase *call = callOfGangRoutine(original.facts); call && !directive.numGangs.empty())
+    diagnostics.warning(
+        locationOf(*call),
+        "one gang runs this call and the code around it, whatever 'num_gangs' says, "
+        "since the gang routine cannot be inlined; define it in this file");
   const auto raceOf = [&](const CountedLoop *loop) {
     const auto found = find_if(original.races, [&](const Race &each) { return each.loop == loop; });
     return found == original.races.end() ? nullptr : &*found;
@@ -69,11 +79,14 @@ void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostic
   for (const CountedLoop &loop : nest.loops) {
     // Where a race needs more iterations than a run may have, the host tests for it.
     const Verdict &verdict = original.verdicts.at(&loop);
-    if (!nest.isDeclaredIndependent(loop) || verdict.parallel)
+    const Race *race = raceOf(&loop);
+    if (!nest.isDeclaredIndependent(loop) ||
+        (verdict.parallel && (!race || race->write->object == race->other->object)))
       continue;
-    if (const Race *race = raceOf(&loop))
+    const std::vector<const Verdict *> parts = verdictsFor(plan.best, loop);
+    if (race)
       warnAboutRace(*race, plan, diagnostics);
-    else if (none_of(verdictsFor(plan.best, loop), [](auto *each) { return each->perGang; }))
+    else if (any_of(parts, [](auto *each) { return !each->parallel && !each->perGang; }))
       warnAboutOrder(loop, verdict, diagnostics);
   }
 }

@@ -101,6 +101,26 @@ std::vector<Combination> combinationsOf(ArrayRef<const Access *> accesses) {
   return found;
 }
 
+/// Whether `value` is a quotient or a remainder that iterations of `loop` share unless its divisor
+/// is 1, or is as large as their number.
+bool repeats(Facts &facts, const CountedLoop &loop, Value *value) {
+  Value *by = nullptr;
+  const bool isRemainder = match(value, m_ZExtOrSExtOrSelf(m_IRem(m_Value(), m_Value(by))));
+  return (isRemainder || match(value, m_ZExtOrSExtOrSelf(m_IDiv(m_Value(), m_Value(by))))) &&
+         !isa<Constant>(by) && facts.memory.isInvariant(by, loop, Assume::Disjoint) &&
+         !(isRemainder && (facts.polynomials.of(by) - facts.host.tripsOf(loop)).asConstant() >= 0);
+}
+
+/// Whether iterations of `loop` have the elements of `access` in common: all of them, or by turns.
+bool isShared(Facts &facts, const CountedLoop &loop, const Access &access) {
+  unsigned varying = 0;
+  return access.offset && all_of(access.offset->atoms(), [&](const Polynomial::Atom &atom) {
+           return (Nest::isCounter(atom.value) && atom.value != loop.counter) ||
+                  facts.memory.isInvariant(atom.value, loop, Assume::Disjoint) ||
+                  (++varying == 1 && repeats(facts, loop, atom.value));
+         });
+}
+
 void makeAtomic(Draft &draft, const Combination &each) {
   auto *store = cast<StoreInst>(draft[each.store->at]);
   const bool isGuarded = each.load->getParent() != each.store->at->getParent();
@@ -129,16 +149,11 @@ bool makeUpdatesAtomic(Draft &draft, const CountedLoop &loop) {
   bool changed = false;
   for (const auto &[object, accesses] : byObject) {
     // Two iterations that reach an update of the same elements race, whatever leads them there.
-    const bool isOneElement = all_of(accesses, [&](const Access *each) {
-      return each->offset && each->offset->allAtoms([&](Value *atom) {
-        return (Nest::isCounter(atom) && atom != loop.counter) ||
-               facts.memory.isInvariant(atom, loop, Assume::Disjoint);
-      });
-    });
+    const bool areShared =
+        all_of(accesses, [&](const Access *each) { return isShared(facts, loop, *each); });
     const bool races = facts.races(loop, object->name) && !draft.verdictOf(loop).parallel;
     if (object->kind == Object::Kind::Private || !object->root ||
-        !facts.memory.isInvariant(object->root, loop, Assume::Disjoint) ||
-        (!races && !isOneElement))
+        !facts.memory.isInvariant(object->root, loop, Assume::Disjoint) || (!races && !areShared))
       continue;
     for (const Combination &each : combinationsOf(accesses)) {
       makeAtomic(draft, each);

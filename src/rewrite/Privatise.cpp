@@ -231,7 +231,8 @@ bool privatiseArrays(Draft &draft, const CountedLoop &loop) {
   const bool declared = draft.nest.isDeclaredIndependent(loop);
   if (verdict.reason.empty() || facts.isTrusted(loop) ||
       !all_of(verdict.carried, [&](const Carried &each) {
-        return each.exact || (declared && each.kind != Carried::Kind::Dependent);
+        return each.exact || each.kind == Carried::Kind::Reduced ||
+               (declared && each.kind != Carried::Kind::Dependent);
       }))
     return false;
   Accesses accesses = inDoubt(facts, loop, sharedAccesses(facts, loop));

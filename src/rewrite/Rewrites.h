@@ -9,6 +9,10 @@ namespace gangway {
 /// Computes unsigned 32-bit subscripts in 64 bits, where the host can test that they do not wrap.
 bool widenSubscripts(Draft &draft, const CountedLoop &loop);
 
+/// Lets threads find a maximum or minimum whose steps forget NaNs, as `m = m > x ? m : x` does.
+/// They keep any NaN, and if they end with one, a copy of the loop finds the result in order.
+bool recheckExtrema(Draft &draft, const CountedLoop &loop);
+
 /// Gives each iteration its own copy of the small arrays that it sets before it reads them. The
 /// last iteration also stores to the original.
 bool privatiseArrays(Draft &draft, const CountedLoop &loop);

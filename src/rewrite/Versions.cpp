@@ -8,9 +8,9 @@ namespace gangway {
 namespace {
 
 /// In order of preference. Once one has applied, the next round starts again from the first.
-constexpr std::array rewrites{widenSubscripts, privatiseArrays,   promoteElements,
-                              interchange,     makeUpdatesAtomic, splitAtPivot,
-                              distribute,      gatherLoads,       forwardStores};
+constexpr std::array rewrites{widenSubscripts, recheckExtrema,    privatiseArrays, promoteElements,
+                              interchange,     makeUpdatesAtomic, splitAtPivot,    distribute,
+                              gatherLoads,     forwardStores};
 constexpr size_t mostVersions = 24;
 
 Function *rewriteOnce(Version &source, Versions &versions) {
@@ -38,8 +38,7 @@ Verdicts judgeAll(Facts &facts, Assume assume) {
 Version::Version(const Nest &nest, bool safePointers, const Facts *original)
     : facts(nest, safePointers) {
   if (original) {
-    facts.racing = original->racing;
-    facts.testedLoops = original->testedLoops;
+    facts.doubts = original->doubts;
     facts.gangsRace = original->gangsRace;
   } else {
     races = findRaces(facts);

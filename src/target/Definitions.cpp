@@ -107,6 +107,10 @@ Definitions::Definitions(StringRef path) {
         (symbol.getELFType() == ELF::STT_FUNC || symbol.getELFType() == ELF::STT_OBJECT))
       exported[*name] = !isSymbolic && symbol.getOther() != ELF::STV_PROTECTED;
   }
+  for (const object::ELFSymbolRef symbol : file->symbols())
+    if (StringRef name = expectedToOptional(symbol.getName()).value_or("");
+        name.consume_front("__wrap_"))
+      wrapped.insert(name);
   for (const object::SectionRef &section : file->sections())
     if (expectedToOptional(section.getName()) == sectionName)
       readRecords(expectedToOptional(section.getContents()).value_or(""));

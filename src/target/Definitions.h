@@ -34,6 +34,8 @@ public:
   [[nodiscard]] bool exports(llvm::StringRef symbol) const { return exported.contains(symbol); }
   /// Whether its own calls of the function go to an earlier file's definition, if there is one.
   [[nodiscard]] bool yields(llvm::StringRef symbol) const { return exported.lookup(symbol); }
+  /// Whether it has a `__wrap_` function for this one, to which `--wrap` leads the host's calls.
+  [[nodiscard]] bool wraps(llvm::StringRef symbol) const { return wrapped.contains(symbol); }
   /// A hash of the function's code, or 0 if it was not compiled with OpenACC.
   [[nodiscard]] std::uint64_t hashOf(llvm::StringRef symbol) const { return hashes.lookup(symbol); }
   /// The functions of which its kernels have copies, with their hashes.
@@ -44,6 +46,7 @@ private:
 
   std::set<std::pair<std::uint64_t, std::string>> overridden;
   llvm::StringMap<bool> exported;
+  llvm::StringSet<> wrapped;
   llvm::StringMap<std::uint64_t> hashes, copied;
 };
 

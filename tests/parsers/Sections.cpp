@@ -45,8 +45,8 @@ void damageUnit(StringRef input) {
 
 void readCalls(StringRef input) {
   Diagnostics diagnostics(nulls(), "");
-  checkExternalCalls(input, diagnostics);
-  checkExternalCalls(encodeBase64(input), diagnostics);
+  checkExternalCalls(input, true, diagnostics);
+  checkExternalCalls(encodeBase64(input), true, diagnostics);
 }
 
 void readProgram(StringRef input) {

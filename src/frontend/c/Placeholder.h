@@ -54,7 +54,8 @@ private:
   const Settings &settings;
   int openBraces = 0;
   bool isAmongOld = false;
-  bool awaitsBody = false; ///< The latest token ended the head of a statement or a construct.
+  bool awaitsBody = false;      ///< The latest token ended the head of a statement or a construct.
+  bool followsLoopHint = false; ///< It was such a pragma, where any statement may stand.
 };
 
 /// For `-E`: expands the macros in each directive, since their definitions will be gone.

@@ -350,9 +350,10 @@ void addItems(Marker &marker, const ClauseSyntax &clause, const Instance &instan
 
 void addIndex(Marker &marker, Expr *place, const Translation &translation) {
   const unsigned variable = marker.list(place);
-  // `private` says what is so anyway, and a copy for each iteration could not count them.
+  // Unless the loop is `seq`, `private` says what is so anyway.
   std::erase_if(marker.directive.clauses, [&](const Clause &c) {
-    return c.variable == variable && c.kind == Kind::Private && !c.member && c.ranges.empty();
+    return marker.directive.loop.order != LoopClauses::Order::Seq && c.variable == variable &&
+           c.kind == Kind::Private && !c.member && c.ranges.empty();
   });
   if (llvm::any_of(marker.directive.clauses,
                    [&](const Clause &c) { return c.variable == variable; }))

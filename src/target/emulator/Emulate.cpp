@@ -198,9 +198,6 @@ private:
     site->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
     site->setExternallyInitialized(true);
     site->setName(sitePrefix);
-    for (Value *text : site->getInitializer()->operands())
-      if (isa<GlobalVariable>(text))
-        text->setName(sitePrefix);
     return site;
   }
 

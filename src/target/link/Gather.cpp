@@ -157,7 +157,12 @@ bool linkUnits(DeviceProgram &program, ArrayRef<LinkedFile> files, Diagnostics &
     if (const LinkedFile *file = resolution.definerOf(global.getName()).file)
       if (const std::uint64_t hash = file->definitions.hashOf(global.getName()))
         program.copiedFunctions[global.getName()] = hash;
-  return true;
+  for (const StringRef symbol : program.copiedFunctions.keys())
+    if (files.front().definitions.wraps(symbol))
+      diagnostics.error({}, "kernels call '" + routineName(symbol) +
+                                "', which --wrap replaces on the host alone; give the routine that "
+                                "they call another name");
+  return diagnostics.errorCount() == 0;
 }
 
 } // namespace

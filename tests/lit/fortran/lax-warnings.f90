@@ -12,6 +12,7 @@ subroutine lax(a, k, yes)
   a = a + tolerence
   ! CHECK-DAG: :[[@LINE+1]]: warning: c_loc needs a target, and 'a' is taken as one
   address = c_loc(a(2))
+  write (10, asynchronous='yes') c_int
   !$acc data copy(a)
   ! CHECK-DAG: :[[@LINE+1]]: warning: the standard lets no branch leave a data region
   if (yes) return

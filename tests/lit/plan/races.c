@@ -72,6 +72,30 @@ void levels(int n, int count, double a[restrict count][n], double *restrict flux
   }
 }
 
+// INFO-LABEL: either_way:
+// INFO: loop gang, vector
+// INFO: Generating implicit private(work)
+void either_way(int n, double *restrict a) {
+  double work[5];
+#pragma acc parallel loop present(a)
+  // CHECK: races.c:[[#@LINE+1]]: warning: {{.*}} writes to 'work' {{.*}} the loop stays parallel
+  for (int i = 0; i < n; i++) {
+    if (a[i] > 0)
+      for (int k = 0; k < 5; k++) work[k] = a[i] + k;
+    else
+      for (int k = 0; k < 5; k++) work[k] = a[i] * k;
+    for (int k = 0; k < 5; k++) a[i] += work[4 - k];
+  }
+}
+
+// INFO-LABEL: position:
+void position(int n, const double *a, double *best, int *where) {
+#pragma acc parallel loop present(a, best, where)
+  // CHECK: races.c:[[#@LINE+1]]: warning: {{.*}} writes to 'best' {{.*}}, so the loop runs in order;
+  for (int i = 0; i < n; i++)
+    if (a[i] > *best) *best = a[i], *where = i;
+}
+
 // None of these is a race for all inputs.
 // INFO-LABEL: parallel:
 // INFO-NOT: loop seq
@@ -81,6 +105,12 @@ void parallel(int n, int m, int shift, double *a, double rows[][2], const int *t
   for (int i = 0; i < n; i++) found[0] = 1, found[1] = m, a[i] = 0;
 #pragma acc parallel loop present(a, to)
   for (int i = 0; i < n; i++) a[to[i]] += 1;
+#pragma acc parallel loop present(a, found)
+  for (int i = 0; i < n; i++)
+    if (!found[0] && a[i] < 0) found[0] = i;
+#pragma acc parallel loop present(a, rows)
+  for (int i = 0; i < n; i++)
+    if (i / m == shift && i % m == 0 && a[i] > 0) rows[0][0] *= a[i];
 #pragma acc parallel loop present(a, to)
   for (int i = 1; i < n; i++)
     if (to[i]) a[i] = a[i - 1];

@@ -1,45 +1,56 @@
-// Where a serial maximum or minimum ends with a NaN, so does the parallel one.
+// However a maximum or minimum is written, threads treat NaNs as the serial loop does.
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { ROWS = 8, COLUMNS = 125, N = ROWS * COLUMNS };
-static double a[N];
+static double a[N], b[N];
 static int failures;
+
+// Runs the statements in order, and then under the directive, which must give the same.
+#define COMPARE(directive, result, ...)                                                            \
+  {                                                                                                \
+    m = start;                                                                                     \
+    memcpy(b, a, sizeof a);                                                                        \
+    __VA_ARGS__                                                                                    \
+    const double serial = result, stored = b[7];                                                   \
+    m = start;                                                                                     \
+    memcpy(b, a, sizeof a);                                                                        \
+    _Pragma(directive) __VA_ARGS__ expect(__func__, #result, data, result, serial);                \
+    expect(__func__, "b", data, b[7], stored);                                                     \
+  }
 
 #define FORM(name, type, step)                                                                     \
   static void name(double start, const char *data) {                                               \
-    type m = start;                                                                                \
+    type m;                                                                                        \
     double rows[ROWS];                                                                             \
-    _Pragma("acc kernels") for (int i = 0; i < N; i++) {                                           \
+    COMPARE("acc kernels", m, for (int i = 0; i < N; i++) {                                        \
       type x = a[i];                                                                               \
+      b[i] += 1;                                                                                   \
       step;                                                                                        \
-    }                                                                                              \
-    const type parallel = m;                                                                       \
-    _Pragma("acc kernels") for (int row = 0; row < ROWS; row++) {                                  \
+    })                                                                                             \
+    COMPARE("acc kernels", rows[ROWS - 1], for (int row = 0; row < ROWS; row++) {                  \
       type m = start;                                                                              \
       for (int i = 0; i < COLUMNS; i++) {                                                          \
         type x = a[row * COLUMNS + i];                                                             \
         step;                                                                                      \
       }                                                                                            \
       rows[row] = m;                                                                               \
-    }                                                                                              \
-    m = start;                                                                                     \
-    for (int i = 0; i < N; i++) {                                                                  \
-      type x = a[i];                                                                               \
-      step;                                                                                        \
-    }                                                                                              \
-    expect(#name, data, parallel, m);                                                              \
-    m = start;                                                                                     \
-    for (int i = N - COLUMNS; i < N; i++) {                                                        \
-      type x = a[i];                                                                               \
-      step;                                                                                        \
-    }                                                                                              \
-    expect(#name, data, rows[ROWS - 1], m);                                                        \
+    })                                                                                             \
+    /* The loop overwrites what it has searched. */                                                \
+    COMPARE("acc parallel loop", -m, for (int row = 0; row < ROWS; row++) {                        \
+      for (int i = 0; i < COLUMNS; i++) {                                                          \
+        type x = b[row * COLUMNS + i];                                                             \
+        b[row * COLUMNS + i] = 100 - x;                                                            \
+        step;                                                                                      \
+      }                                                                                            \
+    })                                                                                             \
   }
 
-static void expect(const char *form, const char *data, double found, double serial) {
+static void expect(const char *form, const char *what, const char *data, double found,
+                   double serial) {
   if (found != serial && !(isnan(found) && isnan(serial))) {
-    printf("%s, %s: %g and not %g\n", form, data, found, serial);
+    printf("%s, %s, %s: %g and not %g\n", form, what, data, found, serial);
     failures++;
   }
 }
@@ -49,31 +60,42 @@ FORM(new_first, float, m = x < m ? x : m)
 FORM(library, double, m = fmax(m, x))
 FORM(old_first, double, m = m > x ? m : x)
 FORM(negated, float, if (!(x >= m)) m = x)
+FORM(masked, double, if (i % 3 && !(x <= m)) m = x)
+FORM(masked_first, double, if (b[i] != 7 && a[i] > m) m = a[i])
+FORM(mixed, double, m = fmin(m, x); if (x / 2 < m) m = x / 2)
+FORM(through_scratch, double, double v[40]; for (int k = 0; k < 40; k++) v[k] = x + k;
+     x = v[i % 40]; m = m < x ? m : x)
 
-static void ignoring(double start, const char *data) {
+static void all(double start, const char *data) {
   test_first(start, data);
   new_first(start, data);
   library(start, data);
-}
-
-static void all(double start, const char *data) {
-  ignoring(start, data);
   old_first(start, data);
   negated(start, data);
+  masked(start, data);
+  masked_first(start, data);
+  mixed(start, data);
+  through_scratch(start, data);
+}
+
+static void fill(double value) {
+  for (int i = 0; i < N; i++)
+    a[i] = value;
 }
 
 int main(void) {
   for (int i = 0; i < N; i++)
     a[i] = i * 37 % 101 - 50;
   all(0, "numbers");
-  ignoring(NAN, "a NaN to start with");
-  a[N - 20] = NAN;
-  ignoring(0, "one NaN");
+  all(NAN, "a NaN to start with");
+  a[N - 5] = NAN;
+  all(0, "one NaN");
   a[N - 1] = NAN;
   all(0, "a NaN at the end");
-  for (int i = 0; i < N; i++)
-    a[i] = NAN;
+  fill(NAN);
   all(0, "only NaNs");
   all(NAN, "only NaNs, from the start");
+  fill(-INFINITY);
+  all(NAN, "the least of numbers after a NaN");
   return failures;
 }

@@ -91,6 +91,18 @@ int main(void) {
   }
   expect("set by a routine", cursor, table + 2);
 
+  double *now = b + 10, *later = b + 30;
+#pragma acc kernels
+  for (int step = 0; step < 3; step++) {
+    for (int i = 0; i < 8; i++)
+      later[i] = now[i] + 1;
+    double *old = now;
+    now = later;
+    later = old;
+  }
+  expect("swapped, in no clause", now, b + 30);
+  failures += now[7] != later[7] + 1;
+
   double *none = a;
 #pragma acc kernels
   if (none[0] < 1000)

@@ -27,7 +27,21 @@ static void add(int rows, const int *length, int count, double *values) {
 #pragma acc wait
 }
 
+// An `int *` may lead to the bounds themselves.
+static void fill(const Extents *extents, int *cells, int value) {
+#pragma acc kernels copyin(extents[0:1]) copy(cells[0:2])
+  for (int j = 0; j < extents->ny; j++)
+    for (int i = 0; i < extents->nx; i++) cells[j * extents->nx + i] = value;
+}
+
 int main() {
+  const Extents pair{2, 1};
+  Extents own{2, 1};
+  int cells[2] = {};
+  fill(&pair, cells, 7);
+  fill(&own, &own.nx, 0);
+  if (cells[1] != 7 || own.nx != 0 || own.ny != 1) return 1;
+
   const Field field{30, 20};
   const Extents extents{30, 20};
   std::vector<double> values(600);

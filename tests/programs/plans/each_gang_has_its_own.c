@@ -104,7 +104,32 @@ static void one_gang_stores(void) {
   wrong += sums[0] != 7 || sums[1] != 30 || gangs != G || counts[2] != 33;
 }
 
+// In serial order, `mine` has the same values as the loop's own variable.
+#pragma acc routine gang
+static void number_gangs(int *out) {
+  int mine = 0;
+#pragma acc loop gang(static:1)
+  for (int g = 0; g < G; g++) mine = g + 1;
+#pragma acc loop gang(static:1)
+  for (int i = 0; i < 2 * G; i++) out[i] = mine;
+}
+
+static void routine_and_flag(void) {
+  int out[2 * G], base = 100, same = 1, any = 0;
+#pragma acc parallel num_gangs(G) copyout(out)
+  number_gangs(out);
+  for (int i = 0; i < 2 * G; i++) wrong += out[i] != i % G + 1;
+#pragma acc parallel loop gang(static:1) num_gangs(G) firstprivate(base) copy(out, same, any)
+  for (int g = 0; g < G; g++) {
+    if (base != 100) same = 0;
+    out[g] = base += g;
+    if (base == 102) any = 1;
+  }
+  wrong += out[G - 1] != 99 + G || !same || !any;
+}
+
 int main(void) {
+  routine_and_flag();
   collapsed_counter();
   one_gang_stores();
   firstprivate_scalar();

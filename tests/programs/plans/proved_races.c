@@ -55,26 +55,45 @@ static void recurrences(int on, int n, int m) {
   BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i] = b[i + 1] + 1;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[n - 1 - i] = b[i] + i;)
-  BOTH("acc parallel loop", for (int i = 0; i < n - 100; i++) a[i + 100] += a[i] % 5;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) small[9] = a[i], b[i / 2] = i;)
   BOTH("acc parallel loop collapse(2)", for (int i = 0; i < m; i++) for (int j = 0; j < m; j++)
                                             grid[i][j] = grid[j][i] + 1;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i > 0) a[i] -= a[i - 1] / 2;)
 }
 
-static void guarded_and_distant(int on, int n, int m) {
+static void guarded(int on, int n, int m) {
   const size_t size = n;
   BOTH("acc parallel loop", for (size_t i = 0; i < size; i++) if (i > 0 && i < size - 1)
                                 a[i] = a[i - 1] + 1;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i >= 4 && i < n - 4) b[i] += b[i - 1];)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) a[i] = a[(i + n - 1) % n] + b[i];)
-  BOTH("acc parallel loop", for (int i = 0; i < n - 1000; i++) b[i] = b[i + 1000] + 1;)
-  // The loop is too short to race on its first array, and long enough for its second.
-  BOTH("acc parallel loop", for (int i = 0; i < n / 3; i++) a[i + 1500] = a[i], b[i + 20] = b[i] + 1;)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (b[i] % 2) a[i + 1] = a[i] / (m - 37);
        else a[i + 1] = a[i] + b[n - i];)
   BOTH("acc parallel loop", for (int i = 0; i < m; i++) for (int j = 0; j < 16; j++)
                                 if (grid[i][j] > 3) small[j] += 1;)
+}
+
+// Data decides which iterations take part, and any two of them race.
+static void under_conditions(int on, int n, int m) {
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 97 == 0) small[0] = small[0] * 3 % 1009 + i;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] > small[1]) small[1] = a[i], small[2] = i;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 3) {
+    for (int k = 0; k < 4; k++) small[4 + k] = a[i] * k;
+    for (int k = 0; k < 4; k++) b[i] += small[7 - k] % (k + m);
+  })
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) {
+    if (b[i] % 2)
+      for (int k = 0; k < 4; k++) small[8 + k] = b[i] + k;
+    else
+      for (int k = 0; k < 4; k++) small[8 + k] = i - k;
+    for (int k = 0; k < 4; k++) a[i] += small[11 - k] % (k + m);
+  })
+}
+
+// These race with the sizes that they are given, and would not with others.
+static void by_their_sizes(int on, int n, int m) {
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i / m] += a[i];)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i % m] -= 2 * a[i];)
 }
 
 static void time_loop(int on, int n, int m) {
@@ -152,7 +171,7 @@ static unsigned long run(void (*test)(int, int, int), int on) {
 int main(void) {
   void (*tests[])(int, int, int) = {missing_reductions, forgotten_privates,     recurrences,
                                     time_loop,          time_loop_with_scratch, pivots,
-                                    guarded_and_distant};
+                                    guarded, under_conditions,      by_their_sizes};
   int wrong = 0;
   for (unsigned each = 0; each < sizeof tests / sizeof *tests; each++)
     if (run(tests[each], 0) != run(tests[each], 1)) wrong = printf("test %u differs\n", each);

@@ -22,6 +22,20 @@ int main(int argc, char **argv) {
   }
   for (i = 0; i < N * N; i++) wrong += a[i / N][i % N] != (i < 2 * N ? 3 : i / N + 1);
 
+  struct { int at, other; } counter;
+  int kept = 1000, seen = 0;
+#pragma acc parallel loop private(counter) copy(a)
+  for (counter.at = 0; counter.at < N; counter.at++) a[2][counter.at] = counter.at;
+#pragma acc kernels loop seq private(kept) copy(a)
+  for (kept = 0; kept < N; kept++) a[2][kept] += 1;
+#pragma acc serial copy(a, seen)
+  {
+#pragma acc loop
+    for (kept = 0; kept < N; kept++) a[2][kept] += 1;
+    seen = kept;
+  }
+  wrong += a[2][N - 1] != N + 1 || kept != 1000 || seen != 1000;
+
   int all = 5, any = 6, odd = 7, touched = 8, none = argc - 1;
 #pragma acc kernels
   for (int i = 0; i < none; i++) all = all && a[0][i];

@@ -33,6 +33,7 @@ Signature signatureOf(const Unit &unit, func::FuncOp function) {
   using enum cuf::ProcAttribute;
   Signature signature{unit.linkName(function.getName()), plainName(function.getName()),
                       function.isDeclaration() ? Location() : unit.locate(function.getLoc())};
+  signature.isBindC = fir::hasBindcAttr(function);
   signature.isLaunch = kindOf(function) == Global || kindOf(function) == GridGlobal;
   for (const auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     const auto name = function.getArgAttrOfType<StringAttr>(index, fir::getSymbolAttrName());
@@ -137,6 +138,7 @@ private:
       return;
     Signature call{unit.linkName(callee.getName()), plainName(callee.getName()),
                    unit.locate(op->getLoc()), true, isLaunch};
+    call.isBindC = fir::hasBindcAttr(callee);
     std::string form = call.symbol + (isLaunch ? "<" : "(");
     for (const Value argument : arguments) {
       const Value variable = variableIn(argument);

@@ -75,13 +75,16 @@ void choosePointerMode(Unit &unit, fir::CallOp call) {
   calls.call("gw_cublas_swap_pointer_mode", builder.getI32Type(), {handle, before});
 }
 
-/// Whether it is the name of a routine of BLAS, or of one of LAPACK's drivers and factorisations.
+/// Whether it is the name of a routine of BLAS, or of one that programs commonly take from LAPACK.
 bool isLinearAlgebra(StringRef name) {
   static const llvm::Regex names(
       "^(i[sdcz]am(ax|in)|(s|d|sc|dz)(asum|nrm2)|(s?d|s)sdot|(cs|zd)(scal|rot)|"
       "[sdcz](axpb?y|copy|swap|scal|dot[uc]?|rotm?g?|"
-      "(ge|gb|sy|sb|sp|he|hb|hp|tr|tb|tp)(mv|sv|mmt?|sm|r[uc2]?|r2?k)|"
-      "(ge|gb|gt|po|pp|pb|pt|sy|sp|he|hp|tr)(sv|trf|trs|tri|ev[dxr]?|gvd?|svd|sdd|qrf|ls)))$");
+      "(ge|gb|sy|sb|sp|he|hb|hp|tr|tb|tp)(mv|sv|mm(tr?|3m)?|sm|r[uc2]?|r2?k)|"
+      "(ge|gb|gt|po|pp|pb|pt|sy|sp|he|hp|tr)(svx?|tr[fsid]|tr?f2|con|rfs|e[vs][dxr]?|gv[dx]?|svd|"
+      "sdd|(qr|lq)[ft]|qp3|hrd|brd|ls[dsy]?)|gg(ev|es)|(or|un)[gm](qr|lq|tr|hr|br)|ste(qr|dc|v[dxr]"
+      "?)|"
+      "la(cpy|set|swp|scl|n(ge|sy|he|tr)|rnv|rf[bgt]?|cgv|g2[sdcz]|uum)))$");
   return names.match(name);
 }
 

@@ -60,7 +60,7 @@ private:
       return;
     // Rows of the letter c start many comments in fixed form.
     if (!text.take_front(sentinelLength).contains('$') &&
-        !text.ltrim("#%&").starts_with_insensitive("acc"))
+        !text.ltrim("#%&").starts_with_insensitive("acc") && !text.starts_with_insensitive("cuf"))
       return;
     static const std::vector<StringRef> directives = firstWords();
     if (resemblesDirective(text.lower(), "acc", directives))

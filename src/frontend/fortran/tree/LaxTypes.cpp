@@ -86,6 +86,7 @@ public:
   }
 
   void Post(AssignmentStmt &assignment) {
+    callIfFunction(std::get<Expr>(assignment.t));
     if (isNumber(typeOfName(GetLastName(std::get<Variable>(assignment.t)))))
       widenSizes(std::get<Expr>(assignment.t));
   }
@@ -193,6 +194,24 @@ private:
     if (givesSize(reference) && arguments.size() <= beforeKind && llvm::none_of(arguments, isKind))
       arguments.emplace_back(Keyword{Name{CharBlock("kind", 4)}},
                              ActualArg{integerLiteral("8", place)});
+  }
+
+  /// As in `status = cudaDeviceSynchronize`.
+  static void callIfFunction(Expr &value) {
+    const auto *designator = std::get_if<Indirection<Designator>>(&value.u);
+    const auto *data = designator ? std::get_if<DataRef>(&designator->value().u) : nullptr;
+    const auto *name = data ? std::get_if<Name>(&data->u) : nullptr;
+    const semantics::Symbol *symbol = name && name->symbol ? &name->symbol->GetUltimate() : nullptr;
+    if (!symbol || !symbol->owner().IsModule() ||
+        !(symbol->has<semantics::GenericDetails>() || symbol->has<semantics::SubprogramDetails>()))
+      return;
+    currentSource->warning(value.source, "'" + name->ToString() +
+                                             "' is a function, and is called with no arguments; "
+                                             "write '()' after it");
+    FunctionReference call{Call{ProcedureDesignator{Name(*name)}, std::list<ActualArgSpec>()}};
+    const CharBlock place = call.source = value.source;
+    value = Expr{std::move(call)};
+    value.source = place;
   }
 
   static void makeTarget(const Name &name) {

@@ -34,6 +34,9 @@ constexpr std::array dropped{
     "outside of HOST_DATA construct is not allowed",
     // The `mpi` module gives no interfaces, and a buffer may be of any type.
     "Reference to the procedure 'mpi_",
+    // Only a variable in an asynchronous statement gets the attribute.
+    "may not have both the ASYNCHRONOUS and PARAMETER attributes",
+    "may not have the ASYNCHRONOUS attribute unless it is a variable",
     // The middle end applies this rule, to arrays only.
     "The DEFAULT(NONE) clause requires that",
 };
