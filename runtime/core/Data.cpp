@@ -1,6 +1,7 @@
 #include "runtime/core/Data.h"
 
 #include "runtime/core/Comparison.h"
+#include "runtime/core/Heap.h"
 #include "runtime/core/Parts.h"
 #include "runtime/core/Pieces.h"
 #include "runtime/core/Transfer.h"
@@ -489,7 +490,7 @@ Span extentOf(Context &context, const gw_data &record) {
     return {mapping->device, mapping->device + mapping->host.bytes()};
   if (const Pool::Block *block = context.pool.find(record.device))
     return {block->address, block->address + block->bytes};
-  return {};
+  return heap::blockAt(record.device);
 }
 
 } // namespace gangway::runtime

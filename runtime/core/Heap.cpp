@@ -129,8 +129,8 @@ bool serves(std::size_t bytes) {
 void *allocate(std::size_t bytes, std::size_t alignment) {
   if (bytes > largestRequest || alignment > largestRequest)
     return nullptr;
-  // An empty block still has an address of its own.
-  bytes = std::max<std::size_t>(bytes, 1) + (alignment > chunkAlignment ? alignment : 0);
+  // A pointer to the end of an array must not be taken for one to the next block.
+  bytes += 1 + (alignment > chunkAlignment ? alignment : 0);
   const std::size_t step =
       std::max(std::clamp(alignment, leastAlignment, chunkAlignment), std::bit_floor(bytes) / 8);
   const std::size_t blockBytes = (bytes + step - 1) / step * step;
@@ -160,10 +160,15 @@ bool release(void *address) {
   return true;
 }
 
-std::size_t sizeOf(const void *address) {
+Span blockAt(const void *address) {
   const std::optional<Chunk> chunk = chunkAt(address);
-  return chunk ? chunk->blockOf(address) + chunk->blockBytes - static_cast<const char *>(address)
-               : 0;
+  return chunk ? Span{chunk->blockOf(address), chunk->blockOf(address) + chunk->blockBytes}
+               : Span();
+}
+
+std::size_t sizeOf(const void *address) {
+  const Span block = blockAt(address);
+  return block.empty() ? 0 : block.end - static_cast<const char *>(address);
 }
 
 Memory kindOf(const void *address) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/core/Device.h"
+#include "runtime/core/Span.h"
 
 namespace gangway::runtime::heap {
 
@@ -18,6 +19,8 @@ void *allocate(std::size_t bytes, std::size_t alignment);
 /// Returns false if `address` is not this heap's.
 bool release(void *address);
 
+/// The block that `address` points into, or to the end of. Empty if it is not this heap's.
+Span blockAt(const void *address);
 /// The usable bytes from `address` on, or 0 if it is not this heap's.
 std::size_t sizeOf(const void *address);
 /// Host if `address` is not this heap's.

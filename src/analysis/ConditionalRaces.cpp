@@ -54,7 +54,7 @@ private:
            });
   }
 
-  /// As `i == k` does, however it is spelt.
+  /// As `i == k` does, however it is spelt, and `id[i] == wanted`.
   bool mayPickOneIteration(Value *condition) const {
     Value *left = nullptr;
     Value *right = nullptr;
@@ -66,7 +66,9 @@ private:
     const auto isData = [&](const Value *each) {
       return isa<LoadInst>(each) && !isInvariant(each);
     };
+    const auto *compare = dyn_cast<CmpInst>(condition);
     return !comesFrom(condition, loop, isData) ||
+           (compare && compare->isEquality() && none_of(compare->operands(), IsaPred<Constant>)) ||
            (isa<ICmpInst>(condition) && comesFrom(condition, loop, isCounter));
   }
 

@@ -128,23 +128,31 @@ bool meetsForSomeSizes(Facts &facts, const CountedLoop &loop, const Object &obje
     return false;
   std::vector<const Access *> accesses = facts.memory.in(loop);
   erase_if(accesses, [&](const Access *each) { return each->object != &object; });
+  const auto write = find_if(accesses, [](const Access *each) { return each->writes; });
+  const auto stepOf = [&](const Access *each) {
+    return each->offset.value_or(Polynomial()).coefficient(loop.counter);
+  };
+  // Accesses that move differently may meet only where that does no harm, as at a grid's corners.
   const auto isLinear = [&](const Access *each) {
     return each->loop == &loop && canRace(*each) &&
            facts.host.has(each->offset->without(loop.counter)) &&
-           facts.host.has(each->offset->coefficient(loop.counter));
+           (stepOf(each) == stepOf(*write) || (!each->writes && stepOf(each).isZero()));
   };
+  if (write == accesses.end() || stepOf(*write).isZero() || !facts.host.has(stepOf(*write)))
+    return false;
   Tests unused;
+  Meetings proof(facts, {loop, Iterations::Order::Different}, Assume::Nothing, unused);
+  const auto mayMeet = [&](const Access *store, const Access *other) {
+    const bool storesOneValue = isa<StoreInst>(store->at) && isa<StoreInst>(other->at) &&
+                                store->at->getOperand(0) == other->at->getOperand(0) &&
+                                !loop.defines(store->at->getOperand(0));
+    return store->writes && store->offset != other->offset && !storesOneValue &&
+           alwaysHappens(facts.nest, *store, &loop) && alwaysHappens(facts.nest, *other, &loop) &&
+           !proof.areApart(*store, *other);
+  };
   return accesses.size() <= mostOffsetsCompared && all_of(accesses, isLinear) &&
-         any_of(accesses, [&](const Access *write) {
-           return write->writes && any_of(accesses, [&](const Access *other) {
-                    return alwaysHappens(facts.nest, *write, &loop) &&
-                           alwaysHappens(facts.nest, *other, &loop) &&
-                           !write->offset->coefficient(loop.counter).isZero() &&
-                           !Meetings(facts, {loop, Iterations::Order::Different}, Assume::Nothing,
-                                     unused)
-                                .areApart(*write, *other) &&
-                           other->offset != write->offset;
-                  });
+         any_of(accesses, [&](const Access *store) {
+           return any_of(accesses, [&](const Access *other) { return mayMeet(store, other); });
          });
 }
 

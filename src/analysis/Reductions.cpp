@@ -70,6 +70,15 @@ PHINode *shortCircuitOf(const Instruction &instruction) {
   return nullptr;
 }
 
+/// Whether no NaN can reach a step, or its result for one is left open by the language or a clause.
+bool leavesNaNsOpen(const Instruction &step) {
+  const auto mayReorder = [](const Value *value) {
+    return isa<FPMathOperator>(value) && cast<FPMathOperator>(value)->hasAllowReassoc();
+  };
+  return !isa<FPMathOperator>(step) || mayReorder(&step) ||
+         (isa<SelectInst>(step) && mayReorder(step.getOperand(0)));
+}
+
 /// Checks that everything computed from one value belongs to a reduction.
 class WebChecker {
 public:
@@ -96,11 +105,10 @@ public:
     if ((hasTruths && !logical) || (hasIntegerCasts && (ordered || logical)))
       return std::nullopt;
     Web web{*fold, operations, {members.begin(), members.end()}};
-    // The flag is on steps whose result for a NaN is left open, by the language or by a clause.
     web.forgetsNaNs =
         (fold == Fold::Max || fold == Fold::Min) &&
         any_of(operations, [&](const Instruction *step) {
-          return isa<FPMathOperator>(step) && !step->hasAllowReassoc() &&
+          return !leavesNaNsOpen(*step) &&
                  (isa<SelectInst>(step) ? takesNaN(*step, web.members) : isa<IntrinsicInst>(step));
         });
     return web;
@@ -322,7 +330,7 @@ private:
     });
   }
 
-  /// Whether parallel iterations store the running value, or take an address from it, as in
+  /// Whether parallel iterations store the running value, or store where it says, as in
   /// `buffer[count++] = x`. That depends on the number of threads, so the serial meaning is kept.
   bool usesRunningValue(Instruction *first, const Loop *scope) const {
     const auto isInParallel = [&](const Instruction *instruction) {
@@ -339,8 +347,8 @@ private:
             !isa<CmpInst>(user) && (!scope || scope->contains(user)))
           derived.insert(user);
     return !countsGangs && any_of(derived, [&](const Instruction *each) {
-      return isa<StoreInst>(each) && isInParallel(each) &&
-             !isa<AllocaInst>(getUnderlyingObject(each->getOperand(1)));
+      return isa<StoreInst, MemIntrinsic>(each) && isInParallel(each) &&
+             !isa<AllocaInst>(getUnderlyingObject(each->getOperand(isa<StoreInst>(each) ? 1 : 0)));
     });
   }
 
@@ -352,6 +360,11 @@ private:
 };
 
 } // namespace
+
+std::pair<Value *, Value *> operandsOfExtremum(const Instruction &step) {
+  const unsigned last = isa<CallInst>(step) ? cast<CallInst>(step).arg_size() - 1 : 2;
+  return {step.getOperand(last - 1), step.getOperand(last)};
+}
 
 bool takesNaN(const Instruction &step, ArrayRef<Instruction *> members) {
   if (!isa<SelectInst>(step))

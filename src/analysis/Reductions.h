@@ -14,6 +14,8 @@ struct Web {
   bool forgetsNaNs = false;
 };
 
+/// The two values that a step of a maximum or minimum chooses from.
+std::pair<llvm::Value *, llvm::Value *> operandsOfExtremum(const llvm::Instruction &step);
 /// Whether a step of a maximum or minimum takes an operand that is a NaN, as `m > x ? m : x` does.
 /// `members` are those of its Web.
 bool takesNaN(const llvm::Instruction &step, llvm::ArrayRef<llvm::Instruction *> members);

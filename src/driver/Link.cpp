@@ -8,7 +8,7 @@
 #include "target/DeviceSection.h"
 
 #include <llvm/BinaryFormat/Magic.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -81,6 +81,16 @@ std::optional<StringRef> sectionOf(const MemoryBuffer &program, StringRef name) 
   return std::nullopt;
 }
 
+bool defines(StringRef path, StringRef symbol) {
+  const auto binary = expectedToOptional(object::ObjectFile::createObjectFile(path));
+  const auto *file = binary ? dyn_cast<object::ELFObjectFileBase>(binary->getBinary()) : nullptr;
+  const auto isIt = [&](const object::ELFSymbolRef &each) {
+    return expectedToOptional(each.getName()) == symbol &&
+           !(expectedToOptional(each.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined);
+  };
+  return file && (any_of(file->symbols(), isIt) || any_of(file->getDynamicSymbolIterators(), isIt));
+}
+
 /// `trace` is the linker's list of the files that it read.
 Arguments sharedLibrariesIn(StringRef trace) {
   Arguments libraries;
@@ -97,8 +107,12 @@ bool checkAcrossFiles(const MemoryBuffer &program, const std::string &path,
   for (const std::string &library : libraries)
     if (const auto bytes = MemoryBuffer::getFile(library, false, /*RequiresNullTerminator=*/false))
       calls += sectionOf(**bytes, externalCallsSection).value_or("");
+  const auto isDefined = [&](StringRef symbol) {
+    return defines(path, symbol) ||
+           any_of(libraries, [&](StringRef library) { return defines(library, symbol); });
+  };
   if (!calls.empty())
-    checkExternalCalls(calls, !workspace.options.shared, workspace.diagnostics);
+    checkExternalCalls(calls, isDefined, workspace.diagnostics);
   checkReplacements(path, libraries, workspace.diagnostics);
   return workspace.diagnostics.errorCount() == 0;
 }

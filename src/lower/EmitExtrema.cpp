@@ -29,9 +29,7 @@ Value *Emitter::emitExtremum(const Instruction &original, const Copy &copy) {
   const Fold fold = keepingNaNs(carried ? carried->fold.value_or(Fold::Add) : Fold::Add);
   if (!isRealExtremum(fold, &original) || original.getType() != carried->phi->getType())
     return nullptr;
-  const unsigned last = isa<CallInst>(original) ? cast<CallInst>(original).arg_size() - 1 : 2;
-  Value *sum = original.getOperand(last);
-  Value *other = original.getOperand(last - 1);
+  auto [other, sum] = operandsOfExtremum(original);
   if (!is_contained(carried->members, sum))
     std::swap(sum, other);
   const Reducer reducer(fold, sum);

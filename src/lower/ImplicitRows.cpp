@@ -1,6 +1,7 @@
 #include "lower/ImplicitRows.h"
 
 #include "abi/gangway_abi.h"
+#include "support/Calls.h"
 
 using namespace llvm;
 
@@ -21,57 +22,67 @@ bool walksTable(const Reach &reach) {
          });
 }
 
-/// The reaches of each level, from the table down to the numbers. Empty unless all are exact.
-std::vector<std::vector<Reach>> levelsOf(Facts &facts, const Object &table) {
-  std::vector<std::vector<Reach>> levels;
-  for (std::vector<const Object *> objects{&table}; !objects.empty();) {
-    std::vector<Reach> &reaches = levels.emplace_back();
-    for (const Object *object : objects) {
-      const Footprint footprint = footprintOf(facts, *object);
-      if (!footprint.exact)
-        return {};
-      append_range(reaches, footprint.reaches);
+/// The ways from a table down to the numbers: a reach of each table, and then those of one row.
+struct Path {
+  std::vector<Reach> tables, row;
+};
+
+/// Adds the paths that go on through `object`. Returns false unless all their reaches are exact.
+bool findPaths(Facts &facts, const Object &object, const std::vector<Reach> &tables,
+               std::vector<Path> &paths) {
+  const Footprint footprint = footprintOf(facts, object);
+  const size_t known = paths.size();
+  for (const Reach &reach : footprint.reaches)
+    for (const Object &row : facts.memory.objects) {
+      if (row.root != reach.access->at)
+        continue;
+      std::vector<Reach> further = tables;
+      further.push_back(reach);
+      if (object.written || !walksTable(reach) || !findPaths(facts, row, further, paths))
+        return false;
     }
-    objects.clear();
-    for (const Object &row : facts.memory.objects)
-      if (any_of(reaches, [&](const Reach &each) { return each.access->at == row.root; }))
-        objects.push_back(&row);
-    if (!objects.empty() && !all_of(reaches, walksTable))
-      return {};
-  }
-  return levels;
+  if (paths.size() == known && !tables.empty())
+    paths.push_back({tables, footprint.reaches});
+  return footprint.exact;
 }
 
 } // namespace
 
-std::optional<DataRecord> recordOfRows(IRBuilderBase &builder, Facts &facts, Construct &construct,
-                                       HostEvaluator &host, const Capture &capture) {
+std::vector<DataRecord> recordsOfRows(IRBuilderBase &builder, Facts &facts, HostEvaluator &host,
+                                      const Capture &capture) {
   const Object *table = facts.memory.objectOf(capture);
+  std::vector<Path> paths;
   if (!table || capture.enclosing || capture.isOnDevice() ||
       facts.nest.region.directive().language != Directive::Language::C ||
-      capture.variable.element.bytes != pointerBytes)
-    return std::nullopt;
-  const std::vector<std::vector<Reach>> levels = levelsOf(facts, *table);
-  if (levels.size() < 2)
-    return std::nullopt;
-  const bool isWritten =
-      any_of(levels.back(), [](const Reach &each) { return each.access->writes; });
-  DataRecord record{capture.variable.name, isWritten ? GW_COPY : GW_COPYIN, 0, host.baseOf(capture),
-                    builder.getInt64(1)};
-  for (const std::vector<Reach> &reaches : levels) {
-    const bool isTable = &reaches != &levels.back();
+      capture.variable.element.bytes != pointerBytes || !findPaths(facts, *table, {}, paths))
+    return {};
+  const auto rangeOf = [&](ArrayRef<Reach> reaches, bool isTable) {
     Value *step = builder.getInt64(isTable ? pointerBytes : 1);
     const Span span = offsetsOf(builder, facts, host, reaches);
-    record.ranges.push_back({span.begin,
+    return DataRecord::Range{span.begin,
                              builder.CreateSDiv(builder.CreateSub(span.end, span.begin), step),
-                             step, isTable});
+                             step, isTable};
+  };
+  std::vector<DataRecord> records;
+  Value *base = nullptr;
+  for (const auto &[tables, row] : paths) {
+    const bool isWritten = row.front().access->object->written;
+    DataRecord &record = records.emplace_back(DataRecord{
+        capture.variable.name, isWritten ? GW_COPY : GW_COPYIN, 0, nullptr, builder.getInt64(1)});
+    for (const Reach &reach : tables)
+      record.ranges.push_back(rangeOf(reach, true));
+    record.ranges.push_back(rangeOf(row, false));
+    if (!base) {
+      base = host.baseOf(capture);
+      Value *isPresent = callExternal(
+          builder, "acc_is_present", builder.getInt32Ty(),
+          {builder.CreatePtrAdd(base, record.ranges.front().offset), builder.getInt64(1)});
+      base = builder.CreateSelect(builder.CreateIsNull(isPresent), base,
+                                  Constant::getNullValue(builder.getPtrTy()));
+    }
+    record.base = base;
   }
-  Value *onDevice = construct.call(
-      "gw_scalar_address", builder.getPtrTy(),
-      {builder.CreatePtrAdd(record.base, record.ranges.front().offset), builder.getInt64(1)});
-  record.base = builder.CreateSelect(builder.CreateIsNull(onDevice), record.base,
-                                     Constant::getNullValue(builder.getPtrTy()));
-  return record;
+  return records;
 }
 
 } // namespace gangway

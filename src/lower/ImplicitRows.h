@@ -6,11 +6,10 @@
 
 namespace gangway {
 
-/// A record for the table `capture` and for the part of each row that the region touches; or none
-/// if that is not certain. It selects nothing if the device has the table, whose rows are then the
-/// program's business.
-std::optional<DataRecord> recordOfRows(llvm::IRBuilderBase &builder, Facts &facts,
-                                       Construct &construct, HostEvaluator &host,
-                                       const Capture &capture);
+/// Records for the table `capture` and for the parts of its rows that the region touches; or none
+/// if those are not certain. They select nothing if the device has the table, whose rows are then
+/// the program's business.
+std::vector<DataRecord> recordsOfRows(llvm::IRBuilderBase &builder, Facts &facts,
+                                      HostEvaluator &host, const Capture &capture);
 
 } // namespace gangway

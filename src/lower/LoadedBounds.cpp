@@ -109,12 +109,12 @@ bool needsProof(const Region &region, const Loop &loop) {
          });
 }
 
-/// The fields that bound loops and that the host may read, if a wait for them is repaid.
 struct Bounds {
   std::vector<Field> fields;
   bool areNeeded = false; ///< So much that they also repay a test for aliases, and a second plan.
 };
 
+/// The fields that bound loops and that the host may read, if a wait for them is repaid.
 Bounds findBounds(const Region &region) {
   const DominatorTree dominators(*region.function);
   const LoopInfo cycles(dominators);

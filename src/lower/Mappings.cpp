@@ -62,8 +62,7 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, Construct &construct, H
     records[data.capture] = all.size();
     all.push_back(recordOf(data));
     if (data.action == ImplicitData::Action::CopyIn)
-      if (auto rows = recordOfRows(builder, facts, construct, host, *data.capture))
-        all.push_back(std::move(*rows));
+      append_range(all, recordsOfRows(builder, facts, host, *data.capture));
   }
   // A member reads as the host's pointer until it is attached, and then as the device's.
   for (CallInst *call : operationsIn(*region.function, Operation::Input))

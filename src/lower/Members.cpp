@@ -184,7 +184,14 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
     const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
                                                    : input && input->capture != &parent &&
                                                          input->capture->variable.noAlias;
-    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent))
+    // A pointer or a reference to integers may lead into it, unless those are in a structure.
+    const bool isArrayOfNumbers =
+        input && input->capture &&
+        input->capture->variable.element.category != ElementType::Category::Other;
+    const bool mayLeadThere =
+        !parent.variable.noAlias && load.getType()->isIntegerTy() && type &&
+        !(isArrayOfNumbers && parent.variable.element.category == ElementType::Category::Other);
+    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent && !mayLeadThere))
       return false;
     std::int64_t at = 0;
     if (type && input && input->capture == &parent &&
@@ -196,9 +203,9 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
             (!type || (type == load.getType() && assume == Assume::Nothing)));
   };
   // The pointer may lead to a scalar that is being changed in a register.
-  if ((parent.parent || parent.isHandle()) && load.getType()->isIntegerTy() &&
-      any_of(region.captures, [&](const Capture &each) {
+  if (load.getType()->isIntegerTy() && any_of(region.captures, [&](const Capture &each) {
         return each.inRegisters && each.isAssigned && each.mayBePresent &&
+               (parent.parent || parent.isHandle() || !each.variable.noAlias) &&
                each.variable.element.category != ElementType::Category::Real &&
                static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
       }))

@@ -75,10 +75,12 @@ std::string problemOf(const Signature::Argument &given, const Signature::Argumen
   return {};
 }
 
-/// The vendor's compiler passes the address of the data, and its descriptor after all arguments.
-void checkForeignCall(const Signature &call, Diagnostics &diagnostics) {
+/// Refuses a descriptor for a procedure in another language. That expects the address of the data,
+/// which is what the vendor's compiler passes.
+void checkForeignCall(const Signature &call, function_ref<bool(StringRef)> defines,
+                      Diagnostics &diagnostics) {
   for (const Signature::Argument &given : call.arguments)
-    if (given.passing == Signature::Passing::Descriptor)
+    if (given.passing == Signature::Passing::Descriptor && defines(call.symbol))
       diagnostics.error(call.location,
                         "the interface here passes " + spelt(given) + " with a descriptor, and '" +
                             call.name +
@@ -114,7 +116,8 @@ std::string assemblyFor(ArrayRef<Signature> signatures) {
       .str();
 }
 
-void checkExternalCalls(StringRef section, bool isComplete, Diagnostics &diagnostics) {
+void checkExternalCalls(StringRef section, function_ref<bool(StringRef)> defines,
+                        Diagnostics &diagnostics) {
   std::vector<Signature> calls;
   StringMap<Signature> procedures;
   for (const StringRef line : split(section.rtrim(), '\n')) {
@@ -138,8 +141,8 @@ void checkExternalCalls(StringRef section, bool isComplete, Diagnostics &diagnos
   for (const Signature &call : calls)
     if (const auto found = procedures.find(call.symbol); found != procedures.end())
       checkCall(call, found->second, diagnostics);
-    else if (isComplete && !call.isBindC)
-      checkForeignCall(call, diagnostics);
+    else if (!call.isBindC)
+      checkForeignCall(call, defines, diagnostics);
 }
 
 } // namespace gangway

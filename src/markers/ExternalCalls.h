@@ -5,6 +5,7 @@
 #include "support/Diagnostics.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <vector>
@@ -37,8 +38,9 @@ void checkCall(const Signature &call, const Signature &procedure, Diagnostics &d
 
 /// The assembly that puts them in the section.
 std::string assemblyFor(llvm::ArrayRef<Signature> signatures);
-/// Checks each call in a program's section against its procedure. If the program `isComplete`, one
-/// that is not there was written in another language.
-void checkExternalCalls(llvm::StringRef section, bool isComplete, Diagnostics &diagnostics);
+/// Checks each call in a program's section against its procedure. One that the link `defines`, and
+/// that is not there, was written in another language.
+void checkExternalCalls(llvm::StringRef section, llvm::function_ref<bool(llvm::StringRef)> defines,
+                        Diagnostics &diagnostics);
 
 } // namespace gangway

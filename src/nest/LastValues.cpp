@@ -2,6 +2,7 @@
 
 #include "nest/Operations.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -11,6 +12,23 @@ namespace {
 
 size_t usesIn(const Value *value, const CountedLoop &loop) {
   return count_if(value->users(), [&](const User *user) { return loop.defines(user); });
+}
+
+/// Whether `phi` only starts a computation in `loop`. A flag such as `first` may instead tell each
+/// gang to set up data of its own.
+bool decidesNothing(const PHINode &phi, const Loop &loop) {
+  SetVector<const Instruction *> derived;
+  derived.insert(&phi);
+  for (size_t next = 0; next < derived.size(); ++next)
+    for (const User *user : derived[next]->users())
+      if (loop.contains(cast<Instruction>(user)))
+        derived.insert(cast<Instruction>(user));
+  return none_of(derived, [](const Instruction *each) {
+    if (isa<StoreInst>(each))
+      return isa<AllocaInst>(getUnderlyingObject(each->getOperand(1)));
+    return each->getType()->isIntegerTy(1) || each->getType()->isPointerTy() ||
+           each->isTerminator() || each->mayHaveSideEffects();
+  });
 }
 
 } // namespace
@@ -42,7 +60,7 @@ void selectFirstValues(Loop &loop) {
     const auto isRead = [&](const User *user) {
       return loop.contains(cast<Instruction>(user)) && user != choice;
     };
-    if (!isReset || none_of(phi.users(), isRead))
+    if (!isReset || none_of(phi.users(), isRead) || !decidesNothing(phi, loop))
       continue;
     IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
     if (choice)

@@ -104,10 +104,12 @@ std::vector<Combination> combinationsOf(ArrayRef<const Access *> accesses) {
 /// Whether `value` is a quotient or a remainder that iterations of `loop` share unless its divisor
 /// is 1, or is as large as their number.
 bool repeats(Facts &facts, const CountedLoop &loop, Value *value) {
+  Value *whole = nullptr;
   Value *by = nullptr;
-  const bool isRemainder = match(value, m_ZExtOrSExtOrSelf(m_IRem(m_Value(), m_Value(by))));
-  return (isRemainder || match(value, m_ZExtOrSExtOrSelf(m_IDiv(m_Value(), m_Value(by))))) &&
-         !isa<Constant>(by) && facts.memory.isInvariant(by, loop, Assume::Disjoint) &&
+  const bool isRemainder = match(value, m_ZExtOrSExtOrSelf(m_IRem(m_Value(whole), m_Value(by))));
+  return (isRemainder || match(value, m_ZExtOrSExtOrSelf(m_IDiv(m_Value(whole), m_Value(by))))) &&
+         facts.polynomials.of(whole).coefficient(loop.counter).asConstant() && !isa<Constant>(by) &&
+         facts.memory.isInvariant(by, loop, Assume::Disjoint) &&
          !(isRemainder && (facts.polynomials.of(by) - facts.host.tripsOf(loop)).asConstant() >= 0);
 }
 

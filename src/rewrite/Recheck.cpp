@@ -56,6 +56,9 @@ private:
       for (Instruction &each : *block)
         if (each.isTerminator() || setsLocal(each))
           slice.insert(&each);
+        else if (isOperation(&each, Operation::ArrayReduction) &&
+                 isLocal(*facts.memory.of(&each).front()))
+          return false;
     for (size_t next = 0; next < slice.size(); ++next)
       for (Value *operand : slice[next]->operand_values())
         if (loop.defines(operand))
@@ -103,18 +106,27 @@ private:
     return canFollow || canPrecede;
   }
 
+  /// Gives a search its own private variable, and its own addresses in that.
+  void cloneAddress(Instruction &address, ValueToValueMapTy &copies) {
+    if (loop.defines(&address))
+      return;
+    Instruction *own = draft[&address]->clone();
+    own->insertAfter(draft[&address]);
+    RemapInstruction(own, copies, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
+    copies[draft[&address]] = own;
+    for (User *user : address.users())
+      if (auto *part = dyn_cast<GetElementPtrInst>(user))
+        cloneAddress(*part, copies);
+  }
+
   /// Adds a copy of the loop that only searches, from the end of `entry` to `exit`.
   void addSearch(BasicBlock *entry, BasicBlock *exit, ValueToValueMapTy &copies) {
     const LoopParts parts = draft.partsOf(loop);
     copies[parts.preheader] = entry;
     copies[parts.exit] = exit;
     for (const Object &object : facts.memory.objects)
-      if (loop.encloses(object.scope) && !loop.defines(object.root)) {
-        auto *storage = cast<Instruction>(draft[object.root]);
-        Instruction *own = storage->clone();
-        own->insertAfter(storage);
-        copies[storage] = own;
-      }
+      if (loop.encloses(object.scope))
+        cloneAddress(*cast<Instruction>(object.root), copies);
     draft.repeat(loop, copies);
     BranchInst::Create(cast<BasicBlock>(copies[parts.header]), entry);
     for (BasicBlock *block : loop.cycle->blocks())
@@ -140,11 +152,11 @@ private:
   static void keepNaNs(const Carried &carried, function_ref<Instruction *(Instruction *)> copyOf) {
     for (Instruction *original : carried.operations) {
       Instruction *step = copyOf(original);
-      const unsigned last = isa<CallInst>(step) ? cast<CallInst>(step)->arg_size() - 1 : 2;
+      const auto [left, right] = operandsOfExtremum(*step);
       IRBuilder<> builder(step);
-      Value *kept = createOperation(
-          builder, Operation::Fold, static_cast<unsigned>(carried.fold.value_or(Fold::Max)),
-          step->getType(), {step->getOperand(last - 1), step->getOperand(last)});
+      Value *kept = createOperation(builder, Operation::Fold,
+                                    static_cast<unsigned>(carried.fold.value_or(Fold::Max)),
+                                    step->getType(), {left, right});
       step->replaceAllUsesWith(kept);
     }
   }

@@ -45,8 +45,9 @@ void damageUnit(StringRef input) {
 
 void readCalls(StringRef input) {
   Diagnostics diagnostics(nulls(), "");
-  checkExternalCalls(input, true, diagnostics);
-  checkExternalCalls(encodeBase64(input), true, diagnostics);
+  const auto defines = [](llvm::StringRef) { return true; };
+  checkExternalCalls(input, defines, diagnostics);
+  checkExternalCalls(encodeBase64(input), defines, diagnostics);
 }
 
 void readProgram(StringRef input) {

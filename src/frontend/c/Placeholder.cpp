@@ -124,8 +124,9 @@ void PlaceholderWriter::install(Preprocessor &preprocessor) {
 
 void PlaceholderWriter::watch(const Token &token) {
   openBraces += int{token.is(tok::l_brace)} - int{token.is(tok::r_brace)};
-  followsLoopHint = token.is(tok::annot_pragma_loop_hint) && !awaitsBody;
-  awaitsBody = token.isOneOf(tok::r_paren, tok::kw_else, tok::kw_do);
+  followsLoopHint = token.is(tok::annot_pragma_loop_hint);
+  if (!followsLoopHint)
+    awaitsBody = token.isOneOf(tok::r_paren, tok::kw_else, tok::kw_do);
 }
 
 void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer /*introducer*/,
@@ -154,7 +155,7 @@ void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroduce
 
   Injection code(preprocessor, place);
   // `#pragma unroll` must be followed by a loop, and says nothing that a plan uses.
-  if (followsLoopHint)
+  if (followsLoopHint && !awaitsBody)
     code.add("do {} while (0);");
   code.add(declares ? "_Static_assert(1 || (" : "if (");
   code.add(placeholderName.str() + "(" + std::to_string(pragmas.size() - 1) + ")");

@@ -55,7 +55,7 @@ private:
   int openBraces = 0;
   bool isAmongOld = false;
   bool awaitsBody = false;      ///< The latest token ended the head of a statement or a construct.
-  bool followsLoopHint = false; ///< It was such a pragma, where any statement may stand.
+  bool followsLoopHint = false; ///< It was `#pragma unroll`, or the like.
 };
 
 /// For `-E`: expands the macros in each directive, since their definitions will be gone.

@@ -5,7 +5,7 @@
 // RUN: %t.serial > %t.want && env GANGWAY_ACC_EMU_ORDER=reverse %t | diff - %t.want
 // RUN: %t.serial short > %t.want && env GANGWAY_ACC_NOTIFY=1 %t short 2> %t.log | diff - %t.want
 // RUN: FileCheck %s --check-prefix=SHORT --implicit-check-not=fallback < %t.log
-// SHORT-COUNT-5: launch
+// SHORT-COUNT-6: launch
 // RUN: gwcc -acc=emu -gpu=check %s -o %t && not %t 2>&1 | FileCheck %s --check-prefix=CHECKED
 #include <stdio.h>
 
@@ -25,6 +25,8 @@ int main(int count, char **words) {
   for (int i = m; i < m + n; i++) a[i] = a[i - m] + 1;
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) b[i] -= b[m];
+#pragma acc parallel loop // Only the corners meet, and get one value.
+  for (int i = 0; i < n / 50 + m; i++) a[i] = a[i * m] = a[i * m + m - 1] = 0;
   unsigned long hash = 0;
   for (int i = 0; i < 6000; i++) hash = (hash * 31 + a[i]) * 31 + b[i];
   printf("%lu\n", hash);

@@ -108,6 +108,9 @@ void parallel(int n, int m, int shift, double *a, double rows[][2], const int *t
 #pragma acc parallel loop present(a, found)
   for (int i = 0; i < n; i++)
     if (!found[0] && a[i] < 0) found[0] = i;
+#pragma acc parallel loop present(a, to, rows)
+  for (int i = 0; i < n; i++)
+    if (to[i] == shift) rows[0][0] = rows[0][0] * a[i] + 1;
 #pragma acc parallel loop present(a, rows)
   for (int i = 0; i < n; i++)
     if (i / m == shift && i % m == 0 && a[i] > 0) rows[0][0] *= a[i];

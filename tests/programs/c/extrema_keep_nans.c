@@ -78,6 +78,31 @@ static void all(double start, const char *data) {
   through_scratch(start, data);
 }
 
+// Each search needs private data of its own.
+static void with_privates(int width) {
+  double m = 0, pair[2], *part = pair;
+  memcpy(b, a, sizeof a);
+#pragma acc parallel loop copy(m) private(part[0:width])
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < width; k++) part[k] = b[i] + k;
+    m = m > part[i % width] ? m : part[i % width];
+    b[i] = 0;
+  }
+  double serial = -INFINITY;
+  for (int i = N - 4; i < N; i++) serial = fmax(serial, a[i] + i % width);
+  expect(__func__, "m", "a section", m, serial);
+
+  m = 0;
+#pragma acc parallel loop gang copy(m)
+  for (int i = 0; i < N; i++) {
+    double sums[2] = {0, 0};
+#pragma acc loop vector reduction(+:sums)
+    for (int k = 0; k < 8; k++) sums[k % 2] += a[i] * 0 + 1;
+    m = m > sums[0] ? m : sums[0];
+  }
+  expect(__func__, "m", "an array reduction", m, 4);
+}
+
 static void fill(double value) {
   for (int i = 0; i < N; i++)
     a[i] = value;
@@ -90,6 +115,7 @@ int main(void) {
   all(NAN, "a NaN to start with");
   a[N - 5] = NAN;
   all(0, "one NaN");
+  with_privates(2);
   a[N - 1] = NAN;
   all(0, "a NaN at the end");
   fill(NAN);

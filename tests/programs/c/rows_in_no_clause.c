@@ -28,6 +28,13 @@ int main(void) {
       for (int j = 0; j < m; j++) planes[k][i][j] += k + 1;
   wrong += a[4][5] != -2 || b[4][4] != 5 || b[n][0] != 0;
 
+  double *some[] = {a[4], (double *)8, b[4]};
+#pragma acc parallel loop
+  for (int j = 0; j < m; j++) some[0][j] = some[2][j];
+  wrong += a[4][4] != 5;
+  a[4][5] = -2;
+  a[3][4] = 1;
+
 #pragma acc data copyin(a[0:n + 2][0:m + 2]) copy(b[0:n + 2][0:m + 2])
   smooth(n, m, a, b);
   smooth(0, m, NULL, NULL);

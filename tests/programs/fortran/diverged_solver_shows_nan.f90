@@ -29,4 +29,13 @@ program diverged
   end do
   !$acc end parallel
   if (.not. all(ieee_is_nan([inferred, declared, least, whole]))) stop 1
+  ! Unlike `max`, `merge` says what becomes of a NaN: the next number replaces it.
+  change(n, n) = 3
+  inferred = 0
+  !$acc kernels
+  do i = 1, n
+    inferred = merge(inferred, change(i, n), inferred > change(i, n))
+  end do
+  !$acc end kernels
+  if (.not. inferred == 3) stop 2
 end program

@@ -34,7 +34,25 @@ static void fill(const Extents *extents, int *cells, int value) {
     for (int i = 0; i < extents->nx; i++) cells[j * extents->nx + i] = value;
 }
 
+static int named[64];
+static void shorten(const int *length, const Extents &extents, int &width) {
+#pragma acc kernels
+  {
+    named[0] = 4;
+    for (int i = 0; i < length[0]; i++) named[20 + i] = 1;
+  }
+#pragma acc kernels
+  {
+    width = 4;
+    for (int i = 0; i < extents.nx; i++) named[40 + i] = 1;
+  }
+}
+
 int main() {
+  Extents wide{named[0] = 10, 1};
+  shorten(named, wide, wide.nx);
+  if (!named[23] || named[24] || !named[43] || named[44]) return 1;
+
   const Extents pair{2, 1};
   Extents own{2, 1};
   int cells[2] = {};

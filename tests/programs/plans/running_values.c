@@ -17,6 +17,25 @@ int main(int count, char **words) {
     wrong += packed[2 * i + 1] != i - 1 || sums[i] != 5 + i * (i + 1) / 2;
   wrong += next != 2 * N || total != sums[N - 1];
 
+  static struct { int a, b, c; } all[N], odd[N];
+  for (int i = 0; i < N; i++) all[i].c = i;
+  next = 0;
+#pragma acc parallel loop reduction(+:next) copy(odd)
+  for (int i = 0; i < n; i++)
+    if (i % 2) odd[next++] = all[i];
+  wrong += next != N / 2 || odd[next - 1].c != N - 1;
+
+  // A flag is no sum: it tells each gang to fill its own table.
+  int first = 1, table[16] = {0};
+#pragma acc parallel loop gang firstprivate(first, table) copyout(packed)
+  for (int i = 0; i < n * N; i++) {
+    if (first)
+      for (int k = 0; k < 16; k++) table[k] = k + 1;
+    first = 0;
+    packed[i] = table[i % 16];
+  }
+  for (int i = 0; i < N * N; i++) wrong += packed[i] != i % 16 + 1;
+
   for (int columns = 0; columns <= n; columns += n) {
 #pragma acc kernels copy(product)
     for (int j = 0; j < n; j++)

@@ -8,7 +8,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PatternMatch.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 
 using namespace llvm;
@@ -168,17 +167,6 @@ void nameLocals(const Unit &unit, Module &module) {
   }
 }
 
-/// What `max` and `min` give for a NaN is the compiler's choice, so reductions may take them in any
-/// order. Only they select the very values that they compare; `merge` evaluates each again.
-void allowReorderedExtrema(Module &module) {
-  using namespace PatternMatch;
-  for (Function &function : module)
-    for (Instruction &instruction : instructions(function))
-      if (match(&instruction, m_OrdFMax(m_Value(), m_Value())) ||
-          match(&instruction, m_OrdFMin(m_Value(), m_Value())))
-        instruction.setHasAllowReassoc(true);
-}
-
 void annotate(const Unit &unit, Module &module) {
   for (const auto &[symbol, routine] : unit.routines)
     if (Function *function = module.getFunction(unit.linkName(symbol)))
@@ -196,7 +184,6 @@ void annotate(const Unit &unit, Module &module) {
 void finishModule(Unit &unit, Module &module) {
   nameLocals(unit, module);
   writeMarkers(unit, module);
-  allowReorderedExtrema(module);
   annotate(unit, module);
   if (module.getFunction(checkName))
     declareCheck(module);

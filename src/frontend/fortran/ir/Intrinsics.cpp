@@ -560,7 +560,17 @@ void expandCall(fir::CallOp call) {
 
 } // namespace
 
+/// What `max` and `min` give for a NaN is the compiler's choice, so reductions may take them in any
+/// order. Until equal expressions are merged, only they select the very values that they compare.
+static void allowReordering(arith::SelectOp select) {
+  auto compare = select.getCondition().getDefiningOp<arith::CmpFOp>();
+  if (compare && compare.getLhs() == select.getTrueValue() &&
+      compare.getRhs() == select.getFalseValue())
+    compare.setFastmath(compare.getFastmath() | arith::FastMathFlags::reassoc);
+}
+
 void expandIntrinsics(Unit &unit) {
+  unit.module.walk(allowReordering);
   for (Operation *op : reachableOperations(unit))
     if (const Value replacement = replacementOf(op)) {
       op->getResult(0).replaceAllUsesWith(replacement);
