@@ -3,6 +3,8 @@
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -77,6 +79,41 @@ bool forwardStores(Draft &draft, const CountedLoop &loop) {
     changed = true;
   }
   return changed;
+}
+
+bool forwardWithinIteration(Draft &draft, const Access &load) {
+  if (!isa<LoadInst>(load.at) || !load.isPlain() || !load.offset || !load.loop)
+    return false;
+  Tests tests;
+  Meetings meetings(draft.facts, {*load.loop}, Assume::Disjoint, tests);
+  std::vector<Instruction *> sources;
+  for (const Access *each : draft.facts.memory.in(*load.loop))
+    if (each->object == load.object && each->offset == load.offset && each->isPlain() &&
+        getLoadStoreType(each->at) == load.at->getType())
+      sources.push_back(each->at);
+    else if (!meetings.areApart(load, *each))
+      return false;
+  erase(sources, load.at);
+  if (none_of(sources, [&](const Instruction *each) {
+        return each->getParent() == load.at->getParent()
+                   ? each->comesBefore(load.at)
+                   : draft.nest.dominates(each->getParent(), load.at->getParent());
+      }))
+    return false;
+  Instruction *reader = draft[load.at];
+  Function &function = *reader->getFunction();
+  IRBuilder<> builder(&function.getEntryBlock().front());
+  AllocaInst *own = builder.CreateAlloca(reader->getType());
+  for (Instruction *source : sources) {
+    Instruction *copy = draft[source];
+    builder.SetInsertPoint(copy->getNextNode());
+    builder.CreateStore(isa<StoreInst>(copy) ? copy->getOperand(0) : copy, own);
+  }
+  reader->setOperand(0, own);
+  DominatorTree dominators(function);
+  PromoteMemToReg(own, dominators);
+  draft.relyOn(tests);
+  return true;
 }
 
 } // namespace gangway

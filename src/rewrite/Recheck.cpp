@@ -26,8 +26,12 @@ public:
   }
 
   bool run() {
-    if (extrema.empty() || !findSlice() || !findPlace())
+    if (extrema.empty() || !findSlice())
       return false;
+    if (!findPlace())
+      return any_of(facts.memory.in(loop), [&](const Access *each) {
+        return slice.contains(each->at) && forwardWithinIteration(draft, *each);
+      });
     rewrite();
     draft.relyOn(tests);
     for (const Carried *each : extrema)

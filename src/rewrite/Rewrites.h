@@ -41,4 +41,8 @@ bool gatherLoads(Draft &draft, const CountedLoop &loop);
 /// Hands a stored value to the next iteration of an inner loop in a register, as in `a[k-1]`.
 bool forwardStores(Draft &draft, const CountedLoop &loop);
 
+/// For `load`, uses what its own iteration has read or stored there, as in the last line of
+/// `old = u[i]; if (wet[i]) u[i] = next; change = u[i] - old`.
+bool forwardWithinIteration(Draft &draft, const Access &load);
+
 } // namespace gangway

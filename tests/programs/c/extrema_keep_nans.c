@@ -62,6 +62,8 @@ FORM(old_first, double, m = m > x ? m : x)
 FORM(negated, float, if (!(x >= m)) m = x)
 FORM(masked, double, if (i % 3 && !(x <= m)) m = x)
 FORM(masked_first, double, if (b[i] != 7 && a[i] > m) m = a[i])
+FORM(old_and_new, double, const double old = b[i]; if (a[i] > 3) b[i] = x; x = b[i] - old;
+     m = m > x ? m : x)
 FORM(mixed, double, m = fmin(m, x); if (x / 2 < m) m = x / 2)
 FORM(through_scratch, double, double v[40]; for (int k = 0; k < 40; k++) v[k] = x + k;
      x = v[i % 40]; m = m < x ? m : x)
@@ -74,6 +76,7 @@ static void all(double start, const char *data) {
   negated(start, data);
   masked(start, data);
   masked_first(start, data);
+  old_and_new(start, data);
   mixed(start, data);
   through_scratch(start, data);
 }
