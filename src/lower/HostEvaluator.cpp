@@ -95,8 +95,17 @@ Value *HostEvaluator::copyOf(const Capture &capture) {
 }
 
 Value *HostEvaluator::baseOf(const Capture &capture) {
-  if (capture.isEmbedded)
-    return offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent);
+  if (capture.isEmbedded) {
+    Value *base = baseOf(*capture.parent);
+    for (const auto &[factors, scale] : capture.subscript.terms) {
+      Value *term = builder.getInt64(scale);
+      for (const auto [number, isUnsigned] : factors)
+        term = builder.CreateMul(
+            builder.CreateIntCast(ofInput(number), term->getType(), !isUnsigned), term);
+      base = builder.CreatePtrAdd(base, term);
+    }
+    return offsetBy(builder, base, capture.offsetInParent);
+  }
   if (capture.parent) {
     if (!known.contains(&capture)) {
       Value *pointer = read("gw_member_value", storageOf(*capture.parent, capture.offsetInParent),
@@ -130,16 +139,22 @@ Value *HostEvaluator::of(const Input &input) {
   return builder.CreateFreeze(builder.CreateAlignedLoad(input.type, place, Align(1)));
 }
 
+Value *HostEvaluator::ofInput(unsigned number) {
+  if (!inputs.contains(number)) {
+    Value *value = of(Input(facts.nest.region.inputs[number]));
+    inputs[number] = value;
+  }
+  return inputs[number];
+}
+
 Value *HostEvaluator::of(Value *value) {
   if (isa<Constant>(value))
     return value;
   if (Value *found = known.lookup(value))
     return found;
   Value *result = nullptr;
-  if (const Input *input = facts.nest.region.inputOf(value)) {
-    const unsigned number = numberOf(*cast<CallInst>(value));
-    result = inputs.contains(number) ? inputs[number] : of(Input(*input));
-    inputs[number] = result;
+  if (facts.nest.region.inputOf(value)) {
+    result = ofInput(numberOf(*cast<CallInst>(value)));
   } else {
     // The kernel might not have computed it, so here it must neither trap nor be poison.
     Instruction *copy = cast<Instruction>(value)->clone();

@@ -36,6 +36,7 @@ public:
   llvm::Value *min(llvm::Value *first, llvm::Value *second);
 
 private:
+  llvm::Value *ofInput(unsigned number);
   /// The least and greatest values.
   std::pair<llvm::Value *, llvm::Value *> rangeOf(const Bounded &value);
   /// Host memory that holds what the device has of the capture's data, or else what the host has.

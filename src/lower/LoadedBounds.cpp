@@ -5,7 +5,6 @@
 #include "nest/Raise.h"
 #include "nest/Simplify.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -21,30 +20,69 @@ struct Field {
   LoadInst *load;
   const Capture *capture;
   std::int64_t offset;
+  InputPolynomial subscript; ///< The rest of the offset.
 
+  [[nodiscard]] std::optional<std::int64_t> fixedOffset() const {
+    return subscript.terms.empty() ? std::optional(offset) : std::nullopt;
+  }
   [[nodiscard]] std::int64_t end() const {
     return offset +
            static_cast<std::int64_t>(load->getDataLayout().getTypeStoreSize(load->getType()));
   }
 };
 
-/// If `value` loads an integer from a fixed place in a variable's data.
+/// The terms of `offset` that are not constant, if they are made of inputs.
+std::optional<InputPolynomial> subscriptOf(const Region &region, const Polynomial &offset) {
+  InputPolynomial subscript;
+  for (const auto &[atoms, scale] : offset.terms()) {
+    std::vector<InputPolynomial::Factor> factors;
+    for (const Polynomial::Atom &atom : atoms) {
+      const auto *widened = dyn_cast<ZExtInst>(atom.value);
+      Value *source = widened ? widened->getOperand(0) : atom.value;
+      if (!region.inputOf(source))
+        return std::nullopt;
+      factors.push_back({numberOf(*cast<CallInst>(source)), widened != nullptr});
+    }
+    sort(factors);
+    if (!factors.empty())
+      subscript.terms[factors] += scale;
+  }
+  return subscript;
+}
+
+/// If `value` loads an integer from one place in a variable's data.
 std::optional<Field> fieldOf(const Region &region, Value *value) {
   auto *load = dyn_cast<LoadInst>(value);
   if (!load || !load->isSimple() || !load->getType()->isIntegerTy())
     return std::nullopt;
-  std::int64_t offset = 0;
-  const Input *input = region.inputOf(
-      GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()));
-  if (!input || input->kind != Input::Kind::Data || offset < 0)
+  const auto [root, offset] = Polynomials().addressOf(load->getPointerOperand());
+  const Input *input = region.inputOf(root);
+  const std::optional<InputPolynomial> subscript = subscriptOf(region, offset);
+  if (!input || input->kind != Input::Kind::Data || !subscript ||
+      offset.asConstant().value_or(0) < 0)
     return std::nullopt;
   const Capture &capture = *input->capture;
   // Some clauses give the device other values than it has before the construct.
-  if (capture.isOnDevice() || capture.sharing == Capture::Sharing::FirstPrivate ||
+  if (capture.sharing == Capture::Sharing::FirstPrivate ||
       capture.variable.kind == Variable::Kind::Scalar ||
       (capture.clause && (capture.clause->alwaysIn || capture.clause->zero)))
     return std::nullopt;
-  return Field{load, &capture, offset};
+  return Field{load, &capture, offset.constantTerm(), *subscript};
+}
+
+/// Neighbouring fields, which the host reads together.
+struct Record {
+  const Capture *capture;
+  InputPolynomial subscript;
+  std::int64_t begin, end;
+  Capture *part = nullptr;
+};
+
+Record *recordOf(std::vector<Record> &records, const Field &field) {
+  const auto found = find_if(records, [&](const Record &each) {
+    return each.capture == field.capture && each.subscript == field.subscript;
+  });
+  return found == records.end() ? nullptr : &*found;
 }
 
 /// The fields that decide how often `loop` runs. None if other data has a say.
@@ -130,13 +168,16 @@ Bounds findBounds(const Region &region) {
       loaded.insert(loop);
     shapesNest |= loaded.contains(loop) && loop->getParentLoop();
     provesLoop |= loaded.contains(loop) && needsProof(region, *loop);
-    // A pointer that is used only under some condition may lead nowhere.
+    // A pointer or a subscript that is used only under some condition may lead nowhere.
     copy_if(*fields, std::back_inserter(bounds), [&](const Field &field) {
-      return !field.capture->isHandle() ||
+      return (!field.capture->isHandle() && field.fixedOffset()) ||
              isReachedByLoops(field.load->getParent(), cycles, dominators);
     });
   }
   const bool areNeeded = provesLoop || infersSections(region);
+  // Work on data that only the device has is seldom waited for.
+  if (!areNeeded)
+    erase_if(bounds, [](const Field &field) { return field.capture->isOnDevice(); });
   return areNeeded || (shapesNest && !region.directive().async) ? Bounds{bounds, areNeeded}
                                                                 : Bounds();
 }
@@ -147,18 +188,21 @@ void liftLoopBounds(Region &region) {
   Function &function = *region.function;
   if (region.directive().kind == Directive::Kind::Serial && !infersSections(region))
     return;
-  MapVector<const Capture *, std::pair<std::int64_t, std::int64_t>> spans;
+  std::vector<Record> records;
   const Bounds bounds = findBounds(region);
   const Assume assume =
       bounds.areNeeded && region.assumesNoAliases ? Assume::Disjoint : Assume::Nothing;
   for (const Field &bound : bounds.fields) {
-    auto &[begin, end] = spans.try_emplace(bound.capture, bound.offset, bound.end()).first->second;
-    if (std::max(end, bound.end()) - std::min(begin, bound.offset) <= widestSpan) {
-      begin = std::min(begin, bound.offset);
-      end = std::max(end, bound.end());
+    Record *record = recordOf(records, bound);
+    if (!record) {
+      records.push_back({bound.capture, bound.subscript, bound.offset, bound.end()});
+    } else if (std::max(record->end, bound.end()) - std::min(record->begin, bound.offset) <=
+               widestSpan) {
+      record->begin = std::min(record->begin, bound.offset);
+      record->end = std::max(record->end, bound.end());
     }
   }
-  if (spans.empty())
+  if (records.empty())
     return;
   const bool callsOut = any_of(instructions(function), [](const Instruction &each) {
     const auto *call = dyn_cast<CallBase>(&each);
@@ -168,31 +212,31 @@ void liftLoopBounds(Region &region) {
   std::vector<Field> lifted;
   for (Instruction &instruction : instructions(function))
     if (const std::optional<Field> field = fieldOf(region, &instruction)) {
-      const auto *span = spans.find(field->capture);
-      if (span != spans.end() && field->offset >= span->second.first &&
-          field->end() <= span->second.second &&
+      const Record *record = recordOf(records, *field);
+      if (record && field->offset >= record->begin && field->end() <= record->end &&
           (!callsOut || (field->capture->variable.neverCaptured &&
                          !isa<Constant>(objectOf(field->capture->address)))) &&
-          !mayChange(region, *field->load, *field->capture, field->offset, assume))
+          !mayChange(region, *field->load, *field->capture, field->fixedOffset(), assume))
         lifted.push_back(*field);
     }
 
-  DenseMap<const Capture *, Capture *> parts;
   IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
-  for (const auto &[load, whole, offset] : lifted) {
-    const auto [begin, end] = spans[whole];
-    Capture *&part = parts[whole];
+  for (const Field &field : lifted) {
+    auto &[whole, subscript, begin, end, part] = *recordOf(records, field);
+    Type *type = field.load->getType();
     if (!part) {
       part = &addMember(region, *whole, begin, true);
+      part->subscript = subscript;
       part->bytes = builder.getInt64(end - begin);
       part->isReadAtOnce = true;
       part->variable.element = {ElementType::Category::Signed,
-                                load->getDataLayout().getTypeStoreSize(load->getType())};
+                                static_cast<std::uint64_t>(field.end() - field.offset)};
     }
     part->mayBeOverwritten |=
-        assume == Assume::Disjoint && mayChange(region, *load, *whole, offset);
-    load->replaceAllUsesWith(region.read(builder, {Input::Kind::Word, load->getType(), part,
-                                                   static_cast<std::uint64_t>(offset - begin)}));
+        assume == Assume::Disjoint && mayChange(region, *field.load, *whole, field.fixedOffset());
+    field.load->replaceAllUsesWith(
+        region.read(builder, {Input::Kind::Word, type, part,
+                              static_cast<std::uint64_t>(field.offset - begin)}));
   }
   for (const Field &field : lifted)
     field.load->eraseFromParent();

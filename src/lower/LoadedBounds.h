@@ -1,4 +1,4 @@
-// Has the host read the bounds of loops that lie in data, such as `g%nx`, `n(1)` or `this->n`.
+// Has the host read the bounds of loops that lie in data, such as `g%nx`, `n(level)` or `this->n`.
 //
 // The region is then planned as if they were scalars: with a grid of its own shape, with tiles, and
 // with the sections that it touches. If the data is present, reading it costs a wait for the

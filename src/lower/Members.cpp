@@ -166,7 +166,7 @@ bool separateMembers(Region &region) {
 } // namespace
 
 bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
-               std::int64_t offset, Assume assume) {
+               std::optional<std::int64_t> offset, Assume assume) {
   const DataLayout &layout = load.getDataLayout();
   const auto sizeOf = [&](Type *type) {
     return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
@@ -190,13 +190,13 @@ bool mayChange(const Region &region, const LoadInst &load, const Capture &parent
         input->capture->variable.element.category != ElementType::Category::Other;
     const bool mayLeadThere =
         !parent.variable.noAlias && load.getType()->isIntegerTy() && type &&
-        !(isArrayOfNumbers && parent.variable.element.category == ElementType::Category::Other);
+        (!isArrayOfNumbers || parent.variable.element.category != ElementType::Category::Other);
     if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent && !mayLeadThere))
       return false;
     std::int64_t at = 0;
-    if (type && input && input->capture == &parent &&
+    if (offset && type && input && input->capture == &parent &&
         GetPointerBaseWithConstantOffset(address, at, layout) == root)
-      return at < offset + sizeOf(load.getType()) && offset < at + sizeOf(type);
+      return at < *offset + sizeOf(load.getType()) && *offset < at + sizeOf(type);
     // Some other array is not taken to hold a lambda's own members.
     return (input && input->capture == &parent) ||
            (!parent.variable.closure &&

@@ -84,7 +84,8 @@ void Repetition::begin(const Region &region, Construct &construct, HostEvaluator
   SmallVector<const Capture *> shared;
   for (const Capture &capture : region.captures)
     if (capture.sharing != Capture::Sharing::FirstPrivate &&
-        (capture.inRegisters || mappings.deviceAddress(capture)))
+        (capture.inRegisters || mappings.deviceAddress(capture) ||
+         (capture.isReadAtOnce && capture.parent->isOnDevice())))
       shared.push_back(&capture);
   Value *variables = allocateBytes(builder, shared.size() * sizeof(gw_variable), "gw.variables");
   for (const auto [index, capture] : enumerate(shared))

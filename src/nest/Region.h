@@ -12,6 +12,18 @@ namespace gangway {
 /// What the host does with a scalar after the construct.
 enum class Liveness : std::uint8_t { Dead, Unknown, Read };
 
+/// A sum of products of a region's inputs, which outlasts the instructions that it was found in.
+struct InputPolynomial {
+  struct Factor {
+    unsigned input;
+    bool isUnsigned;
+    auto operator<=>(const Factor &) const = default;
+  };
+  std::map<std::vector<Factor>, std::int64_t> terms;
+
+  bool operator==(const InputPolynomial &) const = default;
+};
+
 /// A variable from outside the construct.
 struct Capture {
   enum class Sharing : std::uint8_t {
@@ -56,6 +68,7 @@ struct Capture {
   /// For a pointer that is a member of another capture's data; its `address` is then the parent's.
   const Capture *parent = nullptr;
   std::uint64_t offsetInParent = 0;
+  InputPolynomial subscript;     ///< More bytes of that offset, as for `grids(level)%nx`.
   bool isEmbedded = false;       ///< The data itself lies at that offset, and no pointer to it.
   bool isReadAtOnce = false;     ///< The host takes all its `bytes` in one copy, for Word inputs.
   bool mayBeOverwritten = false; ///< Those bytes may have a second name, so the host must test.
