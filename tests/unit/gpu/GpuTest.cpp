@@ -254,7 +254,7 @@ TEST(Gpu, TheManagedHeapIsTheDriversAndTakesHints) {
       const std::vector<std::string> hints{"prefetch 80 to -1", "advice 1 on 80"};
       REQUIRE(backing[0] == 'd' ? fakeDriver.hints == hints : fakeDriver.hints.empty());
       gw_heap_free(first);
-      REQUIRE(gw_heap_malloc(70) == first);
+      REQUIRE(gw_heap_malloc(90) == first);
     });
 }
 
