@@ -153,11 +153,15 @@ private:
       }
       if (compute != outer.end()) {
         noteLoop(marker, *compute == outer.back(), constructs[*compute]);
-        const bool saidSeq = saysSeq(marker);
+        // An iteration of a parallel loop has no use for the old value of an inner loop's variable.
+        const bool keepsIndex =
+            saysSeq(marker) && (options.legacy || any_of(outer, [](const Marker *each) {
+                                  return isLoop(*each) && !saysSeq(*each);
+                                }));
         if ((*compute)->directive.kind == Kind::Serial)
           marker.directive.loop.order = LoopClauses::Order::Seq;
         shareCopies(marker);
-        prepareLoop(marker, nullptr, saidSeq, tables, diagnostics);
+        prepareLoop(marker, nullptr, keepsIndex, tables, diagnostics);
       } else if (marker.directive.isCompute()) {
         copy_if(outer, std::back_inserter(constructs[&marker].dataRegions),
                 [](Marker *each) { return each->directive.kind == Kind::Data; });

@@ -93,8 +93,8 @@ public:
   }
 
   /// A loop variable is in a register anyway, unless it belongs to more than this routine.
-  /// Programs read that of a `seq` loop or a search afterwards, and expect its last value.
-  void makeIndexPrivate(const Clause &clause, bool inConstruct, bool saysSeq) {
+  /// Programs read that of a search afterwards, and expect its last value.
+  void makeIndexPrivate(const Clause &clause, bool inConstruct, bool keepsIndex) {
     const Variable *variable = marker.variableOf(clause);
     Value *address = variable ? marker[variable->address] : marker[clause.base];
     if (!inConstruct && !isa<AllocaInst>(address) && variable) {
@@ -102,7 +102,7 @@ public:
           allocateBytes(builder, constantOr0(marker[variable->bytes]), variable->name + ".own");
       replaceAddress(body, address, own);
       address = own;
-    } else if (variable && !saysSeq && hasOneExit()) {
+    } else if (variable && !keepsIndex && hasOneExit()) {
       restoreAfterLoop(*variable, address);
     }
     if (auto *local = dyn_cast<AllocaInst>(address);
@@ -358,7 +358,7 @@ bool isScalarReduction(const Marker &marker, const Clause &clause) {
          clause.reduction == ReductionOperator::Add;
 }
 
-void prepareLoop(Marker &marker, const Function *orphan, bool saysSeq, DirectiveTables &tables,
+void prepareLoop(Marker &marker, const Function *orphan, bool keepsIndex, DirectiveTables &tables,
                  Diagnostics &diagnostics) {
   Privatizer privatizer(marker, tables, diagnostics);
   const std::vector<const Loop *> &loops = privatizer.findLoops();
@@ -374,7 +374,7 @@ void prepareLoop(Marker &marker, const Function *orphan, bool saysSeq, Directive
   const bool inOrder = loops.empty() || marker.directive.loop.order == LoopClauses::Order::Seq;
   for (const Clause &clause : marker.directive.clauses)
     if (clause.kind == Clause::Kind::Index)
-      privatizer.makeIndexPrivate(clause, !orphan, saysSeq);
+      privatizer.makeIndexPrivate(clause, !orphan, keepsIndex);
     else if (clause.kind == Clause::Kind::Private)
       privatizer.makePrivate(clause);
     else if (clause.kind == Clause::Kind::Reduction && !inOrder &&

@@ -7,8 +7,8 @@ namespace gangway {
 
 /// Prepares a loop that is to run in a kernel, and erases its marker. Outer loops must come first.
 /// `orphan` is the routine that holds the loop, unless a compute construct does.
-/// `saysSeq` is whether the user wrote `seq`, which a loop in `serial` is in any case.
-void prepareLoop(Marker &marker, const llvm::Function *orphan, bool saysSeq,
+/// With `keepsIndex`, the loop's variable has its last value afterwards, and not its old one.
+void prepareLoop(Marker &marker, const llvm::Function *orphan, bool keepsIndex,
                  DirectiveTables &tables, Diagnostics &diagnostics);
 
 /// Prepares a loop that one thread will run in order, and erases its marker.

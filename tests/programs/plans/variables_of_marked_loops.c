@@ -34,6 +34,19 @@ int main(int argc, char **argv) {
     for (kept = 0; kept < N; kept++) a[2][kept] += 1;
     seen = kept;
   }
+#pragma acc kernels copy(a)
+  {
+#pragma acc loop seq
+    for (kept = 0; kept < 2; kept++) a[3][kept] = 0;
+    a[3][0] = kept;
+#pragma acc loop independent
+    for (int row = 4; row < N; row++) {
+#pragma acc loop seq
+      for (j = 0; j < row; j++) a[row][j] = 0;
+      a[row][0] = j;
+    }
+  }
+  wrong += a[3][0] != 1000 || a[9][0] != 9;
   wrong += a[2][N - 1] != N + 1 || kept != 1000 || seen != 1000;
 
   int all = 5, any = 6, odd = 7, touched = 8, none = argc - 1;
