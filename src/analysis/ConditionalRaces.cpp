@@ -104,20 +104,24 @@ private:
     const auto variesByIteration = [&](const Value *each) {
       return each == loop.counter || (isa<LoadInst>(each) && !isInvariant(each));
     };
+    std::vector<std::pair<const Access *, std::vector<Value *>>> conditional;
+    for (const Access *write : writes)
+      if (std::vector<Value *> conditions = conditionsOf(*write);
+          !conditions.empty() &&
+          none_of(conditions, [&](Value *each) { return mayPickOneIteration(each); }) &&
+          comesFrom(write->at->getOperand(0), loop, variesByIteration))
+        conditional.emplace_back(write, std::move(conditions));
+    if (conditional.empty())
+      return std::nullopt;
     Tests unused;
     Meetings meetings(facts, {loop, Iterations::Order::Different}, Assume::Disjoint, unused);
     for (const Access *read : accesses) {
       if (read->writes)
         continue;
       const bool isScratch = isCovered(facts, *read, writes, &loop, 0);
-      for (const Access *write : writes) {
-        const std::vector<Value *> conditions = conditionsOf(*write);
-        if (!conditions.empty() &&
-            none_of(conditions, [&](Value *each) { return mayPickOneIteration(each); }) &&
-            comesFrom(write->at->getOperand(0), loop, variesByIteration) &&
-            (isScratch || updates(*write, *read, conditions)) && !meetings.areApart(*write, *read))
+      for (const auto &[write, conditions] : conditional)
+        if ((isScratch || updates(*write, *read, conditions)) && !meetings.areApart(*write, *read))
           return Race{&loop, write, read};
-      }
     }
     return std::nullopt;
   }

@@ -76,8 +76,8 @@ void raise(Region &region, IsUnchanged isUnchanged) {
     countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged,
               [&](const PHINode &phi) { return isSteppedByEachGang(region, *cycle, phi); });
   // Gangs that can be counted each have a first iteration of their own.
-  for (Loop *cycle : reverse(outerFirst))
-    if (region.directive().numGangs.empty())
+  if (region.directive().numGangs.empty())
+    for (Loop *cycle : reverse(outerFirst))
       selectFirstValues(*cycle);
   measureDistancesOnHost(region);
 }

@@ -31,8 +31,8 @@ enum class Communication : std::uint8_t {
 /// Any answer but the last rests on what is added to `tests`.
 Communication communicationOf(Facts &facts, Assume assume, Tests &tests);
 
-/// Such a routine that is not inlined runs its loops in order, so one gang must call it. Null if
-/// the region calls none.
+/// A call of a gang routine that was not inlined, or null. It runs its loops in order, so one gang
+/// must make the call.
 const llvm::CallBase *callOfGangRoutine(const Facts &facts);
 
 } // namespace gangway

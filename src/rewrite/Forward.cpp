@@ -2,7 +2,6 @@
 #include "rewrite/Rewrites.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;

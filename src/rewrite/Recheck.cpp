@@ -90,10 +90,12 @@ private:
   bool findPlace() {
     const std::vector<const Access *> accesses = facts.memory.in(loop);
     Meetings anywhere(facts, {loop}, Assume::Disjoint, tests);
-    for (const Access *read : accesses)
+    const auto isSearched = [&](const Access *each) {
+      return each->reads && slice.contains(each->at) && !isLocal(*each);
+    };
+    for (const Access *read : make_filter_range(accesses, isSearched))
       for (const Access *write : accesses) {
-        if (!read->reads || !slice.contains(read->at) || isLocal(*read) || !write->writes ||
-            anywhere.areApart(*read, *write))
+        if (!write->writes || anywhere.areApart(*read, *write))
           continue;
         const CountedLoop *common = read->loop;
         while (!common->encloses(write->loop))

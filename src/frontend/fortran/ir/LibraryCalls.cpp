@@ -82,9 +82,8 @@ bool isLinearAlgebra(StringRef name) {
       "[sdcz](axpb?y|copy|swap|scal|dot[uc]?|rotm?g?|"
       "(ge|gb|sy|sb|sp|he|hb|hp|tr|tb|tp)(mv|sv|mm(tr?|3m)?|sm|r[uc2]?|r2?k)|"
       "(ge|gb|gt|po|pp|pb|pt|sy|sp|he|hp|tr)(svx?|tr[fsid]|tr?f2|con|rfs|e[vs][dxr]?|gv[dx]?|svd|"
-      "sdd|(qr|lq)[ft]|qp3|hrd|brd|ls[dsy]?)|gg(ev|es)|(or|un)[gm](qr|lq|tr|hr|br)|ste(qr|dc|v[dxr]"
-      "?)|"
-      "la(cpy|set|swp|scl|n(ge|sy|he|tr)|rnv|rf[bgt]?|cgv|g2[sdcz]|uum)))$");
+      "sdd|(qr|lq)[ft]|qp3|hrd|brd|ls[dsy]?)|gg(ev|es)|(or|un)[gm](qr|lq|tr|hr|br)|"
+      "ste(qr|dc|v[dxr]?)|la(cpy|set|swp|scl|n(ge|sy|he|tr)|rnv|rf[bgt]?|cgv|g2[sdcz]|uum)))$");
   return names.match(name);
 }
 
