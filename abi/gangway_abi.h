@@ -1,4 +1,11 @@
-/* The interface between compiled programs and the runtime library.
+/* What compiled directives call in the runtime library: constructs, data and launches. The other
+ * headers of abi/ each have one subject:
+ *   gangway_dependence.h  the tests by which a construct chooses between its variants
+ *   gangway_checks.h      -Mbounds, -gpu=check and -gpu=autocompare
+ *   gangway_cuda.h        CUDA Fortran, and the managed and pinned heaps
+ *   gangway_simt.h        the operations of device code
+ *   gangway_emulator.h    those operations, and checked accesses, on the emulator
+ *   gangway_image.h       what the device link writes into a program
  *
  * A function reports its own failure, with the source line, and ends the program. */
 #ifndef GANGWAY_ABI_H
@@ -13,7 +20,7 @@ extern "C" {
 /* The version of all of abi/, of the constants that users' headers and modules give, and of the
  * format of objects and module files. It rises in a release that changes or removes any of those.
  * Objects, module files and programs of any other version are refused. */
-enum { GW_ABI_VERSION = 3 };
+enum { GW_ABI_VERSION = 4 };
 
 enum gw_target {
   GW_TARGET_HOST = 1,
@@ -63,12 +70,23 @@ struct gw_construct {
   int64_t kind;   /* a gw_directive */
 };
 
+struct gw_data;
+
 void gw_begin(struct gw_construct *construct);
 void gw_resume(struct gw_construct *construct);
 /* Waits for the work of a synchronous construct, delivers its results and frees its scratch. */
 void gw_end(struct gw_construct *construct);
 /* Ends the program with `text`, when the construct could not give the right answer. */
 void gw_refuse(struct gw_construct *construct, const char *text);
+
+/* A synchronous compute construct may leave its wait to the next one. It then calls gw_begin_late
+ * after gw_begin, and gw_end_late in place of gw_end. Its kernels must reach only its `count`
+ * records, and gw_end_late waits only if the host could see their work. Before the thread makes any
+ * other call or returns, it must begin another synchronous compute construct with no condition, or
+ * call gw_settle, which does the wait that the thread left, if there is one. */
+void gw_begin_late(struct gw_construct *construct);
+void gw_end_late(struct gw_construct *construct, const struct gw_data *data, int64_t count);
+void gw_settle(void);
 
 /* Orders the construct after `count` queues, or after all when `count` is 0. `device` is the
  * devnum modifier, or -1. */
@@ -82,6 +100,26 @@ void gw_set_device(const struct gw_site *site, int32_t type, int32_t has_number,
 void gw_set_default_async(const struct gw_site *site, int64_t queue);
 
 /* ---- Data ---- */
+
+enum { GW_MAX_RANK = 15 };
+
+struct gw_dimension {
+  int64_t lower;
+  int64_t extent; /* -1 in the last dimension of an assumed-size array */
+  int64_t stride; /* in bytes */
+};
+
+/* The descriptor by which Flang passes arrays: its CFI_cdesc_t. */
+struct gw_descriptor {
+  char *base;
+  int64_t element_bytes;
+  int32_t version;
+  uint8_t rank;
+  int8_t type;
+  uint8_t attribute;
+  uint8_t extra; /* bit 0: an addendum follows the dimensions; bits 1 to 3: the allocator */
+  struct gw_dimension dimensions[GW_MAX_RANK]; /* only the first `rank` exist */
+};
 
 enum gw_action {
   GW_COPY = 0,
@@ -161,6 +199,18 @@ void gw_enter_data(struct gw_construct *construct, struct gw_data *data, int64_t
 void gw_exit_data(struct gw_construct *construct, struct gw_data *data, int64_t count);
 void gw_update(struct gw_construct *construct, struct gw_data *data, int64_t count);
 
+/* If `part` is about to put on the device a piece of a global that device code names, fills in
+ * `whole`, which starts with a null base, to put all of that global there. Call it before gw_map.
+ */
+void gw_find_whole_global(struct gw_construct *construct, const struct gw_data *part,
+                          struct gw_data *whole);
+
+/* Gives the pointer or descriptor at `slot` its new value, on the host and in any device copy.
+ * `words` has a bit for each 8-byte word that kernels stored, as results for `value`. The first
+ * word is a host address, unless `may_be_device` is set. Call it before gw_unmap. */
+void gw_store_pointer(struct gw_construct *construct, void *slot, int64_t bytes, const void *value,
+                      uint64_t words, int32_t may_be_device);
+
 /* A local variable is about to end. What `enter data` left of it on a device would otherwise be
  * taken for the copy of the next variable at its address. */
 void gw_forget(void *variable, int64_t bytes);
@@ -168,7 +218,6 @@ void gw_forget(void *variable, int64_t bytes);
 void gw_forget_allocation(void *address);
 /* These two go around a call of Flang's runtime that deallocates `object`, if it `is_freed`, or
  * else its components. Such pairs may nest. */
-struct gw_descriptor;
 void gw_watch_deallocations(const struct gw_descriptor *object, int32_t is_freed);
 void gw_forget_deallocations(void);
 
@@ -206,7 +255,7 @@ enum { GW_TICKETS = 32768 };
 /* The parameters of a kernel are one buffer, laid out as a C structure. Those of a compute
  * construct begin with this header, which gw_launch fills in. */
 struct gw_launch_header {
-  void *partials;   /* gw_shape.partial_bytes for each gang */
+  void *partials;   /* gw_shape::partial_bytes for each gang, or the request's cleared_bytes */
   uint32_t *ticket; /* GW_TICKETS of them, zero at the start; the kernel leaves them zero */
   void *privates;   /* for each gang, private_gang_bytes + private_thread_bytes * its threads */
 };
@@ -254,19 +303,34 @@ struct gw_order {
   uint8_t backward; /* 1 if each axis is numbered from the last, and otherwise 0 */
 };
 
-/* Always launches at least one gang. Chosen thread counts are powers of two, and make a block of
- * whole warps. The CPU targets ignore the last two arguments.
+/* A request grows at its end. The runtime takes the fields beyond `size` as zero, and zero in a new
+ * field means what the launch did without it. */
+struct gw_launch_request {
+  int64_t size; /* in bytes, with this field */
+  struct gw_kernel *kernel;
+  void *parameters;
+  /* The remaining fields are for the kernels of compute constructs. */
+  struct gw_shape shape;
+  /* If positive, a gang must take this many shares of the work to repay the cost of its start and
+   * end. The grid is then at most a whole number of the waves that the card can hold. On the CPU, a
+   * core may then get several gangs, and otherwise gets one. */
+  int64_t rounds;
+  /* If positive, `order` may have bands. Gangs that follow each other on axis 2 then share data,
+   * and each thread touches this many bytes in a line along that axis. */
+  int64_t depth_bytes;
+  /* Null, or one of the parameters, which is then filled in. The CPU targets leave it as it is. */
+  struct gw_order *order;
+  /* The launch as a whole gets this many bytes as gw_launch_header::partials. They are set to zero
+   * in queue order, before the kernel starts. A kernel that asks for them has no partial_bytes. */
+  int64_t cleared_bytes;
+};
+
+/* Launches a kernel of `construct`, always with at least one gang. The thread counts that the
+ * runtime chooses are powers of two, and make a block of whole warps.
  *
- * If `rounds` is positive, a gang must take that many shares of the work to repay the cost of its
- * start and end. The grid is then at most a whole number of the waves that the card can hold. On
- * the CPU, a core may then get several gangs, and otherwise gets one.
- *
- * Unless it is null, `order` is one of the parameters, and is filled in. Only if `depth_bytes` is
- * positive may it have bands. Gangs that follow each other on axis 2 then share data, and each
- * thread touches that many bytes in a line along that axis. */
-void gw_launch(struct gw_construct *construct, struct gw_kernel *kernel,
-               const struct gw_shape *shape, void *parameters, int32_t rounds, int32_t depth_bytes,
-               struct gw_order *order);
+ * A kernel of CUDA Fortran has a null `construct`. Its grid and stream are those of the calling
+ * thread's last gw_cuda_configure, and a bad grid sets that thread's last error. */
+void gw_launch(struct gw_construct *construct, const struct gw_launch_request *request);
 
 /* The host's body of a routine that only devices can run. It ends the program. */
 void gw_called_on_host(const struct gw_site *routine);

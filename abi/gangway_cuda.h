@@ -1,5 +1,5 @@
-/* What compiled CUDA Fortran calls in the runtime. The routines that users call are declared by
- * modules/cudafor.cuf, and are as much a part of this interface.
+/* CUDA's kinds of memory, and what compiled CUDA Fortran calls in the runtime. The routines that
+ * users call are declared by modules/cudafor.cuf, and are as much a part of this interface.
  *
  * Stored objects depend on every layout and number here. See GW_ABI_VERSION.
  * A `name` is the user's for the variable, and lasts as long as the program. A function that
@@ -8,6 +8,8 @@
 #define GANGWAY_CUDA_H
 
 #include "gangway_abi.h"
+
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,8 +24,28 @@ enum gw_cuda_memory {
   GW_CUDA_UNIFIED = 4, /* the same as managed */
 };
 
-/* Flang's CFI_cdesc_t; see gangway_fortran.h. */
-struct gw_descriptor;
+/* ---- The heap of a program built with -gpu=managed or -gpu=pinned ---- */
+
+/* Each of its objects calls this as it is loaded, with GW_CUDA_MANAGED or GW_CUDA_PINNED. It is in
+ * libgangway_heap.a, with the `free` and `realloc` that it gives the whole process. */
+void gw_heap_start(int32_t memory);
+/* Managed wins over pinned. It touches no device. */
+void gw_heap_choose(int32_t memory);
+
+/* Its objects call these in place of the C and C++ libraries' functions of the same names. */
+void *gw_heap_malloc(size_t bytes);
+void *gw_heap_calloc(size_t count, size_t bytes);
+void *gw_heap_aligned_alloc(size_t alignment, size_t bytes);
+int gw_heap_posix_memalign(void **address, size_t alignment, size_t bytes);
+/* These throw std::bad_alloc. */
+void *gw_heap_new(size_t bytes);
+void *gw_heap_aligned_new(size_t bytes, size_t alignment);
+
+/* These take ordinary memory too. */
+void *gw_heap_realloc(void *address, size_t bytes);
+void gw_heap_free(void *address);
+/* The usable bytes at `address`; 0 if it is ordinary memory. */
+size_t gw_heap_size(const void *address);
 
 /* ---- Storage ---- */
 
@@ -95,8 +117,8 @@ int64_t gw_cuda_queue(int64_t stream, const struct gw_site *site);
 enum { GW_CUDA_STAR = INT32_MIN };
 void gw_cuda_size_loop(int32_t blocks_x, int32_t blocks_y, int32_t blocks_z, int32_t threads_x,
                        int32_t threads_y, int32_t threads_z, const struct gw_site *site);
-/* The chevrons of the calling thread's next gw_cuda_launch. If `blocks_x` is GW_CUDA_STAR, the grid
- * is the largest that runs all at once. */
+/* The chevrons of the calling thread's next gw_launch with no construct. If `blocks_x` is
+ * GW_CUDA_STAR, the grid is the largest that runs all at once. */
 void gw_cuda_configure(int32_t blocks_x, int32_t blocks_y, int32_t blocks_z, int32_t threads_x,
                        int32_t threads_y, int32_t threads_z, int64_t shared_bytes, int64_t stream,
                        const struct gw_site *site);
@@ -105,8 +127,6 @@ void gw_cuda_use_c_runtime(void *push_configuration, void *get_last_error);
 /* Follows gw_cuda_configure if the kernel whose host symbol is `stub` may have been compiled by
  * nvcc. */
 void gw_cuda_configure_foreign(const void *stub);
-/* A bad grid sets the thread's last error. */
-void gw_cuda_launch(struct gw_kernel *kernel, const void *parameters);
 
 /* Stands just before the code of a kernel's host symbol. */
 struct gw_cuda_stub_prefix {

@@ -36,10 +36,6 @@ void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
 void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);
 /* The same for an atomic or volatile access, before which other threads may run. */
 void *gw_emu_atomic(const struct gw_site *site, void *address, int64_t bytes, int32_t writes);
-/* The same for a string that ends with a zero. */
-const char *gw_emu_string(const struct gw_site *site, const char *text);
-/* Lets the other threads of the block run. */
-void gw_emu_yield(void);
 
 /* The operations of gangway_simt.h. Each barrier of the source has a site of its own. */
 int32_t gw_emu_thread_index(int32_t axis);
@@ -67,7 +63,7 @@ int64_t gw_emu_stack_room(void);
 /* Adds a recursive call's frame to the thread's stack, or takes it off if `bytes` is negative. */
 void gw_emu_grow_stack(const struct gw_site *site, int64_t bytes);
 
-/* `text` is in the thread's stack or the heap. See gangway_output.h. */
+/* `text` is in the thread's stack or the heap. See gangway_simt.h. */
 void gw_emu_print(int32_t stream, const char *text, uint32_t bytes);
 /* For the device library's messages, which have only %s and %d. `arguments` holds each value at its
  * natural alignment, as CUDA's vprintf takes. */

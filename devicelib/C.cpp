@@ -1,5 +1,5 @@
 // The parts of the C library and of openacc.h that device code may call, beyond real maths.
-#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
 #include "include/openacc.h"
 
 #include <bit>

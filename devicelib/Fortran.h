@@ -1,7 +1,7 @@
 // What the device's versions of Flang's runtime routines share.
 #pragma once
 
-#include "abi/gangway_fortran.h"
+#include "abi/gangway_abi.h"
 
 #include <algorithm>
 #include <cstddef>

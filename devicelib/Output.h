@@ -1,7 +1,7 @@
-// The device's end of abi/gangway_output.h.
+// The device's end of abi/gangway_simt.h.
 #pragma once
 
-#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
 
 #include <array>
 #include <cstdint>

@@ -1,6 +1,6 @@
 // The tests and steps of a construct in which one storage may have two names. See
-// abi/gangway_aliases.h.
-#include "abi/gangway_aliases.h"
+// abi/gangway_dependence.h.
+#include "abi/gangway_dependence.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Images.h"
 #include "runtime/core/Pieces.h"

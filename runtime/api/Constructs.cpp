@@ -2,10 +2,8 @@
 #include "runtime/api/Execution.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
-#include "runtime/core/Launch.h"
 #include "runtime/core/Pieces.h"
 #include "runtime/core/Trace.h"
-#include "runtime/multicore/CpuLaunch.h"
 
 #include <bit>
 #include <cstring>
@@ -189,16 +187,6 @@ void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begi
 }
 
 void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }
-
-void gw_launch(gw_construct *construct, gw_kernel *kernel, const gw_shape *shape, void *parameters,
-               std::int32_t rounds, std::int32_t depth_bytes, gw_order *order) {
-  if (Context *context = contextOf(construct)) {
-    const std::scoped_lock lock(context->mutex);
-    launchShaped(operationOf(construct), *kernel, *shape, parameters, {rounds, depth_bytes, order});
-  } else {
-    launchOnCpu(static_cast<gw_target>(construct->target), *kernel, *shape, parameters, rounds);
-  }
-}
 
 void gw_called_on_host(const gw_site *routine) {
   fatal(routine, format("'%s' has only device code, and was called on the host; run on an NVIDIA "

@@ -73,6 +73,24 @@ struct KernelAttributes {
 
 } // namespace
 
+void cuda::launchConfigured(gw_kernel &kernel, const void *parameters) {
+  Launch launch = std::exchange(next, {});
+  if (!launch.site)
+    fatal(kernel.site, format("the kernel '%s' was called with no chevrons; give its callers an "
+                              "interface with attributes(global)",
+                              kernel.site->function));
+  Device &device = requireDevice(launch.site);
+  if (launch.grid.blocks[0] == GW_CUDA_STAR)
+    fillDevice(device, kernel, launch.grid);
+  gw_cuda_start_managed(launch.site);
+  const Status status = cuda::launch(kernel, launch.grid, parameters, launch.stream, launch.site);
+  if (isBadShape(status))
+    reportAtExit(whyLost(kernel, launch, status));
+  else
+    check(status, launch.site, "the launch");
+  answer(status);
+}
+
 extern "C" {
 
 void gw_cuda_configure(std::int32_t blocks_x, std::int32_t blocks_y, std::int32_t blocks_z,
@@ -120,24 +138,6 @@ void gw_cuda_size_loop(std::int32_t blocks_x, std::int32_t blocks_y, std::int32_
   const Grid sizes{{size(blocks_x), size(blocks_y), size(blocks_z)},
                    {size(threads_x), size(threads_y), size(threads_z)}};
   sizeNextLoop(sizes);
-}
-
-void gw_cuda_launch(gw_kernel *kernel, const void *parameters) {
-  Launch launch = std::exchange(next, {});
-  if (!launch.site)
-    fatal(kernel->site, format("the kernel '%s' was called with no chevrons; give its callers an "
-                               "interface with attributes(global)",
-                               kernel->site->function));
-  Device &device = requireDevice(launch.site);
-  if (launch.grid.blocks[0] == GW_CUDA_STAR)
-    fillDevice(device, *kernel, launch.grid);
-  gw_cuda_start_managed(launch.site);
-  const Status status = cuda::launch(*kernel, launch.grid, parameters, launch.stream, launch.site);
-  if (isBadShape(status))
-    reportAtExit(whyLost(*kernel, launch, status));
-  else
-    check(status, launch.site, "the launch");
-  answer(status);
 }
 
 std::int32_t gw_cuda_func_get_attributes(KernelAttributes *attributes, char *stub) {

@@ -19,6 +19,9 @@ std::int32_t onDevice(const std::function<Status(Device &)> &work);
 /// Says that a launch did not run, unless the program asks for the last error before it ends.
 void reportAtExit(const std::string &message);
 
+/// Launches a kernel with the chevrons of the calling thread's last gw_cuda_configure.
+void launchConfigured(gw_kernel &kernel, const void *parameters);
+
 /// Two functions of CUDA's runtime library, which a program has if it has objects from nvcc.
 struct CudaC {
   /// The host symbol of a kernel in CUDA C takes its chevrons from here.

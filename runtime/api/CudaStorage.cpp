@@ -1,5 +1,5 @@
 // The memory of device, managed and pinned variables.
-#include "abi/gangway_heap.h"
+#include "abi/gangway_cuda.h"
 #include "runtime/api/CudaState.h"
 
 #include <atomic>

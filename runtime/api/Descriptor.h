@@ -1,7 +1,7 @@
 // Reading the descriptors by which Fortran passes arrays, strings and integers of any kind.
 #pragma once
 
-#include "abi/gangway_fortran.h"
+#include "abi/gangway_abi.h"
 
 #include <algorithm>
 #include <cstring>

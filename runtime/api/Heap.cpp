@@ -1,7 +1,7 @@
-// The calls of abi/gangway_heap.h.
+// The calls of abi/gangway_cuda.h.
 #include "runtime/core/Heap.h"
 
-#include "abi/gangway_heap.h"
+#include "abi/gangway_cuda.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
-// The waits that constructs leave to later ones. See abi/gangway_waits.h.
-#include "abi/gangway_waits.h"
+// The waits that constructs leave to later ones. See abi/gangway_abi.h.
+#include "abi/gangway_abi.h"
 #include "runtime/api/Execution.h"
 #include "runtime/core/Pieces.h"
 

@@ -1,5 +1,5 @@
 // Ends the device's copies of variables that end on the host. See abi/gangway_abi.h.
-#include "abi/gangway_heap.h"
+#include "abi/gangway_cuda.h"
 #include "runtime/api/Descriptor.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Devices.h"

@@ -1,6 +1,6 @@
 // The dependence test that compiled programs call before a loop that could not be proved parallel.
 #include "abi/LinearSolver.h"
-#include "abi/gangway_solver.h"
+#include "abi/gangway_dependence.h"
 
 #include <string_view>
 

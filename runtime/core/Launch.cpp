@@ -88,8 +88,8 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
   return Status::Success;
 }
 
-void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters, const Tuning &tuning) {
+void launchShaped(const Operation &construct, const gw_launch_request &request) {
+  gw_kernel &kernel = *request.kernel;
   const Operation operation{construct.context, construct.queue,
                             kernel.site ? kernel.site : construct.site, construct.isImplicit};
   Context &context = operation.context;
@@ -97,7 +97,7 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
   if (currentComparison)
     currentComparison->addKernel(kernel, loaded);
   const int multiprocessors = context.device.properties().multiprocessors;
-  const gw_shape asked = cuda::withLoopSizes(shape, loaded.maxThreads);
+  const gw_shape asked = cuda::withLoopSizes(request.shape, loaded.maxThreads);
   Grid grid = gpuGrid(asked, {multiprocessors, loaded.maxThreads});
   if (!isValid(grid) || volumeOf(grid.threads) > loaded.maxThreads)
     fatal(operation.site,
@@ -107,15 +107,16 @@ void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape 
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
                  loaded.maxThreads));
 
-  if (const bool turns = goesBackward(operation, grid, tuning.order != nullptr); tuning.order)
-    *tuning.order = {0, 0, 0, turns};
-  if (tuning.rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
-    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), tuning.rounds);
-  if (tuning.order && tuning.depthBytes > 0)
-    grid = inBands(grid, tuning.depthBytes, context.device.properties().cacheBytes, *tuning.order);
-  const gw_launch_header header = reserveWorkspaces(operation, shape, grid);
-  std::memcpy(parameters, &header, sizeof header);
-  context.check(launchGrid(operation, loaded, grid, parameters), operation.site,
+  if (const bool turns = goesBackward(operation, grid, request.order != nullptr); request.order)
+    *request.order = {0, 0, 0, turns};
+  if (request.rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
+    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), request.rounds);
+  if (request.order && request.depth_bytes > 0)
+    grid =
+        inBands(grid, request.depth_bytes, context.device.properties().cacheBytes, *request.order);
+  const gw_launch_header header = reserveWorkspaces(operation, request, grid);
+  std::memcpy(request.parameters, &header, sizeof header);
+  context.check(launchGrid(operation, loaded, grid, request.parameters), operation.site,
                 "launching the kernel");
   trimWorkspaces(operation);
 }

@@ -5,16 +5,8 @@
 
 namespace gangway::runtime {
 
-/// See gw_launch.
-struct Tuning {
-  int rounds;
-  int depthBytes;
-  gw_order *order;
-};
-
 /// Launches the kernel of a compute construct, choosing its grid and filling in its header.
-void launchShaped(const Operation &construct, gw_kernel &kernel, const gw_shape &shape,
-                  void *parameters, const Tuning &tuning);
+void launchShaped(const Operation &construct, const gw_launch_request &request);
 
 /// Launches a kernel as given. A grid beyond the limits is InvalidConfiguration.
 Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,

@@ -96,7 +96,7 @@ void chooseBlocks(const gw_shape &shape, std::int64_t budget, Grid &grid) {
   }
 }
 
-std::int64_t gangsOfCore(const gw_shape &shape, int cores, int rounds) {
+std::int64_t gangsOfCore(const gw_shape &shape, int cores, std::int64_t rounds) {
   if (rounds <= 0 || cores == 1 || shape.axes[0].work / 2 < std::int64_t{cores} * rounds)
     return 1;
   const std::int64_t bytes = shape.private_gang_bytes + shape.private_thread_bytes;
@@ -115,7 +115,7 @@ Grid gpuGrid(const gw_shape &shape, const GridLimits &limits) {
   return grid;
 }
 
-Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int rounds) {
+Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, std::int64_t rounds) {
   if (resident <= 0)
     return grid;
   Grid covering = grid;
@@ -127,7 +127,7 @@ Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int r
   return grid;
 }
 
-Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order) {
+Grid inBands(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order) {
   const auto [width, down, deep] = grid.blocks;
   const std::int64_t rowBytes = width * volumeOf(grid.threads) * depthBytes;
   // A large card keeps two copies of what all its multiprocessors read.
@@ -143,7 +143,7 @@ Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order) {
   return grid;
 }
 
-std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, int rounds) {
+std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, std::int64_t rounds) {
   std::array<std::int64_t, 3> gangs{};
   std::int64_t budget = cores * gangsOfCore(shape, cores, rounds);
   for (int i = 0; i < 3; ++i) {

@@ -22,14 +22,14 @@ Grid gpuGrid(const gw_shape &shape, const GridLimits &limits);
 
 /// Shrinks what gpuGrid gave to as many waves of `resident` blocks as leave each block `rounds`
 /// shares of the work, and to one wave at the least.
-Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, int rounds);
+Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, std::int64_t rounds);
 
 /// Where the cache cannot keep what one layer of `grid` has read for the next, cuts the layers into
 /// bands for which it can. Returns what to launch, and describes it in `order`.
-Grid inBands(Grid grid, int depthBytes, int cacheBytes, gw_order &order);
+Grid inBands(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order);
 
 /// The number of gangs on each axis. The outer axes get the cores first. If `rounds` is positive,
 /// a core gets several gangs where each still has that many shares of the work.
-std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, int rounds = 0);
+std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, std::int64_t rounds = 0);
 
 } // namespace gangway::runtime

@@ -41,14 +41,20 @@ bool reserve(const Operation &operation, Workspace &workspace, std::size_t bytes
 
 } // namespace
 
-gw_launch_header reserveWorkspaces(const Operation &operation, const gw_shape &shape,
+gw_launch_header reserveWorkspaces(const Operation &operation, const gw_launch_request &request,
                                    const Grid &grid) {
   Queue &queue = operation.queue;
+  const gw_shape &shape = request.shape;
   const auto forAllGangs = [&](std::size_t each) {
     return each ? std::max(volumeOf(grid.blocks) * each, smallestWorkspace) : 0;
   };
-  reserve(operation, queue.partials, forAllGangs(shape.partial_bytes), "partial results");
-  const std::size_t tickets = shape.partial_bytes > 0 ? GW_TICKETS : 1;
+  const auto clearedBytes = static_cast<std::size_t>(request.cleared_bytes);
+  const std::size_t partialBytes =
+      clearedBytes ? std::max(clearedBytes, smallestWorkspace) : forAllGangs(shape.partial_bytes);
+  reserve(operation, queue.partials, partialBytes, "partial results");
+  if (clearedBytes)
+    zeroOnDevice(operation, queue.partials.address, clearedBytes);
+  const std::size_t tickets = partialBytes ? GW_TICKETS : 1;
   if (reserve(operation, queue.ticket, tickets * sizeof(std::uint32_t), "a reduction's ticket"))
     zeroOnDevice(operation, queue.ticket.address, queue.ticket.bytes);
   reserve(

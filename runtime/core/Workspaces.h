@@ -6,8 +6,8 @@
 
 namespace gangway::runtime {
 
-/// Memory for the next launch in the operation's queue.
-gw_launch_header reserveWorkspaces(const Operation &operation, const gw_shape &shape,
+/// Memory for the next launch in the operation's queue, where any clearing of it is queued.
+gw_launch_header reserveWorkspaces(const Operation &operation, const gw_launch_request &request,
                                    const Grid &grid);
 
 /// Once that launch is queued, frees what is too large to keep.

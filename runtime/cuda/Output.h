@@ -1,10 +1,10 @@
-// The host's end of abi/gangway_output.h, for one GPU.
+// The host's end of abi/gangway_simt.h, for one GPU.
 //
 // Text appears when the host has waited for the device, as the driver's does. A thread prints it
 // earlier only to make room.
 #pragma once
 
-#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
 #include "runtime/cuda/Driver.h"
 
 #include <atomic>

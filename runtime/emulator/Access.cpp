@@ -110,7 +110,7 @@ void *plainAccess(const gw_site *site, void *address, std::int64_t bytes, bool i
 } // namespace
 
 void *gw_emu_atomic(const gw_site *site, void *address, std::int64_t bytes, std::int32_t writes) {
-  gw_emu_yield();
+  yieldThread();
   if (running.checker) {
     running.checker->settle();
     running.checker->onAtomic();
@@ -129,7 +129,7 @@ void *gw_emu_write(const gw_site *site, void *address, std::int64_t bytes) {
   return plainAccess(site, address, bytes, true);
 }
 
-const char *gw_emu_string(const gw_site *site, const char *text) {
+const char *emulator::checkedString(const gw_site *site, const char *text) {
   char *first = const_cast<char *>(text);
   for (char *next = first; *static_cast<char *>(check(site, next, 1, false));)
     ++next;
@@ -162,5 +162,5 @@ void gw_emu_trap(const gw_site *site) {
 }
 
 void gw_emu_assert_fail(const gw_site *site, const char *condition) {
-  fault(site, format("failed the assertion '%s'", gw_emu_string(site, condition)));
+  fault(site, format("failed the assertion '%s'", checkedString(site, condition)));
 }

@@ -415,7 +415,7 @@ void gw_emu_grow_stack(const gw_site *site, std::int64_t bytes) {
                        running.launch->stackBytes));
 }
 
-void gw_emu_yield() {
+void emulator::yieldThread() {
   if (theScheduler().cooperates())
     theScheduler().suspend(State::Ready, nullptr);
 }
@@ -423,7 +423,7 @@ void gw_emu_yield() {
 void gw_emu_fence() {
   if (running.checker)
     running.checker->onFence();
-  gw_emu_yield();
+  yieldThread();
 }
 
 std::int32_t gw_emu_barrier(const gw_site *site, std::int32_t predicate) {

@@ -24,6 +24,12 @@ struct Running {
 };
 extern Running running;
 
+/// Lets the other threads of the block run.
+void yieldThread();
+
+/// Checks the running thread's read of a string that ends with a zero, and returns where it lies.
+const char *checkedString(const gw_site *site, const char *text);
+
 /// The index on each axis of the `index`th thread or block.
 std::array<std::int32_t, 3> coordinates(std::size_t index,
                                         const std::array<std::int64_t, 3> &extent);

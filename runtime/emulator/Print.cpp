@@ -1,10 +1,13 @@
 // The output of emulated kernels. They make their text as they do on a card, in the device library.
 #include "abi/gangway_emulator.h"
-#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
+#include "runtime/emulator/Block.h"
 
 #include <cstdio>
 #include <cstring>
 #include <string>
+
+using gangway::runtime::emulator::checkedString;
 
 void gw_emu_print(std::int32_t stream, const char *text, std::uint32_t bytes) {
   std::fwrite(gw_emu_read(nullptr, const_cast<char *>(text), bytes), 1, bytes,
@@ -20,11 +23,11 @@ std::int32_t gw_emu_vprintf(const gw_site *site, const char *format, const char 
     return value;
   };
   std::string text;
-  for (const char *next = gw_emu_string(site, format); *next; ++next) {
+  for (const char *next = checkedString(site, format); *next; ++next) {
     if (*next != '%')
       text += *next;
     else if (*++next == 's')
-      text += gw_emu_string(site, take(format));
+      text += checkedString(site, take(format));
     else
       text += std::to_string(take(0));
   }

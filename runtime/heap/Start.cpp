@@ -1,6 +1,6 @@
 // Linked into each program that has objects built with -gpu=managed or -gpu=pinned. Any library may
 // free what those allocate, so `free` and `realloc` are replaced for the whole process.
-#include "abi/gangway_heap.h"
+#include "abi/gangway_cuda.h"
 
 #include <cstdint>
 

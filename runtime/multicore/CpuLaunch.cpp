@@ -45,29 +45,32 @@ void *allocateOnCpu(std::size_t bytes, const gw_site *site) {
   return memory;
 }
 
-void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape, void *parameters,
-                 int rounds) {
+void launchOnCpu(gw_target target, const gw_launch_request &request) {
+  const gw_kernel &kernel = *request.kernel;
+  const gw_shape &shape = request.shape;
   if (!kernel.run)
     fatal(acc_error_wrong_device_type, kernel.site,
           "this kernel runs only on a GPU or the emulator, and the current device is "
           "the CPU; unset ACC_DEVICE_TYPE, or select an NVIDIA device");
   const int cores = target == GW_TARGET_MULTICORE ? settings().cores : 1;
-  const Grid grid{cpuGangs(shape, cores, rounds)};
+  const Grid grid{cpuGangs(shape, cores, request.rounds)};
   const std::int64_t gangs = volumeOf(grid.blocks);
-  const std::size_t partialBytes = wholeLines(gangs * shape.partial_bytes);
+  const std::size_t partialBytes =
+      wholeLines((gangs * shape.partial_bytes) + request.cleared_bytes);
   const std::size_t bytes =
       partialBytes + (gangs * (shape.private_gang_bytes + shape.private_thread_bytes));
 
   alignas(cacheLine) std::array<char, localWorkspaceBytes> local; // NOLINT(*-member-init)
   void *allocated = bytes > local.size() ? allocateOnCpu(bytes, kernel.site) : nullptr;
   char *workspace = allocated ? static_cast<char *>(allocated) : local.data();
+  std::memset(workspace, 0, request.cleared_bytes);
   std::uint32_t ticket = 0;
   const gw_launch_header header{workspace, &ticket, workspace + partialBytes};
-  std::memcpy(parameters, &header, sizeof header);
+  std::memcpy(request.parameters, &header, sizeof header);
   {
     const Traced traced(
         {Act::Launch, kernel.site, target, nullptr, nullptr, nullptr, 0, nullptr, &grid});
-    runGangs(target, kernel, grid.blocks, parameters);
+    runGangs(target, kernel, grid.blocks, request.parameters);
   }
   std::free(allocated);
 }

@@ -7,9 +7,8 @@
 
 namespace gangway::runtime {
 
-/// Returns when the kernel is done. `rounds` is that of gw_launch.
-void launchOnCpu(gw_target target, const gw_kernel &kernel, const gw_shape &shape, void *parameters,
-                 int rounds);
+/// Returns when the kernel is done.
+void launchOnCpu(gw_target target, const gw_launch_request &request);
 
 /// Memory aligned to a cache line, for std::free. Ends the program if there is none.
 void *allocateOnCpu(std::size_t bytes, const gw_site *site);

@@ -19,7 +19,7 @@ namespace {
 /// After the device code is registered, and before the program's own constructors.
 constexpr int startPriority = 101;
 
-/// See abi/gangway_heap.h. Arguments that a replacement lacks, such as `nothrow`, are ignored.
+/// See abi/gangway_cuda.h. Arguments that a replacement lacks, such as `nothrow`, are ignored.
 constexpr std::array<std::pair<StringRef, StringRef>, 18> replacements{{
     {"malloc", "gw_heap_malloc"},
     {"calloc", "gw_heap_calloc"},

@@ -104,7 +104,16 @@ void lowerKernel(Function &function, SimtKernel kernel, const LowerOptions &opti
   }
   Constant *record = kernelRecord(module, siteConstant(module, kernel.location, kernel.name),
                                   kernel.id, bytes, nullptr);
-  callExternal(builder, "gw_cuda_launch", builder.getVoidTy(), {record, buffer});
+  // The request ends after its parameters: the caller has given the grid to gw_cuda_configure.
+  Type *pointer = builder.getPtrTy();
+  StructType *requestType = StructType::get(builder.getInt64Ty(), pointer, pointer);
+  Value *request = builder.CreateAlloca(requestType);
+  const std::array<Value *, 3> fields{builder.getInt64(offsetof(gw_launch_request, shape)), record,
+                                      buffer};
+  for (const auto [index, field] : enumerate(fields))
+    builder.CreateStore(field, builder.CreateStructGEP(requestType, request, index));
+  callExternal(builder, "gw_launch", builder.getVoidTy(),
+               {Constant::getNullValue(pointer), request});
   builder.CreateRetVoid();
   addPrefix(*stub, record);
 }

@@ -6,7 +6,7 @@
 namespace gangway {
 
 /// Completes what markers/Cuda.h describes. Each kernel moves to a function of its own, and its
-/// symbol becomes a host function that packs the arguments and calls gw_cuda_launch.
+/// symbol becomes a host function that packs the arguments and calls gw_launch.
 void lowerCudaLaunches(llvm::Module &module, const LowerOptions &options, Diagnostics &diagnostics);
 
 } // namespace gangway

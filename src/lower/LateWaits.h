@@ -1,7 +1,7 @@
 // Saves the wait between two synchronous compute constructs, where the host cannot tell.
 //
 // Between them there may be any host code that makes no call and has no atomic or volatile access.
-// See abi/gangway_waits.h for the runtime's part.
+// See abi/gangway_abi.h for the runtime's part.
 #pragma once
 
 #include "lower/Construct.h"

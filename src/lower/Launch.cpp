@@ -37,9 +37,7 @@ private:
   struct Launch {
     KernelCode code;
     Value *parameters;
-    Value *shape;
-    Value *rounds;
-    const Schedule *schedule;
+    Value *request;                                         ///< A gw_launch_request.
     std::vector<std::pair<Value *, Launch>> alternatives{}; ///< Each with when to take it.
   };
 
@@ -64,7 +62,8 @@ private:
         storeField(builder, parameters, offset,
                    scratch(builder.getInt64(code.allBytes - code.parameterBytes),
                            offsetBy(builder, parameters, code.parameterBytes)));
-    Value *shape = allocateBytes(builder, sizeof(gw_shape), "gw.shape");
+    Value *request = allocateBytes(builder, sizeof(gw_launch_request), "gw.request");
+    Value *shape = offsetBy(builder, request, offsetof(gw_launch_request, shape));
     const auto shapeFor = [&](bool onCpu) {
       emitShape(builder, facts, host, variant, kernel, onCpu, interleaves, shape);
       return Values{onCpu ? emitGrain(builder, facts, host, variant, kernel)
@@ -76,7 +75,22 @@ private:
         [&] { return shapeFor(true); });
     if (variant.frameBytes)
       frame = valueOf({Input::Kind::Frame, builder.getPtrTy()});
-    Launch launch{std::move(code), parameters, shape, rounds.front(), &kernel.simt};
+    Value *order = Constant::getNullValue(builder.getPtrTy());
+    for (const auto &[input, offset] : code.parameters)
+      if (input.kind == Input::Kind::Order)
+        order = offsetBy(builder, parameters, offset);
+    const auto set = [&](size_t field, Value *value) {
+      storeField(builder, request, field, value);
+    };
+    set(offsetof(gw_launch_request, size), builder.getInt64(sizeof(gw_launch_request)));
+    set(offsetof(gw_launch_request, kernel), code.record);
+    set(offsetof(gw_launch_request, parameters), parameters);
+    set(offsetof(gw_launch_request, rounds),
+        builder.CreateSExt(rounds.front(), builder.getInt64Ty()));
+    set(offsetof(gw_launch_request, depth_bytes), builder.getInt64(kernel.simt.depthBytes));
+    set(offsetof(gw_launch_request, order), order);
+    set(offsetof(gw_launch_request, cleared_bytes), builder.getInt64(0));
+    Launch launch{std::move(code), parameters, request};
     for (const KernelPlan &alternative :
          hasSimt ? ArrayRef(kernel.alternatives) : ArrayRef<KernelPlan>()) {
       Value *suits = emitSuits(builder, host, alternative);
@@ -92,15 +106,10 @@ private:
           builder, launch.alternatives[passed].first,
           [&] { return emitLaunch(launch.alternatives[passed].second); },
           [&] { return emitLaunch(launch, passed + 1); });
-    Value *order = Constant::getNullValue(builder.getPtrTy());
     for (const auto &[input, offset] : launch.code.parameters)
       if (input.kind == Input::Kind::Counter)
         storeField(builder, launch.parameters, offset, counters.at(input.value));
-      else if (input.kind == Input::Kind::Order)
-        order = offsetBy(builder, launch.parameters, offset);
-    construct.call("gw_launch", nullptr,
-                   {launch.code.record, launch.shape, launch.parameters, launch.rounds,
-                    builder.getInt32(launch.schedule->depthBytes), order});
+    construct.call("gw_launch", nullptr, {launch.request});
     return {};
   }
 

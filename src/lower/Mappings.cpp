@@ -1,6 +1,6 @@
 #include "lower/Mappings.h"
 
-#include "abi/gangway_aliases.h"
+#include "abi/gangway_dependence.h"
 #include "analysis/UsedMembers.h"
 #include "lower/ImplicitRows.h"
 #include "lower/Members.h"

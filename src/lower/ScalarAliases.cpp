@@ -1,6 +1,6 @@
 #include "lower/ScalarAliases.h"
 
-#include "abi/gangway_aliases.h"
+#include "abi/gangway_dependence.h"
 #include "analysis/Coverage.h"
 #include "lower/Spans.h"
 #include "nest/Simplify.h"

@@ -1,6 +1,6 @@
 #include "target/Printing.h"
 
-#include "abi/gangway_output.h"
+#include "abi/gangway_simt.h"
 #include "target/Reach.h"
 #include "target/Records.h"
 

@@ -1,5 +1,4 @@
 #include "abi/gangway_image.h"
-#include "abi/gangway_output.h"
 #include "abi/gangway_simt.h"
 #include "target/Library.h"
 #include "target/Reach.h"

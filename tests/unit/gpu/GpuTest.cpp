@@ -1,8 +1,7 @@
 // The runtime against a stand-in for the driver.
 #include "Program.h"
-#include "abi/gangway_fortran.h"
-#include "abi/gangway_heap.h"
-#include "abi/gangway_waits.h"
+#include "abi/gangway_abi.h"
+#include "abi/gangway_cuda.h"
 #include "runtime/core/Cuda.h"
 #include "runtime/core/Settings.h"
 
@@ -99,7 +98,7 @@ TEST(Gpu, AFaultNamesItsKernelAmongThoseThatLeftTheirWaits) {
       Parameters parameters{{}, i == 40 ? nullptr : static_cast<int *>(values), 1};
       gw_begin(&construct);
       gw_begin_late(&construct);
-      gw_launch(&construct, &kernels[i % 3], &shape, &parameters, 0, 0, nullptr);
+      launch(construct, kernels[i % 3], shape, parameters);
       gw_end_late(&construct, nullptr, 0);
     }
     REQUIRE(fakeDriver.waits < 5);
@@ -125,6 +124,25 @@ TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
     // A signal lies between them, and each of the three follows a look at the current context.
     // Three more calls ask whether CUDA C has chosen another card, or has reset this one.
     REQUIRE(fakeDriver.calls - before.calls == 900);
+  });
+}
+
+TEST(Gpu, ClearedBytesAreClearedInTheQueueBeforeEachKernel) {
+  expectSuccess([] {
+    constexpr long count = 1000;
+    const gw_shape shape{{{count, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 0, 0, 0};
+    // The first launch tells where the bytes are, and the others add 1 to each int of them.
+    Parameters parameters{{}, static_cast<int *>(acc_malloc(sizeof(int))), 1};
+    for (int pass = 0; pass < 3; ++pass) {
+      gw_construct construct{&site, 1, 0, 0, {}, GW_PARALLEL};
+      gw_begin(&construct);
+      launch(construct, kernel, shape, parameters, count * sizeof(int));
+      gw_end(&construct);
+      parameters = {{}, static_cast<int *>(parameters.header.partials), count};
+    }
+    REQUIRE(fakeDriver.waits == 0);
+    acc_wait(1);
+    REQUIRE(std::count(parameters.values, parameters.values + count, 1) == count);
   });
 }
 

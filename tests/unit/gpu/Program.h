@@ -39,10 +39,17 @@ inline void require(bool condition, const char *what) {
 }
 #define REQUIRE(...) require((__VA_ARGS__), #__VA_ARGS__)
 
+inline void launch(gw_construct &construct, gw_kernel &which, const gw_shape &shape,
+                   Parameters &parameters, std::int64_t clearedBytes = 0) {
+  const gw_launch_request request{sizeof request, &which,      &parameters, shape, 0, 0,
+                                  nullptr,        clearedBytes};
+  gw_launch(&construct, &request);
+}
+
 inline void launch(gw_construct &construct, void *values, long count) {
   const gw_shape shape{{{count, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 8, 0, 0};
   Parameters parameters{{}, static_cast<int *>(values), count};
-  gw_launch(&construct, &kernel, &shape, &parameters, 0, 0, nullptr);
+  launch(construct, kernel, shape, parameters);
 }
 
 /// A region that adds 1 to each element, with a copy clause.

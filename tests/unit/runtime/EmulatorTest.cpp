@@ -2,6 +2,7 @@
 #include "Support.h"
 
 #include "abi/gangway_simt.h"
+#include "runtime/emulator/Block.h"
 
 #include <atomic>
 #include <thread>
@@ -50,7 +51,7 @@ TEST_F(Emulator, AThreadThatPollsLetsOthersRun) {
   int turn = 63;
   run(1, 64, [&] {
     while (turn != me())
-      gw_emu_yield();
+      gangway::runtime::emulator::yieldThread();
     --turn;
   });
   EXPECT_EQ(turn, -1);

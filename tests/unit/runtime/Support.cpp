@@ -9,6 +9,14 @@ struct Parameters {
   const std::function<void()> *body;
 };
 
+thread_local const gw_launch_header *runningHeader = nullptr;
+
+void runBody(const void *bytes) {
+  const auto *parameters = static_cast<const Parameters *>(bytes);
+  runningHeader = &parameters->header;
+  (*parameters->body)();
+}
+
 const gw_image &image() {
   static const gw_image_kernel kernel = [] {
     gw_image_kernel record{};
@@ -16,7 +24,7 @@ const gw_image &image() {
     record.site = testSite;
     record.flags = GW_KERNEL_COOPERATES;
     record.parameter_bytes = sizeof(Parameters);
-    record.emulated = [](const void *bytes) { (*static_cast<const Parameters *>(bytes)->body)(); };
+    record.emulated = runBody;
     return record;
   }();
   static const gw_image whole{GW_ABI_VERSION,
@@ -81,10 +89,24 @@ void launch(gw_construct *construct, int blocks, int threads, const std::functio
 
 void launch(gw_construct *construct, const gw_shape &shape, const std::function<void()> &body,
             gw_order *order) {
-  static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), nullptr, nullptr};
-  Parameters parameters{{}, &body};
-  gw_launch(construct, &kernel, &shape, &parameters, 0, 0, order);
+  gw_launch_request request{sizeof request, nullptr, nullptr, shape, 0, 0, order, 0};
+  launch(construct, request, body);
 }
+
+void launch(gw_construct *construct, gw_launch_request &request,
+            const std::function<void()> &body) {
+  const auto runGang = [](const void *bytes, const std::int64_t *, const std::int64_t *) {
+    runBody(bytes);
+  };
+  static gw_kernel kernel{&testSite, &image(), 0, sizeof(Parameters), runGang, nullptr};
+  Parameters parameters{{}, &body};
+  request.kernel = &kernel;
+  request.parameters = &parameters;
+  gw_launch(construct, &request);
+  request.parameters = nullptr;
+}
+
+const gw_launch_header &launchHeader() { return *runningHeader; }
 
 void run(int blocks, int threads, const std::function<void()> &body) {
   construct([&](gw_construct *current) { launch(current, blocks, threads, body); });

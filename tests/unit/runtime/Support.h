@@ -40,7 +40,11 @@ void directive(void (*call)(gw_construct *, gw_data *, std::int64_t), gw_data re
 void launch(gw_construct *construct, int blocks, int threads, const std::function<void()> &body);
 void launch(gw_construct *construct, const gw_shape &shape, const std::function<void()> &body,
             gw_order *order = nullptr);
-/// The same, and waits.
+/// This one sets the request's kernel and parameters.
+void launch(gw_construct *construct, gw_launch_request &request, const std::function<void()> &body);
+/// The header of the kernel whose `body` calls this.
+const gw_launch_header &launchHeader();
+/// Launches such a kernel, and waits.
 void run(int blocks, int threads, const std::function<void()> &body);
 
 /// Accesses as a kernel makes them.

@@ -1,8 +1,9 @@
-/* What a compute construct asks when one storage may have two names.
+/* The tests of aliasing and dependence that a compute construct makes at run time, to learn whether
+ * the variant that assumes there is none may run.
  *
- * Stored objects depend on every layout and number here. */
-#ifndef GANGWAY_ALIASES_H
-#define GANGWAY_ALIASES_H
+ * Stored objects depend on every layout and number here. See GW_ABI_VERSION. */
+#ifndef GANGWAY_DEPENDENCE_H
+#define GANGWAY_DEPENDENCE_H
 
 #include "gangway_abi.h"
 
@@ -63,21 +64,12 @@ int32_t gw_scalars_are_reached(struct gw_construct *construct, const struct gw_s
                                int64_t scalar_count, const struct gw_reach *reaches,
                                int64_t reach_count);
 
-/* ---- Globals that a routine names ---- */
+/* ---- Iterations that may touch one element ---- */
 
-/* If `part` is about to put on the device a piece of a global that device code names, fills in
- * `whole`, which starts with a null base, to put all of that global there. Call it before gw_map.
- */
-void gw_find_whole_global(struct gw_construct *construct, const struct gw_data *part,
-                          struct gw_data *whole);
-
-/* ---- Pointers that a construct sets ---- */
-
-/* Gives the pointer or descriptor at `slot` its new value, on the host and in any device copy.
- * `words` has a bit for each 8-byte word that kernels stored, as results for `value`. The first
- * word is a host address, unless `may_be_device` is set. Call it before gw_unmap. */
-void gw_store_pointer(struct gw_construct *construct, void *slot, int64_t bytes, const void *value,
-                      uint64_t words, int32_t may_be_device);
+/* Whether linear constraints may have a solution in integers; see LinearSolver.h. Each row of
+ * `entries` is a sum: a factor for each unknown, and then a constant. The first `nonzero` sums must
+ * not be 0, and the rest must be at least 0. Returns 0 only if they cannot. */
+int32_t gw_may_be_solved(const int64_t *entries, int64_t rows, int64_t unknowns, int64_t nonzero);
 
 #ifdef __cplusplus
 }
