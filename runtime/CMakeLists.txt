@@ -1,5 +1,5 @@
 # libgangway, shared and static. It has no LLVM in it, and needs nothing from NVIDIA to build.
-gangway_sources(sources api core cuda emulator multicore)
+gangway_sources(sources api base core cuda emulator multicore)
 add_library(gangway_runtime_objects OBJECT ${sources})
 target_include_directories(gangway_runtime_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(gangway_runtime_objects PRIVATE -O2 -fno-semantic-interposition

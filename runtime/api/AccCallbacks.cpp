@@ -1,5 +1,5 @@
 // The routines of acc_callback.h.
-#include "runtime/core/Tools.h"
+#include "runtime/base/Tools.h"
 
 using namespace gangway::runtime;
 

@@ -1,7 +1,7 @@
 // The calls that run a compute construct twice, for -gpu=autocompare. See abi/gangway_checks.h.
 #include "runtime/api/Execution.h"
+#include "runtime/base/Settings.h"
 #include "runtime/core/Comparison.h"
-#include "runtime/core/Settings.h"
 
 #include <memory>
 #include <utility>

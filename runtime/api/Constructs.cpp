@@ -1,9 +1,9 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
 #include "runtime/api/Execution.h"
+#include "runtime/base/Trace.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
 #include "runtime/core/Pieces.h"
-#include "runtime/core/Trace.h"
 
 #include <bit>
 #include <cstring>

@@ -1,6 +1,6 @@
 // Choosing devices, and asking about them.
 #include "runtime/api/CudaState.h"
-#include "runtime/core/Limits.h"
+#include "runtime/base/Limits.h"
 
 #include <utility>
 

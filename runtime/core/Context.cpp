@@ -1,8 +1,8 @@
 #include "runtime/core/Context.h"
 
-#include "runtime/core/FailedChecks.h"
+#include "runtime/base/FailedChecks.h"
+#include "runtime/base/Trace.h"
 #include "runtime/core/Heap.h"
-#include "runtime/core/Trace.h"
 
 #include <algorithm>
 #include <limits>

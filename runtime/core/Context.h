@@ -4,7 +4,7 @@
 // the program when the device fails.
 #pragma once
 
-#include "runtime/core/Activity.h"
+#include "runtime/base/Activity.h"
 #include "runtime/core/Modules.h"
 #include "runtime/core/Pool.h"
 #include "runtime/core/PresentTable.h"

@@ -1,8 +1,8 @@
 #include "runtime/core/Cuda.h"
 
+#include "runtime/base/Trace.h"
 #include "runtime/core/Devices.h"
 #include "runtime/core/Launch.h"
-#include "runtime/core/Trace.h"
 
 #include <bit>
 

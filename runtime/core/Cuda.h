@@ -4,7 +4,7 @@
 // devices" are the emulator's in a program built for it, and else the GPUs; never the CPU.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime::cuda {
 

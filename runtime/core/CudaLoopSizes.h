@@ -2,7 +2,7 @@
 // are followed wherever the plan leaves a choice and the kernel can have such a block.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime::cuda {
 

@@ -1,9 +1,9 @@
 #include "runtime/core/Devices.h"
 
 #include "abi/gangway_checks.h"
+#include "runtime/base/Limits.h"
+#include "runtime/base/Trace.h"
 #include "runtime/core/Images.h"
-#include "runtime/core/Limits.h"
-#include "runtime/core/Trace.h"
 #include "runtime/cuda/Gpu.h"
 #include "runtime/emulator/Emulator.h"
 
@@ -39,7 +39,6 @@ std::atomic<Choice> mainChoice;
 std::array<std::atomic<Context *>, mostDevices> contexts;
 std::atomic<int> startedEnd = 0; ///< Above the number of every context that has been started.
 std::recursive_mutex starting;
-std::atomic<bool> finishing = false;
 
 constexpr const char *withoutGpu =
     "to run without a GPU, build with -acc=multicore, or CUDA Fortran with -Mcuda=emu";
@@ -137,11 +136,11 @@ Device &usableDevice(int number, const gw_site *site) {
 
 /// Reports the faults of kernels that the program never waited for, and lets their output appear.
 void finishAtExit() {
-  finishing = true;
+  isLastWait = true;
   for (Context *context : startedContexts())
     if (!isEnding() && !hasSurvivedFault() && !isForkedChild())
       context->waitForAll(nullptr);
-  finishing = false;
+  isLastWait = false;
 }
 
 /// CUDA C has reset the device. What Gangway had there is gone, as after a shutdown. The context is
@@ -326,8 +325,6 @@ void shutDown(int number, const gw_site *site) {
 Context *currentContext(const gw_site *site) {
   return isCpu(currentTarget()) ? nullptr : &currentAccelerator(site);
 }
-
-bool isLastWait() { return finishing; }
 
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site) {
   if (async < 0 && async != GW_ASYNC_SYNC && async != GW_ASYNC_DEFAULT && async != GW_ASYNC_NOVAL)

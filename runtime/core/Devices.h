@@ -7,14 +7,6 @@
 
 namespace gangway::runtime {
 
-/// The GPUs or the emulator's devices.
-struct DeviceList {
-  std::vector<Device *> devices;
-  Status status = Status::Success; ///< Why there are none.
-  std::string problem;             ///< The same in words, with what was found.
-  bool hasCard = false;            ///< There is a card, even if it cannot be used.
-};
-
 constexpr bool isCpu(gw_target target) {
   return target == GW_TARGET_HOST || target == GW_TARGET_MULTICORE;
 }
@@ -51,10 +43,6 @@ Context *startedContext(int number);
 std::vector<Context *> startedContexts();
 /// The calling thread's context; null on the CPU targets.
 Context *currentContext(const gw_site *site);
-
-/// True during the last wait, at exit, when the variables that queued copies would store to may be
-/// gone.
-bool isLastWait();
 
 /// Turns the operand of `async` into what Context::queue takes.
 std::int64_t resolveQueue(std::int64_t async, const gw_site *site);

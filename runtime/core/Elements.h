@@ -4,7 +4,7 @@
 // the size of its result, follow the number of those and not that of the elements.
 #pragma once
 
-#include "runtime/core/Span.h"
+#include "runtime/base/Span.h"
 
 #include <span>
 #include <vector>

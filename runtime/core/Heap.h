@@ -4,8 +4,8 @@
 // Any thread may call these, and `free` calls them for every address of the process.
 #pragma once
 
-#include "runtime/core/Device.h"
-#include "runtime/core/Span.h"
+#include "runtime/base/Device.h"
+#include "runtime/base/Span.h"
 
 namespace gangway::runtime::heap {
 

@@ -1,10 +1,10 @@
 #include "runtime/core/Launch.h"
 
+#include "runtime/base/Text.h"
+#include "runtime/base/Trace.h"
 #include "runtime/core/Comparison.h"
 #include "runtime/core/CudaLoopSizes.h"
 #include "runtime/core/LaunchShape.h"
-#include "runtime/core/Text.h"
-#include "runtime/core/Trace.h"
 #include "runtime/core/Workspaces.h"
 
 #include <cstdio>

@@ -1,7 +1,7 @@
-// The policy that turns what a kernel asks for into a grid.
+// The policy that turns what a kernel asks for into the grid of a GPU or the emulator.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime {
 
@@ -13,10 +13,6 @@ struct GridLimits {
 constexpr std::array<std::int64_t, 3> mostBlocks{2147483647, 65535, 65535};
 constexpr std::array<std::int64_t, 3> mostThreads{1024, 1024, 64};
 
-constexpr std::int64_t volumeOf(const std::array<std::int64_t, 3> &extent) {
-  return extent[0] * extent[1] * extent[2];
-}
-
 /// Counts that the shape fixes are kept, even beyond the limits.
 Grid gpuGrid(const gw_shape &shape, const GridLimits &limits);
 
@@ -27,9 +23,5 @@ Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, std::
 /// Where the cache cannot keep what one layer of `grid` has read for the next, cuts the layers into
 /// bands for which it can. Returns what to launch, and describes it in `order`.
 Grid inBands(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order);
-
-/// The number of gangs on each axis. The outer axes get the cores first. If `rounds` is positive,
-/// a core gets several gangs where each still has that many shares of the work.
-std::array<std::int64_t, 3> cpuGangs(const gw_shape &shape, int cores, std::int64_t rounds = 0);
 
 } // namespace gangway::runtime

@@ -1,9 +1,9 @@
 #include "runtime/core/Modules.h"
 
-#include "runtime/core/FailedChecks.h"
+#include "runtime/base/FailedChecks.h"
+#include "runtime/base/Limits.h"
+#include "runtime/base/Trace.h"
 #include "runtime/core/Images.h"
-#include "runtime/core/Limits.h"
-#include "runtime/core/Trace.h"
 #include "runtime/core/Transfer.h"
 
 #include <algorithm>
@@ -166,7 +166,8 @@ char *Modules::shadowCopy(const Operation &operation, const gw_image_global &glo
           format("this region uses '%s', which is in a 'declare link' and is not on "
                  "the device; name it in a data clause",
                  global.name));
-  prepareForFailedChecks(operation, global);
+  context.check(prepareForFailedChecks(context.device, global), operation.site,
+                "allocating pinned memory");
   const Span host = spanOf(global);
   context.awaitArrivals(host, operation.site);
   Shadow &shadow = shadows[global.host];

@@ -3,7 +3,7 @@
 // The caller holds the context's lock.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 #include <deque>
 #include <map>

@@ -1,6 +1,6 @@
 #include "runtime/core/Pool.h"
 
-#include "runtime/core/Settings.h"
+#include "runtime/base/Settings.h"
 
 #include <atomic>
 #include <bit>

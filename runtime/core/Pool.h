@@ -6,7 +6,7 @@
 // caller holds the context's lock.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 #include <map>
 

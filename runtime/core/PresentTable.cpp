@@ -1,6 +1,6 @@
 #include "runtime/core/PresentTable.h"
 
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 

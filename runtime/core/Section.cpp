@@ -1,6 +1,6 @@
 #include "runtime/core/Section.h"
 
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "runtime/core/Transfer.h"
 
+#include "runtime/base/Trace.h"
 #include "runtime/core/Comparison.h"
-#include "runtime/core/Trace.h"
 
 #include <algorithm>
 #include <bit>
@@ -113,7 +113,8 @@ void describe(Context &context, const Mapping &mapping, bool fillsRoom) {
   if (!fillsRoom)
     context.device.describeExtent(mapping.block, mapping.device, mapping.host.bytes());
   if (context.modules.kernelFlags() & GW_KERNEL_CHECKED)
-    context.device.describeCopy(mapping);
+    context.device.describeCopy(
+        {mapping.host, mapping.device, mapping.base, mapping.name, mapping.site});
 }
 
 } // namespace

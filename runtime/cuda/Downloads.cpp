@@ -1,6 +1,6 @@
 #include "runtime/cuda/Downloads.h"
 
-#include "runtime/core/Devices.h"
+#include "runtime/base/Device.h"
 
 #include <cstring>
 
@@ -49,7 +49,7 @@ Status Downloads::add(void *host, const void *device, std::size_t bytes, Stream 
 
   const auto deliver = [](void *erased) {
     const Parcel &arrived = *static_cast<Parcel *>(erased);
-    if (!isLastWait())
+    if (!isLastWait)
       std::memcpy(arrived.host, arrived.staged, arrived.bytes);
   };
   status = driver.cuMemcpyAsync(parcel.staged, device, bytes, stream);

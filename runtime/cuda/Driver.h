@@ -4,7 +4,7 @@
 // Handles and device addresses are all passed as pointers, as the x86-64 convention allows.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime {
 

@@ -1,7 +1,7 @@
 #include "runtime/cuda/Gpu.h"
 
-#include "runtime/core/Limits.h"
-#include "runtime/core/Trace.h"
+#include "runtime/base/Limits.h"
+#include "runtime/base/Trace.h"
 #include "runtime/cuda/Downloads.h"
 #include "runtime/cuda/Output.h"
 #include "runtime/cuda/PrimaryContext.h"

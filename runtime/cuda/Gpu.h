@@ -1,7 +1,7 @@
 // NVIDIA's GPUs, through the driver's primary contexts, which CUDA's libraries share.
 #pragma once
 
-#include "runtime/core/Devices.h"
+#include "runtime/base/Device.h"
 
 #include <optional>
 #include <span>

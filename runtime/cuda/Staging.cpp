@@ -1,6 +1,6 @@
 #include "runtime/cuda/Staging.h"
 
-#include "runtime/core/Settings.h"
+#include "runtime/base/Settings.h"
 
 #include <algorithm>
 #include <cstring>

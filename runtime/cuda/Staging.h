@@ -3,8 +3,8 @@
 // The driver does the same with one thread, whose memcpy is several times slower than the bus.
 #pragma once
 
+#include "runtime/base/ThreadPool.h"
 #include "runtime/cuda/Driver.h"
-#include "runtime/multicore/ThreadPool.h"
 
 #include <mutex>
 #include <vector>

@@ -1,6 +1,6 @@
 // The hook that checks every access of an emulated kernel, and the kernel's heap and traps.
 #include "abi/gangway_emulator.h"
-#include "runtime/core/FailedChecks.h"
+#include "runtime/base/FailedChecks.h"
 #include "runtime/emulator/Block.h"
 
 #include <algorithm>

@@ -5,10 +5,11 @@
 #pragma once
 
 #include "abi/gangway_emulator.h"
-#include "runtime/core/Device.h"
-#include "runtime/core/PresentTable.h"
+#include "runtime/base/Device.h"
 
 #include <bit>
+#include <deque>
+#include <map>
 
 namespace gangway::runtime::emulator {
 

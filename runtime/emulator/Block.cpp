@@ -2,9 +2,8 @@
 
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_simt.h"
-#include "runtime/core/LaunchShape.h"
-#include "runtime/core/Limits.h"
-#include "runtime/core/Settings.h"
+#include "runtime/base/Limits.h"
+#include "runtime/base/Settings.h"
 
 #include <boost/context/fiber.hpp>
 

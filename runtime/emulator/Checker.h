@@ -5,7 +5,7 @@
 // later one an atomic or volatile access. A store that leaves memory as it was races with nothing.
 #pragma once
 
-#include "runtime/core/PresentTable.h"
+#include "runtime/base/Device.h"
 
 #include <array>
 #include <optional>

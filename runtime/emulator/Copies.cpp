@@ -37,13 +37,13 @@ void Copies::forEachPart(const Index &index, Span bytes, Visit visit) {
   }
 }
 
-void Copies::add(int device, const Mapping &mapping, char *storage) {
+void Copies::add(int device, const MappedData &data, char *storage) {
   exist = true;
-  onHostRelease(nullptr, mapping.host);
-  byHost[device][mapping.host.begin] = byStorage[storage] = std::make_shared<Copy>(
-      Copy{mapping.host, mapping.base, mapping.name, mapping.site, storage,
-           std::vector<char>(mapping.host.begin, mapping.host.end),
-           std::vector<Cell>((mapping.host.bytes() + cellBytes - 1) / cellBytes)});
+  onHostRelease(nullptr, data.host);
+  byHost[device][data.host.begin] = byStorage[storage] = std::make_shared<Copy>(
+      Copy{data.host, data.base, data.name, data.site, storage,
+           std::vector<char>(data.host.begin, data.host.end),
+           std::vector<Cell>((data.host.bytes() + cellBytes - 1) / cellBytes)});
 }
 
 void Copies::remove(const char *storage) {

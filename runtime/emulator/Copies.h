@@ -4,9 +4,10 @@
 // if the two sides' values differ. The caller holds the machine's lock.
 #pragma once
 
-#include "runtime/core/PresentTable.h"
+#include "runtime/base/Device.h"
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -17,8 +18,8 @@ public:
   /// Whether any data has ever been watched. It needs no lock.
   static inline std::atomic<bool> exist = false;
 
-  /// Starts to watch `mapping`, whose device bytes the host finds at `storage`.
-  void add(int device, const Mapping &mapping, char *storage);
+  /// Starts to watch `data`, whose device bytes the host finds at `storage`.
+  void add(int device, const MappedData &data, char *storage);
   /// Its device memory is freed. What kernels changed and nothing copied back is remembered.
   void remove(const char *storage);
 

@@ -1,8 +1,7 @@
 #include "runtime/emulator/Emulator.h"
 
-#include "runtime/core/LaunchShape.h"
-#include "runtime/core/Limits.h"
-#include "runtime/core/Settings.h"
+#include "runtime/base/Limits.h"
+#include "runtime/base/Settings.h"
 #include "runtime/emulator/Block.h"
 #include "runtime/emulator/Streams.h"
 
@@ -174,9 +173,8 @@ public:
       machine().arena.describeExtent(static_cast<char *>(block), {first, first + bytes});
     });
   }
-  void describeCopy(const Mapping &mapping) override {
-    locked(
-        [&] { machine().copies.add(number, mapping, machine().arena.storageOf(mapping.device)); });
+  void describeCopy(const MappedData &data) override {
+    locked([&] { machine().copies.add(number, data, machine().arena.storageOf(data.device)); });
   }
 
   Status copy(void *to, const void *from, std::size_t bytes, Stream stream) override {
@@ -187,7 +185,7 @@ public:
     return locked([&] {
       char *source = reachable(from, bytes);
       const auto deliver = [=] {
-        if (!isLastWait())
+        if (!isLastWait)
           transfer(static_cast<char *>(to), source, bytes);
       };
       return source ? streams.add(stream, deliver) : Status::InvalidValue;

@@ -4,7 +4,7 @@
 // depends on them, so that a missing wait shows as stale data.
 #pragma once
 
-#include "runtime/core/Devices.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime {
 

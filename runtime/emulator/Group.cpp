@@ -1,6 +1,5 @@
 #include "runtime/emulator/Group.h"
 
-#include "runtime/core/LaunchShape.h"
 #include "runtime/emulator/Block.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // one device can be waited for from any. The caller holds the machine's lock.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 #include <chrono>
 #include <deque>

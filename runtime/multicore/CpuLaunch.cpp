@@ -1,8 +1,8 @@
 #include "runtime/multicore/CpuLaunch.h"
 
-#include "runtime/core/LaunchShape.h"
-#include "runtime/core/Trace.h"
-#include "runtime/multicore/ThreadPool.h"
+#include "runtime/base/ThreadPool.h"
+#include "runtime/base/Trace.h"
+#include "runtime/multicore/Gangs.h"
 
 #include <cstdlib>
 #include <cstring>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accelinfo/Report.h"
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::accelinfo {
 

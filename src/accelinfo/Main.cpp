@@ -1,8 +1,8 @@
 // gwaccelinfo: describes the machine's cards, tests them, and matches a program against them.
 #include "accelinfo/Cards.h"
 #include "accelinfo/Summary.h"
+#include "runtime/base/Settings.h"
 #include "runtime/core/Devices.h"
-#include "runtime/core/Settings.h"
 #include "runtime/cuda/Gpu.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "accelinfo/Report.h"
 
-#include "runtime/core/Status.h"
-#include "runtime/core/Text.h"
+#include "runtime/base/Status.h"
+#include "runtime/base/Text.h"
 
 namespace gangway::accelinfo {
 namespace {

@@ -1,6 +1,6 @@
 #include "accelinfo/Summary.h"
 
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 #include <array>

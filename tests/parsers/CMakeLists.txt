@@ -32,7 +32,7 @@ gangway_fuzzer(flags Flags.cpp src/driver/CommandLine.cpp src/driver/FlagTable.c
 target_include_directories(fuzz-flags PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(fuzz-flags PRIVATE gangway_markers)
 
-gangway_fuzzer(environment Environment.cpp runtime/core/Settings.cpp runtime/core/Text.cpp)
+gangway_fuzzer(environment Environment.cpp runtime/base/Settings.cpp runtime/base/Text.cpp)
 target_link_libraries(fuzz-environment PRIVATE gangway_static)
 
 gangway_fuzzer(sections Sections.cpp src/target/DeviceSection.cpp src/markers/ExternalCalls.cpp

@@ -1,8 +1,8 @@
 // Each line of the input is NAME=VALUE. The variables must be refused, or give usable settings.
 #include "Fuzzer.h"
 
-#include "runtime/core/Settings.h"
-#include "runtime/core/Text.h"
+#include "runtime/base/Settings.h"
+#include "runtime/base/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>

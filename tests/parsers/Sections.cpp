@@ -3,7 +3,7 @@
 
 #include "accelinfo/Summary.h"
 #include "markers/ExternalCalls.h"
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 #include "target/DeviceSection.h"
 
 #include <llvm/Support/Base64.h>

@@ -2,8 +2,8 @@
 #include "Program.h"
 #include "abi/gangway_abi.h"
 #include "abi/gangway_cuda.h"
+#include "runtime/base/Settings.h"
 #include "runtime/core/Cuda.h"
-#include "runtime/core/Settings.h"
 
 #include <sys/wait.h>
 #include <thread>

@@ -1,9 +1,10 @@
 // The choice of grid, the pool's sizes, the thread pool, the reading of sizes, and JSON.
+#include "runtime/base/Settings.h"
+#include "runtime/base/Text.h"
+#include "runtime/base/ThreadPool.h"
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Pool.h"
-#include "runtime/core/Settings.h"
-#include "runtime/core/Text.h"
-#include "runtime/multicore/ThreadPool.h"
+#include "runtime/multicore/Gangs.h"
 
 #include <gtest/gtest.h>
 

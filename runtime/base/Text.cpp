@@ -1,6 +1,6 @@
-#include "runtime/core/Text.h"
+#include "runtime/base/Text.h"
 
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
 #include <bit>
 

@@ -1,24 +1,26 @@
-#include "runtime/core/FailedChecks.h"
+#include "runtime/base/FailedChecks.h"
 
 #include "abi/gangway_checks.h"
+
+#include <mutex>
 
 gw_failed_check *gw_first_failed_check = nullptr;
 
 namespace gangway::runtime {
 
-void prepareForFailedChecks(const Operation &operation, const gw_image_global &global) {
+Status prepareForFailedChecks(Device &device, const gw_image_global &global) {
   if (global.host != static_cast<void *>(&gw_first_failed_check))
-    return;
+    return Status::Success;
   // It serves every device, and is outside the pool, so it outlives a shutdown.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   if (gw_first_failed_check)
-    return;
+    return Status::Success;
   void *memory = nullptr;
-  Context &context = operation.context;
-  context.check(context.device.allocate(Memory::Pinned, sizeof(gw_failed_check), memory),
-                operation.site, "allocating pinned memory");
-  gw_first_failed_check = new (memory) gw_failed_check{};
+  const Status status = device.allocate(Memory::Pinned, sizeof(gw_failed_check), memory);
+  if (!failed(status))
+    gw_first_failed_check = new (memory) gw_failed_check{};
+  return status;
 }
 
 void reportFailedCheck(Status status) {

@@ -1,7 +1,7 @@
-#include "runtime/multicore/ThreadPool.h"
+#include "runtime/base/ThreadPool.h"
 
-#include "runtime/core/Settings.h"
-#include "runtime/core/Status.h"
+#include "runtime/base/Settings.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 #include <cstring>

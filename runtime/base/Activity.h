@@ -1,7 +1,7 @@
 // One piece of the runtime's work, as tracing and tools are told of it.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 #include <atomic>
 

@@ -2,8 +2,8 @@
 // the events of tools.
 #pragma once
 
-#include "runtime/core/Events.h"
-#include "runtime/core/Settings.h"
+#include "runtime/base/Events.h"
+#include "runtime/base/Settings.h"
 
 #include <chrono>
 

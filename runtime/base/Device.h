@@ -1,18 +1,19 @@
 // One GPU or emulated GPU, behind the operations that they have in common.
 //
 // Every function may be called from any thread, and returns CUDA's code for a failure. What is
-// built on these operations (the choice of device, memory, launches) is in Context.h,
-// and for CUDA Fortran in Cuda.h.
+// built on these operations (the choice of device, memory, launches) is in runtime/core.
 #pragma once
 
 #include "abi/gangway_image.h"
-#include "runtime/core/Status.h"
+#include "runtime/base/Span.h"
+#include "runtime/base/Status.h"
 
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace gangway::runtime {
 
@@ -85,7 +86,14 @@ enum class Limit : int { // NOLINT(performance-enum-size): the driver takes it.
 /// as a subscript.
 inline constexpr std::uint32_t unwrittenWord = 0xfff7a5c3;
 
-struct Mapping;
+/// Host data that has just been given a copy on a device.
+struct MappedData {
+  Span host;
+  char *device;     ///< Of host.begin.
+  const char *base; ///< That of the clause; it may lie outside `host`.
+  const char *name;
+  const gw_site *site;
+};
 
 struct Properties {
   std::string name;
@@ -101,6 +109,10 @@ struct Grid {
   std::array<std::int64_t, 3> threads{1, 1, 1};
   std::int64_t sharedBytes = 0; ///< Dynamic shared memory.
 };
+
+constexpr std::int64_t volumeOf(const std::array<std::int64_t, 3> &extent) {
+  return extent[0] * extent[1] * extent[2];
+}
 
 /// `rows` runs of `width` bytes, a pitch apart.
 struct Rows {
@@ -160,7 +172,7 @@ public:
   /// The same for a use that goes on, with its data, and with other bounds.
   virtual void describeExtent(void * /*block*/, void * /*begin*/, std::size_t /*bytes*/) {}
   /// Tells such a device to look for stale reads of a new mapping's two copies.
-  virtual void describeCopy(const Mapping & /*mapping*/) {}
+  virtual void describeCopy(const MappedData & /*data*/) {}
 
   /// Copies and fills are queued, and take memory of any kind on either side. A pageable source
   /// may be reused once the call returns; a destination is valid once the stream is waited for.
@@ -210,5 +222,17 @@ public:
   virtual Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
                         const void *parameters, Stream stream) = 0;
 };
+
+/// The GPUs or the emulator's devices.
+struct DeviceList {
+  std::vector<Device *> devices;
+  Status status = Status::Success; ///< Why there are none.
+  std::string problem;             ///< The same in words, with what was found.
+  bool hasCard = false;            ///< There is a card, even if it cannot be used.
+};
+
+/// True during the last wait, at exit, when the variables that queued copies would store to may be
+/// gone.
+inline std::atomic<bool> isLastWait = false;
 
 } // namespace gangway::runtime

@@ -1,7 +1,7 @@
 // Collects timed activities for the table that TIME prints at exit, and for TRACE's timeline.
 #pragma once
 
-#include "runtime/core/Trace.h"
+#include "runtime/base/Trace.h"
 
 namespace gangway::runtime {
 

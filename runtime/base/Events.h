@@ -4,8 +4,8 @@
 // event; with none, a library routine is.
 #pragma once
 
-#include "runtime/core/Activity.h"
-#include "runtime/core/Tools.h"
+#include "runtime/base/Activity.h"
+#include "runtime/base/Tools.h"
 
 namespace gangway::runtime {
 

@@ -1,7 +1,7 @@
-#include "runtime/core/Trace.h"
+#include "runtime/base/Trace.h"
 
-#include "runtime/core/Profile.h"
-#include "runtime/core/Text.h"
+#include "runtime/base/Profile.h"
+#include "runtime/base/Text.h"
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
-#include "runtime/core/Settings.h"
+#include "runtime/base/Settings.h"
 
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
-#include "runtime/core/Profile.h"
+#include "runtime/base/Profile.h"
 
-#include "runtime/core/Text.h"
+#include "runtime/base/Text.h"
 
 #include <algorithm>
 #include <cmath>

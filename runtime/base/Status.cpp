@@ -1,6 +1,6 @@
-#include "runtime/core/Status.h"
+#include "runtime/base/Status.h"
 
-#include "runtime/core/Events.h"
+#include "runtime/base/Events.h"
 
 #include <atomic>
 #include <cstdarg>

@@ -1,7 +1,7 @@
 // The sizes of each thread's stack and of the heap, which are the same on a card and the emulator.
 #pragma once
 
-#include "runtime/core/Device.h"
+#include "runtime/base/Device.h"
 
 namespace gangway::runtime {
 

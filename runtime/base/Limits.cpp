@@ -1,4 +1,4 @@
-#include "runtime/core/Limits.h"
+#include "runtime/base/Limits.h"
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,4 @@
-#include "runtime/core/Events.h"
-
-#include "runtime/core/LaunchShape.h"
+#include "runtime/base/Events.h"
 
 #include <memory>
 

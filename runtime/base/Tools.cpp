@@ -1,7 +1,7 @@
-#include "runtime/core/Tools.h"
+#include "runtime/base/Tools.h"
 
-#include "runtime/core/Settings.h"
-#include "runtime/core/Status.h"
+#include "runtime/base/Settings.h"
+#include "runtime/base/Status.h"
 
 #include <algorithm>
 #include <dlfcn.h>
