@@ -2,7 +2,6 @@
 #include "runtime/api/CudaState.h"
 
 #include "runtime/core/CudaLoopSizes.h"
-#include "runtime/core/LaunchShape.h"
 
 #include <utility>
 

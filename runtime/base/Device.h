@@ -5,6 +5,7 @@
 #pragma once
 
 #include "abi/gangway_image.h"
+#include "runtime/base/Properties.h"
 #include "runtime/base/Span.h"
 #include "runtime/base/Status.h"
 
@@ -29,37 +30,6 @@ enum class Memory : std::uint8_t {
   Device,
   Pinned, ///< Page-locked host memory, which kernels reach at the same address.
   Managed,
-};
-
-/// Numbers of CUdevice_attribute, which are also those of cudaDeviceAttr. Any other may be asked.
-enum class Attribute : int { // NOLINT(performance-enum-size): the driver takes it.
-  MaxThreadsPerBlock = 1,
-  MaxBlockX = 2,
-  MaxBlockY = 3,
-  MaxBlockZ = 4,
-  MaxGridX = 5,
-  MaxGridY = 6,
-  MaxGridZ = 7,
-  SharedBytesPerBlock = 8,
-  ConstantBytes = 9,
-  WarpSize = 10,
-  MaxPitch = 11,
-  RegistersPerBlock = 12,
-  Multiprocessors = 16,
-  CanMapHostMemory = 19,
-  CacheBytes = 38,
-  ThreadsPerMultiprocessor = 39,
-  UnifiedAddressing = 41,
-  CapabilityMajor = 75,
-  CapabilityMinor = 76,
-  SharedBytesPerMultiprocessor = 81,
-  RegistersPerMultiprocessor = 82,
-  ManagedMemory = 83,
-  ConcurrentManagedAccess = 89,
-  CooperativeLaunch = 95,
-  SharedBytesPerBlockOptIn = 97,
-  BlocksPerMultiprocessor = 106,
-  ClusterLaunch = 120,
 };
 
 /// Numbers of CUfunction_attribute.
@@ -95,24 +65,13 @@ struct MappedData {
   const gw_site *site;
 };
 
-struct Properties {
-  std::string name;
-  std::size_t memoryBytes = 0;
-  int driverVersion = 0; ///< 13000 for 13.0.
-  int capability = 0;    ///< 90 for 9.0.
-  int multiprocessors = 1;
-  int cacheBytes = 0; ///< Of the cache that they share.
-};
-
 struct Grid {
-  std::array<std::int64_t, 3> blocks{1, 1, 1};
-  std::array<std::int64_t, 3> threads{1, 1, 1};
+  Extent blocks{1, 1, 1};
+  Extent threads{1, 1, 1};
   std::int64_t sharedBytes = 0; ///< Dynamic shared memory.
 };
 
-constexpr std::int64_t volumeOf(const std::array<std::int64_t, 3> &extent) {
-  return extent[0] * extent[1] * extent[2];
-}
+constexpr std::int64_t volumeOf(const Extent &extent) { return extent[0] * extent[1] * extent[2]; }
 
 /// `rows` runs of `width` bytes, a pitch apart.
 struct Rows {
@@ -148,7 +107,7 @@ public:
   /// After that, drops the handles that it has kept, so that it can be started again.
   virtual void forgetHandles() {}
 
-  /// Unpooled memory, aligned to 256 bytes. Programs get theirs from Context::allocate.
+  /// Unpooled memory, aligned to `deviceAlignment`. Programs get theirs from Context::allocate.
   virtual Status allocate(Memory kind, std::size_t bytes, void *&address) = 0;
   virtual Status release(Memory kind, void *address) = 0;
   /// The kind of memory at `address`, even if another library allocated it.

@@ -5,13 +5,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fpu_control.h>
 #include <mutex>
 #include <numeric>
 #include <pthread.h>
 #include <sched.h>
 #include <utility>
-#include <xmmintrin.h>
 
 namespace gangway::runtime {
 namespace {
@@ -34,7 +32,7 @@ void spinThenSleep(std::atomic<int> &word, int spins, Done done) {
     else if (--spins % spinsBetweenYields == 0)
       sched_yield();
     else
-      __builtin_ia32_pause();
+      host::pause();
   }
 }
 
@@ -46,7 +44,7 @@ struct ThreadPool::Tasks {
   [[nodiscard]] bool empty() const { return first == end; }
 };
 
-struct alignas(64) ThreadPool::Worker {
+struct alignas(host::cacheLineBytes) ThreadPool::Worker {
   ThreadPool *pool = nullptr;
   int index = 0;
   std::atomic<int> hasJob = 0;
@@ -116,10 +114,9 @@ void *ThreadPool::serve(void *worker) {
   while (true) {
     spinThenSleep(self.hasJob, pool.spins, [](int value) { return value != 0; });
     self.hasJob.store(0, std::memory_order_relaxed);
-    _mm_setcsr(pool.job.vectorMode);
-    _FPU_SETCW(pool.job.x87Mode);
+    pool.job.environment.giveToThisThread();
     pool.work(self.index);
-    if (const unsigned flags = _mm_getcsr() & ~pool.job.vectorMode & _MM_EXCEPT_MASK)
+    if (const unsigned flags = pool.job.environment.newExceptions())
       pool.raised |= flags;
     if (--pool.unfinished == 0)
       pool.unfinished.notify_one();
@@ -156,8 +153,7 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   }
   if (!workers || forks != forkCount)
     startWorkers();
-  job = {count, task, call, _mm_getcsr(), 0};
-  _FPU_GETCW(job.x87Mode);
+  job = {count, task, call, host::FloatingEnvironment::ofThisThread()};
   for (int i = 0; count > threads && i < threads; ++i)
     workers[i].give({startOfShare(i) + 1, startOfShare(i + 1)});
   unfinished.store(active - 1, std::memory_order_relaxed);
@@ -168,7 +164,7 @@ void ThreadPool::runErased(std::int64_t count, const void *task, Call call) {
   work(0);
   spinThenSleep(unfinished, spins, [](int value) { return value == 0; });
   if (raised.load(std::memory_order_relaxed))
-    _mm_setcsr(_mm_getcsr() | raised.exchange(0));
+    host::FloatingEnvironment::raiseQuietly(raised.exchange(0));
   isBusy.store(false, std::memory_order_release);
 }
 

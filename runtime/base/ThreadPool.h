@@ -1,6 +1,8 @@
 // Threads that stay alive between jobs. They spin briefly for the next job, and then sleep.
 #pragma once
 
+#include "runtime/base/Host.h"
+
 #include <atomic>
 #include <cstdint>
 
@@ -44,14 +46,13 @@ private:
   unsigned forks = 0; ///< How often the process had forked when the workers started.
   int spins = 0;
 
-  struct alignas(64) {
+  struct alignas(host::cacheLineBytes) {
     std::int64_t count;
     const void *task;
     Call call;
-    unsigned vectorMode;   ///< The caller's MXCSR.
-    std::uint16_t x87Mode; ///< Its control word for long double.
+    host::FloatingEnvironment environment; ///< The caller's.
   } job{};
-  alignas(64) std::atomic<int> unfinished = 0;
+  alignas(host::cacheLineBytes) std::atomic<int> unfinished = 0;
   std::atomic<unsigned> raised = 0; ///< The exception flags that the workers have added.
 };
 

@@ -9,6 +9,6 @@ namespace gangway::runtime::cuda {
 /// For the calling thread's next compute kernel. 0 stands for `*`.
 void sizeNextLoop(const Grid &sizes);
 /// `shape` with those sizes, which are then forgotten.
-gw_shape withLoopSizes(gw_shape shape, int mostThreads);
+gw_shape withLoopSizes(gw_shape shape, const Properties &card, int maxThreads);
 
 } // namespace gangway::runtime::cuda

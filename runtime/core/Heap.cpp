@@ -21,7 +21,7 @@ constexpr std::size_t largestRequest = std::size_t{1} << 56;
 /// Pinning anything smaller does not make its copies faster.
 constexpr std::size_t smallestPinned = std::size_t{64} << 10;
 constexpr std::size_t leastAlignment = 16;
-constexpr std::size_t chunkAlignment = 256;
+constexpr std::size_t chunkAlignment = deviceAlignment;
 
 /// One allocation of a device: a slab of equal blocks, or one large block.
 struct Chunk {

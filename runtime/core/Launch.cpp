@@ -17,9 +17,6 @@ extern "C" [[gnu::weak]] int endStatement(void *) asm("_FortranAioEndIoStatement
 namespace gangway::runtime {
 namespace {
 
-/// A multiprocessor holds at most this many threads at once.
-constexpr std::int64_t residentThreads = 2048;
-
 /// A kernel prints through C's standard output, and Fortran has a buffer of its own. This keeps
 /// their lines in order when the output is not a terminal.
 void prepareToPrint() {
@@ -31,12 +28,12 @@ void prepareToPrint() {
   static_cast<void>(byLines);
 }
 
-bool isValid(const Grid &grid) {
+bool isValid(const Grid &grid, const Properties &card) {
   for (int i = 0; i < 3; ++i)
-    if (grid.blocks[i] < 1 || grid.blocks[i] > mostBlocks[i] || grid.threads[i] < 1 ||
-        grid.threads[i] > mostThreads[i])
+    if (grid.blocks[i] < 1 || grid.blocks[i] > card.maxGrid[i] || grid.threads[i] < 1 ||
+        grid.threads[i] > card.maxBlock[i])
       return false;
-  return volumeOf(grid.threads) <= mostThreads[0] && grid.sharedBytes >= 0;
+  return volumeOf(grid.threads) <= card.maxBlockThreads && grid.sharedBytes >= 0;
 }
 
 /// How many such blocks the whole device holds at once, or 0 if it will not say.
@@ -53,7 +50,7 @@ std::int64_t residentBlocks(Device &device, const Modules::Kernel &kernel, const
 /// Kernels in a row mostly share arrays, and the cache holds the part that the last one ended with.
 /// So each goes the other way if it can. The gangs of a small one all run at once, in no order.
 bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
-  const std::int64_t held = residentThreads * operation.context.device.properties().multiprocessors;
+  const std::int64_t held = operation.context.device.properties().residentThreads();
   if (volumeOf(grid.blocks) <= held / volumeOf(grid.threads))
     return false;
   return operation.queue.wentBackward = canTurn && !operation.queue.wentBackward;
@@ -63,7 +60,7 @@ bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
 
 Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,
                   const void *parameters) {
-  if (!isValid(grid))
+  if (!isValid(grid, operation.context.device.properties()))
     return Status::InvalidConfiguration;
   Context &context = operation.context;
   Device &device = context.device;
@@ -96,24 +93,24 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
   const Modules::Kernel &loaded = context.modules.find(kernel, operation.site);
   if (currentComparison)
     currentComparison->addKernel(kernel, loaded);
-  const int multiprocessors = context.device.properties().multiprocessors;
-  const gw_shape asked = cuda::withLoopSizes(request.shape, loaded.maxThreads);
-  Grid grid = gpuGrid(asked, {multiprocessors, loaded.maxThreads});
-  if (!isValid(grid) || volumeOf(grid.threads) > loaded.maxThreads)
+  const Properties &card = context.device.properties();
+  const gw_shape asked = cuda::withLoopSizes(request.shape, card, loaded.maxThreads);
+  Grid grid = gpuGrid(asked, card, loaded.maxThreads);
+  if (!isValid(grid, card) || volumeOf(grid.threads) > loaded.maxThreads)
     fatal(operation.site,
           format("this region asks for %s gangs of %s threads, and the device allows it "
-                 "2147483647x65535x65535 gangs of %d threads in all; lower num_gangs, num_workers "
+                 "%s gangs of %d threads in all; lower num_gangs, num_workers "
                  "or vector_length",
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
-                 loaded.maxThreads));
+                 extentText(card.maxGrid).c_str(), loaded.maxThreads));
 
   if (const bool turns = goesBackward(operation, grid, request.order != nullptr); request.order)
     *request.order = {0, 0, 0, turns};
-  if (request.rounds > 0 && volumeOf(grid.blocks) > multiprocessors)
-    grid = inWholeWaves(asked, grid, residentBlocks(context.device, loaded, grid), request.rounds);
+  if (request.rounds > 0 && volumeOf(grid.blocks) > card.multiprocessors)
+    grid = inWholeWaves(asked, card, grid, residentBlocks(context.device, loaded, grid),
+                        request.rounds);
   if (request.order && request.depth_bytes > 0)
-    grid =
-        inBands(grid, request.depth_bytes, context.device.properties().cacheBytes, *request.order);
+    grid = inBands(grid, request.depth_bytes, card.cacheBytes, *request.order);
   const gw_launch_header header = reserveWorkspaces(operation, request, grid);
   std::memcpy(request.parameters, &header, sizeof header);
   context.check(launchGrid(operation, loaded, grid, request.parameters), operation.site,

@@ -1,7 +1,5 @@
 #include "runtime/core/LaunchShape.h"
 
-#include "abi/gangway_simt.h"
-
 #include <algorithm>
 #include <bit>
 
@@ -11,9 +9,10 @@ namespace {
 constexpr std::int64_t defaultBlockThreads = 128;
 /// The most threads on axis 0 when other axes have work too.
 constexpr std::int64_t sharedRowThreads = 128;
-/// For each multiprocessor, when every block needs memory of its own or the work is unknown.
-/// On an H100, fewer leave the last wave of a Jacobi sweep ragged, and more slow a dot product.
-constexpr std::int64_t residentBlocks = 32;
+/// When every block needs memory of its own or the work is unknown, the grid has at most this many
+/// waves of default blocks. On an H100, which then gets 32 blocks for each multiprocessor, fewer
+/// leave the last wave of a Jacobi sweep ragged, and more slow a dot product.
+constexpr std::int64_t boundedWaves = 2;
 /// A band's edges are read twice, so it must be much higher than a stencil. The reciprocal of its
 /// width is exact while its height times the square of that is below 2^31.
 constexpr std::int64_t lowestBand = 16, widestBand = 2048;
@@ -40,39 +39,39 @@ bool wantsThreads(const gw_axis &axis) {
   return axis.threads <= 0 && (axis.work < 0 || axis.work > 1);
 }
 
-void chooseThreads(const gw_shape &shape, const GridLimits &limits, Grid &grid) {
+void chooseThreads(const gw_shape &shape, const Properties &card, int maxThreads, Grid &grid) {
   const std::int64_t budget = std::min<std::int64_t>(
-      shape.block_threads > 0 ? shape.block_threads : defaultBlockThreads, limits.blockThreads);
+      shape.block_threads > 0 ? shape.block_threads : defaultBlockThreads, maxThreads);
   for (int i = 0; i < 3; ++i)
     grid.threads[i] = std::max<std::int64_t>(shape.axes[i].threads, 1);
   for (int i = 0; i < 3; ++i) {
     if (shape.axes[i].threads > 0)
       continue;
-    std::int64_t most = std::min(budget / volumeOf(grid.threads), mostThreads[i]);
+    std::int64_t most = std::min(budget / volumeOf(grid.threads), card.maxBlock[i]);
     if (i == 0 && (wantsThreads(shape.axes[1]) || wantsThreads(shape.axes[2])))
       most = std::min(most, sharedRowThreads);
     grid.threads[i] = threadsFor(shape.axes[i], most);
   }
   // Whole warps, by widening the first axis that is ours to choose.
   for (int i = 0; i < 3; ++i)
-    while (shape.axes[i].threads <= 0 && volumeOf(grid.threads) % GW_WARP_SIZE != 0 &&
-           volumeOf(grid.threads) * 2 <= limits.blockThreads)
+    while (shape.axes[i].threads <= 0 && volumeOf(grid.threads) % card.warpSize != 0 &&
+           volumeOf(grid.threads) * 2 <= maxThreads)
       grid.threads[i] *= 2;
 }
 
 /// The most blocks that the kernel should have in all.
-std::int64_t blockBudget(const gw_shape &shape, const GridLimits &limits, const Grid &grid) {
-  const std::int64_t resident = residentBlocks * limits.multiprocessors;
+std::int64_t blockBudget(const gw_shape &shape, const Properties &card, const Grid &grid) {
+  const std::int64_t bounded = boundedWaves * card.residentThreads() / defaultBlockThreads;
   const std::int64_t privateBytes =
       shape.private_gang_bytes + (shape.private_thread_bytes * volumeOf(grid.threads));
   if (privateBytes > 0)
-    return std::clamp<std::int64_t>(privateBudget / privateBytes, 1, resident);
+    return std::clamp<std::int64_t>(privateBudget / privateBytes, 1, bounded);
   const bool isUnknown = std::ranges::any_of(
       shape.axes, [](const gw_axis &axis) { return axis.gangs <= 0 && axis.work < 0; });
-  return shape.partial_bytes > 0 || isUnknown ? resident : mostBlocks[0];
+  return shape.partial_bytes > 0 || isUnknown ? bounded : card.maxGrid[0];
 }
 
-void chooseBlocks(const gw_shape &shape, std::int64_t budget, Grid &grid) {
+void chooseBlocks(const gw_shape &shape, const Properties &card, std::int64_t budget, Grid &grid) {
   for (int i = 0; i < 3; ++i) {
     grid.blocks[i] = std::max<std::int64_t>(shape.axes[i].gangs, 1);
     budget = std::max<std::int64_t>(budget / grid.blocks[i], 1);
@@ -84,7 +83,7 @@ void chooseBlocks(const gw_shape &shape, std::int64_t budget, Grid &grid) {
       if (axis.gangs > 0 || (axis.work >= 0) != known)
         continue;
       const std::int64_t wanted = known ? divideUp(axis.work, grid.threads[i]) : budget;
-      grid.blocks[i] = std::clamp<std::int64_t>(wanted, 1, std::min(budget, mostBlocks[i]));
+      grid.blocks[i] = std::clamp<std::int64_t>(wanted, 1, std::min(budget, card.maxGrid[i]));
       budget /= grid.blocks[i];
     }
   }
@@ -92,22 +91,23 @@ void chooseBlocks(const gw_shape &shape, std::int64_t budget, Grid &grid) {
 
 } // namespace
 
-Grid gpuGrid(const gw_shape &shape, const GridLimits &limits) {
+Grid gpuGrid(const gw_shape &shape, const Properties &card, int maxThreads) {
   Grid grid;
-  chooseThreads(shape, limits, grid);
-  chooseBlocks(shape, blockBudget(shape, limits, grid), grid);
+  chooseThreads(shape, card, maxThreads, grid);
+  chooseBlocks(shape, card, blockBudget(shape, card, grid), grid);
   return grid;
 }
 
-Grid inWholeWaves(const gw_shape &shape, Grid grid, std::int64_t resident, std::int64_t rounds) {
+Grid inWholeWaves(const gw_shape &shape, const Properties &card, Grid grid, std::int64_t resident,
+                  std::int64_t rounds) {
   if (resident <= 0)
     return grid;
   Grid covering = grid;
-  chooseBlocks(shape, mostBlocks[0], covering);
+  chooseBlocks(shape, card, card.maxGrid[0], covering);
   const std::int64_t waves =
       std::max<std::int64_t>(volumeOf(covering.blocks) / resident / rounds, 1);
   if (waves * resident < volumeOf(grid.blocks))
-    chooseBlocks(shape, waves * resident, grid);
+    chooseBlocks(shape, card, waves * resident, grid);
   return grid;
 }
 

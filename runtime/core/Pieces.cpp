@@ -1,5 +1,6 @@
 #include "runtime/core/Pieces.h"
 
+#include "runtime/base/Host.h"
 #include "runtime/core/Parts.h"
 
 #include <algorithm>
@@ -191,9 +192,8 @@ bool needsNoMapping(const Operation &operation, const Piece &piece) {
 void checkHostMemory(const Operation &operation, const Piece &piece) {
   // Below this, the system call would cost more than a hundredth of the copy.
   constexpr std::size_t leastChecked = std::size_t{256} << 10;
-  constexpr std::size_t pageBytes = 4096;
   const Span span = piece.section.span();
-  char *page = span.begin - (std::bit_cast<std::uintptr_t>(span.begin) % pageBytes);
+  char *page = span.begin - (std::bit_cast<std::uintptr_t>(span.begin) % host::pageBytes);
   if (span.bytes() < leastChecked || msync(page, span.end - page, MS_ASYNC) == 0 || errno != ENOMEM)
     return;
   fatal(acc_error_invalid_data_section, operation.site,

@@ -9,7 +9,7 @@
 namespace gangway::runtime {
 namespace {
 
-constexpr std::size_t smallestBlock = 256;
+constexpr std::size_t smallestBlock = deviceAlignment;
 constexpr std::size_t largestRequest = std::size_t{1} << 56;
 constexpr std::size_t idleHostLimit = std::size_t{64} << 20;
 

@@ -1,6 +1,5 @@
 #include "runtime/core/Workspaces.h"
 
-#include "runtime/core/LaunchShape.h"
 #include "runtime/core/Transfer.h"
 
 #include <span>

@@ -1,7 +1,7 @@
 // The part of NVIDIA's driver interface that Gangway uses, found in libcuda.so.1 at run time.
 //
 // Each function is named with its version, so its signature holds for every driver from 470 on.
-// Handles and device addresses are all passed as pointers, as the x86-64 convention allows.
+// Handles and device addresses are all passed as pointers, as 64-bit calling conventions allow.
 #pragma once
 
 #include "runtime/base/Device.h"

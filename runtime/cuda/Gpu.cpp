@@ -14,13 +14,13 @@
 #include <pthread.h>
 #include <span>
 #include <unistd.h>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
 
 /// CUDA 11.4, which came with driver 470.
 constexpr int oldestDriver = 11040;
-constexpr std::size_t largestPitch = 2147483647;
 constexpr std::chrono::microseconds longestPolling{200};
 
 Driver driver;
@@ -263,7 +263,7 @@ Status Gpu::copyRows(void *to, const void *from, const Rows &rows, Stream stream
   if (rows.toPitch == rows.width && rows.fromPitch == rows.width)
     return copy(to, from, rows.width * rows.rows, stream);
   std::size_t copied = 0;
-  if (std::max(rows.toPitch, rows.fromPitch) <= largestPitch) {
+  if (std::cmp_less_equal(std::max(rows.toPitch, rows.fromPitch), facts.maxPitch)) {
     const RowCopy request{sideOf(from, rows.fromPitch), sideOf(to, rows.toPitch), rows.width,
                           rows.rows};
     // The driver refuses some pitches, and a last row whose pitch would overrun the allocation.
@@ -393,18 +393,14 @@ Status Gpu::launch(Function function, const gw_image_kernel &kernel, const Grid 
 
 Status describeCard(int number, int &handle, Properties &facts) {
   std::array<char, 256> name{};
-  int major = 0;
-  int minor = 0;
   Status status = driver.cuDeviceGet(&handle, number);
   const auto then = [&](Status next) { status = failed(status) ? status : next; };
   then(driver.cuDeviceGetName(name.data(), name.size() - 1, handle));
   then(driver.cuDeviceTotalMem_v2(&facts.memoryBytes, handle));
-  then(driver.cuDeviceGetAttribute(&major, Attribute::CapabilityMajor, handle));
-  then(driver.cuDeviceGetAttribute(&minor, Attribute::CapabilityMinor, handle));
-  then(driver.cuDeviceGetAttribute(&facts.multiprocessors, Attribute::Multiprocessors, handle));
-  then(driver.cuDeviceGetAttribute(&facts.cacheBytes, Attribute::CacheBytes, handle));
+  then(readAttributes(facts, [&](Attribute which, int &value) {
+    return driver.cuDeviceGetAttribute(&value, which, handle);
+  }));
   facts.name = name.data();
-  facts.capability = (major * 10) + minor;
   return status;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/emulator/Arena.h"
 
+#include "runtime/base/Host.h"
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -12,7 +14,7 @@ namespace {
 /// On each side of an allocation, so that a near miss is blamed on the right variable.
 constexpr std::size_t margin = 1024;
 constexpr std::size_t leastCapacity = std::size_t{64} << 20;
-constexpr std::size_t pageBytes = 4096;
+using host::pageBytes;
 constexpr std::uint64_t poisonWord = std::uint64_t{unwrittenWord} << 32 | unwrittenWord;
 constexpr std::size_t mostPoisonedBytes = std::size_t{256} << 20;
 

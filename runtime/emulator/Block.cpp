@@ -2,8 +2,10 @@
 
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_simt.h"
+#include "runtime/base/Host.h"
 #include "runtime/base/Limits.h"
 #include "runtime/base/Settings.h"
+#include "runtime/emulator/Card.h"
 
 #include <boost/context/fiber.hpp>
 
@@ -14,7 +16,6 @@
 #include <span>
 #include <sys/mman.h>
 #include <utility>
-#include <xmmintrin.h>
 
 namespace gangway::runtime::emulator {
 
@@ -61,7 +62,9 @@ public:
   std::uint32_t suspend(State state, const gw_site *site);
 
   [[nodiscard]] Thread &current() const { return *active; }
-  [[nodiscard]] int lane() const { return static_cast<int>(active - block.data()) % GW_WARP_SIZE; }
+  [[nodiscard]] int lane() const {
+    return static_cast<int>(active - block.data()) % card::warpSize;
+  }
   [[nodiscard]] bool cooperates() const { return isCooperative; }
 
 private:
@@ -114,7 +117,7 @@ void Scheduler::createFiber(std::size_t number) {
   thread.context = fiber(std::allocator_arg, FixedStack{thread.stack}, [this](fiber &&from) {
     scheduler = std::move(from);
     // A card has none of the host's traps, rounding or flushing. Each fiber keeps its own mode.
-    _mm_setcsr(_MM_MASK_MASK);
+    host::FloatingEnvironment::useIeeeDefaults();
     while (true) {
       try {
         if (isCooperative)
@@ -205,7 +208,7 @@ bool Scheduler::runWarp(std::span<Thread> warp) {
   bool isReady = false;
   for (const Thread &thread : warp) {
     if (thread.state == State::AtWarp && completeWarpOperation(warp, thread) && running.checker)
-      running.checker->onWarpOperation((warp.data() - block.data()) / GW_WARP_SIZE);
+      running.checker->onWarpOperation((warp.data() - block.data()) / card::warpSize);
     else if (thread.state == State::AtActiveMask)
       completeActiveMask(warp, thread.site);
     isReady |= thread.state == State::Ready;
@@ -259,12 +262,12 @@ State Scheduler::runBlock() {
     resume(threads[0]);
     return State::Done;
   }
-  const std::size_t warps = (block.size() + GW_WARP_SIZE - 1) / GW_WARP_SIZE;
+  const std::size_t warps = (block.size() + card::warpSize - 1) / card::warpSize;
   for (std::size_t turn = 0; turn < turnsInGroup || running.group->size() == 1; ++turn) {
     bool isReady = false;
     for (std::size_t i = 0; i < warps; ++i) {
-      const std::span<Thread> rest = block.subspan(ordered(i, warps) * GW_WARP_SIZE);
-      isReady |= runWarp(rest.first(std::min<std::size_t>(rest.size(), GW_WARP_SIZE)));
+      const std::span<Thread> rest = block.subspan(ordered(i, warps) * card::warpSize);
+      isReady |= runWarp(rest.first(std::min<std::size_t>(rest.size(), card::warpSize)));
     }
     if (isReady)
       continue;
@@ -340,7 +343,7 @@ void Scheduler::run(const Launch &launch) {
 
 int sourceLane(int mode, int lane, int operand, int width) {
   const int first = lane & ~(width - 1);
-  const int distance = operand & (GW_WARP_SIZE - 1);
+  const int distance = operand & (card::warpSize - 1);
   switch (mode) {
   case GW_SHUFFLE_UP: return lane - distance >= first ? lane - distance : lane;
   case GW_SHUFFLE_DOWN: return lane + distance < first + width ? lane + distance : lane;
@@ -454,8 +457,9 @@ void *gw_emu_cluster_shared(const gw_site *site, void *shared, std::int32_t rank
 
 std::uint32_t gw_emu_shuffle(const gw_site *site, std::int32_t mode, std::uint32_t mask,
                              std::uint32_t value, std::int32_t operand, std::int32_t width) {
-  if (width < 1 || width > GW_WARP_SIZE || !std::has_single_bit(static_cast<unsigned>(width)))
-    fault(site, format("shuffles with a width of %d; use a power of two up to 32", width));
+  if (width < 1 || width > card::warpSize || !std::has_single_bit(static_cast<unsigned>(width)))
+    fault(site, format("shuffles with a width of %d; use a power of two up to %d", width,
+                       card::warpSize));
   return meetInWarp(site, mask, value, sourceLane(mode, theScheduler().lane(), operand, width));
 }
 

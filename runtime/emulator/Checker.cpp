@@ -1,6 +1,5 @@
 #include "runtime/emulator/Checker.h"
 
-#include "abi/gangway_simt.h"
 #include "runtime/emulator/Block.h"
 
 #include <set>
@@ -33,7 +32,7 @@ bool Checker::conflicts(const Access &earlier, const Access &now) const {
     return false;
   if (earlier.block != now.block)
     return true;
-  const bool sharesWarp = earlier.thread / GW_WARP_SIZE == now.thread / GW_WARP_SIZE;
+  const bool sharesWarp = earlier.thread / card::warpSize == now.thread / card::warpSize;
   return earlier.thread != now.thread && earlier.barriers == now.barriers &&
          (!sharesWarp || earlier.warpOperations == now.warpOperations);
 }
@@ -63,7 +62,7 @@ void Checker::onAccess(const gw_site *site, Span bytes, bool isWrite, const char
   const auto thread =
       static_cast<std::uint32_t>(index[0] + (extent[0] * (index[1] + (extent[1] * index[2]))));
   const Access now{site, static_cast<std::uint32_t>(blocks.size() - 1), thread, barriers,
-                   warpOperations[thread / GW_WARP_SIZE]};
+                   warpOperations[thread / card::warpSize]};
   Cell &cell = (name == sharedMemoryName ? sharedCells : globalCells)[bytes.begin];
   const bool afterWrite = conflicts(cell.write, now);
   const bool afterRead = conflicts(cell.read, now);

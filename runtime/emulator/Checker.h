@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/base/Device.h"
+#include "runtime/emulator/Card.h"
 
 #include <array>
 #include <optional>
@@ -60,7 +61,7 @@ private:
   std::vector<std::array<std::int32_t, 3>> blocks;
   bool hasPolled = false;
   std::uint32_t barriers = 0;
-  std::array<std::uint32_t, 32> warpOperations{};
+  std::array<std::uint32_t, card::maxBlockThreads / card::warpSize> warpOperations{};
 };
 
 /// The name that `onAccess` takes for a block's own memory.

@@ -3,6 +3,7 @@
 #include "runtime/base/Limits.h"
 #include "runtime/base/Settings.h"
 #include "runtime/emulator/Block.h"
+#include "runtime/emulator/Card.h"
 #include "runtime/emulator/Streams.h"
 
 #include <algorithm>
@@ -24,49 +25,6 @@ Machine &machine() {
 }
 
 namespace {
-
-constexpr int capability = 80;
-constexpr int multiprocessors = 2;
-constexpr int cacheBytes = 256 << 10;
-constexpr int threadsPerMultiprocessor = 2048;
-constexpr int blocksPerMultiprocessor = 32;
-constexpr int defaultSharedBytes = 48 << 10;
-constexpr int optInSharedBytes = 163 << 10;
-constexpr std::size_t mostStackBytes = 512 << 10;
-constexpr std::size_t hostAlignment = 256;
-
-int attributeValue(Attribute which) {
-  switch (which) {
-  case Attribute::MaxThreadsPerBlock:
-  case Attribute::MaxBlockX:
-  case Attribute::MaxBlockY: return mostThreads[0];
-  case Attribute::MaxBlockZ: return mostThreads[2];
-  case Attribute::MaxPitch:
-  case Attribute::MaxGridX: return mostBlocks[0];
-  case Attribute::MaxGridY:
-  case Attribute::MaxGridZ: return mostBlocks[1];
-  case Attribute::SharedBytesPerBlock: return defaultSharedBytes;
-  case Attribute::ConstantBytes:
-  case Attribute::RegistersPerBlock:
-  case Attribute::RegistersPerMultiprocessor: return 65536;
-  case Attribute::WarpSize: return 32;
-  case Attribute::Multiprocessors: return multiprocessors;
-  case Attribute::CacheBytes: return cacheBytes;
-  case Attribute::CanMapHostMemory:
-  case Attribute::UnifiedAddressing:
-  case Attribute::ManagedMemory:
-  case Attribute::CooperativeLaunch:
-  case Attribute::ClusterLaunch:
-  case Attribute::ConcurrentManagedAccess: return 1;
-  case Attribute::ThreadsPerMultiprocessor: return threadsPerMultiprocessor;
-  case Attribute::CapabilityMajor: return capability / 10;
-  case Attribute::CapabilityMinor: return capability % 10;
-  case Attribute::SharedBytesPerMultiprocessor:
-  case Attribute::SharedBytesPerBlockOptIn: return optInSharedBytes;
-  case Attribute::BlocksPerMultiprocessor: return blocksPerMultiprocessor;
-  }
-  return 0;
-}
 
 struct LoadedImage {
   const gw_image *image;
@@ -105,12 +63,11 @@ void forgetCopyIn(const void *block) {
 class EmulatedDevice final : public Device {
 public:
   EmulatedDevice(int number, std::size_t memoryBytes)
-      : Device(GW_TARGET_EMU, number),
-        facts{"Gangway emulator", memoryBytes, 12000, capability, multiprocessors, cacheBytes} {}
+      : Device(GW_TARGET_EMU, number), facts(card::properties(memoryBytes)) {}
 
   [[nodiscard]] const Properties &properties() const override { return facts; }
   Status attribute(Attribute which, int &value) override {
-    value = attributeValue(which);
+    value = card::attribute(which);
     return Status::Success;
   }
   Status freeMemory(std::size_t &bytes) override {
@@ -120,7 +77,7 @@ public:
     return locked([&] { value = limits[which]; });
   }
   Status setLimit(Limit which, std::size_t value) override {
-    if (which == Limit::StackBytes && value > mostStackBytes)
+    if (which == Limit::StackBytes && value > card::maxStackBytes)
       return Status::InvalidValue;
     return locked([&] { limits[which] = value; });
   }
@@ -268,7 +225,7 @@ Status EmulatedDevice::allocate(Memory kind, std::size_t bytes, void *&address) 
   const std::scoped_lock lock(machine().mutex);
   address = nullptr;
   if (kind != Memory::Device) {
-    if (bytes <= facts.memoryBytes && posix_memalign(&address, hostAlignment, bytes) == 0) {
+    if (bytes <= facts.memoryBytes && posix_memalign(&address, deviceAlignment, bytes) == 0) {
       auto *begin = static_cast<char *>(address);
       machine().hostBlocks[begin] = {{begin, begin + bytes}, kind};
     }
@@ -364,10 +321,11 @@ Status EmulatedDevice::find(Module module, const gw_image_kernel &kernel, Functi
   int shared = 0;
   for (const gw_image_span &span : std::span(kernel.shared, kernel.shared_count))
     shared += static_cast<int>(span.bytes);
-  const auto threads = static_cast<int>(kernel.max_threads ? kernel.max_threads : mostThreads[0]);
+  const auto threads =
+      static_cast<int>(kernel.max_threads ? kernel.max_threads : card::maxBlockThreads);
   return locked([&] {
     function = &functions.emplace_back(LoadedKernel{*static_cast<LoadedImage *>(module), threads,
-                                                    shared, defaultSharedBytes - shared});
+                                                    shared, card::defaultSharedBytes - shared});
   });
 }
 
@@ -386,7 +344,7 @@ Status EmulatedDevice::setFunctionAttribute(Function function, FunctionAttribute
   LoadedKernel &kernel = *static_cast<LoadedKernel *>(function);
   if (which != FunctionAttribute::MaxDynamicSharedBytes)
     return Status::Success;
-  if (value < 0 || value > optInSharedBytes - kernel.staticShared)
+  if (value < 0 || value > card::optInSharedBytes - kernel.staticShared)
     return Status::InvalidValue;
   return locked([&] { kernel.mostDynamicShared = value; });
 }
@@ -396,8 +354,8 @@ Status EmulatedDevice::occupancy(Function function, int threads, std::size_t sha
   if (threads <= 0)
     return Status::InvalidValue;
   const std::size_t shared = static_cast<LoadedKernel *>(function)->staticShared + sharedBytes;
-  blocks = std::min({blocksPerMultiprocessor, threadsPerMultiprocessor / threads,
-                     static_cast<int>(optInSharedBytes / std::max<std::size_t>(shared, 1))});
+  blocks = std::min({card::blocksPerMultiprocessor, card::threadsPerMultiprocessor / threads,
+                     static_cast<int>(card::optInSharedBytes / std::max<std::size_t>(shared, 1))});
   return Status::Success;
 }
 
@@ -414,7 +372,7 @@ Status EmulatedDevice::launch(Function function, const gw_image_kernel &kernel, 
   int resident = 0;
   occupancy(function, static_cast<int>(volumeOf(grid.threads)), grid.sharedBytes, resident);
   if ((kernel.flags & GW_KERNEL_WHOLE_GRID) &&
-      volumeOf(grid.blocks) > std::int64_t{resident} * multiprocessors)
+      volumeOf(grid.blocks) > std::int64_t{resident} * card::multiprocessors)
     return Status::CooperativeLaunchTooLarge;
   const auto *bytes = static_cast<const char *>(parameters);
   const gw_image &image = *loaded.module.image;

@@ -1,5 +1,6 @@
 #include "runtime/multicore/CpuLaunch.h"
 
+#include "runtime/base/Host.h"
 #include "runtime/base/ThreadPool.h"
 #include "runtime/base/Trace.h"
 #include "runtime/multicore/Gangs.h"
@@ -10,11 +11,12 @@
 namespace gangway::runtime {
 namespace {
 
-constexpr std::size_t cacheLine = 64;
+using host::cacheLineBytes;
+
 constexpr std::size_t localWorkspaceBytes = 8192;
 
 std::size_t wholeLines(std::size_t bytes) {
-  return (bytes + cacheLine - 1) / cacheLine * cacheLine;
+  return (bytes + cacheLineBytes - 1) / cacheLineBytes * cacheLineBytes;
 }
 
 void runGangs(gw_target target, const gw_kernel &kernel, const std::array<std::int64_t, 3> &gangs,
@@ -36,7 +38,7 @@ void runGangs(gw_target target, const gw_kernel &kernel, const std::array<std::i
 } // namespace
 
 void *allocateOnCpu(std::size_t bytes, const gw_site *site) {
-  void *memory = std::aligned_alloc(cacheLine, wholeLines(bytes));
+  void *memory = std::aligned_alloc(cacheLineBytes, wholeLines(bytes));
   if (!memory)
     fatal(acc_error_out_of_memory, site,
           format("out of memory: this region's private variables need %zu bytes; make them "
@@ -60,7 +62,7 @@ void launchOnCpu(gw_target target, const gw_launch_request &request) {
   const std::size_t bytes =
       partialBytes + (gangs * (shape.private_gang_bytes + shape.private_thread_bytes));
 
-  alignas(cacheLine) std::array<char, localWorkspaceBytes> local; // NOLINT(*-member-init)
+  alignas(cacheLineBytes) std::array<char, localWorkspaceBytes> local; // NOLINT(*-member-init)
   void *allocated = bytes > local.size() ? allocateOnCpu(bytes, kernel.site) : nullptr;
   char *workspace = allocated ? static_cast<char *>(allocated) : local.data();
   std::memset(workspace, 0, request.cleared_bytes);

@@ -30,6 +30,15 @@ TEST(Gpu, TakesTheBestCodeForEachCard) {
     });
 }
 
+TEST(Gpu, TheDriverDescribesTheCard) {
+  for (const auto &[threads, blocks] : {std::pair{2048, 132U * 32}, {1536, 132U * 24}})
+    expectSuccess([&] {
+      fakeDriver.threadsPerMultiprocessor = threads;
+      incrementAndCheck(2'000'000);
+      REQUIRE(fakeDriver.launchBlocks == blocks);
+    });
+}
+
 TEST(Gpu, ARefusedCubinFallsBackToPtx) {
   expectSuccess([] {
     fakeDriver.refusesCubins = true;

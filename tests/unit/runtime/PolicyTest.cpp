@@ -4,6 +4,7 @@
 #include "runtime/base/ThreadPool.h"
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Pool.h"
+#include "runtime/emulator/Card.h"
 #include "runtime/multicore/Gangs.h"
 
 #include <gtest/gtest.h>
@@ -14,8 +15,15 @@
 namespace gangway::runtime {
 namespace {
 
-using Extent = std::array<std::int64_t, 3>;
-constexpr GridLimits card{100, 1024};
+Properties cardWith(int multiprocessors, int threadsPerMultiprocessor = 2048, int warpSize = 32) {
+  Properties card = emulator::card::properties(0);
+  card.multiprocessors = multiprocessors;
+  card.threadsPerMultiprocessor = threadsPerMultiprocessor;
+  card.warpSize = warpSize;
+  return card;
+}
+
+const Properties card = cardWith(100);
 
 gw_shape shapeOf(std::int64_t x, std::int64_t y = 1, std::int64_t z = 1) {
   return {{{x, 0, 0}, {y, 0, 0}, {z, 0, 0}}, 256, 0, 0, 0};
@@ -26,12 +34,12 @@ TEST(Shape, EveryGridIsLegalAndMadeOfWholeWarps) {
   for (const std::int64_t x : sizes) {
     for (const std::int64_t y : sizes) {
       for (const std::int64_t z : sizes) {
-        const Grid grid = gpuGrid(shapeOf(x, y, z), {100, 192});
+        const Grid grid = gpuGrid(shapeOf(x, y, z), card, 192);
         EXPECT_EQ(volumeOf(grid.threads) % 32, 0);
         EXPECT_LE(volumeOf(grid.threads), 192);
         for (int i = 0; i < 3; ++i)
-          EXPECT_TRUE(grid.blocks[i] >= 1 && grid.blocks[i] <= mostBlocks[i] &&
-                      grid.threads[i] <= mostThreads[i]);
+          EXPECT_TRUE(grid.blocks[i] >= 1 && grid.blocks[i] <= card.maxGrid[i] &&
+                      grid.threads[i] <= card.maxBlock[i]);
         EXPECT_LE(volumeOf(cpuGangs(shapeOf(x, y, z), 6)), 6);
       }
     }
@@ -40,8 +48,8 @@ TEST(Shape, EveryGridIsLegalAndMadeOfWholeWarps) {
 
 TEST(Shape, FixedCountsAreKept) {
   const gw_shape shape{{{1000, 7, 48}, {1, 3, 2}, {1, 1, 1}}, 256, 8, 0, 0};
-  EXPECT_EQ(gpuGrid(shape, card).blocks, (Extent{7, 3, 1}));
-  EXPECT_EQ(gpuGrid(shape, card).threads, (Extent{48, 2, 1}));
+  EXPECT_EQ(gpuGrid(shape, card, 1024).blocks, (Extent{7, 3, 1}));
+  EXPECT_EQ(gpuGrid(shape, card, 1024).threads, (Extent{48, 2, 1}));
   EXPECT_EQ(cpuGangs(shape, 4), (Extent{7, 3, 1}));
 }
 
@@ -63,16 +71,30 @@ TEST(Shape, ACoreGetsSeveralGangsOnlyIfEachRepaysItself) {
 TEST(Shape, MemoryForEachGangBoundsTheGrid) {
   gw_shape shape = shapeOf(1 << 30);
   shape.partial_bytes = 8;
-  EXPECT_LE(volumeOf(gpuGrid(shape, card).blocks), 64 * card.multiprocessors);
+  EXPECT_LE(volumeOf(gpuGrid(shape, card, 1024).blocks), 64 * card.multiprocessors);
   shape.private_gang_bytes = 16 << 20;
-  EXPECT_LE(volumeOf(gpuGrid(shape, card).blocks) * shape.private_gang_bytes, 256 << 20);
+  EXPECT_LE(volumeOf(gpuGrid(shape, card, 1024).blocks) * shape.private_gang_bytes, 256 << 20);
+}
+
+TEST(Shape, TheGridFollowsTheDescriptionOfTheCard) {
+  gw_shape reduction = shapeOf(1 << 30);
+  reduction.partial_bytes = 8;
+  EXPECT_EQ(gpuGrid(reduction, cardWith(132), 1024).blocks, (Extent{4224, 1, 1}));
+  EXPECT_EQ(gpuGrid(reduction, cardWith(40, 1024), 1024).blocks, (Extent{640, 1, 1}));
+  EXPECT_EQ(gpuGrid(shapeOf(5), cardWith(10, 2048, 64), 1024).threads, (Extent{64, 1, 1}));
+  Properties narrow = card;
+  narrow.maxGrid = {1000, 10, 10};
+  narrow.maxBlock = {64, 64, 64};
+  const Grid grid = gpuGrid(shapeOf(1 << 30), narrow, 1024);
+  EXPECT_EQ(grid.blocks, (Extent{1000, 1, 1}));
+  EXPECT_EQ(grid.threads, (Extent{64, 1, 1}));
 }
 
 TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
   const auto blocksFor = [](std::int64_t shares, std::int64_t resident, int rounds) {
     gw_shape shape = shapeOf(256 * shares);
     shape.partial_bytes = 8;
-    return volumeOf(inWholeWaves(shape, gpuGrid(shape, card), resident, rounds).blocks);
+    return volumeOf(inWholeWaves(shape, card, gpuGrid(shape, card, 1024), resident, rounds).blocks);
   };
   EXPECT_EQ(blocksFor(500, 600, 8), 500);
   EXPECT_EQ(blocksFor(700, 600, 8), 600);

@@ -156,11 +156,24 @@ const void *addressOf(const RowCopy::Side &side, std::size_t row) {
          (row * side.pitch);
 }
 
+/// The sizes are an H100's.
 int attribute(int which, int card) {
-  switch (which) {
-  case 16: return 132;
-  case 75: return fakeDriver.capabilities[card] / 10;
-  case 76: return fakeDriver.capabilities[card] % 10;
+  using enum Attribute;
+  switch (static_cast<Attribute>(which)) {
+  case MaxThreadsPerBlock:
+  case MaxBlockX:
+  case MaxBlockY: return 1024;
+  case MaxBlockZ: return 64;
+  case MaxPitch:
+  case MaxGridX: return INT32_MAX;
+  case MaxGridY:
+  case MaxGridZ: return 65535;
+  case WarpSize: return 32;
+  case Multiprocessors: return 132;
+  case CacheBytes: return 50 << 20;
+  case ThreadsPerMultiprocessor: return fakeDriver.threadsPerMultiprocessor;
+  case CapabilityMajor: return fakeDriver.capabilities[card] / 10;
+  case CapabilityMinor: return fakeDriver.capabilities[card] % 10;
   default: return 1;
   }
 }
@@ -337,11 +350,12 @@ int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
 int cuLaunchHostFunc(Stream stream, void (*function)(void *), void *argument) {
   return inContext([&] { add(stream, [=] { function(argument); }); });
 }
-int cuLaunchKernel(Function /*function*/, unsigned /*x*/, unsigned /*y*/, unsigned /*z*/,
+int cuLaunchKernel(Function /*function*/, unsigned x, unsigned /*y*/, unsigned /*z*/,
                    unsigned /*threadsX*/, unsigned /*threadsY*/, unsigned /*threadsZ*/,
                    unsigned /*sharedBytes*/, Stream stream, void **parameters, void ** /*extra*/) {
   return inContext([&] {
     ++fakeDriver.launches;
+    fakeDriver.launchBlocks = x;
     fakeDriver.launchCard = cardOf(currentContext);
     add(stream, [values = *static_cast<int **>(parameters[3]),
                  count = *static_cast<long *>(parameters[4])] {

@@ -10,6 +10,7 @@
 
 struct FakeDriver {
   std::vector<int> capabilities{90}; ///< One for each card.
+  int threadsPerMultiprocessor = 2048;
   int version = 13000;
   int initStatus = 0;
   std::size_t memoryBytes = std::size_t{256} << 20;
@@ -22,7 +23,8 @@ struct FakeDriver {
   long calls = 0;
   long allocations = 0;
   long launches = 0;
-  int launchCard = -1; ///< Of the last launch.
+  int launchCard = -1;       ///< Of the last launch.
+  unsigned launchBlocks = 0; ///< Of the last launch, along x.
   long waits = 0;
   long pageableBytes = 0; ///< Copied to or from pageable memory.
   std::size_t pinnedBytes = 0;
