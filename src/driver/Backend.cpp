@@ -2,6 +2,7 @@
 
 #include "driver/Startup.h"
 #include "support/Diagnostics.h"
+#include "target/Architecture.h"
 #include "target/Passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -63,7 +64,7 @@ void optimise(Module &module, TargetMachine &machine, const Options &options) {
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   // The C library's vector maths is within 4 units in the last place, where its scalar is within 1.
   const TargetLibraryInfoImpl library(module.getTargetTriple(), options.fast && options.contracts()
-                                                                    ? VectorLibrary::LIBMVEC
+                                                                    ? hostArchitecture().vectorMaths
                                                                     : VectorLibrary::NoLibrary);
   functions.registerPass([&] { return TargetLibraryAnalysis(library); });
   builder.registerModuleAnalyses(modules);
@@ -80,7 +81,8 @@ void optimise(Module &module, TargetMachine &machine, const Options &options) {
 
 Processor hostProcessor(const Options &options) {
   if (options.cpu != "native" && !(options.cpu.empty() && options.fast))
-    return {options.cpu.empty() ? "x86-64" : options.cpu, options.features};
+    return {options.cpu.empty() ? hostArchitecture().baselineCpu.str() : options.cpu,
+            options.features};
   // The name alone would promise features that a virtual machine may have turned off.
   Processor processor{sys::getHostCPUName().str(), {}};
   for (const auto &feature : sys::getHostCPUFeatures())

@@ -7,6 +7,7 @@
 #include "lower/Bounds.h"
 #include "lower/Pipeline.h"
 #include "nest/Traps.h"
+#include "target/Architecture.h"
 #include "target/DeviceFlags.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -85,7 +86,7 @@ Arguments clangCommand(const Input &input, const Options &options) {
   if (options.fast) // Setting errno would keep `sqrt` out of vector code.
     command.emplace_back("-fno-math-errno");
   const Processor processor = hostProcessor(options);
-  command.push_back("-march=" + processor.name);
+  command.push_back(hostArchitecture().cpuFlag.str() + processor.name);
   for (const std::string &feature : processor.features)
     append(command, {"-Xclang", "-target-feature", "-Xclang", feature});
   append(command, {"-isystem", installed("include"), options.debug ? "-g" : "-gline-tables-only",
@@ -107,7 +108,7 @@ Arguments flangCommand(const Input &input, const Options &options) {
   appendCommonFlags(command, options);
   appendVendorMacros(command, input, options);
   const Processor processor = hostProcessor(options);
-  append(command, {"-triple", "x86_64-pc-linux-gnu", "-target-cpu", processor.name});
+  append(command, {"-triple", hostArchitecture().triple.str(), "-target-cpu", processor.name});
   for (const std::string &feature : processor.features)
     append(command, {"-target-feature", feature});
   append(command, {"-mrelocation-model", "pic", "-pic-level", "2"});

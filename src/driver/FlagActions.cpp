@@ -1,11 +1,11 @@
 #include "driver/FlagActions.h"
 
 #include "driver/Dependencies.h"
+#include "target/Architecture.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <algorithm>
 
@@ -170,9 +170,7 @@ void setContraction(const Use &use) {
 void addFeature(const Use &use) {
   StringRef feature = StringRef(use.words.front()).drop_front(2);
   const char *sign = feature.consume_front("no-") ? "-" : "+";
-  SmallVector<StringRef> known;
-  X86::getFeaturesForCPU("sapphirerapids", known);
-  if (is_contained(known, feature))
+  if (hostArchitecture().hasFeature(feature))
     use.options.features.push_back(sign + feature.str());
   else
     use.diagnostics.error({}, "unknown flag '" + StringRef(use.words.front()) +
@@ -195,14 +193,16 @@ void setRelease(const Use &use) {
 }
 
 void setTraps(const Use &use) {
-  constexpr std::array<std::pair<StringRef, unsigned>, 8> kinds{{{"inv", 1},
-                                                                 {"denorm", 2},
-                                                                 {"divz", 4},
-                                                                 {"ovf", 8},
-                                                                 {"unf", 16},
-                                                                 {"inexact", 32},
-                                                                 {"fp", 13},
-                                                                 {"none", 0}}};
+  constexpr std::array<std::pair<StringRef, unsigned>, 8> kinds{{
+      {"inv", InvalidOperation},
+      {"denorm", DenormalOperand},
+      {"divz", DivisionByZero},
+      {"ovf", Overflow},
+      {"unf", Underflow},
+      {"inexact", Inexact},
+      {"fp", InvalidOperation | DivisionByZero | Overflow},
+      {"none", 0},
+  }};
   for (const StringRef item : split(use.value, ',')) {
     const auto *found = find_if(kinds, [&](const auto &kind) { return kind.first == item; });
     if (found == kinds.end())

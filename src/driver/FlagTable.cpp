@@ -3,6 +3,7 @@
 #include "driver/Configuration.h"
 #include "driver/FlagActions.h"
 #include "driver/TargetFlags.h"
+#include "target/Architecture.h"
 
 using namespace llvm;
 
@@ -70,7 +71,7 @@ std::vector<Flag> makeTable() {
        "LEVEL",
        "Optimise, 0 to 3; the default is 2, or 0 with -g"},
       {{"-fast", "-fastsse"}, Alone, setFast, "", "-O3 with fused multiply-add, for this CPU"},
-      {{"-tp"}, EqualsOrSeparate, readProcessor, "=CPU", "Compile for CPU; px is any x86-64"},
+      {{"-tp"}, EqualsOrSeparate, readProcessor, "=CPU", "Compile for CPU; px runs on any"},
       {{"-march="}, Joined, readProcessor},
       {{"-g", "-g1", "-g2", "-g3", "-ggdb", "-ggdb3"},
        Alone,
@@ -101,7 +102,7 @@ std::vector<Flag> makeTable() {
        setTraps,
        "LIST",
        "End the program at floating-point exceptions on the host"},
-      {{"-mavx", "-msse", "-mssse3", "-mfma", "-mno-avx", "-mno-fma"}, Joined, addFeature},
+      {hostArchitecture().featureFlags, Joined, addFeature},
       {{"-ffunction-sections"}, Alone, set(&Options::functionSections)},
       {{"-fdata-sections"}, Alone, set(&Options::dataSections)},
       {{"-ffast-math", "-fwrapv"}, Alone, forward(Compilers)},
@@ -273,7 +274,7 @@ std::vector<Flag> makeTable() {
        "Print the IR after a stage, or 'plan', or 'all'"},
       {{"--version"}, Alone, set(&Options::version), "", "Print the version"},
       {{"-dumpversion"}, Alone, answer(version)},
-      {{"-dumpmachine"}, Alone, answer("x86_64-pc-linux-gnu")},
+      {{"-dumpmachine"}, Alone, answer(hostArchitecture().triple.str())},
       {{"--list-flags"}, Alone, listFlags, "", "Print every flag's name"},
       {{"-noswitcherror"}, Alone, set(&Options::toleratesUnknownFlags)},
       {{"--diag_suppress", "--diag_remark", "--diag_warning"}, EqualsOrSeparate, accept},

@@ -71,7 +71,7 @@ struct Options {
   std::string cpu;    ///< As LLVM spells it; empty if none was named.
   Arguments features; ///< Beyond those of the CPU, such as `+avx2`.
   bool flushToZero = false, denormalsAreZero = false;
-  unsigned traps = 0; ///< The floating-point exceptions that end the program, as MXCSR flags them.
+  unsigned traps = 0; ///< The FloatingException bits that end the program.
   std::string codeModel;
   bool positionIndependent = false; ///< For a shared library; executables always are.
   bool functionSections = false, dataSections = false;

@@ -2,10 +2,10 @@
 
 #include "abi/gangway_cuda.h"
 #include "support/Calls.h"
+#include "target/Architecture.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -19,7 +19,8 @@ namespace {
 /// After the device code is registered, and before the program's own constructors.
 constexpr int startPriority = 101;
 
-/// See abi/gangway_cuda.h. Arguments that a replacement lacks, such as `nothrow`, are ignored.
+/// See the heap in abi/gangway_cuda.h. Arguments that a replacement lacks, such as `nothrow`, are
+/// ignored.
 constexpr std::array<std::pair<StringRef, StringRef>, 18> replacements{{
     {"malloc", "gw_heap_malloc"},
     {"calloc", "gw_heap_calloc"},
@@ -81,9 +82,7 @@ void forbidSpeculation(Function &function) {
       call->addFnAttr(Attribute::StrictFP);
       const Intrinsic::ID strict =
           call->getIntrinsicID() ? getConstrainedIntrinsicID(*call) : Intrinsic::not_intrinsic;
-      // LLVM has no x86 code for these two in that form. They trap only on a NaN.
-      if (strict && strict != Intrinsic::experimental_constrained_maximum &&
-          strict != Intrinsic::experimental_constrained_minimum &&
+      if (strict && !is_contained(hostArchitecture().missingConstrained, strict) &&
           all_of(call->args(), [&](Value *each) { return each->getType() == call->getType(); }))
         replacement = builder.CreateConstrainedFPCall(
             Intrinsic::getOrInsertDeclaration(function.getParent(), strict, call->getType()),
@@ -99,26 +98,17 @@ void forbidSpeculation(Function &function) {
 } // namespace
 
 void prepareArithmetic(Module &module, const Options &options) {
-  // In MXCSR, an exception's mask lies seven bits above its flag.
-  constexpr unsigned flushToZero = 1U << 15, denormalsAreZero = 1U << 6, masks = 7;
   if (options.traps)
     for (Function &function : make_early_inc_range(module))
       if (!function.isDeclaration())
         forbidSpeculation(function);
-  const unsigned bits =
-      (options.flushToZero ? flushToZero : 0) | (options.denormalsAreZero ? denormalsAreZero : 0);
+  const FloatingMode mode{options.flushToZero, options.denormalsAreZero, options.traps};
   const Function *main = module.getFunction("main");
-  if ((!bits && !options.traps) || !main || main->isDeclaration())
+  if (mode == FloatingMode{} || !main || main->isDeclaration())
     return;
   // A constructor runs before any thread exists, and no arithmetic can be moved ahead of it.
-  atStart(module, 0, [&](IRBuilder<> &builder) {
-    Value *mode = builder.CreateAlloca(builder.getInt32Ty());
-    builder.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, mode);
-    Value *before = builder.CreateLoad(builder.getInt32Ty(), mode);
-    builder.CreateStore(
-        builder.CreateAnd(builder.CreateOr(before, bits), ~(options.traps << masks)), mode);
-    builder.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, mode);
-  });
+  atStart(module, 0,
+          [&](IRBuilder<> &builder) { hostArchitecture().emitFloatingMode(builder, mode); });
 }
 
 void prepareRuntime(Module &module, const Options &options) {

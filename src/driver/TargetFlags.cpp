@@ -3,13 +3,12 @@
 #include "abi/gangway_abi.h"
 #include "driver/Workspace.h"
 #include "support/Spelling.h"
+#include "target/Architecture.h"
 #include "target/nvptx/Toolkit.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <array>
 
@@ -266,27 +265,20 @@ void readLibraryList(const Use &use) {
 }
 
 void readProcessor(const Use &use) {
+  const Architecture &host = hostArchitecture();
+  // The vendor's names may end in `-64`.
   StringRef name = use.value;
-  if (name != "x86-64")
+  if (name != host.baselineCpu)
     name.consume_back("-64");
-  const StringRef cpu = StringSwitch<StringRef>(name)
-                            .Cases({"native", "host"}, sys::getHostCPUName())
-                            .Cases({"px", "x64", "p7"}, "x86-64")
-                            .Case("zen", "znver1")
-                            .Case("zen2", "znver2")
-                            .Case("zen3", "znver3")
-                            .Case("zen4", "znver4")
-                            .Case("zen5", "znver5")
-                            .Case("icelake", "icelake-server")
-                            .Case("bulldozer", "bdver1")
-                            .Case("piledriver", "bdver2")
-                            .Default(name);
-  if (X86::parseArchX86(cpu, /*Only64Bit=*/true) == X86::CK_None) {
+  if (name == "native" || name == "host")
+    use.options.cpu = "native";
+  else
+    use.options.cpu = name == "px" ? host.baselineCpu : host.cpuNamed(name);
+  if (use.options.cpu.empty()) {
     SmallVector<StringRef> known{"native", "px"};
-    X86::fillValidCPUArchList(known, /*Only64Bit=*/true);
+    append_range(known, host.cpuNames());
     use.diagnostics.error({}, "unknown processor '" + use.value + "'" + suggestion(name, known));
   }
-  use.options.cpu = name == "native" || name == "host" ? "native" : cpu;
 }
 
 void settleTargets(Options &options, Diagnostics &diagnostics) {

@@ -1,6 +1,7 @@
 #include "target/DeviceLink.h"
 
 #include "support/Files.h"
+#include "target/Architecture.h"
 #include "target/Passes.h"
 #include "target/Stack.h"
 #include "target/emulator/Emulate.h"
@@ -16,7 +17,6 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-constexpr StringLiteral hostTriple = "x86_64-pc-linux-gnu";
 constexpr unsigned accelerators = GW_TARGET_GPU | GW_TARGET_EMU;
 
 /// Keeps open the files that units refer to.
@@ -107,7 +107,8 @@ bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics) 
   TargetOptions settings;
   settings.UseInitArray = true;
   const std::unique_ptr<TargetMachine> host =
-      createMachine(hostTriple, "x86-64", "", settings, CodeGenOptLevel::Less);
+      createMachine(hostArchitecture().triple, hostArchitecture().baselineCpu, "", settings,
+                    CodeGenOptLevel::Less);
   const auto createModule = [&] {
     auto module = std::make_unique<Module>("gangway-image", context);
     module->setTargetTriple(host->getTargetTriple());

@@ -41,7 +41,7 @@ struct DeviceLinkOptions {
   UsageReport usage = UsageReport::Never;
 };
 
-/// Returns false after an error. LLVM's X86 target must be initialised.
+/// Returns false after an error. LLVM's native target must be initialised.
 bool linkDeviceCode(const DeviceLinkOptions &options, Diagnostics &diagnostics);
 
 } // namespace gangway

@@ -32,8 +32,10 @@ bool isSystemHeader(StringRef file) {
   return file.starts_with("/usr/") && file.contains("/include/");
 }
 
+/// Whether `type` holds a real that is wider than a double, as `long double` is on any host.
 bool isTooWide(const Type *type) {
-  return type->isX86_FP80Ty() || type->isFP128Ty() || any_of(type->subtypes(), isTooWide);
+  return (type->isFloatingPointTy() && type->getScalarSizeInBits() > 64) ||
+         any_of(type->subtypes(), isTooWide);
 }
 
 /// These operands select an instruction.
