@@ -8,13 +8,17 @@ using namespace llvm;
 namespace gangway {
 
 void markStorage(GlobalVariable &global, Storage storage) {
-  if (storage != Storage::Plain)
+  if (storage == Storage::Record)
+    global.addAttribute("gangway-record");
+  else if (storage != Storage::Plain)
     global.addAttribute(storage == Storage::Descriptor ? "gangway-descriptor" : "gangway-members");
 }
 
 Storage storageOf(const GlobalVariable &global) {
   if (global.hasAttribute("gangway-descriptor"))
     return Storage::Descriptor;
+  if (global.hasAttribute("gangway-record"))
+    return Storage::Record;
   return global.hasAttribute("gangway-members") ? Storage::Members : Storage::Plain;
 }
 

@@ -12,8 +12,14 @@ class GlobalVariable;
 
 namespace gangway {
 
-/// What a Fortran global is. To LLVM a descriptor is a structure, and a common block an array.
-enum class Storage : std::uint8_t { Plain, Descriptor, Members };
+/// What a global is. Its type does not tell: to LLVM a descriptor is a structure, a common block is
+/// an array, and a C array whose initialiser ends with zeros is a structure.
+enum class Storage : std::uint8_t {
+  Plain,
+  Descriptor,
+  Members, ///< A common block, or a Fortran variable of derived type.
+  Record,  ///< A structure, class or union of C or C++.
+};
 void markStorage(llvm::GlobalVariable &global, Storage storage);
 Storage storageOf(const llvm::GlobalVariable &global);
 

@@ -37,11 +37,7 @@ bool isPointer(const GlobalVariable &variable) {
   return variable.getValueType()->isPointerTy() || storageOf(variable) == Storage::Descriptor;
 }
 
-bool hasMembers(const GlobalVariable &variable) {
-  // Clang also uses a packed structure for an array whose initialiser ends with zeros.
-  const auto *fields = dyn_cast<StructType>(variable.getValueType());
-  return storageOf(variable) != Storage::Plain || (fields && !fields->isPacked());
-}
+bool hasMembers(const GlobalVariable &variable) { return storageOf(variable) != Storage::Plain; }
 
 /// Gives each thread its own `copy` of a variable that only -Msave made static. One that stays
 /// marked is refused by the link, if a kernel reaches it.

@@ -10,6 +10,7 @@
 #include "frontend/c/Dialect.h"
 #include "frontend/c/LocalNames.h"
 #include "frontend/c/Rewriter.h"
+#include "markers/Symbols.h"
 
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
@@ -89,6 +90,16 @@ private:
   Rewriter rewriter;
 };
 
+/// Any file's routines may be called by a kernel, so this is done with or without directives.
+void markRecords(CodeGenerator &generator) {
+  for (llvm::GlobalVariable &global : generator.GetModule()->globals()) {
+    const auto *variable =
+        dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(global.getName()));
+    if (variable && variable->getType()->isRecordType())
+      markStorage(global, Storage::Record);
+  }
+}
+
 class TranslateAction : public ASTFrontendAction {
 public:
   explicit TranslateAction(const std::optional<Settings> &openAcc) : openAcc(openAcc) {}
@@ -125,6 +136,7 @@ private:
     const frontend::ActionKind goal = compiler.getFrontendOpts().ProgramAction;
     if (compiler.getDiagnostics().hasErrorOccurred() || goal == frontend::ParseSyntaxOnly)
       return;
+    markRecords(*generator);
     const auto out = compiler.createDefaultOutputFile(true, getCurrentFile(), "bc");
     if (out && goal == frontend::EmitLLVM)
       *out << *generator->GetModule();
