@@ -87,7 +87,9 @@ class ProgramFormat(lit.formats.TestFormat):  # type: ignore[misc]
                 complaint = complaint_of_oldest_code(executable, assembler)
             else:
                 outcome = run(executable) if outcome.status == 0 else outcome
-                complaint = program.complaint(outcome)
+                # The host has one thread, and the runs with checks are for their warnings.
+                is_judged = target != "host" and variant not in WARNINGS
+                complaint = program.complaint(outcome, target if is_judged else None)
                 if variant in WARNINGS and not complaint:
                     complaint = program.complaint_of_warnings(outcome, WARNINGS[variant])
         return (lit.Test.FAIL, complaint) if complaint else (lit.Test.PASS, "")

@@ -1,11 +1,12 @@
 """Builds, runs and judges the self-checking programs of tests/programs.
 
-A program passes when it exits 0 and has launched a kernel. One in a folder named faulty/ passes
-when the build or the run fails, without a memory fault, and the message holds the file's name.
-Comments in the source may say more:
+A program passes when it exits 0, and its kernels were as parallel as it says; see launches.py. One
+in a folder named faulty/ passes when the build or the run fails, without a memory fault, and the
+message holds the file's name. Comments in the source may say more:
 
     test-flags: FLAGS     further flags for the compiler
     test-targets: LIST    the only targets that it suits, such as: emu gpu
+    test-launches: KINDS  what this line launches, if that is not just parallel kernels
     test-no-kernels       it launches none
     test-alone            it measures free memory, so nothing else may use the GPU meanwhile
     test-warns: LINES     the lines at which -gpu=check rightly warns
@@ -22,11 +23,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from launches import complaints_of, launches_in
+
 COMMANDS = {".c": "gwcc", ".cpp": "gwc++", ".f": "gwfortran", ".f90": "gwfortran",
             ".cuf": "gwfortran"}  # fmt: skip
 MEMORY_FAULTS = {-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGILL}
 BUILD_SECONDS = 300
 RUN_SECONDS = 60
+# Multicore then has several gangs on any machine, and most loops give them uneven shares.
+CORES = 3
 
 
 @dataclass
@@ -54,7 +59,8 @@ def execute(command: list[str], folder: Path, seconds: float, **variables: str) 
 
 
 def run(executable: Path, seconds: float = RUN_SECONDS) -> Outcome:
-    return execute([str(executable)], executable.parent, seconds, GANGWAY_ACC_NOTIFY="1")
+    variables = {"GANGWAY_ACC_NOTIFY": "1", "ACC_NUM_CORES": str(CORES)}
+    return execute([str(executable)], executable.parent, seconds, **variables)
 
 
 @dataclass
@@ -88,17 +94,24 @@ class Program:
         command += self.words("test-flags") + (["-Mbounds"] if self.faulty else [])
         return execute(command, executable.parent, BUILD_SECONDS)
 
-    def complaint(self, outcome: Outcome) -> str | None:
-        """Why a run, or a build that failed, is not what this program should give."""
+    def complaint(self, outcome: Outcome, target: str | None) -> str | None:
+        """Why a run, or a build that failed, is not what this program should give.
+
+        How parallel its kernels were is judged for `target`, unless that is None.
+        """
         lines = outcome.output.splitlines()
         messages = "\n".join(line for line in lines if not line.startswith("launch "))
-        launched = any(re.match("launch .* kernel ", line) for line in lines)
+        launches = launches_in(outcome.output)
         if self.faulty:
             problem = self.complaint_of_fault(outcome.status, messages)
         elif outcome.status != 0:
             problem = f"ended with status {outcome.status}"
-        elif not launched and "test-no-kernels" not in self.text:
+        elif "test-no-kernels" in self.text:
+            problem = "it launched a kernel, and says test-no-kernels" if launches else None
+        elif not launches:
             problem = "no kernel was launched"
+        elif target:
+            problem = "\n".join(complaints_of(self.text, launches, target)) or None
         else:
             problem = None
         return problem and f"{problem}\n{messages[-4000:]}"

@@ -12,7 +12,9 @@ AT_ONCE = 4
 
 def complaint(program: Program) -> str | None:
     executable = Path(f"{program.source}.exe")
-    return program.complaint(run(executable, SECONDS)) if executable.exists() else "was not built"
+    if not executable.exists():
+        return "was not built"
+    return program.complaint(run(executable, SECONDS), "gpu")
 
 
 def main() -> int:

@@ -2,7 +2,7 @@
 static int value;
 
 static void add(int amount) {
-#pragma acc serial present(value)
+#pragma acc serial present(value) // test-launches: serial (the test needs no loop)
   value += amount;
 }
 

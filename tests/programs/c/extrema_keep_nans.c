@@ -58,14 +58,14 @@ static void expect(const char *form, const char *what, const char *data, double 
 FORM(test_first, double, if (x > m) m = x)
 FORM(new_first, float, m = x < m ? x : m)
 FORM(library, double, m = fmax(m, x))
-FORM(old_first, double, m = m > x ? m : x)
-FORM(negated, float, if (!(x >= m)) m = x)
-FORM(masked, double, if (i % 3 && !(x <= m)) m = x)
+FORM(old_first, double, m = m > x ? m : x) // test-launches: parallel serial (a NaN repeats the search in order)
+FORM(negated, float, if (!(x >= m)) m = x) // test-launches: parallel serial (a NaN repeats the search in order)
+FORM(masked, double, if (i % 3 && !(x <= m)) m = x) // test-launches: parallel serial (a NaN repeats the search in order)
 FORM(masked_first, double, if (b[i] != 7 && a[i] > m) m = a[i])
-FORM(old_and_new, double, const double old = b[i]; if (a[i] > 3) b[i] = x; x = b[i] - old;
+FORM(old_and_new, double, const double old = b[i]; if (a[i] > 3) b[i] = x; x = b[i] - old; // test-launches: parallel serial (a NaN repeats the search; the last nest is in order)
      m = m > x ? m : x)
-FORM(mixed, double, m = fmin(m, x); if (x / 2 < m) m = x / 2)
-FORM(through_scratch, double, double v[40]; for (int k = 0; k < 40; k++) v[k] = x + k;
+FORM(mixed, double, m = fmin(m, x); if (x / 2 < m) m = x / 2) // test-launches: parallel serial (a NaN repeats the search in order)
+FORM(through_scratch, double, double v[40]; for (int k = 0; k < 40; k++) v[k] = x + k; // test-launches: parallel serial (a NaN repeats the search in order)
      x = v[i % 40]; m = m < x ? m : x)
 
 static void all(double start, const char *data) {
@@ -85,7 +85,7 @@ static void all(double start, const char *data) {
 static void with_privates(int width) {
   double m = 0, pair[2], *part = pair;
   memcpy(b, a, sizeof a);
-#pragma acc parallel loop copy(m) private(part[0:width])
+#pragma acc parallel loop copy(m) private(part[0:width]) // test-launches: parallel serial (a NaN repeats the search in order)
   for (int i = 0; i < N; i++) {
     for (int k = 0; k < width; k++) part[k] = b[i] + k;
     m = m > part[i % width] ? m : part[i % width];
@@ -96,7 +96,7 @@ static void with_privates(int width) {
   expect(__func__, "m", "a section", m, serial);
 
   m = 0;
-#pragma acc parallel loop gang copy(m)
+#pragma acc parallel loop gang copy(m) // test-launches: parallel one-gang (m depends on the order of the gang loop)
   for (int i = 0; i < N; i++) {
     double sums[2] = {0, 0};
 #pragma acc loop vector reduction(+:sums)

@@ -39,7 +39,7 @@ int main(void) {
         for (int j = 0; j < m; j++) grid[i][j] = t[i] + j;
       }
 #pragma acc for host
-      for (int i = 1; i < n; i++) a[i] += a[i - 1];
+      for (int i = 1; i < n; i++) a[i] += a[i - 1]; // test-launches: serial ('for host' asks for it)
     }
     assert(a[n - 1] == (n - 1) * (n - 2) / 2 - 1);
 #pragma acc compare(a[0 : n])

@@ -22,21 +22,21 @@ int main(void) {
   for (int i = 0; i < 100; i++)
     a[i] = i * 37 % 101;
 #pragma acc kernels copyin(a)
-  for (int i = 0; i < 100; i++)
+  for (int i = 0; i < 100; i++) // test-launches: serial (best is carried)
     if (a[i] > *best)
       best = &a[i];
   expect("search", best, a + 30);
 
   double *next = b;
 #pragma acc kernels copy(next[0:100])
-  for (int i = 0; i < 100; i++)
+  for (int i = 0; i < 100; i++) // test-launches: serial (next is carried)
     if (a[i] > 90)
       *next++ = a[i];
   expect("compaction", next, b + 10);
 
   double *old = a, *new = b;
 #pragma acc kernels copy(a, b)
-  for (int step = 0; step < 3; step++) {
+  for (int step = 0; step < 3; step++) { // test-launches: parallel one-gang (the pointers are swapped)
 #pragma acc loop independent
     for (int i = 0; i < 100; i++)
       new[i] = old[i] + 1;
@@ -78,7 +78,7 @@ int main(void) {
   expect("firstprivate", own, a);
 
   struct node nodes[3] = {{&nodes[2]}, {NULL}, {&nodes[1]}}, *last = nodes;
-#pragma acc kernels copyin(nodes, nodes[0].next[0:1], nodes[2].next[0:1])
+#pragma acc kernels copyin(nodes, nodes[0].next[0:1], nodes[2].next[0:1]) // test-launches: serial (a while loop)
   while (last->next)
     last = last->next;
   expect("list", last, &nodes[1]);
@@ -93,7 +93,7 @@ int main(void) {
 
   double *now = b + 10, *later = b + 30;
 #pragma acc kernels
-  for (int step = 0; step < 3; step++) {
+  for (int step = 0; step < 3; step++) { // test-launches: serial (the pointers are swapped)
     for (int i = 0; i < 8; i++)
       later[i] = now[i] + 1;
     double *old = now;
@@ -104,7 +104,7 @@ int main(void) {
   failures += now[7] != later[7] + 1;
 
   double *none = a;
-#pragma acc kernels
+#pragma acc kernels // test-launches: serial (no loop)
   if (none[0] < 1000)
     none = NULL;
   expect("null", none, NULL);

@@ -43,7 +43,7 @@ int main(void) {
   ALL(ON_HOST)
   FILE *output = tmpfile(), *errors = tmpfile();
   dup2(fileno(output), STDOUT_FILENO);
-#pragma acc serial copyin(name, reals) copy(printed)
+#pragma acc serial copyin(name, reals) copy(printed) // test-launches: serial (the test needs no loop)
   { ALL(ON_DEVICE) }
   if (strcmp(text_of(output), want) != 0 || printed != length) {
     fprintf(stderr, "%s\n%s", want, text_of(output));

@@ -9,7 +9,7 @@ auto closure = [](int x) { return x; };
 
 int main() {
   int a = 0, b = 0;
-#pragma acc serial copyout(a, b)
+#pragma acc serial copyout(a, b) // test-launches: serial (the test needs no loop)
   a = plain(2), b = closure(3);
   return a != 20 || b != -3 || plain(2) != 2 || closure(3) != 3;
 }

@@ -6,7 +6,7 @@ int main() {
   try {
 #pragma acc data copy(value)
     {
-#pragma acc serial present(value)
+#pragma acc serial present(value) // test-launches: serial (the test needs no loop)
       value = 2;
       throw std::runtime_error("leave");
     }

@@ -12,7 +12,7 @@ struct Filter {
       values[i] += gain * weights[i % 3] + shift;
   }
   void sum() {
-#pragma acc parallel loop copyin(values[0 : n]) copy(total) reduction(+ : total)
+#pragma acc parallel loop copyin(values[0 : n]) copy(total) reduction(+ : total) // test-launches: parallel serial (a first kernel comes before the loop)
     for (int i = 0; i < n; i++)
       total += values[i] - shift;
   }

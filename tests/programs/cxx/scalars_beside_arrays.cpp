@@ -5,7 +5,7 @@ static void shift(double *values, const int *place, int n, const double &by) {
     if (place[i] >= 0)
       values[i] += by;
 #pragma acc kernels copy(values[0:n])
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) // test-launches: serial (places may repeat)
     values[place[i]] += by;
 }
 

@@ -12,7 +12,7 @@ static void expect(const char *what, double found, double wanted) {
 double factor;
 static void through_a_pointer(double *values) {
 #pragma acc kernels
-  for (int i = 0; i < 1; i++) {
+  for (int i = 0; i < 1; i++) { // test-launches: parallel parallel-fallback one-gang (one iteration; factor may have two names)
     values[i] *= factor;
     values[i] += factor;
   }
@@ -21,7 +21,7 @@ static void through_a_pointer(double *values) {
 static void under_a_condition(double *values) {
   int place[3] = {-1, 0, -1};
 #pragma acc kernels copy(values[0:1])
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < 3; i++) // test-launches: serial-fallback (a scalar has two names)
     if (place[i] >= 0) {
       values[place[i]] *= factor;
       values[place[i]] += factor;
@@ -30,20 +30,20 @@ static void under_a_condition(double *values) {
 
 static void divide(double *row, const int *place, int n, const double &pivot) {
 #pragma acc kernels copy(row[0:n])
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) // test-launches: serial-fallback (a scalar has two names)
     row[place[i]] /= pivot;
 }
 
 static void count(double *a, const int *k, const double &seen, double *out, int n) {
 #pragma acc kernels present(a) copyin(k[0:n]) copyout(out[0:n])
-  for (int i = 0; i < n; i++) {
+  for (int i = 0; i < n; i++) { // test-launches: serial-fallback (a scalar has two names)
     a[k[i]] += 1;
     out[i] = seen;
   }
 }
 
 static void two_references(int &x, int &y) {
-#pragma acc serial copy(x, y)
+#pragma acc serial copy(x, y) // test-launches: serial-fallback (a scalar has two names)
   {
     x += 1;
     y *= 10;
@@ -52,11 +52,11 @@ static void two_references(int &x, int &y) {
 
 // The reduction of the second loop stays one, though `sum` is in memory around it.
 static void reduced_between_aliases(double *a, int n, double &sum) {
-#pragma acc kernels copy(a[0:n + 1])
+#pragma acc kernels copy(a[0:n + 1]) // test-launches: serial-fallback (a scalar has two names)
   {
     a[n] = 5;
 #pragma acc loop independent
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n; i++) // test-launches: parallel-fallback (a scalar has two names)
       sum += a[i];
     a[0] = a[n];
   }
@@ -70,7 +70,7 @@ static void through_a_member(bool on_construct) {
   double x = 1, out[4];
   Ref r = {&x}, *s = &r;
 #pragma acc data copy(x) copyin(s[0:1]) copy(s->p[0:1]) if (!on_construct)
-#pragma acc serial copyout(out) copy(x) copyin(s[0:1]) copy(s->p[0:1])
+#pragma acc serial copyout(out) copy(x) copyin(s[0:1]) copy(s->p[0:1]) // test-launches: serial-fallback (a scalar has two names)
   for (int i = 0; i < 4; i++) {
     s->p[0] += 1;
     out[i] = x;
@@ -80,7 +80,7 @@ static void through_a_member(bool on_construct) {
 
 static void through_rows(double **rows, int n, const double &pivot) {
 #pragma acc kernels copy(rows[0:n][0:n])
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) // test-launches: serial-fallback (a scalar has two names)
     for (int j = 0; j < n; j++)
       rows[i][j] -= pivot;
 }
@@ -94,7 +94,7 @@ static void through_a_list() {
   int total = 0, seen = 0;
   Node nodes[2] = {{&nodes[1], &total}, {nullptr, &total}};
 #pragma acc data copy(total, nodes, nodes[0].count[0:1], nodes[1].count[0:1], nodes[0].next[0:1])
-#pragma acc serial copy(seen)
+#pragma acc serial copy(seen) // test-launches: serial-fallback (a scalar has two names)
   for (Node *node = nodes; node; node = node->next) {
     ++*node->count;
     seen += total;
@@ -107,7 +107,7 @@ static void raise_level() { level++; }
 static int through_a_routine(const int &same) {
   int sum = 0;
 #pragma acc kernels
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < 3; i++) { // test-launches: serial-fallback (a scalar has two names)
     raise_level();
     sum += same;
   }
@@ -160,7 +160,7 @@ int main() {
   auto add = [&](int i) { values[i] += pass; };
 #pragma acc kernels
   for (pass = 0; pass < 3; pass++)
-    for (int i = 0; i < 50; i++)
+    for (int i = 0; i < 50; i++) // test-launches: serial-fallback (the lambda reaches pass)
       add(i);
   expect("lambda", values[49] + pass, 6);
   return failures;

@@ -32,7 +32,7 @@ program accelerator_directives
     t(i) = i
   end do
   !$acc do host
-  do i = 1, 5
+  do i = 1, 5 ! test-launches: serial ('do host' asks for it)
     a(i) = t(i)
   end do
   !$acc end region

@@ -4,7 +4,7 @@ program common_block_shared_with_callee
   common /state/ scale, shift, a(4)
   shift = 1
   a = 10
-  !$acc kernels
+  !$acc kernels ! test-launches: serial-fallback (the callee reaches the block)
   scale = 6
   do i = 1, 4
     a(i) = a(i) + 1
@@ -37,9 +37,9 @@ subroutine partly_present(members)
   !$acc enter data copyin(step) if(btest(members, 2))
   !$acc enter data copyin(last) if(btest(members, 3))
   !$acc enter data copyin(b) if(btest(members, 4))
-  !$acc kernels
+  !$acc kernels ! test-launches: serial-fallback (the callee reaches the block)
   last = n + 3
-  do i = 1, n
+  do i = 1, n ! test-launches: serial-fallback (the callee reaches the block)
     b(i) = b(i) + 1
     call look_up(i, order(i))
   end do

@@ -29,7 +29,7 @@ contains
     integer :: to, from, j
     logical :: used
     !$acc kernels
-    do j = 2, 5
+    do j = 2, 5 ! test-launches: parallel serial-fallback (the two tiles may be one)
       whole%tiles(to)%v(1, j) = 0
       if (used) whole%tiles(to)%v(1, j) = whole%tiles(from)%v(1, j - 1) + 1
     end do
@@ -61,7 +61,7 @@ program components_as_variables
   if (t%u(4, 2) /= -4 .or. t%u(2, 3) /= 7) error stop 3
 
   !$acc data copy(t, t%v)
-  !$acc kernels default(none) present(t)
+  !$acc kernels default(none) present(t) ! test-launches: serial (no loop)
   t%v(1, 1) = t%n
   !$acc end kernels
   !$acc end data

@@ -11,7 +11,7 @@ subroutine work(a, n, bias)
   t%hits = 0
   total = 0
   associate (column => a(:, 2))
-    !$acc parallel loop copyout(a) reduction(+:t%hits)
+    !$acc parallel loop copyout(a) reduction(+:t%hits) ! test-launches: parallel-fallback serial-fallback (column is a part of a)
     do i = 1, n
       block
         integer :: digits(3), left

@@ -20,8 +20,8 @@ program main
   p = pack(x, x > 1)
   !$acc end serial
   a(3) = total([1, 2, 3]) + sum(pack(x, x < 4))
-  !$acc kernels
-  a(4) = total([1, 2, 3])
+  !$acc kernels ! test-launches: serial (code between the loops)
+  a(4) = total([1, 2, 3]) ! test-launches: parallel
   q = pack(x, x < 4)
   !$acc end kernels
   if (any(a /= [15, 21, 9, 6]) .or. any(p /= [4, 2]) .or. any(q /= [1, 2])) error stop

@@ -12,7 +12,7 @@ program names
     bits(i) = pattern
   end do
   if (any(bits /= transfer(2 * a, bits))) error stop 'bits'
-  !$acc serial
+  !$acc serial ! test-launches: serial-fallback (third is an element of a)
   do i = 1, 4
     a(3) = a(3) + 1
     seen(i) = third

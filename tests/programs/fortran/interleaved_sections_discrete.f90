@@ -79,7 +79,7 @@ contains
     !$acc enter data copyin(a(1:4, 1:3)) copyin(h) attach(h%row)
     !$acc data copy(a(1:4, 50))
     !$acc enter data copyin(a(5:8, :))
-    !$acc parallel loop present(a(5:8, :), h)
+    !$acc parallel loop present(a(5:8, :), h) ! test-launches: parallel-fallback (h%row is a part of a)
     do j = 1, 60
       do i = 5, 8
         a(i, j) = a(i, j) + j
@@ -105,7 +105,7 @@ contains
     if (sum(a) /= 164) error stop 9
     a(1, :) = 3
     !$acc update device(a)
-    !$acc kernels copyout(zero: a(10, :))
+    !$acc kernels copyout(zero: a(10, :)) ! test-launches: serial (no loop)
     a(10, 1) = 4
     !$acc end kernels
     !$acc end data

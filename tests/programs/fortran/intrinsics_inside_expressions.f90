@@ -37,8 +37,8 @@ program main
 
   ! Only the device can tell that these need no new allocation.
   allocate(wide(2, 3), packed(2))
-  !$acc kernels
-  wide = spread(x, 1, 2) + y
+  !$acc kernels ! test-launches: serial (code between the loops)
+  wide = spread(x, 1, 2) + y ! test-launches: parallel
   packed = pack(x, x > 1) + 1
   !$acc end kernels
   if (any(sum(wide, 1) /= want(:, 1)) .or. any(packed /= [5, 3])) error stop 4

@@ -20,7 +20,7 @@ program kernels_intrinsics
   s(1) = sum(a, a > 0) + product(a(1:9, 1), a(1:9, 1) /= 0)
   s(2) = maxval(a) - minval(abs(a), mask=k > 3)
   s(3) = dot_product(a(:, 1), b(2, :)) + norm2([3d200, 4d200])/1d200
-  s(4) = maxval(none)
+  s(4) = maxval(none) ! test-launches: parallel one-gang (an empty array)
   zs = [sum(z), dot_product(z, z(n:1:-1))]
   whole(1) = count(a > 2) + maxval(k, k < 5)
   whole(2) = maxloc(a(:, 3), 1) + 100*minloc(a(:, 3), 1, back=.true.)
@@ -73,8 +73,8 @@ program kernels_intrinsics
   ! NaNs count only where there is no number.
   u = nan
   v = [nan, (real(mod(i, 5), 8), i=2, m)]
-  !$acc kernels
-  s(1:2) = [maxval(u), minval(v)]
+  !$acc kernels ! test-launches: serial (code between the loops)
+  s(1:2) = [maxval(u), minval(v)] ! test-launches: parallel
   whole(1:2) = [maxloc(u), maxloc(v)]
   !$acc end kernels
   if (.not. ieee_is_nan(s(1)) .or. s(2) /= 0 .or. any(whole(1:2) /= [1, 4])) error stop 19

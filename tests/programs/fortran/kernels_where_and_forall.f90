@@ -17,8 +17,8 @@ program kernels_where_and_forall
 contains
   subroutine statements(a, b, v, order, n)
     integer :: a(:, :), b(:, :), v(:), order(:), n, i, j
-    !$acc kernels if(device)
-    where (a > 0)
+    !$acc kernels if(device) ! test-launches: serial (code between the loops)
+    where (a > 0) ! test-launches: parallel
       a = a(n:1:-1, :) + 1
     elsewhere (b > 0)
       b = 100/b + transpose(b)
@@ -36,7 +36,7 @@ contains
       v(i) = v(n + 1 - i) + i
       a(i, 1:i) = a(1:i, i) + v(i)
     end forall
-    forall (i=1:n)
+    forall (i=1:n) ! test-launches: serial (the masks are saved in order)
       where (b(:, i) > 0) b(:, i) = b(i, :)
     end forall
     v(order) = v + 1

@@ -22,7 +22,7 @@ program library_calls
   b%p(0:) => a(:, 2)
   !$acc enter data copyin(b)
   call acc_attach(b%p)
-  !$acc serial present(b) copyout(inside)
+  !$acc serial present(b) copyout(inside) ! test-launches: serial (the test needs no loop)
   b%p(9) = sum(b%p)
   inside = acc_on_device(acc_device_not_host)
   !$acc end serial

@@ -39,7 +39,7 @@ contains
     real, target :: a(:), by
     integer :: i
     !$acc kernels
-    do i = 1, size(a)
+    do i = 1, size(a) ! test-launches: serial-fallback (a scalar has two names)
       a(i) = a(i) * by
     end do
     !$acc end kernels
@@ -52,7 +52,7 @@ subroutine equivalenced
   equivalence (a(2), b(1)), (x, a(1)), (bits, word)
   a = 0; x = 1
   !$acc kernels
-  do i = 1, 50
+  do i = 1, 50 ! test-launches: serial-fallback (a scalar has two names)
     b(i) = a(i) + x
   end do
   x = 7
@@ -68,7 +68,7 @@ subroutine overlaid
   common /block/ head, tail
   equivalence (whole(1), head(1))
   whole = 1
-  !$acc kernels
+  !$acc kernels ! test-launches: serial-fallback (a scalar has two names)
   whole(3) = 5
   head(1) = tail
   !$acc end kernels
@@ -79,7 +79,7 @@ subroutine time_levels
   real, pointer :: old(:), new(:), t(:)
   allocate(old(8), new(0:8)); old = 0; new = 0
   !$acc kernels
-  do k = 1, 3
+  do k = 1, 3 ! test-launches: serial (the pointers are swapped)
     do i = 1, 8
       new(i) = old(i) + 1
     end do
@@ -141,7 +141,7 @@ program main
   if (any(a /= [2, 4, 12, 16])) error stop 7
   associate (pivot => a(2))
     !$acc kernels
-    do i = 1, 4
+    do i = 1, 4 ! test-launches: serial-fallback (a scalar has two names)
       a(i) = a(i) - pivot
     end do
     !$acc end kernels

@@ -29,19 +29,19 @@ static void add(int rows, const int *length, int count, double *values) {
 
 // An `int *` may lead to the bounds themselves.
 static void fill(const Extents *extents, int *cells, int value) {
-#pragma acc kernels copyin(extents[0:1]) copy(cells[0:2])
-  for (int j = 0; j < extents->ny; j++)
+#pragma acc kernels copyin(extents[0:1]) copy(cells[0:2]) // test-launches: serial-fallback (a store changes a bound)
+  for (int j = 0; j < extents->ny; j++) // test-launches: parallel one-gang (one row)
     for (int i = 0; i < extents->nx; i++) cells[j * extents->nx + i] = value;
 }
 
 static int named[64];
 static void shorten(const int *length, const Extents &extents, int &width) {
-#pragma acc kernels
+#pragma acc kernels // test-launches: serial-fallback (a store changes a bound)
   {
     named[0] = 4;
     for (int i = 0; i < length[0]; i++) named[20 + i] = 1;
   }
-#pragma acc kernels
+#pragma acc kernels // test-launches: serial-fallback (a store changes a bound)
   {
     width = 4;
     for (int i = 0; i < extents.nx; i++) named[40 + i] = 1;

@@ -35,9 +35,9 @@ program main
     end do
   end do
   !$acc wait
-  !$acc kernels
+  !$acc kernels ! test-launches: serial (code before the loop)
   n(2) = n(2) + 1
-  do j = 1, n(2)
+  do j = 1, n(2) ! test-launches: parallel
     do i = j, n(1)
       total = total + i
     end do

@@ -16,10 +16,10 @@ program main
   !$acc end parallel
   if (any(seen /= [(7 * ((g + 3) / 4), g = 1, 4 * gangs)])) error stop 'seen'
 
-  !$acc kernels copyout(seen, after)
+  !$acc kernels copyout(seen, after) ! test-launches: serial (code between the loops)
   k = 1000
   !$acc loop
-  do k = 1, 4 * gangs
+  do k = 1, 4 * gangs ! test-launches: parallel
     seen(k) = k
   end do
   after = k

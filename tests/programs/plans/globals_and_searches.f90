@@ -18,7 +18,7 @@ program globals_and_searches
   implicit none
   integer :: a(50), i, pass
   !$acc kernels
-  do pass = 1, 3
+  do pass = 1, 3 ! test-launches: parallel one-gang (the passes are in order)
     step = 2 * pass
     !$acc loop independent
     do i = 1, 50

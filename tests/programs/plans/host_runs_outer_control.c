@@ -31,7 +31,7 @@ enum { N = 301, STEPS = 7 };
     }                                                                                              \
     return total + 1000003L * rounds + 7919L * last;                                               \
   }
-DEFINE(offloaded, _Pragma("acc kernels copy(a[0:n], b[0:n])"))
+DEFINE(offloaded, _Pragma("acc kernels copy(a[0:n], b[0:n])")) // test-launches: parallel serial (code between the loops)
 DEFINE(serial, )
 
 int main(void) {

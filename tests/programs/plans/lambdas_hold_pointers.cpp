@@ -30,10 +30,10 @@ int main() {
 
   int counts[2] = {3, 0}, seen = 0;
   struct { int *first; } view{counts};
-#pragma acc kernels
+#pragma acc kernels // test-launches: serial-fallback (view points to counts)
   {
     counts[0] += 10;
-    for (int i = 0; i < 4; i++) seen += view.first[0];
+    for (int i = 0; i < 4; i++) seen += view.first[0]; // test-launches: parallel-fallback (view points to counts)
   }
   bad += seen != 52;
 

@@ -8,9 +8,9 @@ int main(int argc, char **argv) {
   int n = N - (argc > 99), square = 0, triangle = 0, sometimes = 0, all = 1, most = 1, any = 0;
   for (int i = 0; i < N; i++)
     for (int j = 0; j < N; j++) a[i][j] = 1 + i * N + j;
-#pragma acc kernels
+#pragma acc kernels // test-launches: serial (code between the loops)
   {
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n; i++) // test-launches: parallel
       for (int j = 0; j < n; j++) square = a[i][j];
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n - 2 - i; j++) triangle = a[i][j];

@@ -15,12 +15,12 @@ static int run(int n, int *bins) {
   }
 
   a[0] = 5;
-#pragma acc kernels copy(a)
+#pragma acc kernels copy(a) // test-launches: serial (code before the loop)
   {
     int k = a[0];
     a[1] = k;
 #pragma acc loop independent private(t)
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < N; i++) { // test-launches: parallel
       for (int j = 0; j < 8; j++) t[j] = i;
       t[k] += 7;
       a[i] = t[i % 8];

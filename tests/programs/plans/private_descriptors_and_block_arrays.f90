@@ -29,7 +29,7 @@ program private_descriptors_and_block_arrays
   !$acc kernels
   block
     integer :: seen(2)
-    do i = 1, 300
+    do i = 1, 300 ! test-launches: parallel serial (seen is carried)
       if (i <= 2) seen(mod(i, 2) + 1) = 0
       seen(mod(i, 2) + 1) = seen(mod(i, 2) + 1) + 1
       out(i) = seen(mod(i, 2) + 1)

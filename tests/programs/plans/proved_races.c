@@ -17,7 +17,7 @@ static void missing_reductions(int on, int n, int m) {
     }
     return;
   }
-#pragma acc parallel loop
+#pragma acc parallel loop // test-launches: parallel serial (a first kernel loads the sum)
   for (int i = 0; i < n; i++) small[0] += a[i], small[4 + i % 4] += 2 * a[i];
 #pragma acc parallel loop gang
   for (int i = 0; i < m; i++)
@@ -52,22 +52,22 @@ static void forgotten_privates(int on, int n, int m) {
 }
 
 static void recurrences(int on, int n, int m) {
-  BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i] = b[i + 1] + 1;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[n - 1 - i] = b[i] + i;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) small[9] = a[i], b[i / 2] = i;)
+  BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i] = b[i + 1] + 1;) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[n - 1 - i] = b[i] + i;) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) small[9] = a[i], b[i / 2] = i;) // test-launches: serial (a proved race)
   BOTH("acc parallel loop collapse(2)", for (int i = 0; i < m; i++) for (int j = 0; j < m; j++)
                                             grid[i][j] = grid[j][i] + 1;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i > 0) a[i] -= a[i - 1] / 2;)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i > 0) a[i] -= a[i - 1] / 2;) // test-launches: serial (a proved race)
 }
 
 static void guarded(int on, int n, int m) {
   const size_t size = n;
-  BOTH("acc parallel loop", for (size_t i = 0; i < size; i++) if (i > 0 && i < size - 1)
+  BOTH("acc parallel loop", for (size_t i = 0; i < size; i++) if (i > 0 && i < size - 1) // test-launches: serial (a proved race)
                                 a[i] = a[i - 1] + 1;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i >= 4 && i < n - 4) b[i] += b[i - 1];)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) a[i] = a[(i + n - 1) % n] + b[i];)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (b[i] % 2) a[i + 1] = a[i] / (m - 37);
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (i >= 4 && i < n - 4) b[i] += b[i - 1];) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) a[i] = a[(i + n - 1) % n] + b[i];) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (b[i] % 2) a[i + 1] = a[i] / (m - 37); // test-launches: serial (a proved race)
        else a[i + 1] = a[i] + b[n - i];)
   BOTH("acc parallel loop", for (int i = 0; i < m; i++) for (int j = 0; j < 16; j++)
                                 if (grid[i][j] > 3) small[j] += 1;)
@@ -75,13 +75,13 @@ static void guarded(int on, int n, int m) {
 
 // Data decides which iterations take part, and any two of them race.
 static void under_conditions(int on, int n, int m) {
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 97 == 0) small[0] = small[0] * 3 % 1009 + i;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] > small[1]) small[1] = a[i], small[2] = i;)
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 3) {
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 97 == 0) small[0] = small[0] * 3 % 1009 + i;) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] > small[1]) small[1] = a[i], small[2] = i;) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) if (a[i] % 3) { // test-launches: parallel one-gang (a proved race)
     for (int k = 0; k < 4; k++) small[4 + k] = a[i] * k;
     for (int k = 0; k < 4; k++) b[i] += small[7 - k] % (k + m);
   })
-  BOTH("acc parallel loop", for (int i = 0; i < n; i++) {
+  BOTH("acc parallel loop", for (int i = 0; i < n; i++) { // test-launches: parallel one-gang (a proved race)
     if (b[i] % 2)
       for (int k = 0; k < 4; k++) small[8 + k] = b[i] + k;
     else
@@ -105,7 +105,7 @@ static void time_loop(int on, int n, int m) {
     }
     return;
   }
-#pragma acc parallel num_gangs(8)
+#pragma acc parallel num_gangs(8) // test-launches: parallel serial (code between the loops)
   for (int step = 0; step < m / 8; step++) {
 #pragma acc loop gang
     for (int i = 1; i < n; i++) b[i] = (a[i - 1] + a[i + 1]) / 2;

@@ -9,7 +9,7 @@ contains
     integer, intent(inout) :: a(:,:), sums(:), work(:)
     type(totals), intent(inout) :: total
     integer :: column(size(a, 1)), i, j, step
-    !$acc parallel loop collapse(2)
+    !$acc parallel loop collapse(2) ! test-launches: parallel serial (a first kernel loads the sum)
     do j = 1, size(a, 2)
       do i = 1, size(a, 1)
         sums(i) = sums(i) + a(i,j)

@@ -16,7 +16,7 @@ static long actual[SIZE], expected[SIZE];
   }
 
 static void parallel(long *a, long plane, int steps) {
-#pragma acc parallel loop copy(a[0 : SIZE])
+#pragma acc parallel loop copy(a[0 : SIZE]) // test-launches: parallel parallel-fallback (the planes may meet)
   for (int j = 0; j < LINES; j++)
     SWEEP
 }

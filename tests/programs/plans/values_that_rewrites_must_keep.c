@@ -41,10 +41,10 @@ int main(void) {
   // A triangular read needs all that the host has stored.
   CASE("acc kernels", int w[N]; for (int i = 0; i < N; i++) w[i] = i + 1,
        for (int i = 0; i < N; i++) for (int j = 0; j < i; j++) y[i] += w[j];)
-  CASE("acc kernels", , for (int k = 0; k < N; k++) {
+  CASE("acc kernels", , for (int k = 0; k < N; k++) { // test-launches: serial (table is carried)
     table[0] = k;
     for (int i = 0; i < 16; i++)
-      for (int j = 0; j <= i; j++) y[k] += table[j];
+      for (int j = 0; j <= i; j++) y[k] += table[j]; // test-launches: parallel
   })
   // One private temporary is copied into another, whose last value is kept.
   CASE("acc kernels", Record other, for (int i = 0; i < N; i++) {

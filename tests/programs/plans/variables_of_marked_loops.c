@@ -10,11 +10,11 @@ int main(int argc, char **argv) {
   for (i = 0; i < N; i++)
 #pragma acc loop vector private(p)
     for (p = a[i]; p < a[i] + N; p++) *p += 1;
-#pragma acc kernels copy(a, after)
+#pragma acc kernels copy(a, after) // test-launches: serial (code between the loops)
   {
     int own = 1000;
 #pragma acc loop
-    for (own = 0; own < N; own++) a[0][own] += 2;
+    for (own = 0; own < N; own++) a[0][own] += 2; // test-launches: parallel
 #pragma acc loop independent private(k)
     for (k = 0; k < N; k++) a[1][k] += 1;
     after = own + k;
@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
 #pragma acc parallel loop private(counter) copy(a)
   for (counter.at = 0; counter.at < N; counter.at++) a[2][counter.at] = counter.at;
 #pragma acc kernels loop seq private(kept) copy(a)
-  for (kept = 0; kept < N; kept++) a[2][kept] += 1;
+  for (kept = 0; kept < N; kept++) a[2][kept] += 1; // test-launches: serial ('seq')
 #pragma acc serial copy(a, seen)
   {
 #pragma acc loop
@@ -37,10 +37,10 @@ int main(int argc, char **argv) {
 #pragma acc kernels copy(a)
   {
 #pragma acc loop seq
-    for (kept = 0; kept < 2; kept++) a[3][kept] = 0;
+    for (kept = 0; kept < 2; kept++) a[3][kept] = 0; // test-launches: serial ('seq')
     a[3][0] = kept;
 #pragma acc loop independent
-    for (int row = 4; row < N; row++) {
+    for (int row = 4; row < N; row++) { // test-launches: parallel
 #pragma acc loop seq
       for (j = 0; j < row; j++) a[row][j] = 0;
       a[row][0] = j;
@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
 
   int all = 5, any = 6, odd = 7, touched = 8, none = argc - 1;
 #pragma acc kernels
-  for (int i = 0; i < none; i++) all = all && a[0][i];
+  for (int i = 0; i < none; i++) all = all && a[0][i]; // test-launches: parallel one-gang (no iterations)
 #pragma acc kernels
   for (int i = 0; i < N; i++) {
     if (a[0][i] < 0) any = any || a[1][i];
