@@ -1,4 +1,4 @@
-// The device's end of abi/gangway_simt.h.
+// The device's end of the ring that carries kernels' output. See abi/gangway_simt.h.
 #pragma once
 
 #include "abi/gangway_simt.h"

@@ -1,4 +1,4 @@
-// The calls of abi/gangway_cuda.h.
+// The calls of the managed and pinned heaps. See abi/gangway_cuda.h.
 #include "runtime/core/Heap.h"
 
 #include "abi/gangway_cuda.h"

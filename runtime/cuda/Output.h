@@ -1,4 +1,4 @@
-// The host's end of abi/gangway_simt.h, for one GPU.
+// The host's end of the ring that carries one GPU's output. See abi/gangway_simt.h.
 //
 // Text appears when the host has waited for the device, as the driver's does. A thread prints it
 // earlier only to make room.
