@@ -5,7 +5,6 @@
 #include <flang/Optimizer/HLFIR/Passes.h>
 #include <flang/Optimizer/Passes/Pipelines.h>
 #include <flang/Optimizer/Support/InitFIR.h>
-#include <mlir/IR/Verifier.h>
 
 using namespace mlir;
 
@@ -66,15 +65,6 @@ void runPasses(Unit &unit, llvm::function_ref<void(PassManager &)> add) {
 }
 
 } // namespace
-
-LogicalResult mlirRun(PassManager *, Operation *) asm("__real_" GANGWAY_RUN_PASSES);
-LogicalResult runAndVerify(PassManager *, Operation *) asm("__wrap_" GANGWAY_RUN_PASSES);
-
-/// Runs any list of passes, ours or Flang's. To verify after each would take as long as they do.
-LogicalResult runAndVerify(PassManager *passes, Operation *module) {
-  passes->enableVerifier(false);
-  return failed(mlirRun(passes, module)) ? failure() : verify(module);
-}
 
 std::unique_ptr<MLIRContext> createContext() {
   // Programs count on the vendor's static storage for big local arrays; the heap serves as well.

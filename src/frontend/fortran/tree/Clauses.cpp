@@ -1,9 +1,9 @@
 #include "frontend/fortran/tree/Clauses.h"
 
 #include "abi/gangway_abi.h"
+#include "frontend/fortran/flang/CookedText.h"
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Items.h"
-#include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Lower/ConvertExprToHLFIR.h>
 #include <flang/Lower/StatementContext.h>
@@ -377,7 +377,7 @@ private:
   void read(const Acc::Reduction &clause) {
     addObjects(std::get<1>(clause.v.t), reductionOf(std::get<0>(clause.v.t)));
   }
-  /// It marks a global, which Hooks.cpp finds among the symbols.
+  /// It marks a global, which flang/Lowering.cpp finds among the symbols.
   static void read(const Acc::Link & /*clause*/) {}
 
   void read(const Acc::Async &clause) {

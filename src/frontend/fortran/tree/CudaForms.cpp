@@ -1,9 +1,12 @@
 #include "frontend/fortran/tree/CudaForms.h"
 
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
+
+#include <set>
 
 namespace gangway::fortran {
 namespace {
@@ -11,31 +14,6 @@ namespace {
 using namespace Fortran::parser;
 using Fortran::common::CUDADataAttr;
 using Fortran::common::Indirection;
-
-constexpr std::array needless{
-    // The device link reports what a device cannot run.
-    "Statement may not appear in device code",
-    "Statement may not appear in cuf kernel code",
-    "I/O statement might not be supported on device",
-    "may not be associated in a device subprogram",
-    "may not be an internal procedure of CUDA device subprogram",
-    "A device subprogram may not be an internal subprogram",
-    "Device subprogram '", // It calls itself.
-    // CudaCalls.cpp checks a launch with no interface.
-    "chevrons may not be used unless calling a kernel",
-    "in host code may not have ATTRIBUTES(DEVICE) unless allocatable",
-    "with ATTRIBUTES(MANAGED) must also be allocatable, automatic",
-    "with ATTRIBUTES(PINNED) may not be a pointer",
-    // c_f_pointer onto a device allocatable. Flang refuses any other allocatable by another
-    // message.
-    "POINTER dummy argument 'fptr=' must also be POINTER",
-};
-/// ir/CudaDevice.cpp and CudaCalls.cpp then report the host variables that are not on the heap.
-constexpr std::array needlessIfManaged{
-    "is not definable in a device subprogram", "cannot be present in device context",
-    "has ATTRIBUTES(DEVICE) but its associated actual argument has no CUDA data attribute",
-    "has ATTRIBUTES(MANAGED) but its associated actual argument has no CUDA data attribute"};
-bool allocatablesAreManaged = false;
 
 CharBlock textOf(std::string_view lasting) { return {lasting.data(), lasting.size()}; }
 
@@ -54,9 +32,25 @@ struct Rewriter : Visitor {
   void Post(OpenACCBlockConstruct & /*construct*/) { --accDepth; }
   void Post(Statement<ActionStmt> &statement) {
     if (accDepth != 0)
-      dropMessagesAt(statement.source, "cannot be present in device context");
+      dropMessageAt(statement.source, Tie::mappedHostArray);
   }
   int accDepth = 0;
+
+  /// The second argument of c_f_pointer may be a device allocatable.
+  void Post(CallStmt &statement) {
+    const auto &[procedure, arguments] = statement.call.t;
+    const auto *name = std::get_if<Name>(&procedure.u);
+    if (!name || namesOfCFPointer.count(name->source) == 0)
+      return;
+    for (const ActualArgSpec &argument : arguments)
+      if (const auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(argument.t).u))
+        dropMessageAt(value->value().source, Tie::allocatableFptr);
+  }
+  void Post(Rename::Names &rename) {
+    if (const auto &[local, used] = rename.t; namesOfCFPointer.count(used.source) != 0)
+      namesOfCFPointer.insert(local.source);
+  }
+  std::set<CharBlock> namesOfCFPointer{textOf("c_f_pointer")};
 
   /// See notAStream.
   static void Post(Call &call) {
@@ -97,19 +91,9 @@ bool needsDeviceGenerics(const Program &program) {
   return finder.found;
 }
 
-void acceptCudaForms(Program &program, bool managedHeap) {
-  allocatablesAreManaged = managedHeap;
+void acceptCudaForms(Program &program) {
   Rewriter rewriter;
   Walk(program, rewriter);
-}
-
-bool isNeedlessForCuda(const Message &message) {
-  std::string text = message.ToString();
-  for (Message::Reference note = message.attachment(); note; note = note->attachment())
-    text += note->ToString();
-  const auto says = [&](const char *part) { return llvm::StringRef(text).contains(part); };
-  return llvm::any_of(needless, says) ||
-         (allocatablesAreManaged && llvm::any_of(needlessIfManaged, says));
 }
 
 } // namespace gangway::fortran

@@ -1,7 +1,6 @@
 // The parts of CUDA Fortran that Flang lacks, rewritten as parts that it has.
 #pragma once
 
-#include <flang/Parser/message.h>
 #include <flang/Parser/parse-tree.h>
 
 namespace gangway::fortran {
@@ -11,9 +10,6 @@ namespace gangway::fortran {
 bool needsDeviceGenerics(const Fortran::parser::Program &program);
 
 /// Before semantic analysis.
-void acceptCudaForms(Fortran::parser::Program &program, bool managedHeap);
-
-/// Whether the message refuses CUDA Fortran that Gangway compiles, or that a later step judges.
-bool isNeedlessForCuda(const Fortran::parser::Message &message);
+void acceptCudaForms(Fortran::parser::Program &program);
 
 } // namespace gangway::fortran

@@ -1,5 +1,6 @@
 #include "frontend/fortran/tree/Extensions.h"
 
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Flatten.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
@@ -93,10 +94,10 @@ void hideRenamedOver(std::list<Rename> &renames) {
     const CharBlock local = names ? std::get<0>(names->t).source : CharBlock();
     if (!names || renamed.count(local))
       continue;
-    dropMessagesAt(local, "not found in module");
+    dropMessageAt(local, Tie::hiddenNameNotFound);
     const std::string &hidden = hiddenNames.emplace_back("__hidden_" + local.ToString());
-    dropMessagesAt(local, "no symbol found");
-    dropMessagesAt(CharBlock(hidden), "no symbol found");
+    dropMessageAt(local, Tie::hiddenNameUnresolved);
+    dropMessageAt(CharBlock(hidden), Tie::hiddenNameUnresolved);
     added.emplace_back(Rename::Names{Name{CharBlock(hidden)}, Name{local}});
   }
   renames.splice(renames.end(), added);
@@ -146,7 +147,7 @@ void hideCollapse(AccClauseList &clauses) {
     return;
   clauses.v.emplace_back(AccClause::Collapse{AccCollapseArg{false, constantOne(place)}}).source =
       place;
-  dropMessagesAt(place, "COLLAPSE");
+  dropMessageAt(place, Tie::addedCollapse);
 }
 
 /// Code from before the `openacc` module may still give its functions their types.
@@ -265,7 +266,7 @@ struct Rewriter : Visitor {
   using Visitor::Post;
   using Visitor::Pre;
   bool cuda = false;
-  bool inKernels = false; ///< The latest construct to begin is a `kernels`.
+  bool inKernels = false; ///< The procedure's latest construct to begin is a `kernels`.
 
   /// Integer literals may follow a real one, whose type they then get. Unlike LaxTypes.cpp, this
   /// also serves the values of named constants.
@@ -312,8 +313,8 @@ struct Rewriter : Visitor {
 
   /// `a(:)` in a clause is the whole of an array of any rank.
   static void Post(AccObject &object) {
-    if (const auto *block = std::get_if<Name>(&object.u)) // LaxTypes.cpp finds it.
-      dropMessagesAt(block->source, "no symbol found");
+    if (const auto *block = std::get_if<Name>(&object.u))
+      dropMessageAt(block->source, Tie::commonBlockInClause);
     auto *designator = std::get_if<Designator>(&object.u);
     auto *data = designator ? std::get_if<DataRef>(&designator->u) : nullptr;
     auto *element = data ? std::get_if<Indirection<ArrayElement>>(&data->u) : nullptr;
@@ -333,12 +334,14 @@ struct Rewriter : Visitor {
     inKernels = directive == llvm::acc::ACCD_kernels || directive == llvm::acc::ACCD_kernels_loop;
     return true;
   }
+  void Post(ExecutionPart & /*part*/) { inKernels = false; }
 
   void Post(AccClauseList &clauses) {
-    // In `kernels`, the same levels on nested loops ask for a grid of several dimensions.
-    for (const AccClause &clause : clauses.v)
-      if (inKernels)
-        dropMessagesAt(clause.source, "not allowed in the region of a");
+    if (inKernels)
+      for (const AccClause &clause : clauses.v) {
+        dropMessageAt(clause.source, Tie::kernelsNestedLevel);
+        dropMessageAt(clause.source, Tie::kernelsNestedGang);
+      }
     hideCollapse(clauses);
     dropRepeatedPrivates(clauses);
   }

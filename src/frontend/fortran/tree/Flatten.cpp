@@ -1,5 +1,6 @@
 #include "frontend/fortran/tree/Flatten.h"
 
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Evaluate/call.h>

@@ -2,7 +2,7 @@
 //
 // Each becomes a standalone directive, its body as ordinary statements, and another standalone
 // directive for its end. Flang then lowers every loop and branch as it does in serial code, and
-// calls us for each directive (Hooks.cpp).
+// calls us for each directive (flang/Lowering.cpp).
 #pragma once
 
 #include "markers/Directive.h"

@@ -1,4 +1,5 @@
 // Converts the operands to which the vendor's compiler gives another type than the standard does.
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/Extensions.h"
 

@@ -14,6 +14,11 @@
 //     -fstdpar                make each DO CONCURRENT a compute construct
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
+// GANGWAY_TRACE_FLANG=1 prints the rows of flang/Ties.def that fire.
+#include "frontend/fortran/flang/CookedText.h"
+#include "frontend/fortran/flang/Lowering.h"
+#include "frontend/fortran/flang/Messages.h"
+#include "frontend/fortran/flang/SourceFiles.h"
 #include "frontend/fortran/ir/ByteOrder.h"
 #include "frontend/fortran/ir/Globals.h"
 #include "frontend/fortran/ir/Steps.h"
@@ -21,7 +26,6 @@
 #include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/DirectiveLines.h"
 #include "frontend/fortran/tree/Extensions.h"
-#include "frontend/fortran/tree/Hooks.h"
 #include "frontend/fortran/tree/SavedLocals.h"
 
 #include <flang/Frontend/CompilerInstance.h>
@@ -71,7 +75,9 @@ private:
       invocation.getFortranOpts().features.Enable(Fortran::common::LanguageFeature::CUDA);
     }
     if (isCuda())
-      acceptCudaForms(parsing.parseTree().value(), options.managedHeap);
+      acceptCudaForms(parsing.parseTree().value());
+    if (isCuda() && options.managedHeap)
+      assumeManagedHeap();
     return runSemanticChecks() && generateRtTypeTables();
   }
 
@@ -124,7 +130,7 @@ private:
     Fortran::semantics::SemanticsContext &context = compiler.getSemanticsContext();
     fir::KindMapping kinds(
         mlirCtx.get(), llvm::ArrayRef<fir::KindTy>(fir::fromDefaultKinds(context.defaultKinds())));
-    // See isCUDADeviceContext in Hooks.cpp.
+    // See isDeviceContext in flang/Lowering.cpp.
     invocation.getFortranOpts().features.Enable(
         Fortran::common::LanguageFeature::DoConcurrentOffload);
     auto bridge = Fortran::lower::LoweringBridge::create(

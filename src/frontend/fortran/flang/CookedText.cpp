@@ -1,13 +1,13 @@
-// Changes the text between Flang's preprocessor and its parser. Messages still show the lines that
-// the user wrote.
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/flang/CookedText.h"
+
+#include "frontend/fortran/flang/Messages.h"
 
 namespace gangway::fortran {
 namespace {
 
 using namespace Fortran::parser;
 
-/// By the places of their clauses' opening parentheses.
+/// The modifiers that were taken out, by the places of their clauses' opening parentheses.
 std::map<const char *, Modifiers> takenModifiers;
 
 } // namespace

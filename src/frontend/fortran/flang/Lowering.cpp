@@ -1,19 +1,17 @@
-// The functions at the end replace those of the same names in Flang's libraries.
-#include "frontend/fortran/tree/Hooks.h"
+#include "frontend/fortran/flang/Lowering.h"
 
+#include "frontend/fortran/flang/Hooks.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 #include "frontend/fortran/tree/Clauses.h"
 
 #include <flang/Lower/Mangler.h>
-#include <flang/Lower/OpenACC.h>
 #include <flang/Optimizer/Builder/CUFCommon.h>
-#include <flang/Semantics/tools.h>
+#include <mlir/IR/Verifier.h>
 
 namespace gangway::fortran {
 namespace {
 
-namespace lower = Fortran::lower;
 using Flag = semantics::Symbol::Flag;
 
 /// The state of lowerProgram, which Flang gives its callbacks no way to receive.
@@ -130,18 +128,12 @@ void lowerProgram(Unit &unit, lower::LoweringBridge &bridge, parser::Program &pr
   recordSymbols(unit, bridge.getSemanticsContext().globalScope());
 }
 
-} // namespace gangway::fortran
-
-namespace Fortran::lower {
-
-using namespace gangway;
-using namespace gangway::fortran;
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
-mlir::Value genOpenACCConstruct(AbstractConverter &converter, semantics::SemanticsContext &context,
-                                pft::Evaluation & /*evaluation*/,
-                                const parser::OpenACCConstruct &construct, SymMap & /*symbols*/) {
+mlir::Value hooks::lowerConstruct(lower::AbstractConverter &converter,
+                                  semantics::SemanticsContext &context,
+                                  lower::pft::Evaluation & /*evaluation*/,
+                                  const parser::OpenACCConstruct &construct,
+                                  lower::SymMap & /*symbols*/) {
+  noteFired(Tie::lowerConstruct);
   const FlatDirective &directive = lowering->directives.byConstruct.at(&construct);
   if (directive.kind == Directive::Kind::End) {
     lowering->unit.emitEnd(converter.getFirOpBuilder(), converter.genLocation(directive.source),
@@ -158,9 +150,10 @@ mlir::Value genOpenACCConstruct(AbstractConverter &converter, semantics::Semanti
   return {};
 }
 
-void genOpenACCDeclarativeConstruct(AbstractConverter &converter,
-                                    semantics::SemanticsContext &context, StatementContext &atExit,
-                                    const parser::OpenACCDeclarativeConstruct &construct) {
+void hooks::lowerDeclare(lower::AbstractConverter &converter, semantics::SemanticsContext &context,
+                         lower::StatementContext &atExit,
+                         const parser::OpenACCDeclarativeConstruct &construct) {
+  noteFired(Tie::lowerDeclare);
   const auto *declare = std::get_if<parser::OpenACCStandaloneDeclarativeConstruct>(&construct.u);
   if (!declare || !converter.getCurrentFunctionUnit())
     return;
@@ -181,10 +174,11 @@ void genOpenACCDeclarativeConstruct(AbstractConverter &converter,
   });
 }
 
-void genOpenACCRoutineConstruct(AbstractConverter &converter, mlir::ModuleOp /*module*/,
-                                mlir::func::FuncOp function,
-                                const std::vector<semantics::OpenACCRoutineInfo> &directives) {
-  using common::OpenACCDeviceType;
+void hooks::lowerRoutine(lower::AbstractConverter &converter, mlir::ModuleOp /*module*/,
+                         mlir::func::FuncOp function,
+                         const std::vector<semantics::OpenACCRoutineInfo> &directives) {
+  noteFired(Tie::lowerRoutine);
+  using Fortran::common::OpenACCDeviceType;
   for (const semantics::OpenACCRoutineInfo &info : directives) {
     Routine &routine = lowering->unit.routines[function.getName().str()];
     routine.noHost |= info.isNohost();
@@ -196,31 +190,42 @@ void genOpenACCRoutineConstruct(AbstractConverter &converter, mlir::ModuleOp /*m
   }
 }
 
-void attachDeclarePostAllocAction(AbstractConverter &converter, fir::FirOpBuilder &builder,
-                                  const semantics::Symbol &symbol) {
+void hooks::afterAllocate(lower::AbstractConverter &converter, fir::FirOpBuilder &builder,
+                          const semantics::Symbol &symbol) {
+  noteFired(Tie::afterAllocate);
   followStatement(converter, builder, symbol, true);
 }
 
-void attachDeclarePreDeallocAction(AbstractConverter &converter, fir::FirOpBuilder & /*builder*/,
-                                   mlir::Value firstResult, const semantics::Symbol &symbol) {
+void hooks::beforeDeallocate(lower::AbstractConverter &converter, fir::FirOpBuilder & /*builder*/,
+                             mlir::Value firstResult, const semantics::Symbol &symbol) {
+  noteFired(Tie::beforeDeallocate);
   fir::FirOpBuilder before = builderBefore(firstResult.getDefiningOp());
   followStatement(converter, before, symbol, false);
 }
 
-/// Detaching has already given the device's descriptor the host's bytes.
-void attachDeclarePostDeallocAction(AbstractConverter & /*converter*/,
-                                    fir::FirOpBuilder & /*builder*/,
-                                    const semantics::Symbol & /*symbol*/) {}
+/// Nothing is left to do: detaching has already given the device's descriptor the host's bytes.
+void hooks::afterDeallocate(lower::AbstractConverter & /*converter*/,
+                            fir::FirOpBuilder & /*builder*/, const semantics::Symbol & /*symbol*/) {
+  noteFired(Tie::afterDeallocate);
+}
 
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-} // namespace Fortran::lower
-
-/// Only Flang's lowering of assignments passes the second argument, from a feature that Main.cpp
-/// turns on. Taking them all for device code, it leaves the transfers to ir/CudaTransfers.cpp.
-bool cuf::isCUDADeviceContext(mlir::Region &region, bool isDoConcurrentOffloadEnabled) {
+/// Only Flang's lowering of assignments passes the second argument, from a feature that
+/// tree/Main.cpp turns on. Flang then takes every assignment for device code, and so leaves the
+/// transfers to ir/CudaTransfers.cpp.
+bool hooks::isDeviceContext(mlir::Region &region, bool isDoConcurrentOffloadEnabled) {
+  noteFired(Tie::isDeviceContext);
   auto function = region.getParentOfType<mlir::func::FuncOp>();
   const auto kind =
-      function ? function->getAttrOfType<ProcAttributeAttr>(getProcAttrName()) : nullptr;
-  return isDoConcurrentOffloadEnabled || (kind && kind.getValue() != ProcAttribute::Host);
+      function ? function->getAttrOfType<cuf::ProcAttributeAttr>(cuf::getProcAttrName()) : nullptr;
+  return isDoConcurrentOffloadEnabled || (kind && kind.getValue() != cuf::ProcAttribute::Host);
 }
+
+/// Runs any list of passes, ours or Flang's, and verifies the module once. To verify it after each
+/// pass would take as long as the passes do.
+mlir::LogicalResult hooks::runPasses(mlir::PassManager *passes, mlir::Operation *module) {
+  noteFired(Tie::runPasses);
+  passes->enableVerifier(false);
+  return mlir::failed(original::runPasses(passes, module)) ? mlir::failure() : mlir::verify(module);
+}
+
+} // namespace gangway::fortran

@@ -1,16 +1,15 @@
 // Keeps the meaning of the names that BLOCK, ASSOCIATE, SELECT TYPE, FORALL and DO CONCURRENT
 // declare inside an OpenACC construct. Flang 22 looks each name up again where the directive
 // stands, and so finds an outer variable of that name instead.
+#include "frontend/fortran/flang/Hooks.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <flang/Parser/parse-tree-visitor.h>
-#include <flang/Semantics/semantics.h>
 
 namespace gangway::fortran {
 namespace {
 
 using namespace Fortran::semantics;
-namespace parser = Fortran::parser;
 
 struct InnerNames : Visitor {
   using Visitor::Post;
@@ -25,16 +24,12 @@ struct InnerNames : Visitor {
 
 } // namespace
 
-// The linker sends Flang's call of ResolveAccParts here; see CMakeLists.txt.
-void flangResolveDirectives(SemanticsContext &, const parser::ProgramUnit &,
-                            Scope *) asm("__real_" GANGWAY_RESOLVE_DIRECTIVES);
-void resolveDirectives(SemanticsContext &, const parser::ProgramUnit &,
-                       Scope *) asm("__wrap_" GANGWAY_RESOLVE_DIRECTIVES);
-
-void resolveDirectives(SemanticsContext &context, const parser::ProgramUnit &unit, Scope *top) {
+void hooks::resolveDirectives(SemanticsContext &context, const parser::ProgramUnit &unit,
+                              Scope *top) {
+  noteFired(Tie::resolveDirectives);
   InnerNames names;
   parser::Walk(unit, names);
-  flangResolveDirectives(context, unit, top);
+  original::resolveDirectives(context, unit, top);
   for (const auto &[name, symbol] : names.found)
     name->symbol = symbol;
 }

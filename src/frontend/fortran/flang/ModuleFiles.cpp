@@ -1,10 +1,10 @@
-#include "frontend/fortran/tree/ModuleFiles.h"
+#include "frontend/fortran/flang/ModuleFiles.h"
 
 #include "abi/gangway_abi.h"
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/flang/Hooks.h"
+#include "frontend/fortran/flang/Messages.h"
 #include "support/Files.h"
 
-#include <flang/Semantics/semantics.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
@@ -46,25 +46,13 @@ bool definesModules(const Scope &global) {
 
 } // namespace
 
-/// How Flang's ModFileWriter and ModFileReader start. They are not in its headers.
-struct Handler {
-  SemanticsContext &context;
-};
-
-// The linker sends Flang's calls of these two functions here; see CMakeLists.txt.
-bool flangWriteModules(Handler *) asm("__real_" GANGWAY_WRITE_MODULES);
-bool writeModules(Handler *) asm("__wrap_" GANGWAY_WRITE_MODULES);
-Scope *flangReadModule(Handler *, SourceName, std::optional<bool>, Scope *,
-                       bool) asm("__real_" GANGWAY_READ_MODULE);
-Scope *readModule(Handler *, SourceName, std::optional<bool>, Scope *,
-                  bool) asm("__wrap_" GANGWAY_READ_MODULE);
-
-/// Flang writes them in the folder for temporary files, which holds no others, and from which they
-/// go to the user's.
-bool writeModules(Handler *writer) {
+/// Flang writes module files in the folder for temporary files, which holds no others. From there
+/// they go to the user's folder, with our version.
+bool hooks::writeModules(ModFileHandler *writer) {
+  noteFired(Tie::writeModules);
   SemanticsContext &context = writer->context;
   if (!currentSource || !definesModules(context.globalScope()))
-    return flangWriteModules(writer);
+    return original::writeModules(writer);
   const std::string folder = context.moduleDirectory();
   llvm::Expected<std::string> temporary = temporaryPath("");
   llvm::Error error = temporary.takeError();
@@ -72,7 +60,7 @@ bool writeModules(Handler *writer) {
   if (!error) {
     const std::string drafts = llvm::sys::path::parent_path(*temporary).str();
     context.set_moduleDirectory(drafts);
-    isWritten = flangWriteModules(writer);
+    isWritten = original::writeModules(writer);
     context.set_moduleDirectory(folder);
     error = publishAll(drafts, folder);
     removeTemporaries();
@@ -84,14 +72,15 @@ bool writeModules(Handler *writer) {
 }
 
 /// The module `mpi` includes the header of a library, whose default kinds are not those of -i8.
-Scope *readModule(Handler *reader, SourceName name, std::optional<bool> isIntrinsic,
-                  Scope *ancestor, bool isSilent) {
+Scope *hooks::readModule(ModFileHandler *reader, SourceName name, std::optional<bool> isIntrinsic,
+                         Scope *ancestor, bool isSilent) {
+  noteFired(Tie::readModule);
   auto &kinds =
       const_cast<Fortran::common::IntrinsicTypeDefaultKinds &>(reader->context.defaultKinds());
   const auto asked = kinds;
   if (name == "mpi")
     kinds = {};
-  Scope *scope = flangReadModule(reader, name, isIntrinsic, ancestor, isSilent);
+  Scope *scope = original::readModule(reader, name, isIntrinsic, ancestor, isSilent);
   kinds = asked;
   return scope;
 }

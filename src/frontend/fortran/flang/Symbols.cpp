@@ -1,7 +1,8 @@
 // Changes to the symbol table, made between the analysis of declarations and that of expressions.
+#include "frontend/fortran/flang/Hooks.h"
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Extensions.h"
 
-#include <flang/Semantics/semantics.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace gangway::fortran {
@@ -61,6 +62,19 @@ void ignoreIntegerKinds(const Scope &scope) {
     ignoreIntegerKinds(child);
 }
 
+/// Only the variables of an asynchronous I/O statement get the ASYNCHRONOUS attribute. Flang 22
+/// gives it to the statement's constants and procedures too, and then refuses them for having it.
+void undoImpliedAsynchronous(Scope &scope) {
+  for (auto &[name, symbol] : scope)
+    if (symbol->implicitAttrs().test(Attr::ASYNCHRONOUS) &&
+        !Fortran::evaluate::IsVariable(*symbol)) {
+      symbol->attrs().reset(Attr::ASYNCHRONOUS);
+      symbol->implicitAttrs().reset(Attr::ASYNCHRONOUS);
+    }
+  for (Scope &child : scope.children())
+    undoImpliedAsynchronous(child);
+}
+
 /// A module file records the checksum of each module that it uses, and is refused once one differs.
 /// Ours only ever gain names, so their checksums are left out, and users' files outlive an upgrade.
 void forgetChecksums(Scope &intrinsicModules) {
@@ -75,13 +89,11 @@ void forgetChecksums(Scope &intrinsicModules) {
 
 } // namespace
 
-// The linker sends Flang's call of CheckDeclarations here; see CMakeLists.txt. Expressions are
-// analysed next.
-void flangCheckDeclarations(SemanticsContext &) asm("__real_" GANGWAY_CHECK_DECLARATIONS);
-void checkDeclarations(SemanticsContext &) asm("__wrap_" GANGWAY_CHECK_DECLARATIONS);
-
-void checkDeclarations(SemanticsContext &context) {
-  flangCheckDeclarations(context);
+/// Flang calls this once names are resolved, and analyses expressions next.
+void hooks::checkDeclarations(SemanticsContext &context) {
+  noteFired(Tie::checkDeclarations);
+  undoImpliedAsynchronous(context.globalScope());
+  original::checkDeclarations(context);
   relaxGenerics(context.globalScope());
   ignoreIntegerKinds(context.globalScope());
   forgetChecksums(context.intrinsicModulesScope());

@@ -1,9 +1,9 @@
-// Finds and opens the files that Flang reads: sources, included files and modules.
-#include "frontend/fortran/tree/Extensions.h"
-#include "frontend/fortran/tree/ModuleFiles.h"
+#include "frontend/fortran/flang/SourceFiles.h"
+
+#include "frontend/fortran/flang/Hooks.h"
+#include "frontend/fortran/flang/ModuleFiles.h"
 
 #include <flang/Parser/provenance.h>
-#include <flang/Parser/source.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -61,37 +61,31 @@ std::vector<const SourceFile *> &openedFiles() {
   return files;
 }
 
-// The linker sends Flang's calls of these two functions here; see CMakeLists.txt.
-using Folders = std::list<std::string>;
-std::optional<std::string> flangLocate(std::string,
-                                       const Folders &) asm("__real_" GANGWAY_LOCATE_SOURCE);
-std::optional<std::string> locateSource(std::string,
-                                        const Folders &) asm("__wrap_" GANGWAY_LOCATE_SOURCE);
-const SourceFile *flangOpen(AllSources *, std::string, llvm::raw_ostream &,
-                            std::optional<std::string> &&) asm("__real_" GANGWAY_OPEN_SOURCE);
-const SourceFile *openSource(AllSources *, std::string, llvm::raw_ostream &,
-                             std::optional<std::string> &&) asm("__wrap_" GANGWAY_OPEN_SOURCE);
-
 /// A system's wrappers, such as `mpif90`, put gfortran's modules on the path before ours.
 // NOLINTNEXTLINE(performance-unnecessary-value-param): Flang's signature.
-std::optional<std::string> locateSource(std::string name, const Folders &folders) {
+std::optional<std::string> hooks::locateSource(std::string name,
+                                               const std::list<std::string> &folders) {
+  noteFired(Tie::locateSource);
   foreignModule.clear();
   for (const std::string &folder : folders) {
-    std::optional<std::string> path = flangLocate(name, {folder});
+    std::optional<std::string> path = original::locateSource(name, {folder});
     if (path && !isForeignModule(*path))
       return path;
     if (path && foreignModule.empty())
       foreignModule = *path;
   }
-  return flangLocate(name, {});
+  return original::locateSource(name, {});
 }
 
-const SourceFile *openSource(AllSources *sources, std::string path, llvm::raw_ostream &errors,
-                             std::optional<std::string> &&firstFolder) {
+const SourceFile *hooks::openSource(AllSources *sources, std::string path,
+                                    llvm::raw_ostream &errors,
+                                    std::optional<std::string> &&firstFolder) {
+  noteFired(Tie::openSource);
   std::string problem;
   llvm::raw_string_ostream problems(problem);
   const bool isMpiHeader = path == "mpif.h";
-  const SourceFile *file = flangOpen(sources, std::move(path), problems, std::move(firstFolder));
+  const SourceFile *file =
+      original::openSource(sources, std::move(path), problems, std::move(firstFolder));
   if (const std::string refusal =
           file ? acceptModuleFile({file->content().data(), file->content().size()}) : "";
       !refusal.empty()) {

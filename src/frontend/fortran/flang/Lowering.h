@@ -1,4 +1,4 @@
-// Where Flang's lowering hands directives to us.
+// Runs Flang's lowering, whose hooks hand each directive to us.
 #pragma once
 
 #include "frontend/fortran/ir/Unit.h"

@@ -1,0 +1,137 @@
+#include "frontend/fortran/flang/Messages.h"
+
+#include "frontend/fortran/flang/Hooks.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/GlobPattern.h>
+
+#include <map>
+
+namespace gangway::fortran {
+namespace {
+
+using namespace Fortran::parser;
+
+enum class When { Always, WhereMarked, WithManagedHeap };
+
+struct DropRow {
+  Tie tie;
+  When when;
+  llvm::StringRef text;
+};
+constexpr DropRow dropRows[] = {
+#define DROP(name, when, text) {Tie::name, When::when, text},
+#include "frontend/fortran/flang/Ties.def"
+};
+
+struct WarnRow {
+  Tie tie;
+  llvm::StringRef text;
+  llvm::StringRef reason;
+};
+constexpr WarnRow warnRows[] = {
+#define WARN(name, text, reason) {Tie::name, text, reason},
+#include "frontend/fortran/flang/Ties.def"
+};
+
+/// The places that are marked for each row. A Message hides its place and can only be compared with
+/// another, so a message with no text stands for each place.
+std::map<Tie, std::vector<Message>> markedPlaces;
+bool heapIsManaged = false;
+
+bool matches(llvm::StringRef pattern, llvm::StringRef text) {
+  return llvm::cantFail(llvm::GlobPattern::create(pattern)).match(text);
+}
+
+bool applies(const DropRow &row, const Message &message) {
+  switch (row.when) {
+  case When::Always: return true;
+  case When::WithManagedHeap: return heapIsManaged;
+  case When::WhereMarked:
+    return llvm::any_of(markedPlaces[row.tie], [&](const Message &place) {
+      return !message.SortBefore(place) && !place.SortBefore(message);
+    });
+  }
+  llvm_unreachable("every case returns");
+}
+
+/// Whether a DROP row matches the text of `message` itself.
+bool matchesDropRow(const Message &message) {
+  const std::string text = message.ToString();
+  for (const DropRow &row : dropRows)
+    if (matches(row.text, text) && applies(row, message)) {
+      noteFired(row.tie);
+      return true;
+    }
+  return false;
+}
+
+/// The notes that say why `message` was given. Its other notes only point to a declaration or to an
+/// enclosing construct.
+std::vector<const Message *> reasonsOf(const Message &message) {
+  std::vector<const Message *> reasons;
+  for (Message::Reference note = message.attachment(); note; note = note->attachment())
+    if (note->severity() != Severity::None && note->severity() != Severity::Context)
+      reasons.push_back(note.get());
+  return reasons;
+}
+
+bool isDropped(const Message &message) {
+  const std::vector<const Message *> reasons = reasonsOf(message);
+  return matchesDropRow(message) ||
+         (!reasons.empty() &&
+          llvm::all_of(reasons, [](const Message *reason) { return matchesDropRow(*reason); }));
+}
+
+void softenIfListed(Message &message) {
+  const std::string text = message.ToString();
+  for (const WarnRow &row : warnRows) {
+    const auto isReason = [&](const Message *note) {
+      return matches(row.reason, note->ToString());
+    };
+    if (matches(row.text, text) &&
+        (row.reason.empty() || llvm::any_of(reasonsOf(message), isReason))) {
+      noteFired(row.tie);
+      message.set_severity(Severity::Warning);
+    }
+  }
+}
+
+Location locate(const Source &source, CharBlock place) {
+  const AllCookedSources &cooked = source.parsing.allCooked();
+  const auto range = cooked.GetProvenanceRange(place);
+  const auto position =
+      range ? cooked.allSources().GetSourcePosition(range->start()) : std::nullopt;
+  if (!position)
+    return {};
+  llvm::StringRef path = *position->path;
+  path.consume_front("./");
+  return {path.str(), static_cast<unsigned>(position->line)};
+}
+
+} // namespace
+
+void Source::warning(CharBlock place, const llvm::Twine &text) const {
+  diagnostics.warning(locate(*this, place), text);
+}
+
+void Source::error(CharBlock place, const llvm::Twine &text) const {
+  diagnostics.error(locate(*this, place), text);
+}
+
+void dropMessageAt(CharBlock place, Tie row) {
+  markedPlaces[row].emplace_back(place, MessageFixedText("", 0));
+}
+
+void assumeManagedHeap() { heapIsManaged = true; }
+
+/// Flang asks this after each stage of its analysis, and before it prints any message.
+bool hooks::anyFatalError(const Messages *messages, bool warningsAreErrors) {
+  noteFired(Tie::anyFatalError);
+  std::list<Message> &list = const_cast<Messages *>(messages)->messages();
+  list.remove_if(isDropped);
+  llvm::for_each(list, softenIfListed);
+  return original::anyFatalError(messages, warningsAreErrors);
+}
+
+} // namespace gangway::fortran
