@@ -22,8 +22,9 @@ add_library(gangway_fortran_tree OBJECT ${sources})
 set_target_properties(gangway_fortran_tree PROPERTIES CXX_STANDARD 17)
 target_link_libraries(gangway_fortran_tree PRIVATE gangway_flang gangway_unoptimised)
 target_precompile_headers(gangway_fortran_tree PRIVATE
-  <flang/Frontend/CompilerInstance.h> <flang/Lower/Bridge.h> <flang/Parser/parse-tree-visitor.h>
-  <flang/Parser/parsing.h> <flang/Optimizer/Builder/HLFIRTools.h>)
+  <flang/Frontend/CompilerInstance.h> <flang/Lower/Bridge.h> <flang/Lower/OpenACC.h>
+  <flang/Optimizer/Builder/HLFIRTools.h> <flang/Parser/parse-tree.h> <flang/Parser/parsing.h>
+  <flang/Semantics/semantics.h> <flang/Semantics/tools.h> <mlir/Pass/PassManager.h>)
 
 add_executable(gangway-fortran $<TARGET_OBJECTS:gangway_fortran_ir>
                $<TARGET_OBJECTS:gangway_fortran_tree>)

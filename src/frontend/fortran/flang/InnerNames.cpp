@@ -2,9 +2,7 @@
 // declare inside an OpenACC construct. Flang 22 looks each name up again where the directive
 // stands, and so finds an outer variable of that name instead.
 #include "frontend/fortran/flang/Hooks.h"
-#include "frontend/fortran/tree/Extensions.h"
-
-#include <flang/Parser/parse-tree-visitor.h>
+#include "frontend/fortran/tree/Visitor.h"
 
 namespace gangway::fortran {
 namespace {
@@ -12,8 +10,7 @@ namespace {
 using namespace Fortran::semantics;
 
 struct InnerNames : Visitor {
-  using Visitor::Post;
-  void Post(const parser::Name &name) {
+  void Post(parser::Name &name) override {
     const Scope::Kind kind = name.symbol ? name.symbol->owner().kind() : Scope::Kind::Global;
     if (kind == Scope::Kind::BlockConstruct || kind == Scope::Kind::Forall ||
         kind == Scope::Kind::OtherConstruct || kind == Scope::Kind::ImpliedDos)
@@ -28,7 +25,7 @@ void hooks::resolveDirectives(SemanticsContext &context, const parser::ProgramUn
                               Scope *top) {
   noteFired(Tie::resolveDirectives);
   InnerNames names;
-  parser::Walk(unit, names);
+  walk(unit, names);
   original::resolveDirectives(context, unit, top);
   for (const auto &[name, symbol] : names.found)
     name->symbol = symbol;

@@ -2,9 +2,7 @@
 
 #include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/ir/Cuda.h"
-#include "frontend/fortran/tree/Extensions.h"
-
-#include <flang/Parser/parse-tree-visitor.h>
+#include "frontend/fortran/tree/Visitor.h"
 
 #include <set>
 
@@ -18,26 +16,23 @@ using Fortran::common::Indirection;
 CharBlock textOf(std::string_view lasting) { return {lasting.data(), lasting.size()}; }
 
 struct Rewriter : Visitor {
-  using Visitor::Post;
-  using Visitor::Pre;
-
   /// Cards have one cache for textures and all other data.
-  static void Post(CUDADataAttr &attribute) {
+  void Post(CUDADataAttr &attribute) override {
     if (attribute == CUDADataAttr::Texture)
       attribute = CUDADataAttr::Device;
   }
 
   /// Inside an OpenACC construct, a `!$cuf kernel` loop may use the arrays that it has mapped.
-  bool Pre(OpenACCBlockConstruct & /*construct*/) { return ++accDepth != 0; }
-  void Post(OpenACCBlockConstruct & /*construct*/) { --accDepth; }
-  void Post(Statement<ActionStmt> &statement) {
+  bool Pre(OpenACCBlockConstruct & /*construct*/) override { return ++accDepth != 0; }
+  void Post(OpenACCBlockConstruct & /*construct*/) override { --accDepth; }
+  void Post(Statement<ActionStmt> &statement) override {
     if (accDepth != 0)
       dropMessageAt(statement.source, Tie::mappedHostArray);
   }
   int accDepth = 0;
 
   /// The second argument of c_f_pointer may be a device allocatable.
-  void Post(CallStmt &statement) {
+  void Post(CallStmt &statement) override {
     const auto &[procedure, arguments] = statement.call.t;
     const auto *name = std::get_if<Name>(&procedure.u);
     if (!name || namesOfCFPointer.count(name->source) == 0)
@@ -46,14 +41,14 @@ struct Rewriter : Visitor {
       if (const auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(argument.t).u))
         dropMessageAt(value->value().source, Tie::allocatableFptr);
   }
-  void Post(Rename::Names &rename) {
+  void Post(Rename::Names &rename) override {
     if (const auto &[local, used] = rename.t; namesOfCFPointer.count(used.source) != 0)
       namesOfCFPointer.insert(local.source);
   }
   std::set<CharBlock> namesOfCFPointer{textOf("c_f_pointer")};
 
   /// See notAStream.
-  static void Post(Call &call) {
+  void Post(Call &call) override {
     auto &[procedure, arguments] = call.t;
     const auto *name = std::get_if<Name>(&procedure.u);
     if (!name || arguments.size() < 2 ||
@@ -76,10 +71,8 @@ struct Rewriter : Visitor {
 };
 
 struct UseFinder : Visitor {
-  using Visitor::Post;
-  using Visitor::Pre;
-  static bool Pre(const ExecutionPart & /*part*/) { return false; }
-  void Post(const UseStmt &statement) { found |= statement.moduleName.source == "cublas"; }
+  bool Pre(ExecutionPart & /*part*/) override { return false; }
+  void Post(UseStmt &statement) override { found |= statement.moduleName.source == "cublas"; }
   bool found = false;
 };
 
@@ -87,13 +80,13 @@ struct UseFinder : Visitor {
 
 bool needsDeviceGenerics(const Program &program) {
   UseFinder finder;
-  Walk(program, finder);
+  walk(program, finder);
   return finder.found;
 }
 
 void acceptCudaForms(Program &program) {
   Rewriter rewriter;
-  Walk(program, rewriter);
+  walk(program, rewriter);
 }
 
 } // namespace gangway::fortran

@@ -2,8 +2,8 @@
 
 #include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Flatten.h"
+#include "frontend/fortran/tree/Visitor.h"
 
-#include <flang/Parser/parse-tree-visitor.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -17,15 +17,14 @@ using namespace Fortran::parser;
 using Fortran::common::Indirection;
 
 struct NameCollector : Visitor {
-  using Visitor::Post;
-  void Post(Name &name) { names.insert(name.source); }
+  void Post(Name &name) override { names.insert(name.source); }
   std::set<CharBlock> names;
 };
 
 template <typename Node>
 std::set<CharBlock> namesIn(Node &node) {
   NameCollector collector;
-  Walk(node, collector);
+  walk(node, collector);
   return collector.names;
 }
 
@@ -193,11 +192,10 @@ bool assignsToArray(ExecutionPartConstruct &part, Block::iterator next, Block::i
   const bool precedesLoop =
       executable && std::holds_alternative<Indirection<DoConstruct>>(executable->u);
   struct SectionFinder : Visitor {
-    using Visitor::Post;
-    void Post(SubscriptTriplet & /*triplet*/) { found = true; }
+    void Post(SubscriptTriplet & /*triplet*/) override { found = true; }
     bool found = false;
   } sections;
-  Walk(part, sections);
+  walk(part, sections);
   return isArrayStatement(part) && (sections.found || !precedesLoop);
 }
 
@@ -263,14 +261,12 @@ void dropRepeatedPrivates(AccClauseList &clauses) {
 }
 
 struct Rewriter : Visitor {
-  using Visitor::Post;
-  using Visitor::Pre;
   bool cuda = false;
   bool inKernels = false; ///< The procedure's latest construct to begin is a `kernels`.
 
   /// Integer literals may follow a real one, whose type they then get. Unlike LaxTypes.cpp, this
   /// also serves the values of named constants.
-  static void Post(AcSpec &constructor) {
+  void Post(AcSpec &constructor) override {
     auto &[type, values] = constructor.t;
     const auto *first = values.empty() ? nullptr : literalIn<RealLiteralConstant>(values.front());
     if (type || !first || first->kind || llvm::none_of(values, literalIn<IntLiteralConstant>))
@@ -283,36 +279,36 @@ struct Rewriter : Visitor {
       type.emplace(IntrinsicTypeSpec{IntrinsicTypeSpec::Real{std::optional<KindSelector>()}});
   }
 
-  static void Post(SpecificationPart &part) {
+  void Post(SpecificationPart &part) override {
     hoistIntegers(std::get<std::list<DeclarationConstruct>>(part.t));
     dropRetypedRoutines(part);
   }
 
-  static bool Pre(Block &block) {
+  bool Pre(Block &block) override {
     for (auto part = block.begin(); part != block.end(); ++part)
       acceptLoopOverArrays(block, part);
     return true;
   }
 
-  void Post(UseStmt &statement) {
+  void Post(UseStmt &statement) override {
     if (auto *renames = std::get_if<std::list<Rename>>(&statement.u); renames && cuda)
       hideRenamedOver(*renames);
   }
 
   /// MODULE PROCEDURE may name a module's interface bodies too, as those of `cufft`.
-  static void Post(ProcedureStmt &statement) {
+  void Post(ProcedureStmt &statement) override {
     std::get<ProcedureStmt::Kind>(statement.t) = ProcedureStmt::Kind::Procedure;
   }
 
   /// The number of blocks for each multiprocessor is optional.
-  static void Post(PrefixSpec::Launch_Bounds &bounds) {
+  void Post(PrefixSpec::Launch_Bounds &bounds) override {
     if (bounds.v.size() != 1)
       return;
     bounds.v.push_back(constantOne(bounds.v.front().thing.thing.thing.value().source));
   }
 
   /// `a(:)` in a clause is the whole of an array of any rank.
-  static void Post(AccObject &object) {
+  void Post(AccObject &object) override {
     if (const auto *block = std::get_if<Name>(&object.u))
       dropMessageAt(block->source, Tie::commonBlockInClause);
     auto *designator = std::get_if<Designator>(&object.u);
@@ -328,15 +324,15 @@ struct Rewriter : Visitor {
     }
   }
 
-  bool Pre(AccBeginBlockDirective &begin) { return enter(std::get<0>(begin.t).v); }
-  bool Pre(AccBeginCombinedDirective &begin) { return enter(std::get<0>(begin.t).v); }
+  bool Pre(AccBeginBlockDirective &begin) override { return enter(std::get<0>(begin.t).v); }
+  bool Pre(AccBeginCombinedDirective &begin) override { return enter(std::get<0>(begin.t).v); }
   bool enter(llvm::acc::Directive directive) {
     inKernels = directive == llvm::acc::ACCD_kernels || directive == llvm::acc::ACCD_kernels_loop;
     return true;
   }
-  void Post(ExecutionPart & /*part*/) { inKernels = false; }
+  void Post(ExecutionPart & /*part*/) override { inKernels = false; }
 
-  void Post(AccClauseList &clauses) {
+  void Post(AccClauseList &clauses) override {
     if (inKernels)
       for (const AccClause &clause : clauses.v) {
         dropMessageAt(clause.source, Tie::kernelsNestedLevel);
@@ -347,7 +343,7 @@ struct Rewriter : Visitor {
   }
 
   /// All the indices of a DO CONCURRENT are collapsed anyway.
-  static void Post(ExecutionPartConstruct &part) {
+  void Post(ExecutionPartConstruct &part) override {
     const DoConstruct *loop = nullptr;
     if (AccClauseList *clauses = loopClausesOf(part, loop); clauses && loop->IsDoConcurrent())
       clauses->v.remove_if([](const AccClause &clause) {
@@ -362,7 +358,7 @@ struct Rewriter : Visitor {
 void acceptExtensions(Program &program, bool cuda) {
   Rewriter rewriter;
   rewriter.cuda = cuda;
-  Walk(program, rewriter);
+  walk(program, rewriter);
 }
 
 } // namespace gangway::fortran

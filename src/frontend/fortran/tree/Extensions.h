@@ -19,14 +19,4 @@ void acceptExtensions(Fortran::parser::Program &program, bool cuda);
 void convertLaxOperands(Fortran::parser::Program &program,
                         Fortran::semantics::SemanticsContext &context);
 
-/// A base for walkers of the parse tree, which visits every node.
-struct Visitor {
-  template <typename Node>
-  bool Pre(Node & /*node*/) {
-    return true;
-  }
-  template <typename Node>
-  void Post(Node & /*node*/) {}
-};
-
 } // namespace gangway::fortran

@@ -1,10 +1,9 @@
 #include "frontend/fortran/tree/Flatten.h"
 
 #include "frontend/fortran/flang/Messages.h"
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/Visitor.h"
 
 #include <flang/Evaluate/call.h>
-#include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Semantics/symbol.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -79,14 +78,9 @@ parser::IfConstruct constructFor(parser::Statement<parser::ActionStmt> &statemen
 
 /// The places in a block to which a branch may go.
 struct Targets : Visitor {
-  using Visitor::Post;
-  template <typename Inner>
-  void Post(const parser::Statement<Inner> &statement) {
-    if (statement.label)
-      labels.insert(*statement.label);
-  }
+  void noteLabel(parser::Label label) override { labels.insert(label); }
   /// A symbol's name is the text that declares it.
-  void Post(const parser::Name &name) {
+  void Post(parser::Name &name) override {
     if (name.symbol && name.symbol->name().begin() == name.source.begin())
       names.insert(name.source);
   }
@@ -96,23 +90,21 @@ struct Targets : Visitor {
 
 /// For each assignment, and each argument that a call only sets, the names in its variable.
 struct Stores : Visitor {
-  using Visitor::Post;
   struct Names : Visitor {
-    using Visitor::Post;
-    void Post(const parser::Name &name) { found.push_back(&name); }
+    void Post(parser::Name &name) override { found.push_back(&name); }
     std::vector<const parser::Name *> found;
   };
   template <typename Node>
   void add(const Node &variable) {
     Names names;
-    parser::Walk(variable, names);
+    walk(variable, names);
     if (!names.found.empty())
       targets.push_back(std::move(names.found));
   }
-  void Post(const parser::AssignmentStmt &assignment) {
+  void Post(parser::AssignmentStmt &assignment) override {
     add(std::get<parser::Variable>(assignment.t));
   }
-  void Post(const parser::CallStmt &statement) {
+  void Post(parser::CallStmt &statement) override {
     const auto &written = std::get<std::list<parser::ActualArgSpec>>(statement.call.t);
     if (statement.typedCall)
       for (const auto &[argument, typed] : llvm::zip(written, statement.typedCall->arguments()))
@@ -134,11 +126,9 @@ public:
   FlatDirectives result;
   bool offloadsConcurrent = false;
 
-  using Visitor::Post;
-  using Visitor::Pre;
-  bool Pre(parser::SpecificationPart & /*part*/) { return false; }
-  bool Pre(parser::ActionStmt & /*statement*/) { return false; }
-  bool Pre(parser::Block &block) {
+  bool Pre(parser::SpecificationPart & /*part*/) override { return false; }
+  bool Pre(parser::ActionStmt & /*statement*/) override { return false; }
+  bool Pre(parser::Block &block) override {
     parser::Block flat;
     append(flat, block);
     block = std::move(flat);
@@ -165,7 +155,7 @@ private:
       } else {
         endRegionsLeft(out, part);
         home.splice(home.end(), from, from.begin());
-        parser::Walk(part, *this);
+        walk(part, *this);
       }
     }
   }
@@ -275,8 +265,7 @@ private:
     if (directive.kind <= Kind::Kernels)
       outermost = &directive;
     else
-      parser::Walk(std::as_const(body),
-                   dataRegions.emplace_back(DataRegion{&directive, {}, openLoops}).inside);
+      walk(body, dataRegions.emplace_back(DataRegion{&directive, {}, openLoops}).inside);
     append(out, body);
     if (directive.kind > Kind::Kernels)
       dataRegions.pop_back();
@@ -380,7 +369,7 @@ bool belongsToLoop(const parser::AccClause &clause) {
 FlatDirectives flattenConstructs(parser::Program &program, bool offloadsConcurrent) {
   Flattener flattener;
   flattener.offloadsConcurrent = offloadsConcurrent;
-  parser::Walk(program, flattener);
+  walk(program, flattener);
   return std::move(flattener.result);
 }
 
@@ -394,8 +383,8 @@ const parser::DoConstruct *nestedLoop(const parser::DoConstruct &loop) {
 bool reusesStorage(const parser::DoConstruct &loop) {
   Targets inside;
   Stores stores;
-  parser::Walk(loop, inside);
-  parser::Walk(loop, stores);
+  walk(loop, inside);
+  walk(loop, stores);
   const auto isOwn = [&](const parser::Name *name) {
     return inside.names.count(name->source) != 0;
   };

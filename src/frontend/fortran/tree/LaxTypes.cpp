@@ -2,8 +2,8 @@
 #include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/Visitor.h"
 
-#include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Parser/tools.h>
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
@@ -49,10 +49,9 @@ bool givesSize(const FunctionReference &reference) {
 
 class Converter : public Visitor {
 public:
-  using Visitor::Post;
   explicit Converter(semantics::SemanticsContext &context) : context(context) {}
 
-  void Post(ScalarLogicalExpr &condition) {
+  void Post(ScalarLogicalExpr &condition) override {
     Expr &value = condition.thing.thing.value();
     if (!is(typeOf(value), TypeCategory::Integer))
       return;
@@ -70,14 +69,14 @@ public:
   }
 
   /// Flang looks up the common blocks of some clauses only.
-  void Post(AccObject &object) {
+  void Post(AccObject &object) override {
     if (auto *block = std::get_if<Name>(&object.u); block && !block->symbol)
       block->symbol =
           context.FindScope(block->source).FindCommonBlockInVisibleScopes(block->source);
   }
 
-  void Post(AcImpliedDoControl &control) { Post(std::get<1>(control.t)); }
-  void Post(IoImpliedDoControl &bounds) {
+  void Post(AcImpliedDoControl &control) override { Post(std::get<1>(control.t)); }
+  void Post(IoImpliedDoControl &bounds) override {
     for (ScalarIntExpr *bound : {&bounds.lower, &bounds.upper})
       if (Expr &value = bound->thing.thing.value(); is(typeOf(value), TypeCategory::Real)) {
         currentSource->warning(value.source, "the bound '" + value.source.ToString() +
@@ -86,19 +85,19 @@ public:
       }
   }
 
-  void Post(AssignmentStmt &assignment) {
+  void Post(AssignmentStmt &assignment) override {
     callIfFunction(std::get<Expr>(assignment.t));
     if (isNumber(typeOfName(GetLastName(std::get<Variable>(assignment.t)))))
       widenSizes(std::get<Expr>(assignment.t));
   }
-  void Post(LoopControl::Bounds &bounds) { widenSizes(bounds.upper.thing.value()); }
-  void Post(PrintStmt &statement) {
+  void Post(LoopControl::Bounds &bounds) override { widenSizes(bounds.upper.thing.value()); }
+  void Post(PrintStmt &statement) override {
     for (OutputItem &item : std::get<std::list<OutputItem>>(statement.t))
       if (auto *value = std::get_if<Expr>(&item.u))
         widenSizes(*value);
   }
 
-  void Post(Expr &expression) {
+  void Post(Expr &expression) override {
     std::visit(
         [&](auto &part) {
           using Comparisons =
@@ -113,7 +112,7 @@ public:
       compareAsLogicals<Expr::NEQV>(expression, *unequal, "operator(/=)", ".neqv.");
   }
 
-  void Post(FunctionReference &reference) {
+  void Post(FunctionReference &reference) override {
     auto &[callee, arguments] = reference.v.t;
     if (!arguments.empty() && llvm::is_contained({"int", "real", "dble"}, intrinsicOf(reference)))
       if (auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(arguments.front().t).u))
@@ -130,7 +129,7 @@ public:
   }
 
   /// Integers and reals together get the widest real type among them.
-  void Post(AcSpec &constructor) {
+  void Post(AcSpec &constructor) override {
     auto &[declared, values] = constructor.t;
     std::vector<DynamicType> types;
     CharBlock place;
@@ -355,7 +354,7 @@ private:
 
 void convertLaxOperands(Program &program, semantics::SemanticsContext &context) {
   Converter converter(context);
-  Walk(program, converter);
+  walk(program, converter);
 }
 
 } // namespace gangway::fortran

@@ -1,10 +1,9 @@
 #include "frontend/fortran/tree/SavedLocals.h"
 
-#include "frontend/fortran/tree/Extensions.h"
+#include "frontend/fortran/tree/Visitor.h"
 
 #include <flang/Evaluate/tools.h>
 #include <flang/Lower/Mangler.h>
-#include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
 #include <llvm/ADT/SetVector.h>
@@ -26,45 +25,43 @@ bool isDeclaredForDevice(const Symbol &procedure) {
 /// Finds the procedures that the device code of this file reaches.
 class DeviceProcedures : public Visitor {
 public:
-  using Visitor::Post;
-  using Visitor::Pre;
   explicit DeviceProcedures(const Scope &global) : global(global) {}
 
-  bool Pre(const parser::SubroutineSubprogram &unit) {
+  bool Pre(parser::SubroutineSubprogram &unit) override {
     return enter(std::get<parser::Name>(std::get<0>(unit.t).statement.t));
   }
-  bool Pre(const parser::FunctionSubprogram &unit) {
+  bool Pre(parser::FunctionSubprogram &unit) override {
     return enter(std::get<parser::Name>(std::get<0>(unit.t).statement.t));
   }
-  bool Pre(const parser::SeparateModuleSubprogram &unit) {
+  bool Pre(parser::SeparateModuleSubprogram &unit) override {
     return enter(std::get<0>(unit.t).statement.v);
   }
-  bool Pre(const parser::OpenACCBlockConstruct &construct) {
+  bool Pre(parser::OpenACCBlockConstruct &construct) override {
     using namespace llvm::acc;
     const auto kind = std::get<parser::AccBlockDirective>(std::get<0>(construct.t).t).v;
     callers.push_back(kind == ACCD_data || kind == ACCD_host_data ? callers.back() : device);
     return true;
   }
-  bool Pre(const parser::OpenACCCombinedConstruct & /*construct*/) { return enterDevice(); }
-  bool Pre(const parser::CUFKernelDoConstruct & /*construct*/) { return enterDevice(); }
-  void Post(const parser::SubroutineSubprogram & /*unit*/) { callers.pop_back(); }
-  void Post(const parser::FunctionSubprogram & /*unit*/) { callers.pop_back(); }
-  void Post(const parser::SeparateModuleSubprogram & /*unit*/) { callers.pop_back(); }
-  void Post(const parser::OpenACCBlockConstruct & /*construct*/) { callers.pop_back(); }
-  void Post(const parser::OpenACCCombinedConstruct & /*construct*/) { callers.pop_back(); }
-  void Post(const parser::CUFKernelDoConstruct & /*construct*/) { callers.pop_back(); }
+  bool Pre(parser::OpenACCCombinedConstruct & /*construct*/) override { return enterDevice(); }
+  bool Pre(parser::CUFKernelDoConstruct & /*construct*/) override { return enterDevice(); }
+  void Post(parser::SubroutineSubprogram & /*unit*/) override { callers.pop_back(); }
+  void Post(parser::FunctionSubprogram & /*unit*/) override { callers.pop_back(); }
+  void Post(parser::SeparateModuleSubprogram & /*unit*/) override { callers.pop_back(); }
+  void Post(parser::OpenACCBlockConstruct & /*construct*/) override { callers.pop_back(); }
+  void Post(parser::OpenACCCombinedConstruct & /*construct*/) override { callers.pop_back(); }
+  void Post(parser::CUFKernelDoConstruct & /*construct*/) override { callers.pop_back(); }
 
-  bool Pre(const parser::Expr &expression) {
+  bool Pre(parser::Expr &expression) override {
     if (const SomeExpr *typed = GetExpr(nullptr, expression))
       for (const Symbol &symbol : evaluate::CollectSymbols(*typed))
         addCall(&symbol);
     return false;
   }
-  void Post(const parser::CallStmt &statement) {
+  void Post(parser::CallStmt &statement) override {
     if (statement.typedCall)
       addCall(statement.typedCall->proc().GetSymbol());
   }
-  void Post(const parser::AssignmentStmt &statement) {
+  void Post(parser::AssignmentStmt &statement) override {
     if (const evaluate::Assignment *typed = GetAssignment(statement))
       if (const auto *defined = std::get_if<evaluate::ProcedureRef>(&typed->u))
         addCall(defined->proc().GetSymbol());
@@ -147,7 +144,7 @@ void saveIn(Scope &scope, const llvm::SetVector<const Symbol *> &onDevice,
 std::map<std::string, std::string> saveLocals(const parser::Program &program,
                                               SemanticsContext &context) {
   DeviceProcedures procedures(context.globalScope());
-  parser::Walk(program, procedures);
+  walk(program, procedures);
   std::map<std::string, std::string> savers;
   saveIn(context.globalScope(), procedures.reached(), savers);
   return savers;
