@@ -1,6 +1,7 @@
 // Changes to the symbol table, made between the analysis of declarations and that of expressions.
 #include "frontend/fortran/flang/Hooks.h"
 #include "frontend/fortran/flang/Messages.h"
+#include "frontend/fortran/tree/CudaForms.h"
 #include "frontend/fortran/tree/Extensions.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -97,6 +98,8 @@ void hooks::checkDeclarations(SemanticsContext &context) {
   relaxGenerics(context.globalScope());
   ignoreIntegerKinds(context.globalScope());
   forgetChecksums(context.intrinsicModulesScope());
+  if (currentSource && context.IsEnabled(Fortran::common::LanguageFeature::CUDA))
+    checkCudaForms(currentSource->parsing.parseTree().value(), context);
   if (currentSource && !context.AnyFatalError())
     convertLaxOperands(currentSource->parsing.parseTree().value(), context);
 }

@@ -4,12 +4,15 @@
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/tree/Visitor.h"
 
-#include <set>
+#include <flang/Parser/tools.h>
+#include <flang/Semantics/semantics.h>
+#include <flang/Semantics/tools.h>
 
 namespace gangway::fortran {
 namespace {
 
 using namespace Fortran::parser;
+namespace semantics = Fortran::semantics;
 using Fortran::common::CUDADataAttr;
 using Fortran::common::Indirection;
 
@@ -30,22 +33,6 @@ struct Rewriter : Visitor {
       dropMessageAt(statement.source, Tie::mappedHostArray);
   }
   int accDepth = 0;
-
-  /// The second argument of c_f_pointer may be a device allocatable.
-  void Post(CallStmt &statement) override {
-    const auto &[procedure, arguments] = statement.call.t;
-    const auto *name = std::get_if<Name>(&procedure.u);
-    if (!name || namesOfCFPointer.count(name->source) == 0)
-      return;
-    for (const ActualArgSpec &argument : arguments)
-      if (const auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(argument.t).u))
-        dropMessageAt(value->value().source, Tie::allocatableFptr);
-  }
-  void Post(Rename::Names &rename) override {
-    if (const auto &[local, used] = rename.t; namesOfCFPointer.count(used.source) != 0)
-      namesOfCFPointer.insert(local.source);
-  }
-  std::set<CharBlock> namesOfCFPointer{textOf("c_f_pointer")};
 
   /// See notAStream.
   void Post(Call &call) override {
@@ -70,6 +57,44 @@ struct Rewriter : Visitor {
   }
 };
 
+/// Keeps the dropping of Flang's messages from hiding a mistake.
+class Checker : public Visitor {
+public:
+  explicit Checker(semantics::SemanticsContext &context) : context(context) {}
+
+  void Post(CallStmt &statement) override {
+    const semantics::Symbol *callee = GetLastName(statement.call).symbol;
+    if (!callee || callee->GetUltimate().name() != "__builtin_c_f_pointer")
+      return;
+    for (const ActualArgSpec &argument : std::get<std::list<ActualArgSpec>>(statement.call.t))
+      if (const auto *value = std::get_if<Indirection<Expr>>(&std::get<ActualArg>(argument.t).u))
+        dropMessageAt(value->value().source, Tie::allocatableFptr);
+  }
+
+  void Post(CUFKernelDoConstruct &construct) override {
+    if (const auto &[directive, loop] = construct.t; loop)
+      dropMessageAt(directive.source, Tie::kernelLoopNest);
+  }
+
+  void Post(PointerAssignmentStmt &statement) override {
+    requirePointer(GetLastName(std::get<DataRef>(statement.t)));
+  }
+  void Post(PointerObject &object) override {
+    std::visit([&](const auto &part) { requirePointer(GetLastName(part)); }, object.u);
+  }
+
+private:
+  /// In device code Flang refuses to associate anything, and never asks whether it is a pointer.
+  void requirePointer(const Name &name) {
+    if (name.symbol && !semantics::IsPointer(name.symbol->GetUltimate()) &&
+        semantics::FindCUDADeviceContext(&context.FindScope(name.source)))
+      context.Say(name.source, "'%s' is not a pointer; give it the pointer attribute"_err_en_US,
+                  name.source);
+  }
+
+  semantics::SemanticsContext &context;
+};
+
 struct UseFinder : Visitor {
   bool Pre(ExecutionPart & /*part*/) override { return false; }
   void Post(UseStmt &statement) override { found |= statement.moduleName.source == "cublas"; }
@@ -87,6 +112,11 @@ bool needsDeviceGenerics(const Program &program) {
 void acceptCudaForms(Program &program) {
   Rewriter rewriter;
   walk(program, rewriter);
+}
+
+void checkCudaForms(Program &program, semantics::SemanticsContext &context) {
+  Checker checker(context);
+  walk(program, checker);
 }
 
 } // namespace gangway::fortran

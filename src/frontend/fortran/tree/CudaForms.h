@@ -3,6 +3,10 @@
 
 #include <flang/Parser/parse-tree.h>
 
+namespace Fortran::semantics {
+class SemanticsContext;
+} // namespace Fortran::semantics
+
 namespace gangway::fortran {
 
 /// Whether it uses `cublas`, whose generic names choose by where the data is. Flang takes the
@@ -11,5 +15,10 @@ bool needsDeviceGenerics(const Fortran::parser::Program &program);
 
 /// Before semantic analysis.
 void acceptCudaForms(Fortran::parser::Program &program);
+
+/// Once names are resolved: marks the forms whose messages are dropped, and reports the mistakes
+/// that Flang would miss in them.
+void checkCudaForms(Fortran::parser::Program &program,
+                    Fortran::semantics::SemanticsContext &context);
 
 } // namespace gangway::fortran
