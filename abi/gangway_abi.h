@@ -295,8 +295,8 @@ struct gw_shape {
 
 /* How a kernel whose gangs may run in any order is to number them. */
 struct gw_order {
-  /* Unless `height` is 0, a grid of X by Y by Z goes in bands. It is launched as `width` times
-   * `height`, by Z, by the number of bands, where `width` is X and the bands make up Y. */
+  /* Unless `height` is 0, a grid of X by Y by Z goes in slabs. It is launched as `width` times
+   * `height`, by Z, by the number of slabs, where `width` is X and the slabs make up Y. */
   uint32_t reciprocal; /* 2^31 / width, rounded up, which divides exactly in this grid */
   uint16_t width;
   uint8_t height;
@@ -315,7 +315,7 @@ struct gw_launch_request {
    * end. The grid is then at most a whole number of the waves that the card can hold. On the CPU, a
    * core may then get several gangs, and otherwise gets one. */
   int64_t rounds;
-  /* If positive, `order` may have bands. Gangs that follow each other on axis 2 then share data,
+  /* If positive, `order` may have slabs. Gangs that follow each other on axis 2 then share data,
    * and each thread touches this many bytes in a line along that axis. */
   int64_t depth_bytes;
   /* Null, or one of the parameters, which is then filled in. The CPU targets leave it as it is. */

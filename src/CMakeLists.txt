@@ -21,7 +21,8 @@ target_precompile_headers(gangway_markers PRIVATE
   <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/BasicBlockUtils.h>
   <llvm/Transforms/Utils/Cloning.h> <llvm/Transforms/Utils/Local.h> <map> <set> <variant>)
 
-gangway_sources(sources nest analysis rewrite plan simt target target/* lower)
+gangway_sources(sources machine nest analysis rewrite target target/* checks region plan kernel host
+                schedules pipeline)
 add_library(gangway_middle STATIC ${sources})
 target_link_libraries(gangway_middle PUBLIC gangway_markers)
 target_precompile_headers(gangway_middle REUSE_FROM gangway_markers)

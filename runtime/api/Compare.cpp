@@ -11,8 +11,8 @@ using namespace gangway::runtime;
 namespace {
 
 /// The host's run reuses the records of the device's, which are kept here meanwhile.
-struct Repetition {
-  Repetition(gw_construct *construct, std::span<gw_data> records,
+struct SecondRun {
+  SecondRun(gw_construct *construct, std::span<gw_data> records,
              std::span<const gw_variable> variables)
       : lock(contextOf(construct)->mutex), records(records),
         deviceRecords(records.begin(), records.end()),
@@ -25,7 +25,7 @@ struct Repetition {
   gw_construct deviceConstruct{};
 };
 
-thread_local Repetition *repetition = nullptr;
+thread_local SecondRun *secondRun = nullptr;
 
 } // namespace
 
@@ -33,20 +33,20 @@ void gw_compare_begin(gw_construct *construct, gw_data *data, std::int64_t count
                       const gw_variable *variables, std::int64_t variable_count) {
   if (!contextOf(construct) || tolerances().isDisabled)
     return;
-  repetition = new Repetition(construct, {data, static_cast<std::size_t>(count)},
+  secondRun = new SecondRun(construct, {data, static_cast<std::size_t>(count)},
                               {variables, static_cast<std::size_t>(variable_count)});
-  currentComparison = &repetition->comparison;
+  currentComparison = &secondRun->comparison;
 }
 
 std::int32_t gw_compare_repeats(gw_construct *construct) {
-  if (!repetition)
+  if (!secondRun)
     return 0;
-  if (std::exchange(currentComparison, nullptr) && repetition->comparison.prepareHost()) {
-    repetition->deviceConstruct = *construct;
+  if (std::exchange(currentComparison, nullptr) && secondRun->comparison.prepareHost()) {
+    secondRun->deviceConstruct = *construct;
     isRepeatingOnHost = true;
     return 1;
   }
-  const std::unique_ptr<Repetition> done(std::exchange(repetition, nullptr));
+  const std::unique_ptr<SecondRun> done(std::exchange(secondRun, nullptr));
   if (std::exchange(isRepeatingOnHost, false)) {
     gw_end(construct);
     *construct = done->deviceConstruct;

@@ -14,6 +14,8 @@
 namespace gangway::runtime {
 namespace {
 
+bool isFloating(int category) { return category == GW_REAL || category == GW_COMPLEX; }
+
 template <typename Value>
 Value valueAt(const char *bytes) {
   Value value{};
@@ -70,7 +72,7 @@ public:
     const gw_variable record = variable ? variable->record : gw_variable{};
     const std::size_t bytes = record.element_bytes / (record.category == GW_COMPLEX ? 2 : 1);
     if (record.category != GW_OTHER && std::has_single_bit(bytes) && bytes <= sizeof(double) &&
-        (record.category < GW_REAL || bytes >= sizeof(float)) &&
+        (!isFloating(record.category) || bytes >= sizeof(float)) &&
         results.host.bytes() % bytes == 0) {
       category = static_cast<gw_category>(record.category);
       size = bytes;
@@ -92,7 +94,7 @@ public:
   [[nodiscard]] bool agree(std::size_t at) const {
     const char *device = results.deviceAfter + at;
     const char *host = results.host.begin + at;
-    if (category >= GW_REAL)
+    if (isFloating(category))
       return areClose(device, host, size, scaleOf(size));
     if (category == GW_LOGICAL)
       return (integerAt(device, size) == 0) == (integerAt(host, size) == 0);
@@ -109,7 +111,7 @@ public:
     const auto text = [&](const char *bytes) {
       if (guess)
         return format("%.17g", realAt(bytes + *guess, sizeof(double)));
-      if (category >= GW_REAL)
+      if (isFloating(category))
         return format("%.*g", size == sizeof(float) ? 9 : 17, realAt(bytes + at, size));
       std::uint64_t bits = 0;
       std::memcpy(&bits, bytes + at, size);
@@ -137,7 +139,7 @@ private:
 
   void widenScales(std::size_t at) {
     for (const std::size_t width : {sizeof(float), sizeof(double)}) {
-      const auto first = category >= GW_REAL && width == size ? at : guessReal(at, width);
+      const auto first = isFloating(category) && width == size ? at : guessReal(at, width);
       if (const double value = first ? realAt(results.host.begin + *first, width) : 0;
           std::isfinite(value))
         scales[width / sizeof(double)] = std::max(scaleOf(width), std::fabs(value));
@@ -149,7 +151,7 @@ private:
   std::array<double, 2> scales{}; ///< Of single and of double precision.
 };
 
-struct Tally {
+struct Totals {
   std::mutex mutex;
   std::set<const gw_site *> warned;
   std::size_t regions = 0;
@@ -158,17 +160,17 @@ struct Tally {
   std::size_t differingNumbers = 0;
 };
 
-Tally &tally() {
-  static Tally &all = *[] {
+Totals &totals() {
+  static Totals &all = *[] {
     if (tolerances().summarises)
       std::atexit([] {
         std::fprintf(stderr,
                      "compared %zu executions of regions, of which %zu differ; and %zu values, of "
                      "which %zu differ\n",
-                     tally().regions, tally().differingRegions, tally().numbers,
-                     tally().differingNumbers);
+                     totals().regions, totals().differingRegions, totals().numbers,
+                     totals().differingNumbers);
       });
-    return new Tally;
+    return new Totals;
   }();
   return all;
 }
@@ -231,7 +233,7 @@ void Differences::add(const Results &results) {
 }
 
 void Differences::report(const gw_site *site, const char *staleName) const {
-  Tally &all = tally();
+  Totals &all = totals();
   {
     const std::scoped_lock lock(all.mutex);
     ++all.regions;

@@ -110,7 +110,7 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
     grid = inWholeWaves(asked, card, grid, residentBlocks(context.device, loaded, grid),
                         request.rounds);
   if (request.order && request.depth_bytes > 0)
-    grid = inBands(grid, request.depth_bytes, card.cacheBytes, *request.order);
+    grid = inSlabs(grid, request.depth_bytes, card.cacheBytes, *request.order);
   const gw_launch_header header = reserveWorkspaces(operation, request, grid);
   std::memcpy(request.parameters, &header, sizeof header);
   context.check(launchGrid(operation, loaded, grid, request.parameters), operation.site,

@@ -13,9 +13,9 @@ constexpr std::int64_t sharedRowThreads = 128;
 /// waves of default blocks. On an H100, which then gets 32 blocks for each multiprocessor, fewer
 /// leave the last wave of a Jacobi sweep ragged, and more slow a dot product.
 constexpr std::int64_t boundedWaves = 2;
-/// A band's edges are read twice, so it must be much higher than a stencil. The reciprocal of its
+/// A slab's edges are read twice, so it must be much higher than a stencil. The reciprocal of its
 /// width is exact while its height times the square of that is below 2^31.
-constexpr std::int64_t lowestBand = 16, widestBand = 2048;
+constexpr std::int64_t lowestSlab = 16, widestSlab = 2048;
 /// The grid shrinks to keep all private arrays within this.
 constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
 
@@ -111,19 +111,19 @@ Grid inWholeWaves(const gw_shape &shape, const Properties &card, Grid grid, std:
   return grid;
 }
 
-Grid inBands(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order) {
+Grid inSlabs(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order) {
   const auto [width, down, deep] = grid.blocks;
   const std::int64_t rowBytes = width * volumeOf(grid.threads) * depthBytes;
   // A large card keeps two copies of what all its multiprocessors read.
-  if (width > widestBand || down <= lowestBand || rowBytes * down <= cacheBytes / 2)
+  if (width > widestSlab || down <= lowestSlab || rowBytes * down <= cacheBytes / 2)
     return grid;
-  const std::int64_t bands =
-      divideUp(down, std::clamp<std::int64_t>(cacheBytes / 3 / rowBytes, lowestBand, UINT8_MAX));
-  const std::int64_t height = divideUp(down, bands);
+  const std::int64_t slabs =
+      divideUp(down, std::clamp<std::int64_t>(cacheBytes / 3 / rowBytes, lowestSlab, UINT8_MAX));
+  const std::int64_t height = divideUp(down, slabs);
   order.reciprocal = divideUp(std::int64_t{1} << 31, width);
   order.width = width;
   order.height = height;
-  grid.blocks = {width * height, deep, bands};
+  grid.blocks = {width * height, deep, slabs};
   return grid;
 }
 

@@ -15,7 +15,7 @@ Grid inWholeWaves(const gw_shape &shape, const Properties &card, Grid grid, std:
                   std::int64_t rounds);
 
 /// Where the cache cannot keep what one layer of `grid` has read for the next, cuts the layers into
-/// bands for which it can. Returns what to launch, and describes it in `order`.
-Grid inBands(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order);
+/// slabs for which it can. Returns what to launch, and describes it in `order`.
+Grid inSlabs(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order);
 
 } // namespace gangway::runtime

@@ -1,7 +1,7 @@
 #include "analysis/ConditionalRaces.h"
 
 #include "analysis/Coverage.h"
-#include "analysis/Meetings.h"
+#include "analysis/DependenceTest.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/PatternMatch.h>
@@ -114,13 +114,13 @@ private:
     if (conditional.empty())
       return std::nullopt;
     Tests unused;
-    Meetings meetings(facts, {loop, Iterations::Order::Different}, Assume::Disjoint, unused);
+    DependenceTest test(facts, {loop, Iterations::Order::Different}, Assume::Disjoint, unused);
     for (const Access *read : accesses) {
       if (read->writes)
         continue;
       const bool isScratch = isCovered(facts, *read, writes, &loop, 0);
       for (const auto &[write, conditions] : conditional)
-        if ((isScratch || updates(*write, *read, conditions)) && !meetings.areApart(*write, *read))
+        if ((isScratch || updates(*write, *read, conditions)) && !test.areApart(*write, *read))
           return Race{&loop, write, read};
     }
     return std::nullopt;

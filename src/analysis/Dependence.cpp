@@ -126,10 +126,9 @@ Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
   Verdict verdict;
   for (PHINode *phi : loop.carried())
     verdict.carried.push_back(classify(facts.nest, loop, phi));
-  if (facts.nest.region.directive().kind == Directive::Kind::Serial ||
-      hasTag(loop.counter, tags::recheck) ||
+  if (facts.nest.region.rules.isSequential || hasTag(loop.counter, tags::recheck) ||
       (loop.directive ? loop.directive->clauses.order == LoopClauses::Order::Seq
-                      : !facts.nest.region.findsLoops))
+                      : !facts.nest.region.rules.findsLoops))
     return verdict;
   if (!judgeScalars(facts, loop, verdict))
     return verdict;
@@ -175,9 +174,8 @@ std::vector<const Access *> inDoubt(const Facts &facts, const CountedLoop &loop,
 std::optional<std::pair<const Access *, const Access *>>
 findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations &iterations,
                Assume assume, Tests &tests) {
-  // In `parallel`, a loop with no directive runs in order as far as its results can show.
-  const bool keepsOrder =
-      facts.nest.region.directive().kind == Directive::Kind::Parallel && !iterations.loop.directive;
+
+  const bool keepsOrder = facts.nest.region.rules.isGangRedundant && !iterations.loop.directive;
   const auto mayBeReordered = [&](const Access &access) {
     const auto *update = dyn_cast<AtomicRMWInst>(access.at);
     return access.atomic &&
@@ -185,12 +183,11 @@ findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations
                             update->getOperation() != AtomicRMWInst::Xchg));
   };
   Tests needed;
-  Meetings meetings(facts, iterations, assume, needed);
+  DependenceTest test(facts, iterations, assume, needed);
   const std::vector<const Access *> distinct = withoutRepeats(accesses);
   for (const auto [index, first] : enumerate(distinct))
     for (const Access *second : drop_begin(distinct, index))
-      if (!(mayBeReordered(*first) && mayBeReordered(*second)) &&
-          !meetings.areApart(*first, *second))
+      if (!(mayBeReordered(*first) && mayBeReordered(*second)) && !test.areApart(*first, *second))
         return first->writes ? std::pair(first, second) : std::pair(second, first);
   addTests(tests, needed);
   return std::nullopt;

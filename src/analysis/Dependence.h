@@ -1,7 +1,7 @@
 // Decides whether the iterations of a loop may run in parallel.
 #pragma once
 
-#include "analysis/Meetings.h"
+#include "analysis/DependenceTest.h"
 #include "analysis/Reductions.h"
 
 namespace gangway {

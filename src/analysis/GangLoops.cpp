@@ -5,8 +5,7 @@ using namespace llvm;
 namespace gangway {
 
 bool asksForGangs(const Nest &nest, const CountedLoop &loop) {
-  if (nest.region.directive().kind != Directive::Kind::Parallel || loop.place > 0 ||
-      !nest.isDeclaredIndependent(loop))
+  if (!nest.region.rules.isGangRedundant || loop.place > 0 || !nest.isDeclaredIndependent(loop))
     return false;
   const LoopClauses &clauses = loop.directive->clauses;
   if (clauses.gang)
@@ -41,8 +40,8 @@ bool hasGangLoopInside(const CountedLoop &loop) {
 
 std::optional<std::int64_t> constantGangsOf(const Region &region) {
   std::optional<std::int64_t> gangs;
-  for (const Operand size : region.directive().numGangs) {
-    const auto *constant = dyn_cast<ConstantInt>(region.marker[size]);
+  for (const Value *size : region.numGangs) {
+    const auto *constant = dyn_cast<ConstantInt>(size);
     if (!constant)
       return std::nullopt;
     gangs = gangs.value_or(1) * constant->getSExtValue();

@@ -18,8 +18,8 @@ bool HostValues::has(Value *value) {
   if (value->getType()->isPointerTy()) {
     result = false;
   } else if (const Input *input = nest.region.inputOf(value)) {
-    result = input->kind <= Input::Kind::Exists &&
-             (input->kind != Input::Kind::Scalar || !input->capture->isOnDevice());
+    result = input->isKnownBeforeMapping() &&
+             (input->kind != Input::Kind::Scalar || !input->capture->isOnDevice);
   } else if (!instruction) {
     result = isa<ConstantData>(value);
   } else if (auto *call = dyn_cast<CallInst>(instruction)) {

@@ -45,7 +45,13 @@ const GlobalVariable *globalOf(const Object &object) {
 
 /// For two different objects, by the rules of the language alone.
 bool mayOverlap(const Object &first, const Object &second) {
-  if (first.kind > second.kind)
+  // The cases below take the object of which less is known second.
+  const auto rankOf = [](const Object &object) {
+    using enum Object::Kind;
+    static constexpr std::array order{Captured, Private, Global, Indirect};
+    return find(order, object.kind);
+  };
+  if (rankOf(first) > rankOf(second))
     return mayOverlap(second, first);
   const bool indirect = second.kind == Object::Kind::Indirect;
   for (const Object *each : {&first, &second}) {
@@ -264,9 +270,8 @@ void Memory::findScope(Object &object) const {
          loop->cycle->getLoopDepth() > loop->place + 1)
     loop = loop->parent;
   // With a known schedule, a gang may keep it from one of its iterations to the next.
-  if (loop && hasTag(variable, tags::gangPrivate) && loop->chunk &&
-      !nest.region.directive().numGangs.empty() && !loop->directive->clauses.worker &&
-      !loop->directive->clauses.vector)
+  if (loop && hasTag(variable, tags::gangPrivate) && loop->chunk && !nest.region.numGangs.empty() &&
+      !loop->directive->clauses.worker && !loop->directive->clauses.vector)
     return;
   const auto iterationsMeet = [&](const CountedLoop &each) {
     return any_of(accesses, [&](const Access &access) {
@@ -297,7 +302,7 @@ bool Memory::conflict(const Access &first, const Access &second, Assume assume) 
       first.object->kind == Object::Kind::Indirect || second.object->kind == Object::Kind::Indirect;
   if (!indirect || !first.bytes || !second.bytes)
     return true;
-  const bool isFortran = nest.region.directive().language == Directive::Language::Fortran;
+  const bool isFortran = nest.region.construct.language == Language::Fortran;
   return typesMayAlias(*first.at, *second.at) &&
          !(isFortran && (isRealBesideInteger(first, second) || isRealBesideInteger(second, first)));
 }

@@ -2,9 +2,9 @@
 
 #include "analysis/ConditionalRaces.h"
 #include "analysis/Coverage.h"
+#include "analysis/DependenceTest.h"
 #include "analysis/GangLoops.h"
 #include "analysis/Guards.h"
-#include "analysis/Meetings.h"
 #include "analysis/SymbolicRun.h"
 #include "nest/Operations.h"
 
@@ -141,7 +141,7 @@ bool meetsForSomeSizes(Facts &facts, const CountedLoop &loop, const Object &obje
   if (write == accesses.end() || stepOf(*write).isZero() || !facts.host.has(stepOf(*write)))
     return false;
   Tests unused;
-  Meetings proof(facts, {loop, Iterations::Order::Different}, Assume::Nothing, unused);
+  DependenceTest proof(facts, {loop, Iterations::Order::Different}, Assume::Nothing, unused);
   const auto mayMeet = [&](const Access *store, const Access *other) {
     const bool storesOneValue = isa<StoreInst>(store->at) && isa<StoreInst>(other->at) &&
                                 store->at->getOperand(0) == other->at->getOperand(0) &&
@@ -253,7 +253,7 @@ private:
 
   /// Outside gang loops, a gang's own values may choose the address, or whether it is reached.
   bool isAlikeInAllGangs(const Instance &instance) {
-    return nest.region.directive().numGangs.empty() ||
+    return nest.region.numGangs.empty() ||
            (instance.condition == 0 && instance.access->object->kind != Object::Kind::Indirect &&
             instance.access->offset.value_or(Polynomial()).allAtoms([&](Value *atom) {
               return facts.host.has(atom) || Nest::isCounter(atom);
@@ -358,8 +358,8 @@ private:
   const std::optional<std::int64_t> gangs = constantGangsOf(nest.region);
   /// With no `num_gangs` and no gang loop, one gang runs the construct.
   const bool hasGangs =
-      nest.region.directive().kind == Directive::Kind::Parallel && gangs != 1 &&
-      (!nest.region.directive().numGangs.empty() ||
+      nest.region.rules.isGangRedundant && gangs != 1 &&
+      (!nest.region.numGangs.empty() ||
        any_of(nest.loops, [&](const CountedLoop &loop) { return asksForGangs(nest, loop); }));
   std::map<const CountedLoop *, std::vector<Step>> steps;
   std::map<const CountedLoop *, std::vector<std::int64_t>> laterCounters;
@@ -374,7 +374,7 @@ private:
 
 std::vector<Race> findRaces(Facts &facts) {
   const Nest &nest = facts.nest;
-  if (nest.region.directive().numGangs.empty() && none_of(nest.loops, [&](const CountedLoop &loop) {
+  if (nest.region.numGangs.empty() && none_of(nest.loops, [&](const CountedLoop &loop) {
         return nest.isDeclaredIndependent(loop);
       }))
     return {};

@@ -100,8 +100,8 @@ public:
     if (!isValue(last) || !all_of(drop_begin(members), [&](auto *each) { return check(*each); }) ||
         !fold)
       return std::nullopt;
-    const bool logical = fold >= Fold::And && fold <= Fold::Neqv;
-    const bool ordered = fold == Fold::Max || fold == Fold::Min || fold >= Fold::UnsignedMax;
+    const bool logical = isLogical(*fold);
+    const bool ordered = isExtremum(*fold);
     if ((hasTruths && !logical) || (hasIntegerCasts && (ordered || logical)))
       return std::nullopt;
     Web web{*fold, operations, {members.begin(), members.end()}};
@@ -253,8 +253,8 @@ Instruction *copyTakenBack(Instruction &store) {
 class Declarer {
 public:
   Declarer(const Region &region, Fold fold)
-      : tables(region.tables), countsGangs(!region.directive().numGangs.empty()),
-        dominators(*region.function), cycles(dominators), fold(fold) {}
+      : tables(region.tables), countsGangs(!region.numGangs.empty()), dominators(*region.function),
+        cycles(dominators), fold(fold) {}
 
   /// Follows `value` through the loops of `scope` that take it, one after the other.
   void follow(Value *value, const Loop *scope, const Loop *justLeft = nullptr) {
@@ -465,7 +465,7 @@ void applyLoopReductions(const Region &region) {
     Declarer declarer(region, static_cast<Fold>(numberOf(*start)));
     for (User *user : to_vector(start->users()))
       if (const Loop *loop = declarer.loopEnteredBy(user, start);
-          loop && region.directive().kind != Directive::Kind::Serial)
+          loop && !region.rules.isSequential)
         declarer.declare(cast<PHINode>(user), *loop);
     start->replaceAllUsesWith(start->getArgOperand(1));
     start->eraseFromParent();
@@ -474,7 +474,7 @@ void applyLoopReductions(const Region &region) {
 
 void applyConstructReduction(const Region &region, CallInst &first, CallInst &result, Fold fold) {
   Declarer declarer(region, fold);
-  if (region.directive().kind != Directive::Kind::Serial)
+  if (!region.rules.isSequential)
     declarer.follow(&first, nullptr);
   declarer.foldUnlessWeb(&first, result.getArgOperandUse(1), nullptr, &result);
 }

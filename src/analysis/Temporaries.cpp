@@ -33,7 +33,7 @@ void replaceHeapTemporaries(const Nest &nest) {
           return release->getParent() == allocation.getParent() ||
                  (nest.loopOf(release->getParent()) == scope &&
                   nest.alwaysRuns(release->getParent())) ||
-                 nest.region.directive().language == Directive::Language::Fortran;
+                 nest.region.construct.language == Language::Fortran;
         }))
       continue;
     IRBuilder<> builder(&allocation);

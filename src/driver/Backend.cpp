@@ -1,8 +1,8 @@
 #include "driver/Backend.h"
 
 #include "driver/Startup.h"
+#include "machine/Architecture.h"
 #include "support/Diagnostics.h"
-#include "target/Architecture.h"
 #include "target/Passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>

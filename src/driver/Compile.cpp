@@ -1,13 +1,13 @@
 #include "driver/Compile.h"
 
 #include "abi/gangway_abi.h"
+#include "checks/Bounds.h"
 #include "driver/Backend.h"
 #include "driver/Dependencies.h"
 #include "driver/HostRemarks.h"
-#include "lower/Bounds.h"
-#include "lower/Pipeline.h"
+#include "machine/Architecture.h"
 #include "nest/Traps.h"
-#include "target/Architecture.h"
+#include "pipeline/Pipeline.h"
 #include "target/DeviceFlags.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -231,19 +231,17 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
   if (!module)
     internalError("the front end's output is unreadable: " + toString(module.takeError()));
 
-  const LowerOptions lowering{.targets = options.targets,
-                              .unitId = unitIdOf(bitcode->getBuffer(), input, options),
-                              .legacy = options.legacy,
-                              .safePointers = options.safePointers,
-                              .findsLoops = options.findsLoops,
-                              .checksBounds = options.checksBounds,
-                              .checksCopies = options.deviceCheck,
-                              .compares = options.deviceCompare,
-                              .info = ((options.info | options.negativeInfo) & Topic::Regions) ||
-                                              options.printAfter == "plan"
-                                          ? &listing
-                                          : nullptr,
-                              .printAfter = options.printAfter};
+  const PipelineOptions lowering{
+      .targets = options.targets,
+      .unitId = unitIdOf(bitcode->getBuffer(), input, options),
+      .legacy = options.legacy,
+      .safePointers = options.safePointers,
+      .findsLoops = options.findsLoops,
+      .checksBounds = options.checksBounds,
+      .checksCopies = options.deviceCheck,
+      .compares = options.deviceCompare,
+      .info = (options.info | options.negativeInfo) & Topic::Regions ? &listing : nullptr,
+      .printAfter = options.printAfter};
   if (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU))
     noteDeviceFlags(**module, {.contract = options.deviceContracts(),
                                .fastMath = options.deviceFastMath,
@@ -257,7 +255,7 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
     expectTraps(**module);
   if (!options.targets)
     expandChecks(**module);
-  else if (!lowerModule(**module, lowering, diagnostics))
+  else if (!runMiddleEnd(**module, lowering, diagnostics))
     return false;
   const SmallString<0> bytes = generateHostCode(**module, options, formatOf(options));
   listing.print(errs());

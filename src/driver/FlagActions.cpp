@@ -1,7 +1,8 @@
 #include "driver/FlagActions.h"
 
 #include "driver/Dependencies.h"
-#include "target/Architecture.h"
+#include "machine/Architecture.h"
+#include "pipeline/Pipeline.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -81,6 +82,14 @@ Action addTopics(unsigned Options::*member) {
       use.options.*member |= topics.value_or(0);
     }
   };
+}
+
+void chooseStageToPrint(const Use &use) {
+  const std::vector<std::string> stages = stageNames();
+  if (use.value != "all" && !is_contained(stages, use.value))
+    use.diagnostics.error({}, "'" + use.value + "' in '" + use.words.front() +
+                                  "' is not a stage; give 'all', or one of " + join(stages, ", "));
+  use.options.printAfter = use.value;
 }
 
 Action stopAt(Goal goal) {

@@ -34,6 +34,7 @@ Action set(Member Options::*member, const Value &value = true) {
 }
 Action store(std::string Options::*member);
 Action addTopics(unsigned Options::*member);
+void chooseStageToPrint(const Use &use);
 Action stopAt(Goal goal);
 /// Prints `line` in place of doing any work.
 Action answer(const std::string &line);

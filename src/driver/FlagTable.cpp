@@ -3,7 +3,7 @@
 #include "driver/Configuration.h"
 #include "driver/FlagActions.h"
 #include "driver/TargetFlags.h"
-#include "target/Architecture.h"
+#include "machine/Architecture.h"
 
 using namespace llvm;
 
@@ -269,9 +269,9 @@ std::vector<Flag> makeTable() {
       {{"-v"}, Alone, set(&Options::verbose), "", "Print each command that is run"},
       {{"--print-after="},
        Joined,
-       store(&Options::printAfter),
+       chooseStageToPrint,
        "STAGE",
-       "Print the IR after a stage, or 'plan', or 'all'"},
+       "Print what a stage of the compiler makes, such as 'plan', or 'all'"},
       {{"--version"}, Alone, set(&Options::version), "", "Print the version"},
       {{"-dumpversion"}, Alone, answer(version)},
       {{"-dumpmachine"}, Alone, answer(hostArchitecture().triple.str())},

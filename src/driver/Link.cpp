@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "driver/Versions.h"
 #include "markers/ExternalCalls.h"
+#include "pipeline/Replan.h"
 #include "target/Definitions.h"
 #include "target/DeviceLink.h"
 #include "target/DeviceSection.h"
@@ -199,6 +200,11 @@ bool link(const Arguments &inputs, Workspace &workspace) {
     return program && workspace.write(outputOf(options), program->getBuffer(), true);
   }
 
+  // The device link reports a damaged section.
+  if (!options.printAfter.empty())
+    if (const auto units =
+            expectedToOptional(decodeUnits(sectionOf(*program, deviceSectionName).value_or(""))))
+      printPlansAcrossFiles(*units, options.printAfter, workspace.diagnostics);
   const DeviceLinkOptions deviceLink{
       .program = *draft,
       .sharedLibraries = libraries,

@@ -1,8 +1,8 @@
 #include "driver/Startup.h"
 
 #include "abi/gangway_cuda.h"
+#include "machine/Architecture.h"
 #include "support/Calls.h"
-#include "target/Architecture.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -2,8 +2,8 @@
 
 #include "abi/gangway_abi.h"
 #include "driver/Workspace.h"
+#include "machine/Architecture.h"
 #include "support/Spelling.h"
-#include "target/Architecture.h"
 #include "target/nvptx/Toolkit.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,4 +1,4 @@
-// What the Fortran front end leaves in a module for lower/CudaLaunch.h to complete.
+// What the Fortran front end leaves in a module for host/CudaLaunch.h to complete.
 //
 // A `global` procedure is marked with markKernel, with no id yet. A launch is a call to
 // gw_cuda_configure, then a plain call to the procedure.

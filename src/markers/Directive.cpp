@@ -12,36 +12,98 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-// A record is a JSON array of its members, in the order given here. The text never outlives one
-// compilation, so it needs no version.
-template <typename T, typename... Candidates>
-concept OneOf = (std::is_same_v<std::remove_const_t<T>, Candidates> || ...);
+template <typename Record, typename Type>
+struct Field {
+  StringLiteral name;
+  Type Record::*member;
+};
+#define FIELD(name)                                                                                \
+  Field<R, decltype(R::name)> { #name, &R::name }
 
-auto members(OneOf<Operand> auto &r) { return std::tie(r.index); }
-auto members(OneOf<Location> auto &r) { return std::tie(r.file, r.line); }
-auto members(OneOf<ElementType> auto &r) { return std::tie(r.category, r.bytes); }
-auto members(OneOf<Range> auto &r) { return std::tie(r.offset, r.count, r.stride, r.indirect); }
-auto members(OneOf<Clause::Field> auto &r) { return std::tie(r.offset, r.type); }
-auto members(OneOf<Variable> auto &r) {
-  return std::tie(r.name, r.kind, r.address, r.bytes, r.element, r.rank, r.extents, r.lowerBounds,
-                  r.noAlias, r.neverCaptured, r.optional, r.onDevice, r.closure);
+/// The fields of each kind of record, in the order in which they are printed.
+template <typename R>
+constexpr auto fieldsOf() {
+  if constexpr (std::is_same_v<R, Location>)
+    return std::tuple(FIELD(file), FIELD(line));
+  else if constexpr (std::is_same_v<R, ElementType>)
+    return std::tuple(FIELD(category), FIELD(bytes));
+  else if constexpr (std::is_same_v<R, Range>)
+    return std::tuple(FIELD(offset), FIELD(count), FIELD(stride), FIELD(indirect));
+  else if constexpr (std::is_same_v<R, Clause::Field>)
+    return std::tuple(FIELD(offset), FIELD(type));
+  else if constexpr (std::is_same_v<R, Variable>)
+    return std::tuple(FIELD(name), FIELD(kind), FIELD(address), FIELD(bytes), FIELD(element),
+                      FIELD(rank), FIELD(extents), FIELD(lowerBounds), FIELD(noAlias),
+                      FIELD(neverCaptured), FIELD(optional), FIELD(onDevice), FIELD(closure),
+                      FIELD(isThis), FIELD(isComponent));
+  else if constexpr (std::is_same_v<R, Clause>)
+    return std::tuple(FIELD(kind), FIELD(text), FIELD(variable), FIELD(member), FIELD(hasBounds),
+                      FIELD(isCommonBlock), FIELD(base), FIELD(elementBytes), FIELD(ranges),
+                      FIELD(slot), FIELD(slotBytes), FIELD(zero), FIELD(alwaysIn), FIELD(alwaysOut),
+                      FIELD(reduction), FIELD(fields));
+  else if constexpr (std::is_same_v<R, LoopClauses>)
+    return std::tuple(FIELD(order), FIELD(gang), FIELD(worker), FIELD(vector), FIELD(gangDimension),
+                      FIELD(depth), FIELD(tile));
+  else
+    return std::tuple(FIELD(kind), FIELD(id), FIELD(language), FIELD(location), FIELD(function),
+                      FIELD(defaultData), FIELD(condition), FIELD(self), FIELD(async), FIELD(waits),
+                      FIELD(waitQueues), FIELD(waitDevice), FIELD(finalize), FIELD(ifPresent),
+                      FIELD(numGangs), FIELD(numWorkers), FIELD(vectorLength), FIELD(gangChunk),
+                      FIELD(loop), FIELD(combined), FIELD(deviceType), FIELD(deviceNumber),
+                      FIELD(defaultAsync), FIELD(variables), FIELD(clauses));
 }
-auto members(OneOf<Clause> auto &r) {
-  return std::tie(r.kind, r.text, r.variable, r.member, r.base, r.elementBytes, r.ranges, r.slot,
-                  r.slotBytes, r.zero, r.alwaysIn, r.alwaysOut, r.reduction, r.fields);
-}
-auto members(OneOf<LoopClauses> auto &r) {
-  return std::tie(r.order, r.gang, r.worker, r.vector, r.gangDimension, r.depth, r.tile);
-}
-auto members(OneOf<Directive> auto &r) {
-  return std::tie(r.kind, r.id, r.language, r.location, r.function, r.variables, r.clauses,
-                  r.defaultData, r.condition, r.self, r.async, r.waits, r.waitQueues, r.waitDevice,
-                  r.finalize, r.ifPresent, r.numGangs, r.numWorkers, r.vectorLength, r.gangChunk,
-                  r.loop, r.combined, r.deviceType, r.deviceNumber, r.defaultAsync);
+#undef FIELD
+
+template <typename R>
+void forEachField(const auto &visit) {
+  std::apply([&](const auto &...field) { (visit(field.name, field.member), ...); }, fieldsOf<R>());
 }
 
-template <typename T>
-concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+template <typename E>
+using Names = SmallVector<std::pair<E, StringRef>, 0>;
+#define NAME(value) {decltype(any)::value, #value}
+
+Names<Language> namesOf(Language any) { return {NAME(C), NAME(Fortran)}; }
+Names<ElementType::Category> namesOf(ElementType::Category any) {
+  return {NAME(Other), NAME(Signed), NAME(Unsigned), NAME(Logical), NAME(Real), NAME(Complex)};
+}
+Names<Variable::Kind> namesOf(Variable::Kind any) {
+  return {NAME(Scalar), NAME(Aggregate), NAME(Pointer), NAME(Descriptor)};
+}
+Names<ReductionOperator> namesOf(ReductionOperator any) {
+  return {NAME(Add),    NAME(Multiply), NAME(Max), NAME(Min), NAME(BitAnd), NAME(BitOr),
+          NAME(BitXor), NAME(And),      NAME(Or),  NAME(Eqv), NAME(Neqv)};
+}
+Names<Clause::Kind> namesOf(Clause::Kind any) {
+  return {NAME(Copy),         NAME(CopyIn),    NAME(CopyOut),   NAME(Create),  NAME(Present),
+          NAME(NoCreate),     NAME(Delete),    NAME(Attach),    NAME(Detach),  NAME(UpdateSelf),
+          NAME(UpdateDevice), NAME(UseDevice), NAME(DevicePtr), NAME(Private), NAME(FirstPrivate),
+          NAME(Reduction),    NAME(Index)};
+}
+Names<LoopClauses::Order> namesOf(LoopClauses::Order any) {
+  return {NAME(Default), NAME(Independent), NAME(Auto), NAME(Seq)};
+}
+Names<Directive::Kind> namesOf(Directive::Kind any) {
+  return {NAME(Parallel), NAME(Serial),    NAME(Kernels),  NAME(Loop),   NAME(Data), NAME(HostData),
+          NAME(End),      NAME(EnterData), NAME(ExitData), NAME(Update), NAME(Wait), NAME(Init),
+          NAME(Shutdown), NAME(Set),       NAME(Atomic),   NAME(Alias)};
+}
+Names<Directive::Default> namesOf(Directive::Default any) {
+  return {NAME(Implicit), NAME(None), NAME(Present)};
+}
+Names<Directive::DeviceType> namesOf(Directive::DeviceType any) {
+  return {NAME(Current), NAME(Host), NAME(Multicore), NAME(Nvidia)};
+}
+#undef NAME
+
+template <typename E>
+StringRef nameOf(E value) {
+  for (const auto &[each, name] : namesOf(value))
+    if (each == value)
+      return name;
+  internalError("a marker holds a value that has no name");
+}
+
 template <typename T>
 concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
@@ -66,30 +128,58 @@ bool unescape(StringRef text, std::string &bytes) {
 }
 
 template <typename T>
+json::Value write(const T &value);
+
+/// Visits the fields that differ from those of a new record, and always its kind.
+template <typename R>
+void forEachGiven(const R &record, const auto &visit) {
+  static const R usual{};
+  forEachField<R>([&](StringLiteral name, auto member) {
+    if (json::Value text = write(record.*member); name == "kind" || text != write(usual.*member))
+      visit(name, record.*member, std::move(text));
+  });
+}
+
+template <typename T>
 json::Value write(const T &value) {
-  if constexpr (Number<T>) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value;
+  } else if constexpr (std::is_integral_v<T>) {
     return static_cast<std::int64_t>(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    return nameOf(value);
+  } else if constexpr (std::is_same_v<T, Operand>) {
+    return value.index;
   } else if constexpr (std::is_same_v<T, std::string>) {
     return escaped(value);
   } else if constexpr (Optional<T>) {
     return value ? write(*value) : nullptr;
+  } else if constexpr (List<T>) {
+    return json::Array(map_range(value, [](const auto &item) { return write(item); }));
   } else {
-    json::Array items;
-    if constexpr (List<T>)
-      for (const auto &item : value)
-        items.push_back(write(item));
-    else
-      std::apply([&](const auto &...item) { (items.push_back(write(item)), ...); }, members(value));
-    return items;
+    json::Object fields;
+    forEachGiven(value, [&](StringRef name, const auto &, json::Value text) {
+      fields[name] = std::move(text);
+    });
+    return fields;
   }
 }
 
 template <typename T>
 bool read(const json::Value &text, T &value) {
-  if constexpr (Number<T>) {
-    const std::optional<std::int64_t> number = text.getAsInteger();
-    value = static_cast<T>(number.value_or(0));
-    return number.has_value();
+  if constexpr (std::is_same_v<T, bool>) {
+    value = text.getAsBoolean().value_or(false);
+    return text.getAsBoolean().has_value();
+  } else if constexpr (std::is_integral_v<T>) {
+    value = static_cast<T>(text.getAsInteger().value_or(0));
+    return text.getAsInteger().has_value();
+  } else if constexpr (std::is_enum_v<T>) {
+    return any_of(namesOf(value), [&](const auto &each) {
+      value = each.first;
+      return text.getAsString() == each.second;
+    });
+  } else if constexpr (std::is_same_v<T, Operand>) {
+    return read(text, value.index);
   } else if constexpr (std::is_same_v<T, std::string>) {
     const std::optional<StringRef> string = text.getAsString();
     return string && unescape(*string, value);
@@ -101,12 +191,38 @@ bool read(const json::Value &text, T &value) {
              return read(item, value.emplace_back());
            });
   } else {
-    const json::Array *items = text.getAsArray();
-    if (!items || items->size() != std::tuple_size_v<decltype(members(value))>)
-      return false;
-    size_t next = 0;
-    return std::apply([&](auto &...item) { return (read((*items)[next++], item) && ...); },
-                      members(value));
+    const json::Object *fields = text.getAsObject();
+    size_t understood = 0;
+    forEachField<T>([&](StringRef name, auto member) {
+      if (const json::Value *field = fields ? fields->get(name) : nullptr)
+        understood += read(*field, value.*member);
+    });
+    return fields && understood == fields->size();
+  }
+}
+
+template <typename T>
+std::string show(const T &value) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::to_string(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    return nameOf(value).str();
+  } else if constexpr (std::is_same_v<T, Operand>) {
+    return value ? "#" + std::to_string(value.index) : "none";
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return escaped(value);
+  } else if constexpr (Optional<T>) {
+    return value ? show(*value) : "none";
+  } else if constexpr (List<T>) {
+    return "[" + join(map_range(value, [](const auto &item) { return show(item); }), " ") + "]";
+  } else {
+    std::vector<std::string> parts;
+    forEachGiven(value, [&]<typename F>(StringRef name, const F &field, const json::Value &) {
+      parts.push_back(name == "kind"            ? show(field)
+                      : std::is_same_v<F, bool> ? name.str()
+                                                : name.str() + "=" + show(field));
+    });
+    return "{" + join(parts, " ") + "}";
   }
 }
 
@@ -124,6 +240,21 @@ std::optional<Directive> decode(std::string_view text) {
   if (!parsed || !read(*parsed, directive))
     return std::nullopt;
   return directive;
+}
+
+std::string describe(const Directive &directive) {
+  const auto line = [](const auto &record) {
+    return StringRef(show(record)).drop_front().drop_back().str() + "\n";
+  };
+  Directive head = directive;
+  head.variables.clear();
+  head.clauses.clear();
+  std::string text = line(head);
+  for (const Variable &variable : directive.variables)
+    text += "  variable " + line(variable);
+  for (const Clause &clause : directive.clauses)
+    text += "  clause " + line(clause);
+  return text;
 }
 
 } // namespace gangway

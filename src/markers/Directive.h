@@ -27,6 +27,8 @@ namespace gangway {
 
 inline constexpr std::string_view markerPrefix = "__gangway_marker";
 
+enum class Language : std::uint8_t { C, Fortran };
+
 /// A position among a marker's operands, counted from the one after the text.
 struct Operand {
   int index = -1;
@@ -67,9 +69,14 @@ struct Variable {
   bool noAlias = false;
   /// No pointer to the variable outlives a call: a Fortran variable that is not a target.
   bool neverCaptured = false;
-  bool optional = false; ///< `address` is null when the argument is absent.
-  bool onDevice = false; ///< CUDA Fortran device or managed data: its address needs no mapping.
-  bool closure = false;  ///< A C++ lambda.
+  bool optional = false;    ///< `address` is null when the argument is absent.
+  bool onDevice = false;    ///< CUDA Fortran device or managed data: its address needs no mapping.
+  bool closure = false;     ///< A C++ lambda.
+  bool isThis = false;      ///< The object of a C++ member function.
+  bool isComponent = false; ///< A Fortran component, which the front end has made a variable.
+
+  /// Whether the data lies at an address that the variable holds.
+  [[nodiscard]] bool isHandle() const { return kind == Kind::Pointer || kind == Kind::Descriptor; }
 };
 
 /// One subscript of a section; see gw_range, which it fills.
@@ -116,10 +123,12 @@ struct Clause {
     Index,
   };
   Kind kind = Kind::Copy;
-  std::string text; ///< The item as written, such as `a[0:n]`.
+  std::string text; ///< The item as written, such as `a[0:n]`. Only messages use it.
   /// The entry of Directive::variables that the item starts from. Standalone directives need none.
   std::optional<unsigned> variable;
-  bool member = false; ///< The item is a member of that variable, not the variable or a section.
+  bool member = false;    ///< The item is a member of that variable, not the variable or a section.
+  bool hasBounds = false; ///< A subscript gives a bound, so it may be only a part of the array.
+  bool isCommonBlock = false; ///< The front end added it, for a block that callees share.
 
   /// The memory named: elements of `elementBytes`, selected by `ranges` (outermost first) from
   /// `base`. For a pointer, an allocatable or an assumed-shape array, `base` is the address that
@@ -138,6 +147,20 @@ struct Clause {
     ElementType type;
   };
   std::vector<Field> fields;
+
+  /// Whether absent data gets memory on the device: `copy`, `copyin`, `copyout`, `create`.
+  [[nodiscard]] bool allocates() const { return copies() || kind == Kind::Create; }
+  [[nodiscard]] bool copies() const {
+    return kind == Kind::Copy || kind == Kind::CopyIn || kind == Kind::CopyOut;
+  }
+  [[nodiscard]] bool guaranteesPresence() const { return allocates() || kind == Kind::Present; }
+  /// Whether the body uses the device's copy of the data, if there is one.
+  [[nodiscard]] bool maps() const { return guaranteesPresence() || kind == Kind::NoCreate; }
+  /// Whether gangs or threads get copies of their own, so that the runtime has nothing to do.
+  [[nodiscard]] bool privatises() const {
+    return kind == Kind::Private || kind == Kind::FirstPrivate || kind == Kind::Reduction ||
+           kind == Kind::Index;
+  }
 };
 
 /// The clauses of a Loop that say how it runs.
@@ -178,7 +201,6 @@ struct Directive {
     /// constant folding would hide which is meant, as in a common block.
     Alias,
   };
-  enum class Language : std::uint8_t { C, Fortran };
   enum class Default : std::uint8_t { Implicit, None, Present };
   enum class DeviceType : std::uint8_t { Current, Host, Multicore, Nvidia };
 
@@ -212,11 +234,22 @@ struct Directive {
   DeviceType deviceType = DeviceType::Current; ///< For Init, Shutdown and Set.
   Operand deviceNumber, defaultAsync;
 
-  [[nodiscard]] bool isCompute() const { return kind <= Kind::Kernels; }
-  [[nodiscard]] bool hasBody() const { return kind < Kind::End; }
+  [[nodiscard]] bool isCompute() const { return isCompute(kind); }
+  [[nodiscard]] bool hasBody() const {
+    return isCompute() || kind == Kind::Loop || kind == Kind::Data || kind == Kind::HostData;
+  }
+  static bool isCompute(Kind kind) {
+    return kind == Kind::Parallel || kind == Kind::Serial || kind == Kind::Kernels;
+  }
+  static bool selectsDevice(Kind kind) {
+    return kind == Kind::Init || kind == Kind::Shutdown || kind == Kind::Set;
+  }
 };
 
+/// The text is JSON with named fields, of which those that have their default are left out.
 std::string encode(const Directive &directive);
 std::optional<Directive> decode(std::string_view text);
+/// The same fields for a person to read, in lines that each end with a newline. `#3` is operand 3.
+std::string describe(const Directive &directive);
 
 } // namespace gangway

@@ -60,6 +60,12 @@ Instruction *expand(Use &use) {
 
 } // namespace
 
+std::vector<Value *> Marker::operator[](const std::vector<Operand> &operands) const {
+  std::vector<Value *> values(operands.size());
+  transform(operands, values.begin(), [&](Operand each) { return (*this)[each]; });
+  return values;
+}
+
 void Marker::erase() {
   for (CallInst *end : ends)
     end->eraseFromParent();

@@ -19,6 +19,7 @@ struct Marker {
   llvm::Value *operator[](Operand operand) const {
     return operand ? call->getArgOperand(operand.index + 1) : nullptr;
   }
+  std::vector<llvm::Value *> operator[](const std::vector<Operand> &operands) const;
   /// The variable that `clause` starts from, or null.
   [[nodiscard]] const Variable *variableOf(const Clause &clause) const {
     return clause.variable ? &directive.variables[*clause.variable] : nullptr;

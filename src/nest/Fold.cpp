@@ -1,5 +1,7 @@
 #include "nest/Fold.h"
 
+#include "machine/Machine.h"
+
 using namespace llvm;
 
 namespace gangway {
@@ -77,11 +79,25 @@ Value *differs(IRBuilderBase &builder, Value *left, Value *right) {
 
 } // namespace
 
-static_assert(static_cast<Fold>(ReductionOperator::Neqv) == Fold::Neqv,
-              "Fold starts as ReductionOperator does");
+static Fold foldOf(ReductionOperator written) {
+  switch (written) {
+  case ReductionOperator::Add: return Fold::Add;
+  case ReductionOperator::Multiply: return Fold::Multiply;
+  case ReductionOperator::Max: return Fold::Max;
+  case ReductionOperator::Min: return Fold::Min;
+  case ReductionOperator::BitAnd: return Fold::BitAnd;
+  case ReductionOperator::BitOr: return Fold::BitOr;
+  case ReductionOperator::BitXor: return Fold::BitXor;
+  case ReductionOperator::And: return Fold::And;
+  case ReductionOperator::Or: return Fold::Or;
+  case ReductionOperator::Eqv: return Fold::Eqv;
+  case ReductionOperator::Neqv: return Fold::Neqv;
+  }
+  llvm_unreachable("every operator has a case");
+}
 
 Fold foldOf(ReductionOperator written, ElementType::Category category) {
-  const auto fold = static_cast<Fold>(written);
+  const Fold fold = foldOf(written);
   if (category == ElementType::Category::Logical) {
     if (fold == Fold::Add || fold == Fold::Max)
       return Fold::Or;
@@ -97,18 +113,40 @@ Fold keepingNaNs(Fold fold) {
   return fold == Fold::MaxNumber ? Fold::Max : fold == Fold::MinNumber ? Fold::Min : fold;
 }
 
-const char *spellingOf(Fold fold, Directive::Language language) {
-  static constexpr std::array c{"+",  "*",  "max", "min", "&",   "|",   "^",   "&&",
-                                "||", "==", "!=",  "max", "min", "max", "min", "="};
-  static constexpr std::array fortran{"+",    "*",     "max",  "min",   "iand",   "ior",
-                                      "ieor", ".and.", ".or.", ".eqv.", ".neqv.", "max",
-                                      "min",  "max",   "min",  "="};
-  return (language == Directive::Language::C ? c : fortran).at(static_cast<size_t>(fold));
+const char *spellingOf(Fold fold, Language language) {
+  const bool isC = language == Language::C;
+  switch (fold) {
+  case Fold::Add: return "+";
+  case Fold::Multiply: return "*";
+  case Fold::Max:
+  case Fold::UnsignedMax:
+  case Fold::MaxNumber: return "max";
+  case Fold::Min:
+  case Fold::UnsignedMin:
+  case Fold::MinNumber: return "min";
+  case Fold::BitAnd: return isC ? "&" : "iand";
+  case Fold::BitOr: return isC ? "|" : "ior";
+  case Fold::BitXor: return isC ? "^" : "ieor";
+  case Fold::And: return isC ? "&&" : ".and.";
+  case Fold::Or: return isC ? "||" : ".or.";
+  case Fold::Eqv: return isC ? "==" : ".eqv.";
+  case Fold::Neqv: return isC ? "!=" : ".neqv.";
+  case Fold::Assign: return "=";
+  }
+  llvm_unreachable("every fold has a case");
+}
+
+bool isLogical(Fold fold) {
+  return is_contained({Fold::And, Fold::Or, Fold::Eqv, Fold::Neqv}, fold);
+}
+
+bool isExtremum(Fold fold) {
+  return is_contained({Fold::Max, Fold::Min, Fold::UnsignedMax, Fold::UnsignedMin},
+                      keepingNaNs(fold));
 }
 
 bool Reducer::isLogicalFromStart() const {
-  return fold >= Fold::And && fold <= Fold::Neqv && !isa<PoisonValue>(start) &&
-         !type()->isStructTy();
+  return isLogical(fold) && !isa<PoisonValue>(start) && !type()->isStructTy();
 }
 
 Value *Reducer::identity() const {
@@ -191,7 +229,7 @@ Type *scalarType(LLVMContext &context, ElementType element, Value *address) {
   case 2: return Type::getHalfTy(context);
   case 4: return Type::getFloatTy(context);
   case 8: return Type::getDoubleTy(context);
-  default: return Type::getX86_FP80Ty(context);
+  default: return targetMachine().cpu.extendedReal(context);
   }
 }
 

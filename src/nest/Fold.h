@@ -7,7 +7,6 @@
 
 namespace gangway {
 
-/// It starts as ReductionOperator does.
 enum class Fold : std::uint8_t {
   Add,
   Multiply,
@@ -30,10 +29,12 @@ enum class Fold : std::uint8_t {
 };
 
 Fold foldOf(ReductionOperator written, ElementType::Category category);
+bool isLogical(Fold fold);
+bool isExtremum(Fold fold);
 /// Max for MaxNumber, Min for MinNumber, and otherwise `fold`.
 Fold keepingNaNs(Fold fold);
 /// As in a reduction clause.
-const char *spellingOf(Fold fold, Directive::Language language);
+const char *spellingOf(Fold fold, Language language);
 
 /// A fold on integers, reals, or complex numbers held as a structure of two reals.
 class Reducer {

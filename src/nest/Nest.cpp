@@ -155,7 +155,7 @@ ArrayRef<Item> itemsAfterChild(const CountedLoop &loop) {
   return ArrayRef(loop.body).drop_front(itemsBeforeChild(loop).size() + 1);
 }
 
-Nest::Nest(Region &region, Function &function) : region(region), function(function) {
+Nest::Nest(const Region &region, Function &function) : region(region), function(function) {
   simplifyLoops(function, dominators, cycles);
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
   order = inDominanceOrder(function);

@@ -60,9 +60,9 @@ class Nest {
 public:
   /// `function` is the region's, once raised, or a rewritten copy. It is tidied, and must then stay
   /// as it is.
-  Nest(Region &region, llvm::Function &function);
+  Nest(const Region &region, llvm::Function &function);
 
-  Region &region;
+  const Region &region;
   llvm::Function &function;
   std::deque<CountedLoop> loops; ///< In source order, each before those inside it.
   std::vector<Item> body;

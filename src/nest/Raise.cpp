@@ -20,8 +20,8 @@ const LoopDirective *parallelDirectiveOf(const Region &region, const Loop &loop)
 /// Under `gang(static:)` and `num_gangs`, each gang has its own values from its own iterations.
 static bool gangsKeepValues(const Region &region, const Loop &loop) {
   const LoopDirective *directive = parallelDirectiveOf(region, loop);
-  const Directive &construct = region.directive();
-  return directive && construct.kind == Directive::Kind::Parallel && !construct.numGangs.empty() &&
+
+  return directive && region.rules.isGangRedundant && !region.numGangs.empty() &&
          loopTagIn(*loop.getHeader())->arg_size() > 2 && !directive->clauses.worker &&
          !directive->clauses.vector;
 }
@@ -51,11 +51,11 @@ static void separateFromCounter(const Loop &loop) {
 }
 
 bool declaresIndependence(const Region &region, const LoopDirective *directive) {
-  const Directive::Kind kind = region.directive().kind;
-  return directive && kind != Directive::Kind::Serial &&
+
+  return directive && !region.rules.isSequential &&
          (directive->clauses.order == LoopClauses::Order::Independent ||
           (directive->clauses.order == LoopClauses::Order::Default &&
-           kind == Directive::Kind::Parallel));
+           region.rules.loopsAreIndependent));
 }
 
 bool isDeclaredIndependent(const Region &region, const Loop &loop) {
@@ -76,7 +76,7 @@ void raise(Region &region, IsUnchanged isUnchanged) {
     countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged,
               [&](const PHINode &phi) { return isSteppedByEachGang(region, *cycle, phi); });
   // Gangs that can be counted each have a first iteration of their own.
-  if (region.directive().numGangs.empty())
+  if (region.numGangs.empty())
     for (Loop *cycle : reverse(outerFirst))
       selectFirstValues(*cycle);
   measureDistancesOnHost(region);

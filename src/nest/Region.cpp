@@ -18,7 +18,7 @@ std::optional<std::pair<const Value *, std::int64_t>> Capture::placeInStorage() 
   return std::pair(storage, offset);
 }
 
-CallInst *Region::read(IRBuilderBase &builder, const Input &input) {
+CallInst *InputTable::read(IRBuilderBase &builder, const Input &input) {
   const size_t number = find(inputs, input) - inputs.begin();
   if (number == inputs.size())
     inputs.push_back(input);
@@ -28,7 +28,7 @@ CallInst *Region::read(IRBuilderBase &builder, const Input &input) {
   return call;
 }
 
-const Input *Region::inputOf(const Value *value) const {
+const Input *InputTable::inputOf(const Value *value) const {
   return isOperation(value, Operation::Input) ? &inputs[numberOf(*cast<CallInst>(value))] : nullptr;
 }
 

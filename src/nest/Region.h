@@ -1,9 +1,12 @@
 // A compute construct, taken out of its host function.
 #pragma once
 
+#include "machine/Machine.h"
 #include "markers/Marker.h"
+#include "nest/Construct.h"
 #include "nest/Fold.h"
 #include "nest/Polynomial.h"
+#include <set>
 
 #include <deque>
 
@@ -33,12 +36,16 @@ struct Capture {
     Implicit,
   };
   Variable variable;
-  llvm::Value *address = nullptr; ///< In the host function, as are `bytes`.
-  llvm::Value *bytes = nullptr;   ///< Null if unknown.
+  llvm::Value *address = nullptr;                  ///< In the host function, as are `bytes`.
+  llvm::Value *bytes = nullptr;                    ///< Null if unknown.
+  std::vector<llvm::Value *> extents, lowerBounds; ///< Those of `variable`; an unknown one is null.
   Sharing sharing = Sharing::Shared;
-  const Clause *clause = nullptr;    ///< The construct's data or firstprivate clause for it.
-  const Clause *enclosing = nullptr; ///< That of a data construct around this one.
-  std::optional<Fold> reduction;     ///< From a clause of the construct itself.
+  /// The construct's data or firstprivate clause for it, and that of a data construct around this
+  /// one. Only src/region reads them; later stages have its DataDecision.
+  const Clause *clause = nullptr, *enclosing = nullptr;
+  bool isOnDevice = false; ///< The address of the data is a device's already.
+
+  std::optional<Fold> reduction; ///< From a clause of the construct itself.
   Liveness liveness = Liveness::Unknown;
   bool mayBePresent = true;
   bool mayBePointedTo = true;
@@ -73,16 +80,14 @@ struct Capture {
   bool isReadAtOnce = false;     ///< The host takes all its `bytes` in one copy, for Word inputs.
   bool mayBeOverwritten = false; ///< Those bytes may have a second name, so the host must test.
 
-  /// Whether the address of the data is a device's already.
-  [[nodiscard]] bool isOnDevice() const {
-    const Clause *nearest = clause ? clause : enclosing;
-    return variable.onDevice || (nearest && nearest->kind == Clause::Kind::DevicePtr);
-  }
   /// For one of the names that Fortran gives to parts of some storage: that, and the offset in it.
   [[nodiscard]] std::optional<std::pair<const llvm::Value *, std::int64_t>> placeInStorage() const;
   /// Whether the data lies at an address that the variable holds.
-  [[nodiscard]] bool isHandle() const {
-    return variable.kind == Variable::Kind::Pointer || variable.kind == Variable::Kind::Descriptor;
+  [[nodiscard]] bool isHandle() const { return variable.isHandle(); }
+  /// Whether it is a Fortran dummy such as `a(1)`, which has extents but no size to rely on.
+  [[nodiscard]] bool mayBeLonger() const {
+    return variable.kind == Variable::Kind::Aggregate && !variable.bytes && !lowerBounds.empty() &&
+           extents.back();
   }
 };
 
@@ -123,10 +128,26 @@ struct Input {
   llvm::Type *pointee = nullptr; ///< Of a DeviceCopy or a Result.
   const Capture *origin = nullptr;
 
+  /// Whether the host has the value whatever becomes of the data.
+  [[nodiscard]] bool isKnownBeforeMapping() const {
+    return llvm::is_contained({Kind::Host, Kind::Word, Kind::Scalar, Kind::Distance, Kind::Exists},
+                              kind);
+  }
   [[nodiscard]] bool changesBetweenLaunches() const {
     return kind == Kind::Counter || kind == Kind::Order;
   }
   bool operator==(const Input &) const = default;
+};
+
+/// The inputs that a function reads by its Input operations, whose numbers index this table.
+class InputTable {
+public:
+  /// Makes an Input operation.
+  llvm::CallInst *read(llvm::IRBuilderBase &builder, const Input &input);
+  /// What `value` reads, or null if it is no Input operation.
+  [[nodiscard]] const Input *inputOf(const llvm::Value *value) const;
+
+  std::vector<Input> inputs;
 };
 
 /// A loop directive, once its marker has become a LoopTag.
@@ -156,25 +177,39 @@ struct DirectiveTables {
   std::deque<ArrayReduction> arrayReductions;
 };
 
-struct Region {
-  Region(const Marker &marker, const DirectiveTables &tables) : marker(marker), tables(tables) {}
+/// What the kind of a compute construct means. src/region/Resolve.cpp alone knows the kinds.
+struct Rules {
+  bool isSequential = false; ///< One thread runs it all, and no loop is parallel.
+  /// It runs once in each gang, and gangs never wait for each other. A loop with no directive
+  /// runs in order as far as its results can show.
+  bool isGangRedundant = false;
+  bool loopsAreIndependent =
+      false;                    ///< A loop directive vouches for that, unless it says otherwise.
+  bool nestsAreKernels = false; ///< Each loop nest counts as a kernel, known by its own line.
+  bool sharesScalars = false;   ///< A scalar in no clause is the host's, and not a copy.
+  bool findsLoops = false;      ///< Loops with no directive may run in parallel.
+  Directive::Default defaultData = Directive::Default::Implicit; ///< Its own, or an enclosing one.
+  bool isOneLoop = false; ///< Its body is one loop with a directive.
+};
 
-  const Marker &marker;
+struct Region : InputTable {
+  const Marker &marker; ///< Only src/region reads it.
   const DirectiveTables &tables;
+  const Machine &machine;
+  Construct construct;
+  Rules rules;
+  /// The sizes that the user asks for, in the host function.
+  std::vector<llvm::Value *> numGangs{};
+  llvm::Value *numWorkers = nullptr, *vectorLength = nullptr;
+  std::set<std::string>
+      gangPrivates{}; ///< The variables of which each gang is told to have a copy.
+
   /// The body, as a function of no parameters that reads Input operations.
   llvm::Function *function = nullptr;
-  std::deque<Capture> captures;
-  std::vector<Input> inputs;
-  bool findsLoops = true;       ///< Loops with no directive may run in parallel.
+  std::deque<Capture> captures{};
   bool assumesNoAliases = true; ///< False for the copy that runs if the host finds some.
   bool isChecked = false;       ///< The emulator will report its races.
   bool isStepped = false; ///< A debugger may follow it on the emulator, one iteration at a time.
-
-  [[nodiscard]] const Directive &directive() const { return marker.directive; }
-  /// Makes an Input operation.
-  llvm::CallInst *read(llvm::IRBuilderBase &builder, const Input &input);
-  /// What `value` reads, or null if it is no Input operation.
-  [[nodiscard]] const Input *inputOf(const llvm::Value *value) const;
 };
 
 /// The name that the user gave the variable from which SROA made `value`. Whoever names a value

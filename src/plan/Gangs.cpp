@@ -22,14 +22,6 @@ bool touchesSharedData(const Facts &facts, const Instruction &instruction) {
                 [](const Access *access) { return access->object->kind != Object::Kind::Private; });
 }
 
-bool isPrivateByClause(const Region &region, StringRef name) {
-  return any_of(region.directive().clauses, [&](const Clause &clause) {
-    const Variable *variable = region.marker.variableOf(clause);
-    return (clause.kind == Clause::Kind::Private || clause.kind == Clause::Kind::FirstPrivate) &&
-           variable && variable->name == name;
-  });
-}
-
 /// The pairs of collapsed loops, if both nests always have the same extents.
 std::vector<std::pair<const CountedLoop *, const CountedLoop *>>
 matchingLoops(Facts &facts, const CountedLoop &first, const CountedLoop &second) {
@@ -48,10 +40,10 @@ matchingLoops(Facts &facts, const CountedLoop &first, const CountedLoop &second)
 
 using Accesses = std::vector<const Access *>;
 
-bool areAllApart(Meetings meetings, const Accesses &firsts, const Accesses &seconds) {
+bool areAllApart(DependenceTest test, const Accesses &firsts, const Accesses &seconds) {
   return all_of(firsts, [&](const Access *first) {
     return all_of(seconds, [&](const Access *second) {
-      return (first->atomic && second->atomic) || meetings.areApart(*first, *second);
+      return (first->atomic && second->atomic) || test.areApart(*first, *second);
     });
   });
 }
@@ -127,9 +119,9 @@ bool isGangState(const Facts &facts, const CountedLoop &loop, const Carried &car
   });
   const bool isReadInLoop =
       carried.kind == Carried::Kind::Dependent || carried.kind == Carried::Kind::Temporary;
-  return !region.directive().numGangs.empty() && (isReadLater || (isReadInLoop && gangsAlone)) &&
+  return !region.numGangs.empty() && (isReadLater || (isReadInLoop && gangsAlone)) &&
          (loop.chunk || (gangsAlone && carried.kind != Carried::Kind::Temporary &&
-                         isPrivateByClause(region, variableName(*carried.phi)))) &&
+                         region.gangPrivates.contains(variableName(*carried.phi)))) &&
          canStayInGang(facts, loop, carried);
 }
 
@@ -154,7 +146,7 @@ Communication communicationOf(Facts &facts, Assume assume, Tests &tests) {
       const auto pairs = first && second ? matchingLoops(facts, *first, *second)
                                          : decltype(matchingLoops(facts, some, some))();
       const auto areApart = [&](const Iterations &iterations) {
-        return areAllApart(Meetings(facts, iterations, assume, needed), firsts, seconds);
+        return areAllApart(DependenceTest(facts, iterations, assume, needed), firsts, seconds);
       };
       const bool conflict = any_of(firsts, [&](const Access *one) {
         return any_of(seconds, [&](const Access *other) {

@@ -1,7 +1,7 @@
 // What a program could tell about the gangs of a `parallel` construct.
 #pragma once
 
-#include "analysis/Meetings.h"
+#include "analysis/DependenceTest.h"
 #include "rewrite/Versions.h"
 
 namespace gangway {

@@ -15,10 +15,10 @@ using Gangs = KernelPlan::Gangs;
 class Partitioner {
 public:
   Partitioner(Facts &facts, Variant &variant)
-      : facts(facts), nest(facts.nest), directive(nest.region.directive()), variant(variant) {}
+      : facts(facts), nest(facts.nest), region(nest.region), variant(variant) {}
 
   void run(bool keepsIterations) {
-    const bool hasGangs = directive.kind == Directive::Kind::Parallel;
+    const bool hasGangs = region.rules.isGangRedundant;
     const bool unsized = hasUnsizedMemory();
     const bool tells = hasGangs && tellsGangsApart();
     const bool writesPrivates = hasGangs && gangLoopsWritePrivates();
@@ -79,13 +79,13 @@ private:
 
   /// With num_gangs, a program can count its gangs, and know what each has in its variables.
   bool tellsGangsApart() const {
-    if (directive.numGangs.empty())
+    if (region.numGangs.empty())
       return false;
     const auto hasState = [&](const CountedLoop &loop) {
       return any_of(variant.of(loop).carried,
                     [&](const Carried &each) { return isGangState(facts, loop, each); });
     };
-    return directive.numGangs.size() > 1 || hasEffectsOfEachGang(facts) || anyGangLoop(hasState) ||
+    return region.numGangs.size() > 1 || hasEffectsOfEachGang(facts) || anyGangLoop(hasState) ||
            any_of(reducedResults(), [&](const auto &each) {
              return isDeclaredOnConstruct(each.first) &&
                     !all_of(each.second.operations, [&](auto *at) { return isInGangLoop(at); });
@@ -183,7 +183,7 @@ private:
 
   void makeOneKernel(bool redundant) {
     KernelPlan &kernel = variant.kernels.emplace_back();
-    kernel.location = directive.location;
+    kernel.location = region.construct.location;
     append_range(kernel.items, make_pointer_range(nest.body));
     variant.gangsHaveCopies = true;
     if (redundant)
@@ -193,7 +193,7 @@ private:
 
   Facts &facts;
   const Nest &nest;
-  const Directive &directive;
+  const Region &region;
   Variant &variant;
   SmallPtrSet<const Value *, 8> reduced; ///< The values of the gang results.
 };
@@ -209,10 +209,8 @@ bool isGangLoop(const Facts &facts, const KernelPlan &kernel, const CountedLoop 
 }
 
 bool gangsAreOnlyALimit(const Facts &facts, const KernelPlan &kernel) {
-  const Region &region = facts.nest.region;
-  const std::vector<Operand> &given = region.directive().numGangs;
-  return kernel.gangs == Gangs::Sharing && given.size() == 1 &&
-         !isa<Constant>(region.marker[given.front()]);
+  const std::vector<Value *> &given = facts.nest.region.numGangs;
+  return kernel.gangs == Gangs::Sharing && given.size() == 1 && !isa<Constant>(given.front());
 }
 
 bool isDealtInChunks(const Facts &facts, const Variant &variant, const CountedLoop &loop) {
@@ -220,7 +218,7 @@ bool isDealtInChunks(const Facts &facts, const Variant &variant, const CountedLo
     return variant.gangsKeepState;
   // With no `static`, programs still expect as many iterations as gangs to go one to each.
   const LoopClauses &clauses = loop.directive->clauses;
-  return !facts.nest.region.directive().numGangs.empty() && clauses.gang && !clauses.worker &&
+  return !facts.nest.region.numGangs.empty() && clauses.gang && !clauses.worker &&
          !clauses.vector &&
          (any_of(variant.verdicts, [](const auto &each) { return each.second.perGang; }) ||
           any_of(facts.memory.in(loop), [&](const Access *access) {

@@ -1,99 +1,115 @@
 #include "plan/Plan.h"
 
-#include "plan/LongSums.h"
 #include "plan/Partition.h"
-#include "plan/Scheduler.h"
-#include "plan/Tiles.h"
 
 using namespace llvm;
 
 namespace gangway {
 namespace {
 
-void addAlternatives(Facts &facts, const Variant &variant, KernelPlan &kernel) {
-  if (!kernel.shared || facts.nest.region.isStepped ||
-      !facts.nest.region.directive().numGangs.empty())
-    return;
-  const Band band = bandFrom(facts, variant, *kernel.shared);
-  std::vector<Schedule> schedules = scheduleTiles(facts, variant, band);
-  if (std::optional<Schedule> found = scheduleLongSum(facts, variant, band))
-    schedules.push_back(std::move(*found));
-  KernelPlan alternative = kernel;
-  for (Schedule &schedule : schedules) {
-    alternative.simt = std::move(schedule);
-    kernel.alternatives.push_back(alternative);
+bool allowsSpecialSchedules(const Variant &variant) {
+  const Region &region = variant.facts->nest.region;
+  return !variant.isFallback && !region.isStepped && region.numGangs.empty();
+}
+
+void chooseSchedules(const Variant &variant, KernelPlan &kernel, ScheduleTable table) {
+  for (const ScheduleKind *kind : table) {
+    std::unique_ptr<Schedule> &general =
+        kind->target == ScheduleKind::Target::Cpu ? kernel.cpu : kernel.simt;
+    if (kind->isSpecial ? !allowsSpecialSchedules(variant) : general != nullptr)
+      continue;
+    Schedules found = kind->match(variant, kernel);
+    if (kind->isSpecial)
+      std::ranges::move(found, std::back_inserter(kernel.special));
+    else if (!found.empty())
+      general = std::move(found.front());
   }
 }
 
-/// Whether the gang loops of a Redundant kernel all have the same schedule.
-bool sharesOutAlike(const Schedule &schedule) {
+/// Whether the gang loops of a Redundant kernel all have the same layout.
+bool sharesOutAlike(const Layout &layout) {
   std::set<std::pair<size_t, size_t>> shapes;
-  for (const auto &[loop, placed] : schedule.loops)
+  for (const auto &[loop, placed] : layout.loops)
     if (placed.acrossGangs)
-      shapes.emplace(placed.spread.size(), placed.fused.size());
+      shapes.emplace(placed.spread.size(), placed.collapsed.size());
   return shapes.size() <= 1;
 }
 
-Variant makeVariant(Facts &facts, Assume assume, const Verdicts &verdicts, bool tuned,
-                    bool keepsIterations = true) {
+/// A variant that has verdicts and no kernels yet.
+Variant startVariant(Facts &facts, Assume assume, Verdicts verdicts, bool isFallback,
+                     ScheduleTable table) {
   Variant variant;
   variant.facts = &facts;
   variant.assume = assume;
-  variant.isFallback = !tuned;
-  variant.verdicts = verdicts;
-  partition(facts, variant, keepsIterations);
-  for (KernelPlan &kernel : variant.kernels) {
-    kernel.simt = scheduleForSimt(facts, variant, kernel);
-    kernel.cpu = scheduleForCpu(facts, variant, kernel);
-    if (tuned)
-      addAlternatives(facts, variant, kernel);
-  }
-  if (variant.needsSameGangs && !sharesOutAlike(variant.kernels.front().simt))
-    return makeVariant(facts, assume, verdicts, tuned, false);
+  variant.isFallback = isFallback;
+  variant.verdicts = std::move(verdicts);
+  for (const CountedLoop &loop : facts.nest.loops)
+    if (!variant.of(loop).parallel && allowsSpecialSchedules(variant) &&
+        any_of(table, [&](const ScheduleKind *kind) {
+          return kind->claims && kind->claims(variant, loop);
+        }))
+      variant.claimed.insert(&loop);
   return variant;
+}
+
+Variant finishVariant(Variant variant, ScheduleTable table, bool keepsIterations = true) {
+  Verdicts verdicts = variant.verdicts;
+  partition(*variant.facts, variant, keepsIterations);
+  for (KernelPlan &kernel : variant.kernels)
+    chooseSchedules(variant, kernel, table);
+  if (!variant.needsSameGangs || sharesOutAlike(variant.kernels.front().simt->layout))
+    return variant;
+  return finishVariant(
+      startVariant(*variant.facts, variant.assume, std::move(verdicts), variant.isFallback, table),
+      table, false);
 }
 
 } // namespace
 
-Axes LoopSchedule::threadAxes() const {
-  Axes axes = 0;
-  for (const Dimension &dimension : spread)
-    if (dimension.of == Dimension::Of::Thread)
-      axes |= axisBit(dimension.axis);
-  return axes;
+bool KernelPlan::maySpread(const CountedLoop &loop) const {
+  return any_of(special, [&](const auto &each) { return !each->layout.of(loop).spread.empty(); });
 }
 
-const LoopSchedule &Schedule::of(const CountedLoop &loop) const {
-  static const LoopSchedule inOrder;
-  const auto found = loops.find(&loop);
-  return found == loops.end() ? inOrder : found->second;
+std::vector<const CountedLoop *> topLoops(const KernelPlan &kernel) {
+  std::vector<const CountedLoop *> loops;
+  for (const Item *item : kernel.items)
+    append_range(loops, item->loops);
+  return loops;
 }
 
-Plan makePlan(Versions &versions) {
+Plan makePlan(Versions &versions, ScheduleTable table) {
   Facts &original = versions.original().facts;
-  const auto assumingNothing = [&](bool tuned) {
-    return makeVariant(original, Assume::Nothing, judgeAll(original, Assume::Nothing), tuned);
+  const auto assumingNothing = [&](bool isFallback) {
+    return finishVariant(startVariant(original, Assume::Nothing,
+                                      judgeAll(original, Assume::Nothing), isFallback, table),
+                         table);
   };
   Version &best = versions.best();
   Plan plan;
-  if (none_of(best.verdicts, [](const auto &each) { return each.second.parallel; })) {
-    plan.best = assumingNothing(true);
+  plan.best = startVariant(best.facts, Assume::Disjoint, best.verdicts, false, table);
+  if (plan.best.claimed.empty() &&
+      none_of(best.verdicts, [](const auto &each) { return each.second.parallel; })) {
+    plan.best = assumingNothing(false);
     return plan;
   }
-  plan.best = makeVariant(best.facts, Assume::Disjoint, best.verdicts, true);
+  plan.best = finishVariant(std::move(plan.best), table);
   plan.apart = original.memory.assumedDisjoint();
   plan.tests = versions.tests;
   addTests(plan.tests, plan.best.tests);
+  for (const KernelPlan &kernel : plan.best.kernels)
+    for (const std::unique_ptr<Schedule> &schedule : kernel.special)
+      addTests(plan.tests, schedule->tests);
   plan.remarks = versions.remarks;
   // A loop that runs in order on every target needs no test.
   for (const CountedLoop &loop : best.facts.nest.loops)
     if (any_of(plan.best.kernels, [&](const KernelPlan &kernel) {
-          return kernel.simt.loops.contains(&loop) || kernel.cpu.loops.contains(&loop) ||
-                 (!kernel.alternatives.empty() && kernel.shared->encloses(&loop));
+          return kernel.simt->layout.loops.contains(&loop) ||
+                 kernel.cpu->layout.loops.contains(&loop) ||
+                 (!kernel.special.empty() && kernel.shared && kernel.shared->encloses(&loop));
         }))
       addTests(plan.tests, plan.best.of(loop).tests);
   if (!plan.apart.empty() || !plan.tests.empty())
-    plan.fallback = assumingNothing(false);
+    plan.fallback = assumingNothing(true);
   return plan;
 }
 

@@ -6,10 +6,8 @@ namespace gangway {
 namespace {
 
 using Gangs = KernelPlan::Gangs;
-using Steps = std::vector<Step>;
+using Steps = std::vector<KernelStep>;
 
-/// One block runs a parallel nest smaller than this in less time than a launch takes.
-constexpr std::int64_t fewestForLaunch = 2048;
 constexpr size_t mostRepeatedBlocks = 32;
 constexpr std::uint64_t frameAlignment = 16;
 
@@ -46,6 +44,22 @@ private:
     return std::min(std::clamp<std::int64_t>(trips, 0, fewestForLaunch) * inner, fewestForLaunch);
   }
 
+  bool isClaimed(const CountedLoop &loop) const { return variant.claimed.contains(&loop); }
+
+  /// Whether the host should run the branches of `item` to give the claimed `loop` a kernel. The
+  /// loop may be short, so not if that takes a launch for each pass of an enclosing loop, or makes
+  /// an asynchronous construct wait for a condition.
+  bool isWorthReaching(const Item &item, const CountedLoop &loop) const {
+    const Loop *outer = loop.cycle->getParentLoop();
+    const auto needsWait = [&](BasicBlock *block) {
+      Instruction *end = block->getTerminator();
+      return end->getNumSuccessors() > 1 && nest.loopOf(block) == loop.parent &&
+             !facts.host.has(end->getOperand(0));
+    };
+    return (!outer || !is_contained(item.blocks, outer->getHeader())) &&
+           (!nest.region.construct.async || none_of(item.blocks, needsWait));
+  }
+
   bool isForHost(const Item &item) const {
     const auto isPlain = [&](Instruction *each) {
       auto *variable = dyn_cast<AllocaInst>(each);
@@ -54,7 +68,9 @@ private:
     };
     return holds(item,
                  [&](const CountedLoop &loop) {
-                   return variant.of(loop).parallel && sizeOf(loop) >= fewestForLaunch;
+                   return (variant.of(loop).parallel ||
+                           (isClaimed(loop) && isWorthReaching(item, loop))) &&
+                          sizeOf(loop) >= fewestForLaunch;
                  }) &&
            (!item.loop || item.loop->arrayReductions.empty()) &&
            all_of(item.instructions(), isPlain);
@@ -64,7 +80,7 @@ private:
   KernelPlan &startKernel(const BasicBlock *position, Steps &steps) {
     steps.push_back({.kernel = variant.kernels.size()});
     KernelPlan &kernel = variant.kernels.emplace_back();
-    kernel.location = nest.region.directive().location;
+    kernel.location = nest.region.construct.location;
     copy_if(repeatable, std::back_inserter(kernel.items),
             [&](const Item *item) { return nest.dominates(item->blocks.front(), position); });
     open = true;
@@ -83,21 +99,24 @@ private:
       return;
     }
     const bool shared = item.loop && variant.of(*item.loop).parallel;
-    if (!shared && isForHost(item)) {
+    const bool claimed = item.loop && isClaimed(*item.loop);
+    if (!shared && !claimed && isForHost(item)) {
       item.loop ? addHostLoop(*item.loop, steps) : addHostFlow(item, steps);
       return;
     }
-    // What follows a shared loop in its kernel runs on one thread.
+    // What follows a shared or a claimed loop in its kernel runs on one thread.
     const bool isNew =
-        shared || !open ||
-        (variant.kernels.back().gangs != Gangs::One &&
+        shared || claimed || !open ||
+        ((variant.kernels.back().gangs != Gangs::One || variant.kernels.back().claimed) &&
          holds(item, [&](const CountedLoop &loop) { return variant.of(loop).parallel; }));
     KernelPlan &kernel = isNew ? startKernel(item.blocks.front(), steps) : variant.kernels.back();
-    if (isNew && !item.loops.empty() && nest.region.directive().kind == Directive::Kind::Kernels)
+    if (isNew && !item.loops.empty() && nest.region.rules.nestsAreKernels)
       kernel.location = item.loops.front()->location;
     kernel.items.push_back(&item);
     for (const BasicBlock *block : item.blocks)
       owners[block] = variant.kernels.size() - 1;
+    if (claimed)
+      kernel.claimed = item.loop;
     if (shared) {
       kernel.gangs = Gangs::Sharing;
       kernel.shared = item.loop;
@@ -140,7 +159,7 @@ private:
     variant.hostLoops.push_back(&loop);
     showHost(loop.trips, loop.cycle->getLoopPreheader(), steps);
     passAlong(loop.cycle->getLoopPreheader(), header, steps);
-    Step step{.loop = &loop};
+    KernelStep step{.loop = &loop};
     for (const Item &item : loop.body)
       add(item, step.body);
     passAlong(loop.cycle->getLoopLatch(), header, step.body);
@@ -149,7 +168,7 @@ private:
 
   void addHostFlow(const Item &flow, Steps &steps) {
     const CountedLoop *scope = nest.loopOf(flow.blocks.front());
-    Step step;
+    KernelStep step;
     for (BasicBlock *block : flow.blocks) {
       const CountedLoop *loop = nest.loopAt(block);
       if (loop ? loop->parent != scope : nest.loopOf(block) != scope)
@@ -160,7 +179,7 @@ private:
         copy_if(flow.blocks, std::back_inserter(part.blocks),
                 [&](BasicBlock *each) { return each != block && loop->cycle->contains(each); });
       }
-      Step::Block &own = step.blocks.emplace_back(Step::Block{.block = block});
+      KernelStep::Block &own = step.blocks.emplace_back(KernelStep::Block{.block = block});
       open = false;
       add(part, own.steps);
       Instruction *end = block->getTerminator();
@@ -207,6 +226,8 @@ private:
   Facts &facts;
   const Nest &nest;
   Variant &variant;
+  /// One block runs a parallel nest smaller than this in less time than a launch takes.
+  std::int64_t fewestForLaunch = nest.region.machine.gpu.iterationsOfLaunch;
   std::vector<const Item *> repeatable;
   DenseMap<const BasicBlock *, size_t> owners;
   SmallPtrSet<const Value *, 8> hostPhis;

@@ -24,6 +24,21 @@ std::string describe(const Race &race, const char *who) {
                  race.other->reads ? "reads" : "writes", locationOf(*race.other->at).line);
 }
 
+/// Says so if a special schedule shares out `loop` although it is not parallel, and returns whether
+/// one does.
+bool noteSchedules(const CountedLoop &loop, const Plan &plan, Diagnostics &diagnostics) {
+  std::vector<std::string> notes;
+  for (const KernelPlan &kernel : plan.best.kernels)
+    for (const CountedLoop &each : plan.best.facts->nest.loops)
+      if (each.directive == loop.directive && each.place == loop.place &&
+          !plan.best.of(each).parallel && kernel.maySpread(each))
+        for (const std::unique_ptr<Schedule> &schedule : kernel.special)
+          append_range(notes, schedule->describe());
+  for (const std::string &note : notes)
+    diagnostics.note(loop.location, note);
+  return !notes.empty();
+}
+
 void warnAboutRace(const Race &race, const Plan &plan, Diagnostics &diagnostics) {
   const CountedLoop &loop = *race.loop;
   const std::vector<const Verdict *> parts = verdictsFor(plan.best, loop);
@@ -39,28 +54,32 @@ void warnAboutRace(const Race &race, const Plan &plan, Diagnostics &diagnostics)
                       formatv("this loop is declared parallel, but {0}, so {1}; use 'reduction', "
                               "'atomic', 'private' or a second array, or mark the loop 'seq'",
                               describe(race, "iteration"), outcome));
+  if (parallel < parts.size())
+    noteSchedules(loop, plan, diagnostics);
 }
 
-void warnAboutOrder(const CountedLoop &loop, const Verdict &verdict, Diagnostics &diagnostics) {
+void warnAboutOrder(const CountedLoop &loop, const Verdict &verdict, const Plan &plan,
+                    Diagnostics &diagnostics) {
   diagnostics.warning(loop.location, "this loop is declared parallel but runs in order: " +
                                          StringRef(verdict.reason).take_front().lower() +
                                          verdict.reason.substr(1));
-  diagnostics.note(loop.location, verdict.advice);
+  if (!noteSchedules(loop, plan, diagnostics))
+    diagnostics.note(loop.location, verdict.advice);
 }
 
 } // namespace
 
 void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostics) {
   const Nest &nest = original.facts.nest;
-  const Directive &directive = nest.region.directive();
-  if (directive.kind == Directive::Kind::Serial)
+  const Region &region = nest.region;
+  if (region.rules.isSequential)
     return;
   for (const LoopDirective *loop : nest.uncounted)
     if (loop->clauses.order != LoopClauses::Order::Auto)
       diagnostics.warning(loop->location,
                           "this loop runs in order, since its number of iterations is not known "
                           "when it starts; give it one counter, a fixed bound and no early exit");
-  if (const CallBase *call = callOfGangRoutine(original.facts); call && !directive.numGangs.empty())
+  if (const CallBase *call = callOfGangRoutine(original.facts); call && !region.numGangs.empty())
     diagnostics.warning(
         locationOf(*call),
         "one gang runs this call and the code around it, whatever 'num_gangs' says, "
@@ -71,7 +90,7 @@ void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostic
   };
   if (const Race *race = raceOf(nullptr))
     diagnostics.warning(
-        directive.location,
+        region.construct.location,
         formatv("gangs do not wait for each other, but {0}, so the construct's statements and "
                 "loops run one after another, each loop in parallel if it can; give each loop a "
                 "'parallel' of its own, or use 'kernels'",
@@ -87,7 +106,7 @@ void warnAboutLoops(Version &original, const Plan &plan, Diagnostics &diagnostic
     if (race)
       warnAboutRace(*race, plan, diagnostics);
     else if (any_of(parts, [](auto *each) { return !each->parallel && !each->perGang; }))
-      warnAboutOrder(loop, verdict, diagnostics);
+      warnAboutOrder(loop, verdict, plan, diagnostics);
   }
 }
 

@@ -25,11 +25,11 @@ public:
   bool isAlone(ArrayRef<const Access *> accesses) {
     Access throughout = store;
     throughout.at = loop.cycle->getHeader()->getTerminator();
-    Meetings meetings(facts, {loop}, Assume::Disjoint, tests);
+    DependenceTest test(facts, {loop}, Assume::Disjoint, tests);
     for (const Access *access : accesses)
       if (isSame(*access))
         uses.push_back(access);
-      else if (!meetings.areApart(throughout, *access))
+      else if (!test.areApart(throughout, *access))
         return false;
     const auto certain = find_if(uses, [&](const Access *use) {
       return use->writes && alwaysHappens(facts.nest, *use, &loop) &&

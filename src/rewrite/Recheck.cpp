@@ -89,7 +89,7 @@ private:
   /// A search may follow the loop if it reads only final values, and precede it if only first ones.
   bool findPlace() {
     const std::vector<const Access *> accesses = facts.memory.in(loop);
-    Meetings anywhere(facts, {loop}, Assume::Disjoint, tests);
+    DependenceTest anywhere(facts, {loop}, Assume::Disjoint, tests);
     const auto isSearched = [&](const Access *each) {
       return each->reads && slice.contains(each->at) && !isLocal(*each);
     };
@@ -103,7 +103,7 @@ private:
         for (const CountedLoop *each = common; each != loop.parent; each = each->parent)
           if (const std::vector doubted = inDoubt(facts, *each, {read, write});
               !doubted.empty() &&
-              !Meetings(facts, {*each, Iterations::Order::Different}, Assume::Disjoint, tests)
+              !DependenceTest(facts, {*each, Iterations::Order::Different}, Assume::Disjoint, tests)
                    .areApart(*read, *write))
             return false;
         canFollow &= !mayFollow(*write, *read, *common);

@@ -46,9 +46,13 @@ Version::Version(const Nest &nest, bool safePointers, const Facts *original)
   verdicts = judgeAll(facts, Assume::Disjoint);
 }
 
-Versions::Versions(const Nest &nest, bool safePointers) {
+Versions::Versions(const Nest &nest, bool safePointers) : safePointers(safePointers) {
   all.emplace_back(nest, safePointers, nullptr);
-  while (nest.region.directive().kind != Directive::Kind::Serial && all.size() < mostVersions) {
+}
+
+void Versions::rewrite() {
+  const Nest &nest = original().facts.nest;
+  while (!nest.region.rules.isSequential && all.size() < mostVersions) {
     Function *next = rewriteOnce(best(), *this);
     if (!next)
       break;

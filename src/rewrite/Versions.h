@@ -34,6 +34,9 @@ public:
   Versions &operator=(const Versions &) = delete;
   ~Versions();
 
+  /// Adds versions until no rewrite applies.
+  void rewrite();
+
   Version &original() { return all.front(); }
   Version &best() { return all.back(); }
 
@@ -41,6 +44,7 @@ public:
   std::vector<Remark> remarks;
 
 private:
+  bool safePointers;
   std::deque<Nest> nests; ///< Of the copies.
   std::deque<Version> all;
 };

@@ -47,6 +47,7 @@ void Diagnostics::print(const Location &where, const char *severity, const Twine
 
 void Diagnostics::error(const Location &where, const Twine &text) {
   ++errors;
+  showsNotes = true;
   print(where, "error", text);
 }
 
@@ -55,11 +56,15 @@ void Diagnostics::unsupported(const Location &where, const Twine &what) {
 }
 
 void Diagnostics::warning(const Location &where, const Twine &text) {
+  showsNotes = warningsShown;
   if (warningsShown)
     print(where, "warning", text);
 }
 
-void Diagnostics::note(const Location &where, const Twine &text) { print(where, "note", text); }
+void Diagnostics::note(const Location &where, const Twine &text) {
+  if (showsNotes)
+    print(where, "note", text);
+}
 
 void internalError(const Twine &text) {
   errs() << "internal error: " << text << '\n' << getBugReportMsg();

@@ -31,6 +31,7 @@ public:
   /// Valid code that Gangway cannot compile: prints "`what` is not supported yet".
   void unsupported(const Location &where, const llvm::Twine &what);
   void warning(const Location &where, const llvm::Twine &text);
+  /// Adds to the last error or warning, and is hidden if that was.
   void note(const Location &where, const llvm::Twine &text);
 
   void hideWarnings() { warningsShown = false; }
@@ -43,6 +44,7 @@ private:
   std::string program;
   unsigned errors = 0;
   bool warningsShown = true;
+  bool showsNotes = true;
 };
 
 /// A bug in Gangway. Says so, and ends the process.

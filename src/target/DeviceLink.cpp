@@ -1,7 +1,7 @@
 #include "target/DeviceLink.h"
 
+#include "machine/Architecture.h"
 #include "support/Files.h"
-#include "target/Architecture.h"
 #include "target/Passes.h"
 #include "target/Stack.h"
 #include "target/emulator/Emulate.h"

@@ -37,7 +37,8 @@ static bool fromJSON(const json::Value &value, UnitIndex &index, json::Path path
   json::ObjectMapper fields(value, path);
   return fields && fields.map("source", index.source) && fields.map("regions", index.hasRegions) &&
          fields.map("kernels", index.kernels) && fields.map("definitions", index.definitions) &&
-         fields.map("hostOnly", index.hostOnly) && fields.map("variables", index.variables);
+         fields.map("hostOnly", index.hostOnly) && fields.map("variables", index.variables) &&
+         fields.map("markedBytes", index.markedBytes);
 }
 
 namespace {
@@ -45,7 +46,8 @@ namespace {
 constexpr std::array<char, 8> magic{'G', 'A', 'N', 'G', 'W', 'A', 'Y', '\n'};
 constexpr std::uint64_t alignment = 8;
 
-/// The index and the bitcode follow, each padded to the alignment.
+/// The index, the bitcode and the marked code follow, each padded to the alignment. The index has
+/// the size of the last.
 struct Header {
   std::array<char, 8> magic;
   std::uint32_t version;
@@ -62,8 +64,8 @@ void appendPadded(std::string &to, StringRef bytes) {
   to.resize(alignTo(to.size(), alignment));
 }
 
-std::uint64_t checksumOf(StringRef index, StringRef bitcode) {
-  return xxh3_64bits(index) ^ xxh3_64bits(bitcode);
+std::uint64_t checksumOf(StringRef index, const DeviceUnit &unit) {
+  return xxh3_64bits(index) ^ xxh3_64bits(unit.bitcode) ^ xxh3_64bits(unit.marked);
 }
 
 Error damaged() {
@@ -97,13 +99,14 @@ std::string encodeUnit(const DeviceUnit &unit) {
       {"kernels", facts.kernels},
       {"definitions", facts.definitions},
       {"hostOnly", facts.hostOnly},
-      {"variables", facts.variables}});
-  const Header header{
-      magic,        GW_ABI_VERSION, LLVM_VERSION_MAJOR,  unit.id,
-      unit.targets, index.size(),   unit.bitcode.size(), checksumOf(index, unit.bitcode)};
+      {"variables", facts.variables},
+      {"markedBytes", unit.marked.size()}});
+  const Header header{magic,        GW_ABI_VERSION, LLVM_VERSION_MAJOR,  unit.id,
+                      unit.targets, index.size(),   unit.bitcode.size(), checksumOf(index, unit)};
   std::string bytes(reinterpret_cast<const char *>(&header), sizeof header);
   appendPadded(bytes, index);
   appendPadded(bytes, unit.bitcode);
+  appendPadded(bytes, unit.marked);
   return bytes;
 }
 
@@ -126,9 +129,12 @@ Expected<std::vector<DeviceUnit>> decodeUnits(StringRef section) {
       return otherVersion(header, text);
     const StringRef bitcode = take(header.bitcodeBytes);
     const std::optional<UnitIndex> index = expectedToOptional(json::parse<UnitIndex>(text));
-    if (!index || checksumOf(text, bitcode) != header.checksum)
+    if (!index)
       return damaged();
-    units.push_back({header.id, static_cast<unsigned>(header.targets), *index, bitcode});
+    units.push_back({header.id, static_cast<unsigned>(header.targets), *index, bitcode,
+                     take(index->markedBytes)});
+    if (checksumOf(text, units.back()) != header.checksum)
+      return damaged();
   }
   return units;
 }

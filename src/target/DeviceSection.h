@@ -1,7 +1,7 @@
 // The format of the section in which an object carries its device code.
 //
 // The ordinary linker joins these sections, so a program's is a row of units, one for each object.
-// A unit is a fixed header, an index in JSON, and LLVM bitcode. Stored objects depend on all this.
+// A unit is a fixed header, an index in JSON, and two modules of LLVM bitcode.
 #pragma once
 
 #include "markers/Annotations.h"
@@ -35,6 +35,7 @@ struct UnitIndex {
   std::vector<std::string> definitions; ///< The other functions and constants that it exports.
   std::vector<std::string> hostOnly;    ///< Functions left out because they hold a directive.
   std::vector<IndexedVariable> variables;
+  std::uint64_t markedBytes = 0; ///< Set when a unit is decoded.
 };
 
 struct DeviceUnit {
@@ -42,6 +43,8 @@ struct DeviceUnit {
   unsigned targets = 0; ///< gw_target bits.
   UnitIndex index;
   llvm::StringRef bitcode; ///< Empty if it was compiled only for the CPU.
+  /// The file as it was before anything was planned, or empty; see pipeline/Replan.h.
+  llvm::StringRef marked{};
 };
 
 std::string encodeUnit(const DeviceUnit &unit);

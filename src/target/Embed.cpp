@@ -249,8 +249,8 @@ void addSection(Module &module, const DeviceUnit &unit) {
 
 } // namespace
 
-void embedDeviceCode(Module &module, unsigned targets, std::uint64_t unitId) {
-  DeviceUnit unit{unitId, targets, {}, {}};
+void embedDeviceCode(Module &module, unsigned targets, std::uint64_t unitId, StringRef marked) {
+  DeviceUnit unit{unitId, targets, {}, {}, marked};
   unit.index.source = module.getSourceFileName();
   if (module.debug_compile_units_begin() != module.debug_compile_units_end())
     unit.index.source = module.debug_compile_units_begin()->getFilename();

@@ -1,5 +1,7 @@
-// The middle end's last stage: it moves a module's device code into its device section.
+// The stage that moves a module's device code into its device section.
 #pragma once
+
+#include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
 
@@ -11,6 +13,8 @@ namespace gangway {
 
 /// Stores the kernels, and every function that another file's kernels could call, if `targets` has
 /// the GPU or the emulator. Then it takes the bodies of device-only functions out of `module`.
-void embedDeviceCode(llvm::Module &module, unsigned targets, std::uint64_t unitId);
+/// `marked` is stored beside them, as DeviceUnit::marked.
+void embedDeviceCode(llvm::Module &module, unsigned targets, std::uint64_t unitId,
+                     llvm::StringRef marked);
 
 } // namespace gangway

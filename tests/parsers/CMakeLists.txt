@@ -29,9 +29,9 @@ gangway_fuzzer(markers Markers.cpp src/markers/Directive.cpp)
 gangway_fuzzer(flags Flags.cpp src/driver/CommandLine.cpp src/driver/FlagTable.cpp
                src/driver/FlagActions.cpp src/driver/TargetFlags.cpp src/driver/Dependencies.cpp
                src/driver/Workspace.cpp src/support/Spelling.cpp src/target/nvptx/Toolkit.cpp
-               src/target/x86/Architecture.cpp)
+               src/machine/X86.cpp)
 target_include_directories(fuzz-flags PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(fuzz-flags PRIVATE gangway_markers)
+target_link_libraries(fuzz-flags PRIVATE gangway_middle)
 
 gangway_fuzzer(environment Environment.cpp runtime/base/Settings.cpp runtime/base/Text.cpp)
 target_link_libraries(fuzz-environment PRIVATE gangway_static)

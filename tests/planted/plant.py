@@ -32,14 +32,19 @@ def main():
     bugs = tomllib.loads((HERE / "bugs.toml").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"default: {' '.join(bugs)}")
+    parser.add_argument("--check", action="store_true", help="only see that each can be planted")
+    options = parser.parse_args()
+    for name, bug in bugs.items():
+        if (ROOT / bug["file"]).read_text().count(bug["right"]) != 1:
+            sys.exit(f"{name}: its code is not once in {bug['file']}; bring bugs.toml up to date")
+    if options.check:
+        return False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the file is put back.
     missed = 0
-    for name in parser.parse_args().names or bugs:
+    for name in options.names or bugs:
         bug = bugs[name]
         path = ROOT / bug["file"]
         text = path.read_text()
-        if text.count(bug["right"]) != 1:
-            sys.exit(f"{name}: its code is not once in {bug['file']}; bring bugs.toml up to date")
         try:
             path.write_text(text.replace(bug["right"], bug["wrong"]))
             catcher = first_failure(bug["likely"])

@@ -11,7 +11,8 @@ namespace {
 
 bool belongsToLoop(Keyword keyword) {
   return keyword == Keyword::Private || keyword == Keyword::Reduction ||
-         (keyword >= Keyword::Collapse && keyword <= Keyword::Auto);
+         keyword == Keyword::Collapse || keyword == Keyword::Tile || isLevel(keyword) ||
+         isOrder(keyword);
 }
 
 class ClauseTranslator {

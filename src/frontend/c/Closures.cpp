@@ -93,7 +93,7 @@ void addCaptureClauses(Marker &marker, const Builder &build) {
   for (const auto &[index, place] : llvm::enumerate(marker.places())) {
     const CXXRecordDecl *record = place->getType()->getAsCXXRecordDecl();
     const auto privatises = [&](const Clause &clause) {
-      return clause.variable == index && clause.kind >= Clause::Kind::Private;
+      return clause.variable == index && clause.privatises();
     };
     if (record && record->isLambda() && llvm::none_of(marker.directive.clauses, privatises))
       CaptureWalker(marker, build, index).walk(place, marker.directive.variables[index].name);

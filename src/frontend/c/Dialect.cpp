@@ -14,7 +14,7 @@ const Item *itemAt(SourceLocation place, const Pragmas &pragmas) {
   for (const Pragma &pragma : llvm::reverse(pragmas))
     for (const ClauseSyntax &clause : pragma.clauses)
       for (const Item &item : clause.items)
-        if (clause.keyword < Keyword::Attach && item.location == place)
+        if (movesData(clause.keyword) && item.location == place)
           return &item;
   return nullptr;
 }

@@ -135,9 +135,6 @@ constexpr auto clauses = std::to_array<ClauseName>({
     {"cache", K::Hint, Anything, on(C::Loop), true},
 });
 
-bool isLevel(Keyword keyword) { return keyword >= K::Gang && keyword <= K::Vector; }
-bool isOrder(Keyword keyword) { return keyword >= K::Seq && keyword <= K::Auto; }
-
 bool mayFollowDeviceType(Keyword keyword) {
   return isLevel(keyword) || isOrder(keyword) ||
          is_contained({K::Async, K::Wait, K::NumGangs, K::NumWorkers, K::VectorLength, K::Collapse,
@@ -148,13 +145,16 @@ bool mayFollowDeviceType(Keyword keyword) {
 /// Whether a directive can have only one of two clauses.
 bool exclude(Keyword one, Keyword other, Construct construct) {
   if (one == other)
-    return one >= K::If && one != K::Wait;
-  if (one > other)
-    std::swap(one, other);
-  if (one >= K::Read)
+    return !takesVariables(one) && one != K::Wait;
+  const auto isAtomicForm = [](Keyword each) {
+    return is_contained({K::Read, K::Write, K::Update, K::Capture}, each);
+  };
+  if (isAtomicForm(one) && isAtomicForm(other))
     return true;
-  if (isLevel(one))
-    return other == K::Seq || (construct == C::Routine && isLevel(other));
+  if (isLevel(one) && isLevel(other))
+    return construct == C::Routine;
+  if (isLevel(one) || isLevel(other))
+    return one == K::Seq || other == K::Seq;
   return isOrder(one) && isOrder(other);
 }
 

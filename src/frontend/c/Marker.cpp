@@ -125,6 +125,7 @@ Variable Marker::describe(Expr *place) {
   const ValueDecl *declaration = variableNamedBy(place);
   QualType type = declaration ? place->getType() : place->getType()->getPointeeType();
   variable.name = declaration ? declaration->getNameAsString() : "this";
+  variable.isThis = !declaration;
   variable.address = add(declaration ? build.addressOf(place) : place);
   variable.bytes = add(build.sizeOf(type));
   variable.noAlias =

@@ -143,7 +143,8 @@ void PlaceholderWriter::HandlePragma(Preprocessor &preprocessor, PragmaIntroduce
       pragma.construct == Construct::EnterData || pragma.construct == Construct::Declare)
     isAmongOld = pragma.isOld;
   pragma.isOld |= pragma.construct == Construct::Update && isAmongOld;
-  const bool declares = pragma.construct >= Construct::Declare;
+  const bool declares =
+      pragma.construct == Construct::Declare || pragma.construct == Construct::Routine;
   if (!declares && openBraces == 0) {
     Reporter(preprocessor.getDiagnostics())
         .error(place, "'" + pragma.name + "' is executed, so it must be inside a function");

@@ -78,6 +78,7 @@ public:
     clause.reduction = syntax.reduction;
     for (const Subscript &subscript : item.subscripts) {
       Expr *lower = marker.integer(instance[subscript.lower]);
+      clause.hasBounds |= instance[subscript.lower] || instance[subscript.length];
       selections.push_back(subscript.single ? single(lower)
                                             : range(lower, instance[subscript.length]));
     }
@@ -91,7 +92,8 @@ public:
     if (guessed)
       warnOfReading();
     Expr *root = rootOf(base);
-    if (!root && clause.kind >= Kind::UseDevice) {
+    if (!root &&
+        (clause.privatises() || clause.kind == Kind::UseDevice || clause.kind == Kind::DevicePtr)) {
       error("is not a variable, or a part of one");
       return;
     }
@@ -107,7 +109,7 @@ private:
                                     "'" + item.text + "' in '" + syntax.name + "' " + text);
   }
 
-  [[nodiscard]] bool movesData() const { return syntax.keyword < Keyword::Attach; }
+  [[nodiscard]] bool movesData() const { return c::movesData(syntax.keyword); }
   [[nodiscard]] bool readsAsLength() const {
     return movesData() && (translation.settings.implicitSections || isOld);
   }
@@ -310,7 +312,7 @@ private:
             (type->isPointerType() ? "; name a section of its target, as in '[0:n]'" : ""));
       if (category == Category::Complex && llvm::is_contained({Max, Min}, clause.reduction))
         return error("is complex, so it has no maximum or minimum");
-      if (category >= Category::Real &&
+      if ((category == Category::Real || category == Category::Complex) &&
           llvm::is_contained({BitAnd, BitOr, BitXor}, clause.reduction))
         return error("must be an integer for a bitwise operator");
     }

@@ -86,6 +86,26 @@ enum class Keyword : std::uint8_t {
   Hint, ///< It changes no result, and is dropped.
 };
 
+/// Whether the clause's items are data that the device gets, loses or updates.
+inline bool movesData(Keyword keyword) {
+  using enum Keyword;
+  return llvm::is_contained({Copy, CopyIn, CopyOut, Create, Present, NoCreate, Delete, UpdateSelf,
+                             UpdateDevice, DeviceResident, Link},
+                            keyword);
+}
+inline bool takesVariables(Keyword keyword) {
+  using enum Keyword;
+  return movesData(keyword) || llvm::is_contained({Attach, Detach, UseDevice, DevicePtr, Private,
+                                                   FirstPrivate, Reduction, Cache},
+                                                  keyword);
+}
+inline bool isLevel(Keyword keyword) {
+  return llvm::is_contained({Keyword::Gang, Keyword::Worker, Keyword::Vector}, keyword);
+}
+inline bool isOrder(Keyword keyword) {
+  return llvm::is_contained({Keyword::Seq, Keyword::Independent, Keyword::Auto}, keyword);
+}
+
 using Argument = std::optional<unsigned>;
 
 /// `[lower:length]`, or `[lower]` if it is `single`.
@@ -128,9 +148,16 @@ struct Pragma {
   std::vector<ClauseSyntax> clauses;
   std::string routineName; ///< Of `routine(name)`.
 
-  [[nodiscard]] bool isCompute() const { return construct <= Construct::Kernels; }
+  [[nodiscard]] bool isCompute() const {
+    return llvm::is_contained({Construct::Parallel, Construct::Serial, Construct::Kernels},
+                              construct);
+  }
   [[nodiscard]] bool isLoop() const { return combined || construct == Construct::Loop; }
-  [[nodiscard]] bool hasBody() const { return construct <= Construct::Atomic; }
+  [[nodiscard]] bool hasBody() const {
+    return isCompute() || llvm::is_contained({Construct::Loop, Construct::Data, Construct::HostData,
+                                              Construct::Atomic},
+                                             construct);
+  }
   [[nodiscard]] const ClauseSyntax *find(Keyword keyword) const {
     const auto found = llvm::find_if(clauses, [&](const auto &c) { return c.keyword == keyword; });
     return found == clauses.end() ? nullptr : &*found;

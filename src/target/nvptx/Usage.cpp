@@ -57,10 +57,14 @@ StringMap<Usage> usagesIn(StringRef bytes) {
 
 void reportUsage(const DeviceProgram &program, ArrayRef<GpuCode> code) {
   Listing listing;
+  SmallVector<const DeviceKernel *> kernels(make_pointer_range(program.kernels));
+  sort(kernels, [](auto *left, auto *right) {
+    return StringRef(left->name).compare_numeric(right->name) < 0;
+  });
   for (const GpuCode &each : code) {
     const StringMap<Usage> usages =
         each.kind == GW_CODE_CUBIN ? usagesIn(each.bytes) : StringMap<Usage>();
-    for (const DeviceKernel &kernel : program.kernels) {
+    for (const DeviceKernel &kernel : make_pointee_range(kernels)) {
       const auto found = usages.find(kernel.name);
       if (found == usages.end())
         continue;

@@ -103,14 +103,14 @@ TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
   EXPECT_EQ(blocksFor(1'000'000, 600, 8), blocksFor(1'000'000, 0, 8));
 }
 
-TEST(Shape, BandsCoverTheGridAndFitTheCache) {
+TEST(Shape, SlabsCoverTheGridAndFitTheCache) {
   constexpr int depthBytes = 80, cacheBytes = 48 << 20;
   for (const std::int64_t width : {1, 3, 7, 100, 2047, 2049}) {
     for (const std::int64_t down : {1, 17, 250, 1001, 65535}) {
       const Grid whole{{width, down, 9}, {128, 2, 1}};
       const std::int64_t rowBytes = width * 256 * depthBytes;
       gw_order order{};
-      const Grid grid = inBands(whole, depthBytes, cacheBytes, order);
+      const Grid grid = inSlabs(whole, depthBytes, cacheBytes, order);
       if (!order.height) {
         EXPECT_EQ(grid.blocks, whole.blocks);
         EXPECT_TRUE(rowBytes * down <= cacheBytes / 2 || down == 1 || width > 2048);

@@ -84,8 +84,8 @@ private:
   [[nodiscard]] bool hasPrivateParts(hlfir::DeclareOp root) const {
     const auto privatises = [&](const Marker *each) {
       return each && llvm::any_of(each->directive.clauses, [&](const Clause &clause) {
-               return clause.kind >= Clause::Kind::DevicePtr && clause.variable &&
-                      each->declarations[*clause.variable] == root;
+               return (clause.privatises() || clause.kind == Clause::Kind::DevicePtr) &&
+                      clause.variable && each->declarations[*clause.variable] == root;
              });
     };
     return privatises(&marker) || llvm::any_of(body.operations, [&](Operation *op) {
@@ -262,6 +262,7 @@ private:
     auto variable =
         hlfir::DeclareOp::create(builder, loc, address, path.text, nullptr, {}, nullptr, nullptr, 0,
                                  fir::FortranVariableFlagsAttr::get(builder.getContext(), flags));
+    variable->setAttr(componentAttribute, builder.getUnitAttr());
     for (Clause &clause : marker.directive.clauses)
       if (clause.member && clause.slot &&
           sameExpression(withoutConversions(marker.call.getOperand(clause.slot.index)),

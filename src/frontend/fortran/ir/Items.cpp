@@ -68,6 +68,7 @@ Variable describe(Unit &unit, Marker &marker, hlfir::DeclareOp declaration) {
   };
 
   Variable variable;
+  variable.isComponent = declaration->hasAttr(componentAttribute);
   variable.name = plainName(declaration.getUniqName());
   variable.optional = isOptional(declaration);
   const auto data = declaration.getDataAttr();

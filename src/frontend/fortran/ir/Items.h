@@ -5,6 +5,9 @@
 
 namespace gangway::fortran {
 
+/// Marks the declaration of a variable that stands for a component.
+inline constexpr llvm::StringLiteral componentAttribute = "gangway.component";
+
 /// A single index has it as both bounds. What the source leaves out is null.
 struct Subscript {
   mlir::Value lower, upper, stride;

@@ -179,6 +179,7 @@ void copySharedCommonBlocks(Unit &unit) {
       fir::FirOpBuilder builder = marker->builder();
       Clause clause;
       clause.text = "/" + StringRef(symbol).drop_back(unit.underscoring ? 1 : 0).str() + "/";
+      clause.isCommonBlock = true;
       clause.base = marker->add(builder.clone(*block)->getResult(0));
       const std::uint64_t bytes = bytesOf(unit.module, fir::unwrapRefType(block.getType()));
       clause.elementBytes =

@@ -75,7 +75,7 @@ Marker &Unit::emit(fir::FirOpBuilder &builder, mlir::Location loc, Directive::Ki
   marker.call = fir::CallOp::create(builder, loc, marker.callee, ValueRange{});
   marker.directive.kind = kind;
   marker.directive.id = id;
-  marker.directive.language = Directive::Language::Fortran;
+  marker.directive.language = Language::Fortran;
   marker.directive.location = locate(loc);
   marker.directive.function = routineNameOf(marker.call);
   return marker;

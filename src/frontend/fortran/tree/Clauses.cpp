@@ -81,7 +81,7 @@ public:
       source = clause.source;
       std::visit([&](const auto &specific) { read(specific); }, clause.u);
     };
-    if (flat.kind >= Directive::Kind::Init && flat.kind <= Directive::Kind::Set)
+    if (Directive::selectsDevice(flat.kind))
       llvm::for_each(flat.clauses->v, visit);
     else if (flat.kind != Directive::Kind::Atomic)
       for (const Acc *clause : applicableClauses(flat.clauses->v, deviceTypeOf(unit)))
@@ -181,8 +181,8 @@ private:
 
   /// To the standard `a(n)` is one element, and to the vendor it is `a(:n)`.
   void chooseReading(const Clause &clause, std::vector<Subscript> &subscripts) {
-    const bool movesData = clause.kind <= Kind::Delete || clause.kind == Kind::UpdateSelf ||
-                           clause.kind == Kind::UpdateDevice;
+    const bool movesData = clause.maps() || clause.kind == Kind::Delete ||
+                           clause.kind == Kind::UpdateSelf || clause.kind == Kind::UpdateDevice;
     if (!movesData || !llvm::all_of(subscripts, [](const Subscript &subscript) {
           return subscript.lower && subscript.lower == subscript.upper;
         }))
@@ -213,6 +213,9 @@ private:
       for (const parser::SectionSubscript &written : element->value().subscripts)
         item.subscripts.push_back(subscriptOf(written));
       chooseReading(clause, item.subscripts);
+      clause.hasBounds = llvm::any_of(item.subscripts, [](const Subscript &each) {
+        return each.lower || each.upper || each.stride;
+      });
     }
     if (item.root && data && std::holds_alternative<parser::Name>(data->u))
       item.entity = item.root.getBase();
@@ -279,7 +282,7 @@ private:
     // One that is declared inside the construct is private already.
     const hlfir::DeclareOp root = name.symbol ? declarationOf(converter, *name.symbol) : nullptr;
     const auto isPrivateCopy = [&](const Clause &clause) {
-      return clause.kind >= Kind::Private && clause.variable &&
+      return clause.privatises() && clause.variable &&
              marker.declarations[*clause.variable] == root;
     };
     if (root && llvm::none_of(directive.clauses, isPrivateCopy))

@@ -262,12 +262,12 @@ private:
     auto &[name, clauses] = begin.t;
     FlatDirective &directive = add(out, kindOf(name.v), begin.source, std::move(clauses));
     FlatDirective *const enclosing = outermost;
-    if (directive.kind <= Kind::Kernels)
+    if (Directive::isCompute(directive.kind))
       outermost = &directive;
     else
       walk(body, dataRegions.emplace_back(DataRegion{&directive, {}, openLoops}).inside);
     append(out, body);
-    if (directive.kind > Kind::Kernels)
+    if (!Directive::isCompute(directive.kind))
       dataRegions.pop_back();
     outermost = enclosing;
     add(out, Kind::End, end.source.empty() ? begin.source : end.source);

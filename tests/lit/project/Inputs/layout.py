@@ -15,7 +15,7 @@ LIBRARIES = {"llvm", "clang", "flang", "mlir"}
 problems = []
 
 rows = {}
-for line in (root / "docs/architecture.md").read_text().splitlines():
+for line in (root / "docs/architecture.md").read_text().split("## Folders")[-1].splitlines():
     if row := re.fullmatch(r"\| `([a-z0-9/]+)` \|.*\|(.*)\|", line):
         rows[row[1]] = row[2]
 

@@ -1,0 +1,120 @@
+#include "pipeline/Stages.h"
+
+#include "analysis/Temporaries.h"
+#include "host/Steps.h"
+#include "nest/Raise.h"
+#include "plan/Report.h"
+#include "plan/Waits.h"
+#include "plan/Warnings.h"
+#include "region/DeclaredSizes.h"
+#include "region/Limits.h"
+#include "region/Outline.h"
+#include "region/ScalarAliases.h"
+#include "schedules/Table.h"
+
+using namespace llvm;
+
+namespace gangway::stages {
+
+void privatise(FunctionJob &job) {
+  job.directives = job.unit.directives->prepare(job.function);
+  job.plan.function = &job.function;
+}
+
+void outline(RegionJob &job) {
+  Region &region = job.region();
+  const unsigned errors = job.diagnostics.errorCount();
+  listCaptures(region, job.surroundings);
+  gangway::outline(
+      region, [&](Function &callee) { return job.unit.directives->inlineSourceOf(callee); },
+      job.diagnostics);
+  if (job.diagnostics.errorCount() > errors || !checkLimits(region, job.diagnostics))
+    return;
+  completeCaptures(region);
+  job.plan.inMemory = std::make_unique<RegionPlan>(copyForAliases(region));
+}
+
+void raise(RegionJob &job) {
+  Region &region = job.region();
+  gangway::raise(region, [&](LoadInst &load, const Loop &loop) {
+    return isPlainlyUnchanged(region, load, loop);
+  });
+  checkDeclaredSizes(region);
+  job.plan.nest = std::make_unique<Nest>(region, *region.function);
+  if (const CallInst *reduction = job.plan.nest->uncountedReduction)
+    job.diagnostics.unsupported(
+        locationOf(*reduction),
+        "an array reduction on a loop with an early exit or no fixed count of iterations");
+  replaceHeapTemporaries(*job.plan.nest);
+}
+
+void analyse(RegionJob &job) {
+  job.plan.versions = std::make_unique<Versions>(*job.plan.nest, job.unit.options.safePointers);
+  for (const Access &access : job.plan.facts().memory.accesses)
+    if (const Object &object = *access.object;
+        object.escapes && object.scope && !object.scope->encloses(access.loop))
+      job.diagnostics.unsupported(locationOf(*access.at),
+                                  "keeping the address of the private variable '" + object.name +
+                                      "' outside its loop");
+}
+
+void decideData(RegionJob &job) {
+  if (job.region().assumesNoAliases)
+    job.function.unset->copyInWhatIsRead(job.plan.facts(), job.diagnostics);
+  job.plan.data = gangway::decideData(job.plan.facts(), job.diagnostics);
+}
+
+void schedule(RegionJob &job) {
+  Plan &plan = job.plan.plan = makePlan(*job.plan.versions, scheduleTable);
+  if (job.region().assumesNoAliases)
+    return;
+  // Where the host can follow every access, this copy runs only if captures do overlap.
+  if (plan.fallback && all_of(job.plan.facts().memory.objects, [](const Object &each) {
+        return each.kind != Object::Kind::Indirect;
+      }))
+    plan.best = *std::exchange(plan.fallback, std::nullopt);
+  plan.best.isFallback = true;
+}
+
+void report(RegionJob &job) {
+  const RegionPlan &plan = job.plan;
+  const PipelineOptions &options = job.unit.options;
+  DataReport &data = job.unit.directives->report;
+  warnAboutLoops(plan.versions->original(), plan.plan, job.diagnostics);
+  data.addRegion(plan.facts(), plan.data);
+  if (options.info)
+    reportPlan(plan.plan, options.targets, *options.info);
+  data.addRepeatedCopies(job.region(), plan.data, job.diagnostics);
+}
+
+void findAliases(RegionJob &job) {
+  RegionPlan &plan = job.plan;
+  plan.aliasedScalars = findAliasedScalars(plan.facts());
+  if (plan.aliasedScalars.empty()) {
+    plan.inMemory.reset();
+    return;
+  }
+  job.unit.directives->report.addAliasTest(job.region(), plan.aliasedScalars);
+  keepInMemory(job.region(), plan.aliasedScalars, *plan.inMemory->region);
+}
+
+void plan(FunctionJob &job) {
+  job.plan.directives = job.directives->resolveOthers(job.unit.directives->report);
+  listSteps(job.plan);
+}
+
+void deferWaits(ModuleJob &job) {
+  for (FunctionJob &function : job.functions)
+    gangway::deferWaits(function.plan, job.options);
+}
+
+void emit(ModuleJob &job) {
+  for (; !job.functions.empty(); job.functions.pop_front()) {
+    FunctionJob &function = job.functions.front();
+    emitSteps(function.plan, job.options);
+    function.plan.regions.clear();
+    function.directives->erase();
+  }
+}
+
+} // namespace gangway::stages

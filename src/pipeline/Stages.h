@@ -1,0 +1,55 @@
+// What the stages work on, and those stages that are more than one call. Pipeline.cpp lists them.
+#pragma once
+
+#include "plan/FunctionPlan.h"
+#include "region/Directives.h"
+
+namespace gangway {
+
+struct FunctionJob;
+
+/// One source file on its way through the middle end.
+struct ModuleJob {
+  llvm::Module &module;
+  const PipelineOptions &options;
+  Diagnostics &diagnostics;
+  std::string marked{};                     ///< What the object keeps for the link; see Replan.h.
+  std::unique_ptr<Directives> directives{}; ///< From the first stage that works on a function.
+  std::list<FunctionJob> functions{};       ///< Those that have plans, until these are emitted.
+};
+
+struct FunctionJob {
+  ModuleJob &unit;
+  llvm::Function &function;
+  std::unique_ptr<FunctionDirectives> directives{}; ///< Null if it needs no plan.
+  FunctionPlan plan{};
+};
+
+struct RegionJob {
+  ModuleJob &unit;
+  FunctionDirectives &function;
+  const Surroundings &surroundings;
+  RegionPlan &plan;
+  Diagnostics &diagnostics;
+
+  [[nodiscard]] Region &region() const { return *plan.region; }
+};
+
+namespace stages {
+
+void privatise(FunctionJob &job);
+void outline(RegionJob &job);
+void raise(RegionJob &job);
+void analyse(RegionJob &job);
+void decideData(RegionJob &job);
+void schedule(RegionJob &job);
+void report(RegionJob &job);
+/// Keeps the region's second copy, with scalars in memory, only if some may have another name.
+void findAliases(RegionJob &job);
+void plan(FunctionJob &job);
+void deferWaits(ModuleJob &job);
+void emit(ModuleJob &job);
+
+} // namespace stages
+
+} // namespace gangway

@@ -1,0 +1,176 @@
+#include "region/DataReport.h"
+
+#include "markers/Annotations.h"
+#include "nest/Operations.h"
+#include "region/Resolve.h"
+#include "region/SectionText.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+constexpr const char *ifAbsent = " [if not already present]";
+
+std::string clauseText(const Directive &directive, const Clause &clause) {
+  const char *name = clause.privatises() ? nullptr : clauseNameOf(actionOf(clause.kind));
+  if (!name)
+    return "";
+  const char *prefix = directive.kind == Directive::Kind::EnterData  ? "enter data "
+                       : directive.kind == Directive::Kind::ExitData ? "exit data "
+                                                                     : "";
+  return formatv("Generating {0}{1}({2}){3}", prefix, name, clause.text,
+                 directive.hasBody() && clause.allocates() ? ifAbsent : "");
+}
+
+std::string implicitText(Facts &facts, const DataDecision &data) {
+  const DataRecord &record = data.record;
+  if (data.extent == DataDecision::Extent::Named || data.isEnclosed)
+    return "";
+  if (record.action == GW_LOOKUP && !(record.flags & GW_IF_PRESENT))
+    return formatv("Size of {0} is unknown, so it must be present; a data clause would give it",
+                   record.name);
+  if (record.action == GW_PRESENT)
+    return "Generating default present(" + sectionText(facts, data) + ")";
+  if (!record.allocates())
+    return "";
+  return formatv("Generating implicit {0}({1}){2}", clauseNameOf(record.action),
+                 sectionText(facts, data), ifAbsent);
+}
+
+const char *nameOf(Level level) {
+  switch (level) {
+  case Level::Seq: return "seq";
+  case Level::Vector: return "vector";
+  case Level::Worker: return "worker";
+  case Level::Gang: return "gang";
+  }
+  llvm_unreachable("every level has a case");
+}
+
+/// Whether nothing that the compiler cannot see, such as a caller, can have made data present.
+bool isCertainlyAbsent(const Capture &capture, const Function &host) {
+  const bool isMain = host.getName() == "main" || host.getName() == "_QQmain";
+  const bool isLocal = !capture.isHandle() && isa<AllocaInst>(capture.address);
+  return (isMain || isLocal) && none_of(instructions(host), [&](const Instruction &each) {
+           const auto *call = dyn_cast<CallBase>(&each);
+           if (!call || isa<IntrinsicInst>(call) ||
+               (isLocal && none_of(call->args(),
+                                   [](const Use &each) { return each->getType()->isPointerTy(); })))
+             return false;
+           if (isMarker(*call)) {
+             const Directive::Kind kind = directiveOf(*call).kind;
+             return kind == Directive::Kind::EnterData || kind == Directive::Kind::Data;
+           }
+           const StringRef name = call->getCalledOperand()->getName();
+           LibFunc known{};
+           return !name.starts_with("_Fortran") && !name.starts_with("gw_") &&
+                  !TargetLibraryInfoImpl(host.getParent()->getTargetTriple())
+                       .getLibFunc(name, known);
+         });
+}
+
+} // namespace
+
+const char *clauseNameOf(gw_action action) {
+  switch (action) {
+  case GW_COPY: return "copy";
+  case GW_COPYIN: return "copyin";
+  case GW_COPYOUT: return "copyout";
+  case GW_CREATE: return "create";
+  case GW_PRESENT: return "present";
+  case GW_NO_CREATE: return "no_create";
+  case GW_DELETE: return "delete";
+  case GW_ATTACH: return "attach";
+  case GW_DETACH: return "detach";
+  case GW_UPDATE_SELF: return "update self";
+  case GW_UPDATE_DEVICE: return "update device";
+  default: return nullptr;
+  }
+}
+
+void DataReport::add(const Construct &construct, std::string text) {
+  if (options.info)
+    options.info->add(construct.routine, construct.location.line, std::move(text));
+}
+
+void DataReport::addClauses(const Directive &directive) {
+  for (const Clause &clause : options.info ? ArrayRef(directive.clauses) : ArrayRef<Clause>())
+    options.info->add(directive.function, directive.location.line, clauseText(directive, clause));
+}
+
+void DataReport::addRegion(Facts &facts, ArrayRef<DataDecision> decisions) {
+  if (!options.info)
+    return;
+  const Region &region = facts.nest.region;
+  addClauses(region.marker.directive);
+  for (const DataDecision &data : decisions)
+    add(region.construct, implicitText(facts, data));
+  SetVector<const Capture *> copied;
+  for (const CallInst *result : operationsIn(*region.function, Operation::Result))
+    copied.insert(region.inputs[numberOf(*result)].capture);
+  for (const Capture *capture : copied)
+    if (!capture->clause && !capture->enclosing)
+      add(region.construct, "Generating implicit copy(" + capture->variable.name + ")" + ifAbsent);
+}
+
+void DataReport::addRepeatedCopies(const Region &region, ArrayRef<DataDecision> decisions,
+                                   Diagnostics &diagnostics) {
+  std::vector<const Capture *> copied;
+  for (const Capture &capture : region.captures)
+    if (capture.variable.kind != Variable::Kind::Scalar &&
+        any_of(decisions, [&](const DataDecision &data) {
+          return data.capture == &capture && !data.isEnclosed && data.record.copies();
+        }))
+      copied.push_back(&capture);
+  if (copied.empty())
+    return;
+  Function &host = region.construct.host();
+  const LoopInfo cycles((DominatorTree(host)));
+  const Loop *loop = cycles.getLoopFor(region.construct.position->getParent());
+  if (!loop)
+    return;
+  const auto textFor = [&](ArrayRef<const Capture *> captures) {
+    return formatv(
+               "{0} {1} copied on every pass of the loop at line {2}; put a data region around "
+               "that loop",
+               join(map_range(captures, [](const Capture *each) { return each->variable.name; }),
+                    ","),
+               captures.size() == 1 ? "is" : "are",
+               locationOf(*loop->getOutermostLoop()->getHeader()->getTerminator()).line)
+        .str();
+  };
+  const Construct &construct = region.construct;
+  add(construct, "Unless present, " + textFor(copied));
+  erase_if(copied, [&](const Capture *each) { return !isCertainlyAbsent(*each, host); });
+  if (!copied.empty() && (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
+    diagnostics.warning(construct.location, textFor(copied));
+}
+
+void DataReport::addAliasTest(const Region &region, ArrayRef<const Capture *> scalars) {
+  add(region.construct,
+      "Generating run-time test for aliases of " +
+          join(map_range(scalars, [](const Capture *each) { return each->variable.name; }), ","));
+}
+
+void DataReport::addRoutine(const Function &function) {
+  const DISubprogram *source = function.getSubprogram();
+  if (!options.info || !source || function.isDeclaration() || source->isArtificial() ||
+      sys::path::filename(source->getFilename()) !=
+          sys::path::filename(source->getUnit()->getFilename()))
+    return;
+  const std::optional<Routine> routine = routineOf(function);
+  options.info->addOnce(source->getName().str(), source->getLine(),
+                        formatv("Generating {0}acc routine {1}", routine ? "" : "implicit ",
+                                nameOf(routine.value_or(Routine()).level)));
+}
+
+} // namespace gangway

@@ -1,0 +1,34 @@
+// What -Minfo says of data and of routines, in the vendor's words.
+#pragma once
+
+#include "region/DataRules.h"
+#include "support/PipelineOptions.h"
+
+namespace gangway {
+
+class DataReport {
+public:
+  /// Without -Minfo it only warns.
+  explicit DataReport(const PipelineOptions &options) : options(options) {}
+
+  /// The data clauses of a directive.
+  void addClauses(const Directive &directive);
+  /// The data clauses of a compute construct, and what it maps with no clause.
+  void addRegion(Facts &facts, llvm::ArrayRef<DataDecision> decisions);
+  /// Says if arrays move on each pass of a loop of the host. It is a warning if they certainly do.
+  void addRepeatedCopies(const Region &region, llvm::ArrayRef<DataDecision> decisions,
+                         Diagnostics &diagnostics);
+  void addAliasTest(const Region &region, llvm::ArrayRef<const Capture *> scalars);
+  /// A function that has a `routine` directive, or that a region calls without one.
+  void addRoutine(const llvm::Function &function);
+
+private:
+  void add(const Construct &construct, std::string text);
+
+  const PipelineOptions &options;
+};
+
+/// The word for `action` in a clause, or null if -Minfo does not list it.
+const char *clauseNameOf(gw_action action);
+
+} // namespace gangway

@@ -1,0 +1,12 @@
+// Makes the body of a `host_data` construct see device addresses.
+#pragma once
+
+#include "markers/Marker.h"
+
+namespace gangway {
+
+/// Returns, for each clause, the place where the directive is to store its device address. Call it
+/// before the constructs in the body are prepared.
+std::vector<llvm::Value *> redirectToDevice(const Marker &marker, Diagnostics &diagnostics);
+
+} // namespace gangway

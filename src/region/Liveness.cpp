@@ -1,0 +1,109 @@
+#include "region/Liveness.h"
+
+#include "nest/Operations.h"
+#include "region/Resolve.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+bool mapsAddress(const Marker &marker, const Value *address) {
+  return any_of(marker.directive.clauses, [&](const Clause &clause) {
+    return !clause.privatises() && marker[clause.base] == address;
+  });
+}
+
+struct Uses {
+  SmallPtrSet<const Instruction *, 8> reads, calls, kills, saves;
+  bool escapes = false;
+  bool mapped = false;
+};
+
+/// Whether `use` is the target of a copy of all of `variable`.
+bool overwrites(const Use &use, const AllocaInst &variable) {
+  const auto *copy = dyn_cast<MemIntrinsic>(use.getUser());
+  const auto *bytes = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+  return bytes && &use == &copy->getRawDestUse() &&
+         TypeSize::getFixed(bytes->getZExtValue()) ==
+             variable.getAllocationSize(variable.getDataLayout());
+}
+
+void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> markers,
+             Uses &uses) {
+  for (const Use &use : address->uses()) {
+    const auto *user = cast<Instruction>(use.getUser());
+    const auto *store = dyn_cast<StoreInst>(user);
+    if (isa<GetElementPtrInst>(user)) {
+      collect(user, variable, markers, uses);
+    } else if (hasTag(user, tags::savedIndex)) {
+      uses.saves.insert(user);
+    } else if (overwrites(use, variable) || user->isLifetimeStartOrEnd()) {
+      uses.kills.insert(user);
+    } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(user)) {
+      uses.reads.insert(user);
+    } else if (store && use.getOperandNo() == 1) {
+      const DataLayout &layout = user->getDataLayout();
+      if (layout.getTypeAllocSize(store->getValueOperand()->getType()) ==
+          variable.getAllocationSize(layout))
+        uses.kills.insert(user);
+    } else if (const auto *marker = find_if(markers, [&](auto &each) { return each.call == user; });
+               marker != markers.end()) {
+      uses.mapped |= mapsAddress(*marker, address);
+    } else if (isa<CallBase>(user) && !isMarker(*user)) {
+      uses.calls.insert(user);
+    } else {
+      uses.escapes = true;
+    }
+  }
+}
+
+} // namespace
+
+ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
+                      ArrayRef<Marker> markers) {
+  const auto *local = dyn_cast<AllocaInst>(construct[variable.address]);
+  if (!local)
+    return {};
+  Uses uses;
+  collect(local, *local, markers, uses);
+  const auto isInside = [&](const Instruction *use) {
+    return body.contains(const_cast<BasicBlock *>(use->getParent()));
+  };
+  if (variable.kind == Variable::Kind::Aggregate)
+    return {.isConfined = !uses.escapes && !uses.mapped && all_of(uses.reads, isInside) &&
+                          all_of(uses.calls, isInside)};
+  uses.escapes |= !uses.calls.empty() && !variable.neverCaptured;
+  ScalarUse result{uses.escapes || uses.mapped ? Liveness::Unknown : Liveness::Dead,
+                   uses.escapes || uses.mapped || !uses.calls.empty(), uses.escapes};
+
+  SmallPtrSet<const BasicBlock *, 16> seen;
+  SmallPtrSet<const Instruction *, 8> restored;
+  std::vector<const Instruction *> pending(construct.ends.begin(), construct.ends.end());
+  while (!pending.empty()) {
+    const Instruction *at = pending.back();
+    pending.pop_back();
+    for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
+      if (uses.reads.contains(at) || uses.calls.contains(at))
+        return {Liveness::Read, result.mayBePresent, result.mayBePointedTo};
+      if (uses.saves.contains(at) && restored.insert(at).second)
+        pending.push_back(at->user_back()->getNextNode());
+      // A store in a construct that has its own copy hides the value only until that ends.
+      for (const Marker &marker : markers)
+        if (marker.call == at && marker.directive.isCompute() &&
+            marker.directive.kind != Directive::Kind::Kernels)
+          for (const CallInst *end : marker.ends)
+            if (seen.insert(end->getParent()).second)
+              pending.push_back(end);
+      if (at->isTerminator())
+        for (const BasicBlock *next : successors(at))
+          if (seen.insert(next).second)
+            pending.push_back(&next->front());
+    }
+  }
+  return result;
+}
+
+} // namespace gangway

@@ -1,0 +1,257 @@
+#include "region/Members.h"
+
+#include "nest/Nest.h"
+#include "nest/Operations.h"
+#include "nest/Simplify.h"
+#include "region/LoadedBounds.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+/// A lambda may hold a reference to a container, which holds the pointer.
+constexpr unsigned deepest = 3;
+
+/// Reading a member of an object that is present costs a wait for the device, so this is kept to
+/// objects that seldom are.
+bool isLikelyAbsent(const Capture &capture) {
+  if (capture.parent)
+    return !capture.isEmbedded || isLikelyAbsent(*capture.parent);
+  const auto *argument = dyn_cast<Argument>(capture.address);
+  return capture.variable.kind == Variable::Kind::Aggregate && !capture.clause &&
+         !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
+         !capture.variable.optional && !capture.variable.onDevice &&
+         capture.variable.element.category == ElementType::Category::Other &&
+         (capture.variable.closure || capture.membersAreMapped ||
+          isa<AllocaInst>(capture.address) || (argument && argument->hasByValAttr()));
+}
+
+Capture &memberOf(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
+  for (Capture &each : region.captures)
+    if (each.parent == &parent && each.offsetInParent == offset && each.isEmbedded == isEmbedded &&
+        !each.isReadAtOnce)
+      return each;
+  return addMember(region, parent, offset, isEmbedded);
+}
+
+void liftLoads(Region &region) {
+  Function &function = *region.function;
+  for (unsigned depth = 0; depth < deepest; ++depth) {
+    std::vector<std::tuple<LoadInst *, const Capture *, std::int64_t>> members;
+    for (Instruction &instruction : instructions(function)) {
+      auto *load = dyn_cast<LoadInst>(&instruction);
+      if (!load || !load->isSimple() || !load->getType()->isIntOrPtrTy())
+        continue;
+      std::int64_t offset = 0;
+      const Input *input = region.inputOf(GetPointerBaseWithConstantOffset(
+          load->getPointerOperand(), offset, load->getDataLayout()));
+      if (input && input->kind == Input::Kind::Data && offset >= 0 &&
+          isLikelyAbsent(*input->capture) && !mayChange(region, *load, *input->capture, offset))
+        members.emplace_back(load, input->capture, offset);
+    }
+    for (const auto &[load, parent, offset] : members) {
+      IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
+      Input input{Input::Kind::Word, load->getType(), parent, static_cast<std::uint64_t>(offset)};
+      if (load->getType()->isPointerTy())
+        input = {Input::Kind::Data, load->getType(), &memberOf(region, *parent, offset, false)};
+      else if (!parent->parent)
+        input.kind = Input::Kind::Scalar;
+      load->replaceAllUsesWith(region.read(builder, input));
+    }
+    for (const auto &[load, parent, offset] : members)
+      load->eraseFromParent();
+    if (members.empty())
+      break;
+    simplify(function);
+  }
+}
+
+/// A use of the address of a member, other than to find a member of that.
+struct MemberUse {
+  Use *use;
+  std::uint64_t offset;
+};
+
+void findMemberUses(Value &address, std::uint64_t offset, std::vector<MemberUse> &found) {
+  for (Use &use : address.uses()) {
+    auto *step = dyn_cast<GetElementPtrInst>(use.getUser());
+    const Type *type = step ? step->getSourceElementType() : nullptr;
+    // The members of a global are at constant numbers of bytes.
+    if (APInt distance(64, 0); step && (type->isStructTy() || type->isIntegerTy(8)) &&
+                               step->accumulateConstantOffset(step->getDataLayout(), distance) &&
+                               distance.isNonNegative())
+      findMemberUses(*step, offset + distance.getZExtValue(), found);
+    else
+      found.push_back({&use, offset});
+  }
+}
+
+/// Only Fortran's types tell the members: Clang makes up others to suit an initial value.
+Type *typeOfStructure(const Region &region, const Capture &whole, const Value &data) {
+  if (region.construct.language != Language::Fortran)
+    return nullptr;
+  if (const auto *global = dyn_cast<GlobalVariable>(whole.address); global && !whole.isHandle())
+    return global->getValueType();
+  for (const User *user : data.users())
+    if (const auto *step = dyn_cast<GetElementPtrInst>(user);
+        step && step->getSourceElementType()->isStructTy())
+      return step->getSourceElementType();
+  return nullptr;
+}
+
+/// How far from the start of its member a use can reach, or 0 if that is unknown.
+std::uint64_t reachOf(const MemberUse &member, Type *structure) {
+  const auto *user = cast<Instruction>(member.use->getUser());
+  const DataLayout &layout = user->getDataLayout();
+  if (getLoadStorePointerOperand(user) == member.use->get())
+    return layout.getTypeStoreSize(getLoadStoreType(user));
+  const auto *step = dyn_cast<GetElementPtrInst>(user);
+  if (!step)
+    return 0;
+  Type *type = structure;
+  std::uint64_t offset = member.offset;
+  if (!structure) {
+    const auto *first = dyn_cast<ConstantInt>(step->getOperand(1));
+    type = first && first->isZero() ? step->getSourceElementType() : nullptr;
+    offset = 0;
+  }
+  for (StructType *outer;
+       (outer = dyn_cast_or_null<StructType>(type)) && offset < layout.getTypeAllocSize(outer);) {
+    const StructLayout *places = layout.getStructLayout(outer);
+    const unsigned index = places->getElementContainingOffset(offset);
+    offset -= places->getElementOffset(index);
+    type = outer->getElementType(index);
+  }
+  // In C, an array of one element may stand for a longer one.
+  return type && type->isArrayTy() && offset == 0 && type->getArrayNumElements() > 1
+             ? layout.getTypeAllocSize(type).getFixedValue()
+             : 0;
+}
+
+/// Returns whether it has given any structure's members captures of their own.
+bool separateMembers(Region &region) {
+  bool changed = false;
+  for (CallInst *data : operationsIn(*region.function, Operation::Input)) {
+    const Input input = *region.inputOf(data);
+    const Capture *whole = input.kind == Input::Kind::Data ? input.capture : nullptr;
+    // A callee that is given the whole structure may look anywhere in it.
+    if (!whole || !whole->isMappedInParts || !isImplicitStructure(*whole) ||
+        !all_of(data->uses(), [](const Use &use) {
+          return isa<GetElementPtrInst, LoadInst, AtomicRMWInst>(use.getUser()) ||
+                 (isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
+        }))
+      continue;
+    IRBuilder<> builder(data);
+    Type *structure = typeOfStructure(region, *whole, *data);
+    MapVector<Capture *, SmallVector<std::uint64_t>> reaches;
+    std::vector<MemberUse> uses;
+    findMemberUses(*data, 0, uses);
+    for (const MemberUse &each : uses) {
+      Capture &member = memberOf(region, *whole, each.offset, true);
+      reaches[&member].push_back(reachOf(each, structure));
+      each.use->set(region.read(builder, {Input::Kind::Data, data->getType(), &member}));
+    }
+    for (const auto &[member, bytes] : reaches)
+      member->bytes = is_contained(bytes, 0) ? nullptr : builder.getInt64(*max_element(bytes));
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace
+
+bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
+               std::optional<std::int64_t> offset, Assume assume) {
+  const DataLayout &layout = load.getDataLayout();
+  const auto sizeOf = [&](Type *type) {
+    return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
+  };
+  const auto mayWriteAt = [&](const Value *address, Type *type) {
+    SmallVector<const Value *> roots;
+    getUnderlyingObjects(address, roots, nullptr, 0);
+    if (roots.size() != 1)
+      return !parent.variable.closure || any_of(roots, [&](const Value *each) {
+        return region.inputOf(each) && region.inputOf(each)->capture == &parent;
+      });
+    const Value *root = roots.front();
+    const Input *input = region.inputOf(root);
+    // A declared object is not the parent, unless that is itself reached by a pointer.
+    const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
+                                                   : input && input->capture != &parent &&
+                                                         input->capture->variable.noAlias;
+    // A pointer or a reference to integers may lead into it, unless those are in a structure.
+    const bool isArrayOfNumbers =
+        input && input->capture &&
+        input->capture->variable.element.category != ElementType::Category::Other;
+    const bool mayLeadThere =
+        !parent.variable.noAlias && load.getType()->isIntegerTy() && type &&
+        (!isArrayOfNumbers || parent.variable.element.category != ElementType::Category::Other);
+    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent && !mayLeadThere))
+      return false;
+    std::int64_t at = 0;
+    if (offset && type && input && input->capture == &parent &&
+        GetPointerBaseWithConstantOffset(address, at, layout) == root)
+      return at < *offset + sizeOf(load.getType()) && *offset < at + sizeOf(type);
+    // Some other array is not taken to hold a lambda's own members.
+    return (input && input->capture == &parent) ||
+           (!parent.variable.closure &&
+            (!type || (type == load.getType() && assume == Assume::Nothing)));
+  };
+  // The pointer may lead to a scalar that is being changed in a register.
+  if (load.getType()->isIntegerTy() && any_of(region.captures, [&](const Capture &each) {
+        return each.inRegisters && each.isAssigned && each.mayBePresent &&
+               (parent.parent || parent.isHandle() || !each.variable.noAlias) &&
+               each.variable.element.category != ElementType::Category::Real &&
+               static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
+      }))
+    return true;
+  return any_of(instructions(*region.function), [&](const Instruction &each) {
+    if (const auto *call = dyn_cast<CallBase>(&each))
+      return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
+             any_of(call->args(), [&](const Use &argument) {
+               return argument->getType()->isPointerTy() &&
+                      !call->onlyReadsMemory(argument.getOperandNo()) &&
+                      mayWriteAt(argument, nullptr);
+             });
+    if (isa<StoreInst>(each))
+      return mayWriteAt(each.getOperand(1), each.getOperand(0)->getType());
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(each) &&
+           mayWriteAt(each.getOperand(0), each.getOperand(1)->getType());
+  });
+}
+
+Capture &addMember(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
+  Capture &member = region.captures.emplace_back();
+  member.variable.name = parent.variable.name;
+  if (!parent.parent)
+    member.variable.name += isEmbedded ? ".<member>" : ".<pointer>";
+  member.variable.kind = Variable::Kind::Pointer;
+  member.address = parent.address;
+  member.parent = &parent;
+  member.offsetInParent = offset;
+  member.isEmbedded = isEmbedded;
+  return member;
+}
+
+bool isImplicitStructure(const Capture &capture) {
+  const Variable &variable = capture.variable;
+  return !capture.clause && !capture.enclosing && capture.sharing == Capture::Sharing::Shared &&
+         variable.element.category == ElementType::Category::Other && variable.rank == 0 &&
+         variable.extents.empty() && !variable.optional && !variable.onDevice;
+}
+
+void liftMembers(Region &region) {
+  liftLoads(region);
+  if (separateMembers(region)) {
+    simplify(*region.function);
+    liftLoads(region);
+  }
+  liftLoopBounds(region);
+}
+
+} // namespace gangway

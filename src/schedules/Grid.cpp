@@ -1,0 +1,167 @@
+// The schedule for tightly nested parallel loops: each gets an axis of the grid, and a thread has
+// no need of the others until a reduction ends.
+#include "host/Shape.h"
+#include "kernel/Emitter.h"
+#include "plan/Partition.h"
+#include "schedules/Interleave.h"
+#include "schedules/Placement.h"
+#include "schedules/Table.h"
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Of = Dimension::Of;
+
+/// A block takes as long to hand in its sums as to go through a small body a few times.
+constexpr std::int32_t roundsOfLightReduction = 8;
+
+class GridPlacer {
+public:
+  GridPlacer(const Variant &variant, const KernelPlan &kernel)
+      : facts(*variant.facts), variant(variant), kernel(kernel) {}
+
+  std::optional<Layout> run() {
+    const Band band = bandFrom(facts, variant, *kernel.shared);
+    if (hasSizeClause(band) || wantsThreadsInside(variant, *band.back(), band))
+      return std::nullopt;
+    placeOnGrid(band);
+    for (const auto &[loop, each] : layout.loops)
+      layout.threadAxes |= each.threadAxes();
+    if (isLightReduction(*kernel.shared))
+      layout.leastRounds = roundsOfLightReduction;
+    layout.canReverseBlocks = canReverseBlocks(variant, kernel);
+    if (!layout.canReverseBlocks || !layout.anyBlock || !facts.nest.region.numGangs.empty())
+      layout.depthBytes = 0;
+    return std::move(layout);
+  }
+
+private:
+  bool hasSizeClause(const Band &band) const {
+    // A gang for each plane of a nest would leave most of a large card idle.
+    if (gangsAreOnlyALimit(facts, kernel) && band.size() > 1 && band[1]->place == 0)
+      return false;
+    const Region &region = facts.nest.region;
+    return !region.numGangs.empty() || region.numWorkers ||
+           (band.size() == 1 &&
+            (region.vectorLength || (band[0]->directive && band[0]->directive->lanes)));
+  }
+
+  /// Whether `shared` reduces over a body that is small enough to have been interleaved.
+  bool isLightReduction(const CountedLoop &shared) const {
+    return !shared.carried().empty() &&
+           any_of(layout.loops, [](const auto &each) { return each.second.copies > 1; }) &&
+           !anyInside(shared,
+                      [&](const CountedLoop &loop) { return !layout.loops.contains(&loop); });
+  }
+
+  /// The host cannot shape a grid for extents that only the device has. Numbered together, the
+  /// iterations fill a grid of one axis whatever those are.
+  void placeInLine(const Band &band, const CountedLoop &fastest) {
+    for (const CountedLoop *inner : drop_begin(band))
+      layout.collapse(*band.front(), *inner);
+    LoopLayout &leader = layout.loops[band.front()];
+    leader.spread = {{Of::Block, 0}, {Of::Thread, 0}};
+    leader.fastest = &fastest;
+    leader.leadsBand = leader.acrossGangs = true;
+    leader.bandAxes = axisBit(0);
+  }
+
+  /// Gives each loop of a band its own axis of the grid, and axis 0 to the one that walks memory.
+  void placeOnGrid(const Band &band) {
+    const CountedLoop *fastest = band.back();
+    for (const CountedLoop *loop : reverse(band))
+      if (scatterOf(facts, *loop, *band.back()) < scatterOf(facts, *fastest, *band.back()) &&
+          scatterOf(facts, *loop, *band.back()) > 0)
+        fastest = loop;
+    if (band.size() > 1 && rectangularDepth(facts, variant, band) == band.size() &&
+        !all_of(band, [&](const CountedLoop *loop) { return facts.host.canBoundTrips(*loop); })) {
+      placeInLine(band, *fastest);
+      return;
+    }
+    Band others = band;
+    erase(others, fastest);
+    for (const CountedLoop *last = others.empty() ? nullptr : others[0]; others.size() > 2;) {
+      if (others[1]->parent != last || others[0]->defines(others[1]->trips)) {
+        others.pop_back();
+        continue;
+      }
+      layout.collapse(*others[0], *(last = others[1]));
+      others.erase(others.begin() + 1);
+    }
+    others.push_back(fastest);
+    Axes used = 0;
+    for (const auto [axis, loop] : enumerate(reverse(others))) {
+      const auto number = static_cast<unsigned>(axis);
+      layout.loops[loop].spread = {{Of::Block, number}, {Of::Thread, number}};
+      used |= axisBit(number);
+    }
+    LoopLayout &leader = layout.loops[band.front()];
+    leader.leadsBand = leader.acrossGangs = true;
+    leader.bandAxes = used;
+    layout.anyBlock = !variant.isFallback && others.size() > 1 && isPlainBand(facts, band) &&
+                      none_of(facts.memory.in(*band.front()), [](const Access *access) {
+                        return access->atomic || !access->bytes;
+                      });
+    if (!variant.isFallback)
+      interleaveOnGrid(facts, variant, band, others, layout);
+  }
+
+  Facts &facts;
+  const Variant &variant;
+  const KernelPlan &kernel;
+  Layout layout;
+};
+
+class GridSchedule : public Schedule {
+public:
+  using Schedule::Schedule;
+
+  [[nodiscard]] std::string name() const override { return "grid"; }
+  void emit(const KernelJob &job) const override { Emitter(job).run(); }
+
+  LaunchShape shape(ShapeBuilder &host) const override {
+    if (layout.mostLanes && !layout.blockThreads)
+      host.threads[0] = chooseLanes(host);
+    if (layout.anyBlock)
+      fitBlockToRows(host);
+    return host.finish();
+  }
+
+private:
+  Value *chooseLanes(ShapeBuilder &host) const {
+    Value *wanted = host.work(0);
+    Value *most = host.number(layout.mostLanes);
+    return host.builder.CreateSelect(host.builder.CreateICmpULT(wanted, most),
+                                     host.powerOfTwoAtLeast(host.max(wanted, host.number(1))),
+                                     most);
+  }
+
+  /// Where a power of two would leave a fifth of the lanes idle, a short row has just enough. In a
+  /// longer one, warps that start on whole sectors are worth more.
+  void fitBlockToRows(ShapeBuilder &host) const {
+    Value *row = host.max(host.work(0), host.number(1));
+    Value *covered = host.powerOfTwoAtLeast(row);
+    Value *fits = host.builder.CreateAnd(
+        host.builder.CreateICmpULE(
+            row, host.number(layout.mostLanes ? layout.mostLanes : 2 * host.gpu.warpSize)),
+        host.builder.CreateICmpUGE(host.builder.CreateSub(covered, row),
+                                   host.divideUp(covered, host.number(5))));
+    Value *rows = host.min(host.work(1), host.builder.CreateUDiv(host.blockThreads(), row));
+    host.threads[0] = host.builder.CreateSelect(fits, row, host.threads[0]);
+    host.threads[1] =
+        host.builder.CreateSelect(fits, host.max(rows, host.number(1)), host.threads[1]);
+  }
+};
+
+Schedules match(const Variant &variant, const KernelPlan &kernel) {
+  std::optional<Layout> layout = kernel.shared ? GridPlacer(variant, kernel).run() : std::nullopt;
+  return layout ? only(std::make_unique<GridSchedule>(std::move(*layout))) : Schedules();
+}
+
+} // namespace
+
+const ScheduleKind schedules::grid{.match = match};
+
+} // namespace gangway

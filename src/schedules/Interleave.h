@@ -1,0 +1,16 @@
+// Chooses how many iterations a GPU thread takes at once. That keeps more loads in flight, and
+// lets iterations share what they read.
+#pragma once
+
+#include "schedules/Bands.h"
+
+namespace gangway {
+
+/// For a band whose loops `spread` have an axis each, the last of them axis 0.
+void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, const Band &spread,
+                      Layout &layout);
+
+/// For a loop that is spread over the lanes of a row.
+void interleaveInGroup(Facts &facts, const CountedLoop &loop, LoopLayout &placed);
+
+} // namespace gangway
