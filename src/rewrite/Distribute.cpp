@@ -61,17 +61,28 @@ private:
           found[positions[each]].roots.push_back(each);
           found[positions[each]].loop = item.loop;
         }
-    for (const Carried &carried : verdict.carried)
-      if (any_of(carried.phi->users(), [&](const User *user) { return !loop.defines(user); }))
-        found[positions.lookup(loop.next(carried.phi))].roots.push_back(carried.phi);
-    for (auto &[position, statement] : found) {
+    for (auto &[position, statement] : found)
       findSlice(statement);
-      statements.push_back(std::move(statement));
+    for (const Carried &carried : verdict.carried) {
+      if (all_of(carried.phi->users(), [&](const User *user) { return loop.defines(user); }))
+        continue;
+      // A running value ends in the last loop that uses it. Computed again as a reduction, it would
+      // round differently from the last value that was stored.
+      size_t position = positions.lookup(loop.next(carried.phi));
+      for (const auto &[later, statement] : found)
+        if (carried.kind == Carried::Kind::Dependent && statement.slice.contains(carried.phi))
+          position = std::max(position, later);
+      found[position].roots.push_back(carried.phi);
+      findSlice(found[position]);
     }
+    for (auto &[position, statement] : found)
+      statements.push_back(std::move(statement));
   }
 
   void findSlice(Statement &statement) {
     SetVector<Instruction *> &slice = statement.slice;
+    slice.clear();
+    statement.accesses.clear();
     slice.insert_range(statement.roots);
     SmallPtrSet<const Item *, 4> entered;
     for (size_t next = 0; next < slice.size(); ++next) {
@@ -216,8 +227,8 @@ private:
   const CountedLoop &loop;
   const Verdict &verdict;
   Tests tests;
-  Meetings reversed{facts, {loop, Iterations::Order::Earlier}, Assume::Disjoint, tests};
-  Meetings anyOrder{facts, {loop}, Assume::Disjoint, tests};
+  DependenceTest reversed{facts, {loop, Iterations::Order::Earlier}, Assume::Disjoint, tests};
+  DependenceTest anyOrder{facts, {loop}, Assume::Disjoint, tests};
   DenseMap<const Value *, size_t> positions; ///< In an iteration; the same for all of an item.
   DenseMap<const Value *, const Item *> owners;
   std::vector<Statement> statements;
@@ -226,14 +237,14 @@ private:
 } // namespace
 
 bool distribute(Draft &draft, const CountedLoop &loop) {
-  const Directive &directive = draft.nest.region.directive();
+  const Region &region = draft.nest.region;
   const Verdict &verdict = draft.verdictOf(loop);
   if (verdict.parallel ? loop.children.empty()
                        : verdict.reason.empty() || draft.facts.isTrusted(loop))
     return false;
   // The gangs of a `parallel` construct would not wait for each other between the two loops.
-  if (directive.kind == Directive::Kind::Parallel && !draft.facts.gangsRace &&
-      (loop.parent || !loop.unconditional || !directive.numGangs.empty() ||
+  if (region.rules.isGangRedundant && !draft.facts.gangsRace &&
+      (loop.parent || !loop.unconditional || !region.numGangs.empty() ||
        any_of(draft.nest.loops, [&](const CountedLoop &each) {
          return (!each.parent && each.location.line != loop.location.line) || saysLevel(each);
        })))
@@ -244,8 +255,7 @@ bool distribute(Draft &draft, const CountedLoop &loop) {
   const bool ownsMemory = any_of(draft.facts.memory.objects, [&](const Object &object) {
     return object.kind == Object::Kind::Private &&
            (object.scope == &loop || object.perThread ||
-            (!object.scope && directive.kind == Directive::Kind::Parallel) ||
-            loop.defines(object.root));
+            (!object.scope && region.rules.isGangRedundant) || loop.defines(object.root));
   });
   return !ownsMemory && (!saysLevel(loop) || (draft.facts.gangsRace && !verdict.parallel)) &&
          !isShort(draft.facts, loop) && Distributor(draft, loop).run();

@@ -24,6 +24,13 @@ bool follows(Draft &draft, const Access &load, const Access &store, const Counte
                                          : draft.nest.dominates(block, store.at->getParent()));
 }
 
+/// Whether `store` writes the integer that `load` has read plus something, as when counts become
+/// offsets. In a register that is a prefix sum, which gangs can share.
+bool addsInteger(const Access &store, const Access &load) {
+  const auto *sum = dyn_cast<BinaryOperator>(store.at->getOperand(0));
+  return sum && sum->getOpcode() == Instruction::Add && is_contained(sum->operands(), load.at);
+}
+
 void forward(Draft &draft, const Access &load, const Access &store, const CountedLoop &loop) {
   const LoopParts parts = draft.partsOf(loop);
   Instruction *replaced = draft[load.at];
@@ -52,8 +59,10 @@ void forward(Draft &draft, const Access &load, const Access &store, const Counte
 } // namespace
 
 bool forwardStores(Draft &draft, const CountedLoop &loop) {
-  if (!loop.parent || !loop.children.empty() || draft.verdictOf(loop).parallel ||
-      draft.facts.isTrusted(loop) || !draft.verdictOf(*loop.parent).parallel)
+  const bool isInThread = loop.parent && draft.verdictOf(*loop.parent).parallel;
+  const Verdict &verdict = draft.verdictOf(loop);
+  if (!loop.children.empty() || verdict.parallel || draft.facts.isTrusted(loop) ||
+      (!isInThread && (loop.parent || verdict.reason.empty())))
     return false;
   const std::vector<const Access *> accesses = draft.facts.memory.in(loop);
   const auto isFixed = [&](Value *value) { return value == loop.counter || !loop.defines(value); };
@@ -68,9 +77,10 @@ bool forwardStores(Draft &draft, const CountedLoop &loop) {
       return each->writes && follows(draft, *load, *each, loop);
     });
     Tests tests;
-    Meetings meetings(draft.facts, {loop}, Assume::Disjoint, tests);
-    if (store == accesses.end() || !all_of(accesses, [&](const Access *other) {
-          return other == *store || meetings.areApart(*load, *other);
+    DependenceTest test(draft.facts, {loop}, Assume::Disjoint, tests);
+    if (store == accesses.end() || (!isInThread && !addsInteger(**store, *load)) ||
+        !all_of(accesses, [&](const Access *other) {
+          return other == *store || test.areApart(*load, *other);
         }))
       continue;
     forward(draft, *load, **store, loop);
@@ -84,13 +94,13 @@ bool forwardWithinIteration(Draft &draft, const Access &load) {
   if (!isa<LoadInst>(load.at) || !load.isPlain() || !load.offset || !load.loop)
     return false;
   Tests tests;
-  Meetings meetings(draft.facts, {*load.loop}, Assume::Disjoint, tests);
+  DependenceTest test(draft.facts, {*load.loop}, Assume::Disjoint, tests);
   std::vector<Instruction *> sources;
   for (const Access *each : draft.facts.memory.in(*load.loop))
     if (each->object == load.object && each->offset == load.offset && each->isPlain() &&
         getLoadStoreType(each->at) == load.at->getType())
       sources.push_back(each->at);
-    else if (!meetings.areApart(load, *each))
+    else if (!test.areApart(load, *each))
       return false;
   erase(sources, load.at);
   if (none_of(sources, [&](const Instruction *each) {

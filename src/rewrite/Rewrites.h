@@ -39,6 +39,7 @@ bool distribute(Draft &draft, const CountedLoop &loop);
 bool gatherLoads(Draft &draft, const CountedLoop &loop);
 
 /// Hands a stored value to the next iteration of an inner loop in a register, as in `a[k-1]`.
+/// In an outermost loop it does so only for a running sum of integers.
 bool forwardStores(Draft &draft, const CountedLoop &loop);
 
 /// For `load`, uses what its own iteration has read or stored there, as in the last line of

@@ -1,7 +1,7 @@
 """Nests that reach the planner's special schedules, at sizes that leave remainders: products,
-all-pairs loops, long sums, interleaved streams, stencils, records and histograms.
+all-pairs loops, long sums, prefix sums, interleaved streams, stencils, records and histograms.
 
-The sizes of a large program lie just past the thresholds in src/lower/Shape.cpp.
+The sizes of a large program lie just past the thresholds in src/schedules.
 """
 
 from . import folds
@@ -106,6 +106,23 @@ class Shapes:
         terms += [f"({terms[0]} - {self.input(k)})"] * self.choices.chance(0.4)
         return outer, self.summed(k, terms, self.stored(outer))
 
+    def prefix_sum(self):
+        choices, language = self.choices, self.language
+        outer = [self.counter(size) for size in choices.pick([[1], [3], [2, 3]])]
+        k = self.counter(choices.pick([129, 577, 5377, 12001]))
+        place = choices.pick([[*outer, k], [k, *outer]])
+        names, body = [self.host.name("t") for _ in choices.many(1, 2)], []
+        for name in names:
+            self.host.work.locals.append(language.declare(self.type, name))
+            term = self.input(*place)
+            update = [language.assign(name, f"{name} {choices.pick('+-')} {term}")]
+            update = language.branch(f"{term} > 40", update) if choices.chance(0.3) else update
+            store = self.stored(place)(name)
+            body += [*update, *store] if choices.chance(0.6) else [*store, *update]
+        self.privates += names
+        after = self.stored(outer)(" + ".join(names)) * choices.chance(0.5)
+        return outer, [*(language.assign(name, "3") for name in names), *self.loop(k, body), *after]
+
     def stream(self):
         outer = [self.counter(n) for n in self.choices.pick([[131073], [363, 363], [4, 131, 257]])]
         source = self.array(outer, is_input=True)
@@ -172,6 +189,7 @@ class Shapes:
             {
                 self.histogram: 6,
                 self.long_sum: 5,
+                self.prefix_sum: 4,
                 self.stream: 3,
                 self.stencil: 4,
                 self.records: 2,

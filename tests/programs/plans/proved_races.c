@@ -52,7 +52,7 @@ static void forgotten_privates(int on, int n, int m) {
 }
 
 static void recurrences(int on, int n, int m) {
-  BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];) // test-launches: serial (a proved race)
+  BOTH("acc parallel loop", for (int i = 1; i < n; i++) a[i] = a[i - 1] + b[i];) // test-launches: serial parallel one-gang (a proved race, which is a prefix sum)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[i] = b[i + 1] + 1;) // test-launches: serial (a proved race)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) b[n - 1 - i] = b[i] + i;) // test-launches: serial (a proved race)
   BOTH("acc parallel loop", for (int i = 0; i < n; i++) small[9] = a[i], b[i / 2] = i;) // test-launches: serial (a proved race)
