@@ -13,7 +13,7 @@ namespace {
 /// The host's run reuses the records of the device's, which are kept here meanwhile.
 struct SecondRun {
   SecondRun(gw_construct *construct, std::span<gw_data> records,
-             std::span<const gw_variable> variables)
+            std::span<const gw_variable> variables)
       : lock(contextOf(construct)->mutex), records(records),
         deviceRecords(records.begin(), records.end()),
         comparison(operationOf(construct), records, variables) {}
@@ -34,7 +34,7 @@ void gw_compare_begin(gw_construct *construct, gw_data *data, std::int64_t count
   if (!contextOf(construct) || tolerances().isDisabled)
     return;
   secondRun = new SecondRun(construct, {data, static_cast<std::size_t>(count)},
-                              {variables, static_cast<std::size_t>(variable_count)});
+                            {variables, static_cast<std::size_t>(variable_count)});
   currentComparison = &secondRun->comparison;
 }
 

@@ -183,6 +183,7 @@ void printKernels(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
     return;
   }
   std::vector<std::string> conditions;
+  conditions.reserve(apart.size() + 1);
   for (const auto &[first, second] : apart)
     conditions.push_back(first->name + " is apart from " + second->name);
   if (!tests.empty())

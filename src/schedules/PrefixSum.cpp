@@ -120,10 +120,12 @@ SetVector<Instruction *> sliceOf(const CountedLoop &loop) {
   };
   for (const PHINode *sum : loop.carried())
     add(loop.next(sum));
-  for (size_t next = 0; next < slice.size(); ++next) {
-    for_each(slice[next]->operand_values(), add);
+  // The slice grows as it is walked.
+  for (size_t next = 0; next < slice.size();) {
+    Instruction *member = slice[next++];
+    for_each(member->operand_values(), add);
     for (const Item &item : loop.body)
-      if (item.blocks.size() > 1 && is_contained(item.blocks, slice[next]->getParent()))
+      if (item.blocks.size() > 1 && is_contained(item.blocks, member->getParent()))
         for (BasicBlock *block : item.blocks)
           add(block->getTerminator());
   }
