@@ -130,22 +130,20 @@ bool run(const Stage &stage, Job &job, const ModuleJob &unit, const Diagnostics 
   return true;
 }
 
-bool runOnRegion(Stages stages, RegionJob job) {
-  if (!all_of(stages, [&](const Stage &each) { return run(each, job, job.unit, job.diagnostics); }))
-    return false;
-  if (!job.plan.inMemory)
-    return true;
+void runOnRegion(Stages stages, RegionJob job) {
+  if (!all_of(stages,
+              [&](const Stage &each) { return run(each, job, job.unit, job.diagnostics); }) ||
+      !job.plan.inMemory)
+    return;
   // The first copy has given the warnings.
   Diagnostics quiet = job.diagnostics;
   quiet.hideWarnings();
   RegionJob second{job.unit, job.function, job.surroundings, *job.plan.inMemory, quiet};
-  if (all_of(stages, [&](const Stage &each) {
+  if (!all_of(stages, [&](const Stage &each) {
         return each.trait != Repeated || run(each, second, job.unit, quiet);
       }))
-    return true;
-  job.diagnostics.unsupported(job.region().construct.location,
-                              "this construct, where a pointer may lead to one of its scalars,");
-  return false;
+    job.diagnostics.unsupported(job.region().construct.location,
+                                "this construct, where a pointer may lead to one of its scalars,");
 }
 
 /// Returns whether the function has a plan. After an error, other regions still get their messages.

@@ -53,15 +53,15 @@ Variant startVariant(Facts &facts, Assume assume, Verdicts verdicts, bool isFall
 }
 
 Variant finishVariant(Variant variant, ScheduleTable table, bool keepsIterations = true) {
-  Verdicts verdicts = variant.verdicts;
   partition(*variant.facts, variant, keepsIterations);
   for (KernelPlan &kernel : variant.kernels)
     chooseSchedules(variant, kernel, table);
   if (!variant.needsSameGangs || sharesOutAlike(variant.kernels.front().simt->layout))
     return variant;
-  return finishVariant(
-      startVariant(*variant.facts, variant.assume, std::move(verdicts), variant.isFallback, table),
-      table, false);
+  // Gangs that only save launches keep no state, so the verdicts are as they were given.
+  return finishVariant(startVariant(*variant.facts, variant.assume, std::move(variant.verdicts),
+                                    variant.isFallback, table),
+                       table, false);
 }
 
 } // namespace

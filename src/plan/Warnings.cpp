@@ -9,11 +9,16 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
+/// Whether `part`, of a rewritten nest, is `loop` or has been cut from it.
+bool comesFrom(const CountedLoop &part, const CountedLoop &loop) {
+  return part.directive == loop.directive && part.place == loop.place;
+}
+
 /// What has become of `loop` in `variant`: none, one, or the parts that it was cut into.
 std::vector<const Verdict *> verdictsFor(const Variant &variant, const CountedLoop &loop) {
   std::vector<const Verdict *> found;
   for (const auto &[each, verdict] : variant.verdicts)
-    if (each->directive == loop.directive && each->place == loop.place)
+    if (comesFrom(*each, loop))
       found.push_back(&verdict);
   return found;
 }
@@ -30,8 +35,7 @@ bool noteSchedules(const CountedLoop &loop, const Plan &plan, Diagnostics &diagn
   std::vector<std::string> notes;
   for (const KernelPlan &kernel : plan.best.kernels)
     for (const CountedLoop &each : plan.best.facts->nest.loops)
-      if (each.directive == loop.directive && each.place == loop.place &&
-          !plan.best.of(each).parallel && kernel.maySpread(each))
+      if (comesFrom(each, loop) && !plan.best.of(each).parallel && kernel.maySpread(each))
         for (const std::unique_ptr<Schedule> &schedule : kernel.special)
           append_range(notes, schedule->describe());
   for (const std::string &note : notes)
