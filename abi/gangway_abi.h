@@ -1,6 +1,7 @@
 /* What compiled directives call in the runtime library: constructs, data and launches. The other
  * headers of abi/ each have one subject:
  *   gangway_dependence.h  the tests by which a construct chooses between its variants
+ *   gangway_waits.h       the waits that constructs leave until the host could tell
  *   gangway_checks.h      -Mbounds, -gpu=check and -gpu=autocompare
  *   gangway_cuda.h        CUDA Fortran, and the managed and pinned heaps
  *   gangway_simt.h        the operations of device code
@@ -20,7 +21,7 @@ extern "C" {
 /* The version of all of abi/, of the constants that users' headers and modules give, and of the
  * format of objects and module files. It rises in a release that changes or removes any of those.
  * Objects, module files and programs of any other version are refused. */
-enum { GW_ABI_VERSION = 4 };
+enum { GW_ABI_VERSION = 5 };
 
 enum gw_target {
   GW_TARGET_HOST = 1,
@@ -39,7 +40,12 @@ struct gw_site {
 };
 
 /* What flags make the default of a run. An object calls this as it is loaded. */
-enum gw_preset { GW_PRESET_SYNCHRONOUS = 1, GW_PRESET_TIME = 2, GW_PRESET_ZERO = 4 };
+enum gw_preset {
+  GW_PRESET_SYNCHRONOUS = 1,
+  GW_PRESET_TIME = 2,
+  GW_PRESET_ZERO = 4,
+  GW_PRESET_NO_REPLAY = 8,
+};
 void gw_add_presets(int32_t presets);
 
 /* ---- Constructs ---- */
@@ -78,15 +84,6 @@ void gw_resume(struct gw_construct *construct);
 void gw_end(struct gw_construct *construct);
 /* Ends the program with `text`, when the construct could not give the right answer. */
 void gw_refuse(struct gw_construct *construct, const char *text);
-
-/* A synchronous compute construct may leave its wait to the next one. It then calls gw_begin_late
- * after gw_begin, and gw_end_late in place of gw_end. Its kernels must reach only its `count`
- * records, and gw_end_late waits only if the host could see their work. Before the thread makes any
- * other call or returns, it must begin another synchronous compute construct with no condition, or
- * call gw_settle, which does the wait that the thread left, if there is one. */
-void gw_begin_late(struct gw_construct *construct);
-void gw_end_late(struct gw_construct *construct, const struct gw_data *data, int64_t count);
-void gw_settle(void);
 
 /* Orders the construct after `count` queues, or after all when `count` is 0. `device` is the
  * devnum modifier, or -1. */
@@ -258,6 +255,10 @@ struct gw_launch_header {
   void *partials;   /* gw_shape::partial_bytes for each gang, or the request's cleared_bytes */
   uint32_t *ticket; /* GW_TICKETS of them, zero at the start; the kernel leaves them zero */
   void *privates;   /* for each gang, private_gang_bytes + private_thread_bytes * its threads */
+  /* As it starts on a GPU, the kernel stores `self` at `running`, which is in the host's memory.
+   * That is all that can be read after a fault, and it tells which kernel to blame. */
+  const void **running;
+  const void *self;
 };
 
 /* The device code and the targets of one executable or shared library. The device link defines

@@ -1,5 +1,6 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
 #include "runtime/api/Execution.h"
+#include "runtime/api/LateWaits.h"
 #include "runtime/base/Trace.h"
 #include "runtime/core/Data.h"
 #include "runtime/core/Images.h"
@@ -46,6 +47,7 @@ void chooseQueue(gw_construct *construct, bool isResumed) {
     construct->state[CurrentQueue] = &context->queue(number, construct->site);
     construct->state[MustWait] = isSynchronous ? construct : nullptr;
   }
+  takeOverWait(construct);
   if (!isTracing())
     return;
   Activity activity = activityOf(construct);
@@ -68,7 +70,10 @@ void applyToData(gw_construct *construct, gw_data *data, std::int64_t count,
   }
   if (Context *context = contextOf(construct)) {
     const std::scoped_lock lock(context->mutex);
-    apply(operationOf(construct), {data, static_cast<std::size_t>(count)});
+    const std::span records(data, count);
+    apply(operationOf(construct), records);
+    if (apply == mapData && isCompute(construct))
+      noteMapped(construct, records);
     return;
   }
   for (gw_data &record : std::span(data, count))
@@ -93,7 +98,6 @@ void finishOnAccelerator(const gw_construct *construct) {
   const Operation operation = operationOf(construct);
   Context &context = operation.context;
   std::unique_lock lock(context.mutex);
-  lateWait.reset();
   if (construct->state[MustWait])
     waitIfBusy(operation, lock);
   for (Pending *pending = pendingOf(construct); pending; pending = pending->next) {
@@ -107,6 +111,12 @@ void finishOnAccelerator(const gw_construct *construct) {
 }
 
 } // namespace
+
+void gangway::runtime::finish(gw_construct *construct) {
+  (contextOf(construct) ? finishOnAccelerator : finishOnCpu)(construct);
+  if (hasTools)
+    leaveDirective(construct);
+}
 
 void gw_register_image(const gw_image *image) { addImage(*image); }
 
@@ -124,9 +134,8 @@ void gw_begin(gw_construct *construct) {
 void gw_resume(gw_construct *construct) { chooseQueue(construct, true); }
 
 void gw_end(gw_construct *construct) {
-  (contextOf(construct) ? finishOnAccelerator : finishOnCpu)(construct);
-  if (hasTools)
-    leaveDirective(construct);
+  finish(construct);
+  forgetWait();
 }
 
 void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,

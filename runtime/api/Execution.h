@@ -42,9 +42,6 @@ inline Pending *pendingOf(const gw_construct *construct) {
   return static_cast<Pending *>(construct->state[PendingList]);
 }
 
-/// The latest construct, while this thread may owe a wait and has queued nothing else since one.
-inline thread_local std::optional<Operation> lateWait;
-
 inline void waitIfBusy(const Operation &operation, std::unique_lock<std::recursive_mutex> &lock) {
   if (!operation.queue.firstPending)
     return;

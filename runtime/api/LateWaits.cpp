@@ -1,56 +1,119 @@
-// The waits that constructs leave to later ones. See abi/gangway_abi.h.
-#include "abi/gangway_abi.h"
+#include "runtime/api/LateWaits.h"
+
 #include "runtime/api/Execution.h"
+#include "runtime/core/ListedCode.h"
 #include "runtime/core/Pieces.h"
 
-#include <utility>
+#include <cerrno>
 
 using namespace gangway::runtime;
 
 namespace {
 
-/// Whether nothing that the construct's kernels touch can be seen by the host.
-bool isUnseen(const gw_construct *construct, std::span<const gw_data> records) {
-  for (const Pending *pending = pendingOf(construct); pending; pending = pending->next)
-    if (!pending->scratch)
-      return false;
-  return std::ranges::all_of(records, [&](const gw_data &record) {
-    const Mapping *mapping =
-        record.base ? findPointee(contextOf(construct)->table, record) : nullptr;
-    return !record.base ||
-           (mapping && mapping->origin != Origin::MapData && record.device != record.base);
-  });
+/// Each call or return that a wait passes costs a search, so host code that is busy with its own
+/// work does the wait after this many, and then runs at its usual speed.
+constexpr int mostPasses = 1000;
+
+/// It lasts from a compute construct until the host could tell of that or of later directives.
+/// Meanwhile nothing but those directives has put work in the queue.
+struct Debt {
+  Context *context = nullptr; ///< Null if there is none.
+  Queue *queue = nullptr;
+  const gw_site *site = nullptr; ///< Of the latest directive.
+  int passes = 0;
+  /// The runtime has it in hand. A signal's handler that comes now must not enter the driver.
+  bool isHeld = false;
+  bool isSeen = false; ///< The current construct has data that the host shares.
+};
+thread_local Debt debt;
+
+void pay() {
+  {
+    std::unique_lock lock(debt.context->mutex);
+    waitIfBusy({*debt.context, *debt.queue, debt.site, true}, lock);
+  }
+  forgetWait();
+}
+
+bool hasResults(const gw_construct *construct) {
+  const Pending *pending = pendingOf(construct);
+  while (pending && pending->scratch)
+    pending = pending->next;
+  return pending != nullptr;
 }
 
 } // namespace
 
+namespace gangway::runtime {
+
+void takeOverWait(const gw_construct *construct) {
+  if (!debt.context)
+    return;
+  debt.isHeld = true;
+  if (debt.context != contextOf(construct) || debt.queue != construct->state[CurrentQueue])
+    pay();
+}
+
+void noteMapped(const gw_construct *construct, std::span<const gw_data> records) {
+  debt.isSeen |= debt.context && std::ranges::any_of(records, [&](const gw_data &record) {
+                   const Mapping *mapping =
+                       record.base ? findPointee(contextOf(construct)->table, record) : nullptr;
+                   return record.base && (!mapping || mapping->origin == Origin::MapData ||
+                                          record.device == record.base);
+                 });
+}
+
+void forgetWait() {
+  if (!debt.context)
+    return;
+  countDebtor(-1);
+  debt = {};
+}
+
+} // namespace gangway::runtime
+
+void gw_register_code(const gw_code_list *list) { addCode(*list); }
+
+void gw_unregister_code(const gw_code_list *list) { removeCode(*list); }
+
 void gw_begin_late(gw_construct *construct) {
   Context *context = contextOf(construct);
-  if (!context || lateWait)
+  if (!context || debt.context || !context->defersWaits())
     return;
+  const Operation operation = operationOf(construct);
+  debt = {.context = context, .queue = &operation.queue, .isHeld = true};
+  countDebtor(1);
   // The host may be about to look at what CUDA calls have put in the stream. Asking is quicker than
   // waiting for an idle stream.
-  lateWait.emplace(operationOf(construct));
-  if (failed(context->device.query(lateWait->queue.stream)))
-    context->check(context->device.wait(lateWait->queue.stream), lateWait->site,
+  if (failed(context->device.query(operation.queue.stream)))
+    context->check(context->device.wait(operation.queue.stream), operation.site,
                    "waiting for a queue");
 }
 
-void gw_end_late(gw_construct *construct, const gw_data *data, std::int64_t count) {
-  Context *context = contextOf(construct);
-  if (context && lateWait) {
-    const std::scoped_lock lock(context->mutex);
-    if (isUnseen(construct, {data, static_cast<std::size_t>(count)}) && context->putOffWait())
+void gw_end_late(gw_construct *construct) {
+  if (!debt.context || !isListed(__builtin_return_address(0))) {
+    gw_end(construct);
+    return;
+  }
+  {
+    const std::scoped_lock lock(debt.context->mutex);
+    if (!debt.isSeen && !hasResults(construct) && debt.context->defersWaits() &&
+        !debt.queue->mayHold(debt.queue->lastVisible))
       construct->state[MustWait] = nullptr;
   }
-  gw_end(construct);
-  if (context)
-    lateWait.emplace(operationOf(construct));
+  finish(construct);
+  if (debt.context)
+    debt = {debt.context, debt.queue, construct->site};
 }
 
-void gw_settle() {
-  if (const std::optional<Operation> last = std::exchange(lateWait, std::nullopt)) {
-    std::unique_lock lock(last->context.mutex);
-    waitIfBusy(*last, lock);
-  }
+void gw_settle(const void *next) {
+  if (!debt.context || debt.isHeld)
+    return;
+  debt.isHeld = true;
+  const int error = errno;
+  if (next && ++debt.passes < mostPasses && isListed(next))
+    debt.isHeld = false;
+  else
+    pay();
+  errno = error;
 }

@@ -69,6 +69,8 @@ struct Grid {
   Extent blocks{1, 1, 1};
   Extent threads{1, 1, 1};
   std::int64_t sharedBytes = 0; ///< Dynamic shared memory.
+
+  bool operator==(const Grid &) const = default;
 };
 
 constexpr std::int64_t volumeOf(const Extent &extent) { return extent[0] * extent[1] * extent[2]; }
@@ -180,6 +182,11 @@ public:
   /// The grid is within the device's limits. `parameters` are copied before the call returns.
   virtual Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
                         const void *parameters, Stream stream) = 0;
+  /// The same, but it may be queued only by the next call that queues other work, waits or frees.
+  virtual Status launchByNextCall(Function function, const gw_image_kernel &kernel,
+                                  const Grid &grid, const void *parameters, Stream stream) {
+    return launch(function, kernel, grid, parameters, stream);
+  }
 };
 
 /// The GPUs or the emulator's devices.

@@ -20,6 +20,7 @@ Status readAttributes(Properties &properties, const std::function<Status(Attribu
   properties.maxGrid = {read(MaxGridX), read(MaxGridY), read(MaxGridZ)};
   properties.cacheBytes = read(CacheBytes);
   properties.maxPitch = read(MaxPitch);
+  properties.sharesManagedMemory = read(ConcurrentManagedAccess) != 0;
   return status;
 }
 

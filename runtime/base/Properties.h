@@ -63,6 +63,8 @@ struct Properties {
   Extent maxGrid{};   ///< In blocks.
   int cacheBytes = 0; ///< Of the cache that the multiprocessors share.
   int maxPitch = 0;   ///< Of a copy of rows.
+  /// Otherwise the host may touch managed memory only after the driver's own wait.
+  bool sharesManagedMemory = false;
 
   /// The most threads that the whole device holds at once.
   [[nodiscard]] std::int64_t residentThreads() const {

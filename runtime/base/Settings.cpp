@@ -121,6 +121,7 @@ void readDevices(Reader &reader, Settings &result) {
   result.synchronous =
       reader.hasPrefixed("SYNCHRONOUS") ? reader.flag() : (presets & GW_PRESET_SYNCHRONOUS) != 0;
   result.zeroesMemory = presets & GW_PRESET_ZERO;
+  result.replays = !(presets & GW_PRESET_NO_REPLAY);
   if (reader.hasPrefixed("MANAGED"))
     result.pinnedManaged = reader.choice({"driver", "pinned"}) == "pinned";
   if (reader.hasPrefixed("CUDA_HEAPSIZE"))

@@ -28,6 +28,7 @@ struct Settings {
   bool synchronous = false;
   bool pinnedManaged = false;
   bool zeroesMemory = false;
+  bool replays = true;
   std::optional<std::size_t> heapBytes;
   std::optional<std::size_t> stackBytes;
   std::optional<std::size_t> poolBytes;

@@ -37,19 +37,24 @@ const char *adviceOnFault(Status status) {
 
 } // namespace
 
-std::vector<const gw_image_kernel *> Context::findSuspects() {
-  if (progress)
-    markDone(synchronous, std::atomic_ref(*progress));
+std::vector<const gw_image_kernel *> Context::findSuspects() const {
   std::vector<const gw_image_kernel *> kernels;
-  bool isHeldUp = false;
-  for (std::size_t age = 0; age < suspects.size(); ++age) {
-    const Suspect &suspect = suspects[(launches + age) % suspects.size()];
-    if (!suspect.mayRun() || (isHeldUp && suspect.queue == &synchronous))
-      continue;
-    isHeldUp |= suspect.isSignalled;
-    std::erase(kernels, suspect.kernel);
-    kernels.insert(kernels.begin(), suspect.kernel);
-  }
+  const auto add = [&](const void *kernel) {
+    std::erase(kernels, kernel);
+    if (kernel)
+      kernels.insert(kernels.begin(), static_cast<const gw_image_kernel *>(kernel));
+  };
+  const auto runningIn = [](const Queue &queue) {
+    return queue.running ? *queue.running : nullptr;
+  };
+  // The host may be further ahead of these than the ring reaches.
+  add(runningIn(synchronous));
+  for (const auto &[number, each] : queues)
+    add(runningIn(each));
+  for (std::size_t age = 0; age < suspects.size(); ++age)
+    if (const Suspect &suspect = suspects[(launches + age) % suspects.size()]; suspect.mayRun())
+      add(suspect.hasHeader && runningIn(*suspect.queue) ? runningIn(*suspect.queue)
+                                                         : suspect.kernel);
   return kernels;
 }
 
@@ -125,36 +130,38 @@ void Context::forgetStream(Stream stream) {
       adoptStream(number, nullptr);
 }
 
-void Context::markBusy(Queue &queue) {
-  queue.lastVisible = queue.lastQueued = ++clock;
+void Context::markUnseen(Queue &queue) {
+  queue.lastQueued = ++clock;
   if (!queue.firstPending)
     queue.firstPending = clock;
 }
 
-void Context::markLaunch(Queue &queue, const gw_image_kernel &kernel) {
-  const Time visible = queue.lastVisible;
-  markBusy(queue);
-  if (!(kernel.flags & GW_KERNEL_PRINTS))
-    queue.lastVisible = visible;
-  suspects[launches++ % suspects.size()] = {&kernel, &queue, clock};
+void Context::markBusy(Queue &queue) {
+  markUnseen(queue);
+  queue.lastVisible = clock;
+}
+
+void Context::markLaunch(Queue &queue, const gw_image_kernel &kernel, bool hasHeader) {
+  if (kernel.flags & GW_KERNEL_PRINTS)
+    markBusy(queue);
+  else
+    markUnseen(queue);
+  suspects[launches++ % suspects.size()] = {&kernel, &queue, clock, hasHeader};
 }
 
 bool Context::signalProgress() {
-  Suspect &last = suspects[(launches - 1) % suspects.size()];
-  if (!canSignal || !last.mayRun() || last.time != synchronous.lastQueued ||
-      synchronous.mayHold(synchronous.lastVisible))
+  if (!canSignal || !synchronous.firstPending || synchronous.mayHold(synchronous.lastVisible))
     return false;
   if (!progress)
     progress = new (takeResultCell(nullptr)) Time(0);
   // The wait that takes its place reports a failure, if it is one that matters.
-  canSignal = last.isSignalled || !failed(device.signal(synchronous.stream, progress, last.time));
-  return last.isSignalled = canSignal;
+  canSignal = !failed(device.signal(synchronous.stream, progress, synchronous.lastQueued));
+  return canSignal;
 }
 
-bool Context::putOffWait() {
-  // Half of the ring is left for the kernels of the next construct.
-  const Suspect &early = suspects[(launches + (suspects.size() / 2)) % suspects.size()];
-  return !hasTools && !Pool::hasHadManaged() && !early.mayRun() && signalProgress();
+bool Context::defersWaits() const {
+  return !hasTools && !settings().synchronous && !Pool::hasHadManaged() &&
+         device.properties().sharesManagedMemory;
 }
 
 void Context::markArriving(Queue &queue, Span host) {
@@ -173,6 +180,8 @@ void Context::awaitArrivals(Span host, const gw_site *site) {
 void Context::markDone(Queue &queue, Time time) {
   if (queue.firstPending)
     queue.firstPending = queue.lastQueued <= time ? 0 : std::max(queue.firstPending, time + 1);
+  if (!queue.firstPending && queue.running)
+    *queue.running = nullptr;
 }
 
 Activity Context::waiting(Queue &queue, const gw_site *site, bool isAskedFor) {

@@ -28,12 +28,14 @@ struct Queue {
   Event marker = nullptr; ///< For ordering other queues after this one.
   Time firstPending = 0;  ///< Of the oldest operation not known to be done, or 0 for none.
   Time lastQueued = 0;
-  Time lastVisible = 0; ///< Of the latest operation that is not a kernel, or is one that prints.
+  Time lastVisible = 0; ///< Of the latest operation that may print or use the host's memory.
   Workspace ticket;
   Workspace partials;
   Workspace privates;
   std::int64_t number = GW_ASYNC_SYNC;
   bool wentBackward = false; ///< Its last large kernel ended with the first of its gangs.
+  /// A result cell with the record of the last construct's kernel to start since it was idle.
+  const void **running = nullptr;
 
   [[nodiscard]] bool mayHold(Time time) const { return firstPending && time >= firstPending; }
 };
@@ -70,8 +72,10 @@ public:
   void forgetStream(Stream stream);
   /// Records that an operation is being put in `queue`.
   void markBusy(Queue &queue);
+  /// The same for one that touches only the device's memory once it is queued.
+  void markUnseen(Queue &queue);
   /// The same for a kernel, which is remembered as a suspect for a fault.
-  void markLaunch(Queue &queue, const gw_image_kernel &kernel);
+  void markLaunch(Queue &queue, const gw_image_kernel &kernel, bool hasHeader);
   /// Records that the operation last marked in `queue` stores to `host` when its turn comes.
   void markArriving(Queue &queue, Span host);
   /// Waits for the queues that are still to store to `host`, which the runtime is about to use.
@@ -79,9 +83,8 @@ public:
   /// Takes the lock itself, and does not hold it while it waits.
   /// `isAskedFor` says that the program has a wait here.
   void wait(Queue &queue, const gw_site *site, bool isAskedFor = false);
-  /// Whether the synchronous queue holds only kernels that need not be waited for yet. A later
-  /// fault can then still be told from theirs.
-  bool putOffWait();
+  /// Whether the host may go on while the synchronous queue holds work that it cannot see.
+  [[nodiscard]] bool defersWaits() const;
   /// The same as `wait`, for every queue.
   void waitForAll(const gw_site *site, bool isAskedFor = false);
   bool isIdle(Queue &queue, const gw_site *site);
@@ -112,7 +115,7 @@ private:
     const gw_image_kernel *kernel = nullptr;
     const Queue *queue = nullptr;
     Time time = 0;
-    bool isSignalled = false; ///< `progress` becomes `time` before the next kernel starts.
+    bool hasHeader = false; ///< On a GPU, it stores to its queue's `running`.
 
     [[nodiscard]] bool mayRun() const { return kernel && queue->mayHold(time); }
   };
@@ -125,7 +128,7 @@ private:
 
   void fail(Status status, const gw_site *site, const char *what, acc_error_t code);
   /// The kernels that may have been running, the latest first.
-  std::vector<const gw_image_kernel *> findSuspects();
+  [[nodiscard]] std::vector<const gw_image_kernel *> findSuspects() const;
   /// Has the device tell when it has done the synchronous queue, if that holds nothing visible.
   bool signalProgress();
   Activity waiting(Queue &queue, const gw_site *site, bool isAskedFor);

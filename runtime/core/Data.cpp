@@ -171,8 +171,10 @@ void createAbsent(const Operation &operation, std::vector<Piece> &pieces, Lifeti
         break;
       host.end = std::max(host.end, next.end);
     }
+    // Other queues may use dynamic data at once, but they follow the synchronous one.
+    const bool isOrdered = isStructured || operation.queue.number == GW_ASYNC_SYNC;
     Mapping &mapping = place(onBehalfOf(**first, operation), {first, last}, host, pieces,
-                             isStructured ? &operation.queue : nullptr);
+                             isOrdered ? &operation.queue : nullptr);
     for (Piece *piece : std::span(first, last)) {
       piece->mapping = &mapping;
       mapping.isUpperBound |= piece->has(GW_UPPER_BOUND);

@@ -56,10 +56,16 @@ bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
   return operation.queue.wentBackward = canTurn && !operation.queue.wentBackward;
 }
 
-} // namespace
+/// Whether the device may keep a construct's launch back, to start it with others. Nothing but a
+/// wait makes it go, and timers would charge its cost to the wrong kernel.
+bool mayGather(const Operation &operation) {
+  const Settings &all = settings();
+  return operation.queue.number == GW_ASYNC_SYNC && all.replays && !all.synchronous && !all.time &&
+         all.traceFile.empty() && !hasTools;
+}
 
-Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,
-                  const void *parameters) {
+Status start(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,
+             const void *parameters, bool isOfConstruct) {
   if (!isValid(grid, operation.context.device.properties()))
     return Status::InvalidConfiguration;
   Context &context = operation.context;
@@ -68,14 +74,16 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
   if (record.flags & GW_KERNEL_PRINTS)
     prepareToPrint();
   context.modules.bindGlobals(operation, kernel);
-  context.markLaunch(operation.queue, record);
+  context.markLaunch(operation.queue, record, isOfConstruct);
   {
     Activity activity = operation.activity(Act::Launch, record.name);
     activity.grid = &grid;
     activity.isImplicit = false;
     const Traced traced(activity);
+    const auto launch =
+        isOfConstruct && mayGather(operation) ? &Device::launchByNextCall : &Device::launch;
     const Status status =
-        device.launch(kernel.function, record, grid, parameters, operation.queue.stream);
+        (device.*launch)(kernel.function, record, grid, parameters, operation.queue.stream);
     if (failed(status))
       return status;
   }
@@ -83,6 +91,13 @@ Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, con
     context.wait(operation.queue, operation.site);
   context.modules.collectGlobals(operation, kernel);
   return Status::Success;
+}
+
+} // namespace
+
+Status launchGrid(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,
+                  const void *parameters) {
+  return start(operation, kernel, grid, parameters, false);
 }
 
 void launchShaped(const Operation &construct, const gw_launch_request &request) {
@@ -111,9 +126,10 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
                         request.rounds);
   if (request.order && request.depth_bytes > 0)
     grid = inSlabs(grid, request.depth_bytes, card.cacheBytes, *request.order);
-  const gw_launch_header header = reserveWorkspaces(operation, request, grid);
+  gw_launch_header header = reserveWorkspaces(operation, request, grid);
+  header.self = loaded.record;
   std::memcpy(request.parameters, &header, sizeof header);
-  context.check(launchGrid(operation, loaded, grid, request.parameters), operation.site,
+  context.check(start(operation, loaded, grid, request.parameters, true), operation.site,
                 "launching the kernel");
   trimWorkspaces(operation);
 }

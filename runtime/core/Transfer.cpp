@@ -25,13 +25,25 @@ Activity activityOf(const Operation &operation, Act act, const char *name, std::
   return activity;
 }
 
+/// Records a store to a device address, which acc_map_data may have put in the host's memory.
+void markStore(const Operation &operation, const void *to) {
+  if (operation.context.kindOf(to) == Memory::Device)
+    operation.context.markUnseen(operation.queue);
+  else
+    operation.context.markBusy(operation.queue);
+}
+
 void copy(const Operation &operation, Act act, void *to, const void *from, const Rows &rows,
           const char *name) {
   Context &context = operation.context;
   auto *host = static_cast<char *>(act == Act::Upload ? const_cast<void *>(from) : to);
   const std::size_t hostPitch = act == Act::Upload ? rows.fromPitch : rows.toPitch;
   context.awaitArrivals(Runs{host, rows.width, rows.rows, hostPitch}.span(), operation.site);
-  context.markBusy(operation.queue);
+  // Ordinary memory has been read by the time that the copy is queued.
+  if (act == Act::Upload && context.kindOf(from) == Memory::Host)
+    markStore(operation, to);
+  else
+    context.markBusy(operation.queue);
   const Traced traced(activityOf(operation, act, name, rows.width * rows.rows, host,
                                  act == Act::Upload ? to : from));
   Stream stream = operation.queue.stream;
@@ -195,7 +207,7 @@ void copyToHost(const Operation &operation, void *to, const void *from, std::siz
 void zeroOnDevice(const Operation &operation, void *to, std::size_t bytes) {
   Context &context = operation.context;
   const char zero = 0;
-  context.markBusy(operation.queue);
+  markStore(operation, to);
   context.check(context.device.fill(to, &zero, 1, bytes, operation.queue.stream), operation.site,
                 "clearing memory");
 }

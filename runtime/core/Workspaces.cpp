@@ -60,8 +60,10 @@ gw_launch_header reserveWorkspaces(const Operation &operation, const gw_launch_r
       operation, queue.privates,
       forAllGangs(shape.private_gang_bytes + (shape.private_thread_bytes * volumeOf(grid.threads))),
       "private arrays");
+  if (!queue.running)
+    queue.running = new (operation.context.takeResultCell(operation.site)) const void *();
   return {queue.partials.address, reinterpret_cast<std::uint32_t *>(queue.ticket.address),
-          queue.privates.address};
+          queue.privates.address, queue.running, nullptr};
 }
 
 void trimWorkspaces(const Operation &operation) { trim(operation, std::array{&operation.queue}); }

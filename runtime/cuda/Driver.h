@@ -25,6 +25,16 @@ struct RowCopy {
   std::size_t height = 0;
 };
 
+/// The layout of CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelNode {
+  Function function = nullptr;
+  std::array<unsigned, 3> blocks{};
+  std::array<unsigned, 3> threads{};
+  unsigned sharedBytes = 0;
+  const void **parameters = nullptr;
+  void **extra = nullptr;
+};
+
 /// Numbers of CUmemorytype.
 enum DriverMemory : std::uint8_t { DriverHost = 1, DriverDevice = 2, DriverUnified = 4 };
 
@@ -88,6 +98,13 @@ inline constexpr int deviceAttribute = 9;
   X(cuFuncGetAttribute, int *, FunctionAttribute, Function)                                        \
   X(cuFuncSetAttribute, Function, FunctionAttribute, int)                                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Function, int, std::size_t)                \
+  X(cuGraphCreate, void **, unsigned)                                                              \
+  X(cuGraphDestroy, void *)                                                                        \
+  X(cuGraphAddKernelNode, void **, void *, void *const *, std::size_t, const KernelNode *)         \
+  X(cuGraphInstantiateWithFlags, void **, void *, unsigned long long)                              \
+  X(cuGraphExecKernelNodeSetParams, void *, void *, const KernelNode *)                            \
+  X(cuGraphExecDestroy, void *)                                                                    \
+  X(cuGraphLaunch, void *, Stream)                                                                 \
   X(cuLaunchHostFunc, Stream, void (*)(void *), void *)                                            \
   X(cuLaunchCooperativeKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned,         \
     unsigned, unsigned, Stream, const void **)                                                     \

@@ -5,6 +5,7 @@
 #include "runtime/cuda/Downloads.h"
 #include "runtime/cuda/Output.h"
 #include "runtime/cuda/PrimaryContext.h"
+#include "runtime/cuda/Replay.h"
 #include "runtime/cuda/Staging.h"
 
 #include <algorithm>
@@ -28,6 +29,9 @@ bool forked = false;
 
 /// What the runtime keeps in a card's context for its own use.
 struct Helpers {
+  explicit Helpers(PrimaryContext &context) : replay(driver, context) {}
+
+  Replay replay;
   std::once_flag staged;
   Staging *stage = nullptr;
   Downloads downloads{driver};
@@ -41,9 +45,7 @@ class Gpu final : public Device {
 public:
   Gpu(int number, int handle, Properties facts)
       : Device(GW_TARGET_GPU, number), handle(handle), facts(std::move(facts)),
-        context(driver, handle) {
-    driver.cuDeviceGetAttribute(&isConcurrent, Attribute::ConcurrentManagedAccess, handle);
-  }
+        context(driver, handle) {}
 
   const int handle;
 
@@ -67,7 +69,7 @@ public:
   bool wasReset() override { return context.wasReset(); }
   void forgetHandles() override {
     helpers->output.stop();
-    helpers = new Helpers;
+    helpers = new Helpers(context);
     chosenLimits = 0;
     context.forget();
   }
@@ -81,7 +83,7 @@ public:
     int attribute = deviceAttribute;
     int owner = -1;
     void *value = &owner;
-    call(driver.cuPointerGetAttributes, 1U, &attribute, &value, address);
+    context.call(driver.cuPointerGetAttributes, 1U, &attribute, &value, address);
     return owner < 0 ? number : owner;
   }
   Status pin(void *address, std::size_t bytes) override {
@@ -123,8 +125,7 @@ public:
   }
   Status synchronize() override { return helpers->output.drain(call(driver.cuCtxSynchronize)); }
   Status signal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
-    // Without concurrent access, only the driver's own wait lets the host touch managed memory.
-    return driver.cuStreamWriteValue64_v2 && isConcurrent
+    return driver.cuStreamWriteValue64_v2 && facts.sharesManagedMemory
                ? call(driver.cuStreamWriteValue64_v2, stream, cell, value, 0U)
                : Status::NotSupported;
   }
@@ -151,22 +152,31 @@ public:
   Status load(const gw_image &image, std::int64_t part, Module &module, void *&slots) override;
   Status find(Module module, const gw_image_kernel &kernel, Function &function) override;
   Status functionAttribute(Function function, FunctionAttribute which, int &value) override {
-    return call(driver.cuFuncGetAttribute, &value, which, function);
+    return context.call(driver.cuFuncGetAttribute, &value, which, function);
   }
   Status setFunctionAttribute(Function function, FunctionAttribute which, int value) override {
     return call(driver.cuFuncSetAttribute, function, which, value);
   }
   Status occupancy(Function function, int threads, std::size_t sharedBytes, int &blocks) override {
-    return call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function, threads,
-                sharedBytes);
+    return context.call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function,
+                        threads, sharedBytes);
   }
   Status launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
-                const void *parameters, Stream stream) override;
+                const void *parameters, Stream stream) override {
+    return call(launchKernel, std::cref(driver), function, std::cref(kernel), grid, parameters,
+                stream);
+  }
+  Status launchByNextCall(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                          const void *parameters, Stream stream) override {
+    return helpers->replay.add(function, kernel, grid, parameters, stream);
+  }
 
 private:
+  /// Comes after the launches that have been kept back. A mere question needs only `context.call`.
   template <typename Call, typename... Arguments>
   Status call(Call function, Arguments... arguments) {
-    return context.call(function, arguments...);
+    const Status status = helpers->replay.flush();
+    return failed(status) ? status : context.call(function, arguments...);
   }
 
   RowCopy::Side sideOf(const void *address, std::size_t pitch);
@@ -179,8 +189,8 @@ private:
 
   const Properties facts;
   PrimaryContext context;
-  int isConcurrent = 0;
-  Helpers *helpers = new Helpers; ///< Never freed, since they have threads and exit handlers.
+  Helpers *helpers =
+      new Helpers(context); ///< Never freed, since they have threads and exit handlers.
 };
 
 Status Gpu::waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) {
@@ -208,7 +218,8 @@ Memory Gpu::kindOf(const void *address) {
   unsigned type = 0;
   unsigned isManaged = 0;
   std::array<void *, 2> values{&type, &isManaged};
-  if (failed(call(driver.cuPointerGetAttributes, 2U, attributes.data(), values.data(), address)))
+  if (failed(context.call(driver.cuPointerGetAttributes, 2U, attributes.data(), values.data(),
+                          address)))
     return Memory::Host;
   if (isManaged)
     return Memory::Managed;
@@ -373,22 +384,6 @@ Status Gpu::load(const gw_image &image, std::int64_t part, Module &module, void 
   std::size_t bytes = 0;
   status = call(driver.cuModuleGetGlobal_v2, &slots, &bytes, module, GW_SLOTS_SYMBOL);
   return status == Status::NotFound ? Status::Success : status;
-}
-
-Status Gpu::launch(Function function, const gw_image_kernel &kernel, const Grid &grid,
-                   const void *parameters, Stream stream) {
-  auto **addresses =
-      static_cast<const void **>(alloca((kernel.parameter_count + 1) * sizeof(void *)));
-  for (std::int64_t i = 0; i < kernel.parameter_count; ++i)
-    addresses[i] = static_cast<const char *>(parameters) + kernel.parameter_offsets[i];
-  const auto narrow = [](std::int64_t value) { return static_cast<unsigned>(value); };
-  const auto start = [&](auto how, auto... extra) {
-    return call(how, function, narrow(grid.blocks[0]), narrow(grid.blocks[1]),
-                narrow(grid.blocks[2]), narrow(grid.threads[0]), narrow(grid.threads[1]),
-                narrow(grid.threads[2]), narrow(grid.sharedBytes), stream, addresses, extra...);
-  };
-  return kernel.flags & GW_KERNEL_WHOLE_GRID ? start(driver.cuLaunchCooperativeKernel)
-                                             : start(driver.cuLaunchKernel, nullptr);
 }
 
 Status describeCard(int number, int &handle, Properties &facts) {

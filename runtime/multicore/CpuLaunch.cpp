@@ -67,7 +67,7 @@ void launchOnCpu(gw_target target, const gw_launch_request &request) {
   char *workspace = allocated ? static_cast<char *>(allocated) : local.data();
   std::memset(workspace, 0, request.cleared_bytes);
   std::uint32_t ticket = 0;
-  const gw_launch_header header{workspace, &ticket, workspace + partialBytes};
+  const gw_launch_header header{workspace, &ticket, workspace + partialBytes, nullptr, nullptr};
   std::memcpy(request.parameters, &header, sizeof header);
   {
     const Traced traced(

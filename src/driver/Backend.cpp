@@ -1,6 +1,7 @@
 #include "driver/Backend.h"
 
 #include "driver/Startup.h"
+#include "host/Settle.h"
 #include "machine/Architecture.h"
 #include "support/Diagnostics.h"
 #include "target/Passes.h"
@@ -92,7 +93,8 @@ Processor hostProcessor(const Options &options) {
   return processor;
 }
 
-SmallString<0> generateHostCode(Module &module, const Options &options, Format format) {
+SmallString<0> generateHostCode(Module &module, const Options &options, Format format,
+                                bool settlesWaits) {
   const std::unique_ptr<TargetMachine> machine = createMachine(module, options);
   module.setDataLayout(machine->createDataLayout());
   // Remarks need their lines.
@@ -104,6 +106,8 @@ SmallString<0> generateHostCode(Module &module, const Options &options, Format f
   if (!options.debug)
     StripDebugInfo(module);
   prepareRuntime(module, options);
+  if (settlesWaits)
+    settleWaits(module);
 
   SmallString<0> bytes;
   raw_svector_ostream out(bytes);

@@ -21,6 +21,7 @@ Processor hostProcessor(const Options &options);
 enum class Format : std::uint8_t { Object, Assembly, Bitcode, Text };
 
 /// Optimises `module`, which must be free of markers, and returns the bytes of its output file.
-llvm::SmallString<0> generateHostCode(llvm::Module &module, const Options &options, Format format);
+llvm::SmallString<0> generateHostCode(llvm::Module &module, const Options &options, Format format,
+                                      bool settlesWaits);
 
 } // namespace gangway::driver

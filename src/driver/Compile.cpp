@@ -8,6 +8,7 @@
 #include "machine/Architecture.h"
 #include "nest/Traps.h"
 #include "pipeline/Pipeline.h"
+#include "plan/Waits.h"
 #include "target/DeviceFlags.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -258,7 +259,8 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
     expandChecks(**module);
   else if (!runMiddleEnd(**module, lowering, diagnostics))
     return false;
-  const SmallString<0> bytes = generateHostCode(**module, options, formatOf(options));
+  const SmallString<0> bytes =
+      generateHostCode(**module, options, formatOf(options), defersWaits(lowering));
   listing.print(errs());
   return diagnostics.errorCount() == 0 && workspace.write(output, bytes);
 }

@@ -117,8 +117,9 @@ void prepareRuntime(Module &module, const Options &options) {
       callExternal(builder, name, builder.getVoidTy(), {builder.getInt32(argument)});
     });
   };
-  if (options.targets && options.presets)
-    callAtStart("gw_add_presets", options.presets);
+  const unsigned presets = options.presets | (options.fuses ? 0 : GW_PRESET_NO_REPLAY);
+  if (options.targets && presets)
+    callAtStart("gw_add_presets", presets);
   if (!(options.managedHeap || options.pinnedHeap) ||
       !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
     return;

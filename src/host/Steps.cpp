@@ -8,8 +8,6 @@
 #include "target/Records.h"
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
 using namespace llvm;
 
 namespace gangway {
@@ -28,6 +26,10 @@ void storePointerResults(IRBuilderBase &builder, const Region &region, Construct
     construct.call("gw_store_pointer", nullptr,
                    {capture->address, capture->bytes, capture->newHandle, builder.getInt64(stored),
                     builder.getInt32(capture->mayGetDeviceAddress)});
+}
+
+void emitWait(ConstructCalls &construct, const Step &wait) {
+  construct.call(wait.isDeferred ? "gw_end_late" : "gw_end");
 }
 
 /// Emits the chain of one compute construct.
@@ -57,7 +59,7 @@ public:
         storePointerResults(builder, *plan.region, construct);
         break;
       case Kind::Unmap: construct.callWithData("gw_unmap"); break;
-      case Kind::Wait: emitWait(*step); return {};
+      case Kind::Wait: emitWait(construct, *step); return {};
       default: internalError("a region's chain holds a step that only other directives have");
       }
     }
@@ -77,14 +79,6 @@ private:
     return emitIf(builder,
                   comparison.keepFirst(emitAliasTest(builder, *test.region, construct, host)),
                   inMemory, [&] { return emitFrom(test.next[0], host); });
-  }
-
-  void emitWait(const Step &wait) {
-    const auto [data, count] = construct.dataTable();
-    if (wait.isDeferred)
-      construct.call("gw_end_late", nullptr, {data, count});
-    else
-      construct.call("gw_end");
   }
 
   IRBuilderBase &builder;
@@ -121,7 +115,7 @@ void emitDataChain(IRBuilderBase &builder, ConstructCalls &construct, const Step
     default: break;
     }
   }
-  construct.call("gw_end");
+  emitWait(construct, *step);
 }
 
 void emitSelectDevice(IRBuilderBase &builder, const DataDirective &directive) {
@@ -146,22 +140,9 @@ void emitSelectDevice(IRBuilderBase &builder, const DataDirective &directive) {
   });
 }
 
-void emitSettle(const Step &step) {
-  BasicBlock *edge = SplitBlockPredecessors(step.next.front()->position->getParent(),
-                                            {step.position->getParent()}, ".settle");
-  IRBuilder<> builder(edge->getTerminator());
-  builder.SetCurrentDebugLocation(step.position->getDebugLoc());
-  callExternal(builder, "gw_settle", builder.getVoidTy(), {});
-}
-
 } // namespace
 
 void emitSteps(const FunctionPlan &plan, const PipelineOptions &options) {
-  // Deferred waits come first, while each step still starts the block that it did when it was
-  // planned.
-  for (const Step &step : plan.steps)
-    if (step.kind == Kind::Settle)
-      emitSettle(step);
   IRBuilder<> builder(plan.function->getContext());
   std::map<const DataDirective *, ConstructCalls> begun;
   for (const Step &step : plan.steps) {

@@ -38,8 +38,8 @@ Function *createLike(Function &host, ArrayRef<Type *> parameters, const Twine &n
   return function;
 }
 
-constexpr std::array headerFields{Input::Kind::Partials, Input::Kind::Ticket,
-                                  Input::Kind::Privates};
+constexpr std::array headerFields{Input::Kind::Partials, Input::Kind::Ticket, Input::Kind::Privates,
+                                  Input::Kind::Running, Input::Kind::Self};
 
 /// The inputs that the functions of a kernel read, laid out as a C structure.
 class Parameters {
@@ -192,7 +192,7 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     parameters.bind(*entry, [&](IRBuilderBase &, size_t index) { return entry->getArg(index); });
     id = kernelId(options.unitId, entry->getName());
     markDeviceOnly(*entry);
-    markKernel(*entry, {id, name, kernel.location, schedule.maxThreads(region)});
+    markKernel(*entry, {id, name, kernel.location, schedule.maxThreads(region), true});
   }
 
   KernelCode code;

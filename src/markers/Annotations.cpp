@@ -58,6 +58,7 @@ void markKernel(Function &function, const SimtKernel &kernel) {
   function.addFnAttr("gangway-file", kernel.location.file);
   setNumber(function, "gangway-line", kernel.location.line);
   setNumber(function, "gangway-max-threads", kernel.maxThreads);
+  setNumber(function, "gangway-has-header", kernel.hasHeader);
 }
 
 std::optional<SimtKernel> kernelOf(const Function &function) {
@@ -67,7 +68,8 @@ std::optional<SimtKernel> kernelOf(const Function &function) {
       number(function, "gangway-kernel"),
       text(function, "gangway-name"),
       {text(function, "gangway-file"), static_cast<unsigned>(number(function, "gangway-line"))},
-      static_cast<unsigned>(number(function, "gangway-max-threads"))};
+      static_cast<unsigned>(number(function, "gangway-max-threads")),
+      number(function, "gangway-has-header") != 0};
 }
 
 void markBlockNeeds(Function &kernel, const BlockNeeds &needs) {

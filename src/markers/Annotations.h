@@ -40,6 +40,7 @@ struct SimtKernel {
   std::string name;     ///< For reports and profilers; the device link makes it unique.
   Location location;
   unsigned maxThreads = 0; ///< The largest block it is launched with, or 0 if unknown.
+  bool hasHeader = false;  ///< Its first parameters are the fields of a gw_launch_header.
 };
 void markKernel(llvm::Function &function, const SimtKernel &kernel);
 std::optional<SimtKernel> kernelOf(const llvm::Function &function);

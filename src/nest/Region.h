@@ -113,9 +113,11 @@ struct Input {
     Frame,       ///< Memory for the values that pass from one kernel to another.
     Storage,     ///< Memory for the alloca `value`, which all the region's kernels share.
     Overflow,    ///< The parameters for which a launch has no room.
-    Partials,    ///< These three are the fields of gw_launch_header.
+    Partials,    ///< These five are the fields of gw_launch_header.
     Ticket,
     Privates,
+    Running,
+    Self,
     Lowest, ///< With Limit, the offsets from the capture's Data between which the device has it.
     Limit,
   };

@@ -25,7 +25,6 @@ struct Step {
     Unmap,
     Transfer,     ///< `enter data`, `exit data` or `update`.
     Wait,         ///< Ends the chain. Unless that is asynchronous, the host waits for its work.
-    Settle,       ///< Does a deferred wait, on the way from the branch `position` to `next[0]`.
     SelectDevice, ///< `init`, `shutdown` or `set`, which is a chain by itself.
   };
   Kind kind = Kind::Host;
@@ -38,7 +37,7 @@ struct Step {
 
   /// Of Host: another thread or the world outside could learn that it has run.
   bool isObservable = false;
-  /// Of Wait, and of its Begin: a later Wait or Settle waits in its place.
+  /// Of Wait, and of its Begin: the wait may be left until the host could tell.
   bool isDeferred = false;
 };
 

@@ -142,7 +142,6 @@ void printStep(raw_ostream &out, const Step &step) {
     break;
   case Step::Kind::Resume: out << "  end of the directive at line " << line << '\n'; break;
   case Step::Kind::SelectDevice: out << "  select a device at line " << line << '\n'; break;
-  case Step::Kind::Settle: out << "  deferred wait, on a way out of line " << line << '\n'; break;
   case Step::Kind::TestAliases:
     out << "    test for aliases of "
         << join(map_range(step.region->aliasedScalars,

@@ -1,7 +1,7 @@
-// Saves the wait between two synchronous compute constructs, where the host cannot tell.
+// Chooses the directives that may leave their waits until the host could tell.
 //
-// Between them there may be any host code that makes no call and has no atomic or volatile access.
-// Where a path leaves such code without reaching a construct, a Settle step does the wait.
+// The runtime has the last word, once it knows where the data is. host/Settle.h finds the places at
+// which the host could tell.
 #pragma once
 
 #include "plan/FunctionPlan.h"
@@ -9,7 +9,10 @@
 
 namespace gangway {
 
-/// Reads and changes only the list of steps.
+/// Whether a file compiled so has any such directives, and lets other files' waits pass through it.
+bool defersWaits(const PipelineOptions &options);
+
+/// Changes only the list of steps, and tells -Minfo.
 void deferWaits(FunctionPlan &plan, const PipelineOptions &options);
 
 } // namespace gangway

@@ -211,6 +211,7 @@ bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostic
   nvptx::startLoadsEarly(module);
   nvptx::markGlobalPointers(module);
   nvptx::alignDynamicStack(module);
+  nvptx::signIn(module);
   keep(options, ".gpu.ll", module, diagnostics);
   return true;
 }

@@ -349,6 +349,8 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
   for (const DeviceKernel &kernel : program.kernels) {
     Function &function = *module.getFunction(kernel.name);
     function.setCallingConv(CallingConv::PTX_Kernel);
+    if (kernel.source.hasHeader)
+      function.addFnAttr(hasHeaderKey);
     if (kernel.source.maxThreads)
       function.addFnAttr("nvvm.maxntid", utostr(kernel.source.maxThreads));
     if (kernel.blocks.perMultiprocessor > 1)

@@ -21,6 +21,11 @@ void markGlobalPointers(llvm::Module &module);
 /// After optimisation: keeps the stack aligned under arrays of variable size, as ptxas assumes.
 void alignDynamicStack(llvm::Module &module);
 
+/// The attribute of a kernel whose parameters start with a gw_launch_header.
+inline constexpr llvm::StringLiteral hasHeaderKey = "gangway-has-header";
+/// Last, so that it holds nothing back: has each such kernel tell the host that it is running.
+void signIn(llvm::Module &module);
+
 struct Assembly {
   unsigned capability;
   llvm::StringRef ptx;

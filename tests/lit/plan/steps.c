@@ -5,16 +5,15 @@
 // NONE: function passes
 // NONE-NOT: {{later|deferred}}
 
-void unknown(void);
+void unknown(double *);
 
 // CHECK-LABEL: function passes
 void passes(int n, int steps, double *restrict a) {
   // CHECK: directive at line [[#DATA:@LINE+3]]
   // CHECK-NEXT: map
-  // CHECK-NEXT: wait{{$}}
+  // CHECK-NEXT: wait later
 #pragma acc data copy(a[0:n])
   for (int step = 0; step < steps; step++) {
-    // CHECK: deferred wait, on a way out of line [[#@LINE-1]]
 #pragma acc parallel loop
     for (int i = 0; i < n; i++) a[i] += 1;
   }
@@ -31,18 +30,19 @@ void neighbours(int n, double *restrict a) {
   // CHECK-NEXT: wait later
 #pragma acc parallel loop present(a)
   for (int i = 0; i < n; i++) a[i] += 1;
-  // CHECK: region at line [[#@LINE+3]]
+  // The host may share what a device address leads to.
+  // CHECK: region at line [[#@LINE+2]]
   // CHECK: wait{{$}}
-  // CHECK-NEXT: host, {{.*}}which can be observed
-#pragma acc parallel loop present(a)
+#pragma acc parallel loop deviceptr(a)
   for (int i = 0; i < n; i++) a[i] *= 2;
-  unknown();
-  // An asynchronous region would not wait in its place.
+  // CHECK: directive at line [[#@LINE+3]]
+  // CHECK-NOT: later
+  // CHECK: end of the directive
+#pragma acc host_data use_device(a)
+  unknown(a);
   // CHECK: region at line [[#@LINE+3]]
   // CHECK-NOT: later
   // CHECK: wait, unless it is asynchronous
-#pragma acc parallel loop present(a)
-  for (int i = 0; i < n; i++) a[i] -= 1;
 #pragma acc parallel loop present(a) async
   for (int i = 0; i < n; i++) a[i] /= 3;
   // CHECK: directive at line [[#@LINE+2]]

@@ -13,10 +13,14 @@
 #undef cuMemPrefetchAsync
 #undef cuMemAdvise
 #undef cuEventElapsedTime
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
 namespace first {
 std::remove_pointer_t<PFN_cuMemPrefetchAsync_v8000> cuMemPrefetchAsync;
 std::remove_pointer_t<PFN_cuMemAdvise_v8000> cuMemAdvise;
 std::remove_pointer_t<PFN_cuEventElapsedTime_v2000> cuEventElapsedTime;
+std::remove_pointer_t<PFN_cuGraphAddKernelNode_v10000> cuGraphAddKernelNode;
+std::remove_pointer_t<PFN_cuGraphExecKernelNodeSetParams_v10010> cuGraphExecKernelNodeSetParams;
 } // namespace first
 using namespace first;
 
@@ -58,6 +62,11 @@ FIELD(from.host, srcHost) FIELD(from.device, srcDevice) FIELD(from.array, srcArr
 FIELD(from.pitch, srcPitch) FIELD(to.x, dstXInBytes) FIELD(to.y, dstY)
 FIELD(to.memoryType, dstMemoryType) FIELD(to.host, dstHost) FIELD(to.device, dstDevice)
 FIELD(to.array, dstArray) FIELD(to.pitch, dstPitch) FIELD(width, WidthInBytes) FIELD(height, Height)
+
+#define NODE(ours, theirs)                                                                         \
+  static_assert(offsetof(KernelNode, ours) == offsetof(CUDA_KERNEL_NODE_PARAMS_v1, theirs));
+NODE(function, func) NODE(blocks, gridDimX) NODE(threads, blockDimX) NODE(sharedBytes, sharedMemBytes)
+NODE(parameters, kernelParams) NODE(extra, extra)
 
 #define SAME(theirs, ours) static_assert((long)(theirs) == (long)(ours));
 SAME(CU_MEMORYTYPE_HOST, DriverHost)
@@ -158,5 +167,10 @@ void check(Status value) {
 
 // The constants of the module cudafor. Two are pointers in C, which only this lets Clang fold.
 #undef SAME
+#define NODE(ours, theirs)                                                                         \
+  static_assert(offsetof(KernelNode, ours) == offsetof(CUDA_KERNEL_NODE_PARAMS_v1, theirs));
+NODE(function, func) NODE(blocks, gridDimX) NODE(threads, blockDimX) NODE(sharedBytes, sharedMemBytes)
+NODE(parameters, kernelParams) NODE(extra, extra)
+
 #define SAME(theirs, ours) static_assert(__builtin_constant_p(0) ? (long)(theirs) == (ours) : false);
 #include CUDAFOR

@@ -90,44 +90,19 @@ TEST(Gpu, AFaultNamesItsKernelEvenIfNobodyWaits) {
   });
 }
 
-TEST(Gpu, AFaultNamesItsKernelAmongThoseThatLeftTheirWaits) {
-  expectExit(1, "error: kernel 'second' failed[^\n]*\n$", [] {
-    static std::array records{record, record, record};
-    std::array kernels{kernel, kernel, kernel};
-    for (std::size_t i = 0; i < records.size(); ++i) {
-      records[i].id = kernels[i].id = i + 1;
-      records[i].name = std::array{"first", "second", "third"}[i];
-    }
-    image.kernels = records.data();
-    image.kernel_count = records.size();
-    void *values = acc_malloc(sizeof(int));
-    for (std::size_t i = 0; i < 100; ++i) {
-      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_PARALLEL};
-      const gw_shape shape{{{1, 0, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 0, 0, 0};
-      Parameters parameters{{}, i == 40 ? nullptr : static_cast<int *>(values), 1};
-      gw_begin(&construct);
-      gw_begin_late(&construct);
-      launch(construct, kernels[i % 3], shape, parameters);
-      gw_end_late(&construct, nullptr, 0);
-    }
-    REQUIRE(fakeDriver.waits < 5);
-    gw_settle();
-  });
-}
-
 TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
   expectSuccess([] {
     int sum = 0;
     FakeDriver before;
-    for (int pass = 0; pass <= 100; ++pass) {
-      if (pass == 1)
+    for (int pass = 0; pass < 105; ++pass) {
+      if (pass == 5)
         before = fakeDriver;
       gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA};
       gw_begin(&construct);
       launch(construct, gw_scalar_result(&construct, &sum, sizeof sum), 1);
       gw_end(&construct);
     }
-    REQUIRE(sum == 101);
+    REQUIRE(sum == 105);
     REQUIRE(fakeDriver.launches - before.launches == 100);
     REQUIRE(fakeDriver.waits - before.waits == 100);
     // A signal lies between them, and each of the three follows a look at the current context.

@@ -17,9 +17,9 @@ struct Parameters {
 };
 
 inline constexpr gw_site site{"solver.c", "step", 12};
-inline constexpr std::array<std::int64_t, 5> offsets{0, 8, 16, 24, 32};
+inline constexpr std::array<std::int64_t, 7> offsets{0, 8, 16, 24, 32, 40, 48};
 inline gw_image_kernel record{
-    1, "step_12_gpu", site, 0, 0, sizeof(Parameters), 5, offsets.data(), 0, nullptr, nullptr,
+    1, "step_12_gpu", site, 0, 0, sizeof(Parameters), 7, offsets.data(), 0, nullptr, nullptr,
     0, nullptr,       1,    {}};
 inline const std::array<gw_image_code, 5> codes{{{GW_CODE_CUBIN, 90, "another part", 0, 0},
                                                  {GW_CODE_PTX, 35, "ptx 35", 0, 1},

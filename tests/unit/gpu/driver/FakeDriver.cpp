@@ -24,6 +24,22 @@ struct Mark {
   Line *line = nullptr;
   std::size_t position = 0;
 };
+/// The parameters of a launch.
+struct Launch {
+  unsigned blocks;
+  const void **running;
+  const void *self;
+  int *values;
+  long count;
+
+  Launch(unsigned blocks, const void **parameters)
+      : blocks(blocks), running(*static_cast<const void **const *>(parameters[3])),
+        self(*static_cast<const void *const *>(parameters[4])),
+        values(*static_cast<int *const *>(parameters[5])),
+        count(*static_cast<const long *>(parameters[6])) {}
+};
+/// A chain of kernels. Each node is its place in the chain, from 1.
+using Graph = std::vector<std::pair<Function, Launch>>;
 struct Allocation {
   std::size_t bytes;
   Memory kind;
@@ -154,6 +170,21 @@ int copy(void *to, const void *from, std::size_t bytes, Stream stream) {
 const void *addressOf(const RowCopy::Side &side, std::size_t row) {
   return static_cast<const char *>(side.memoryType == DriverHost ? side.host : side.device) +
          (row * side.pitch);
+}
+
+void start(const Launch &launch, Stream stream) {
+  ++fakeDriver.launches;
+  fakeDriver.launchBlocks = launch.blocks;
+  fakeDriver.launchCard = cardOf(currentContext);
+  add(stream, [=] {
+    if (stickyError)
+      return;
+    *launch.running = launch.self;
+    if (fakeDriver.kernelsFault || kindOf(launch.values) == Memory::Host)
+      stickyError = 700;
+    for (long i = 0; i < launch.count && !stickyError; ++i)
+      ++launch.values[i];
+  });
 }
 
 /// The sizes are an H100's.
@@ -341,8 +372,9 @@ int cuModuleLoadData(Module *module, const char *image) {
     return 0;
   });
 }
-int cuModuleGetFunction(Function *function, Module module, const char * /*name*/) {
-  return inContext([&] { *function = module; });
+int cuModuleGetFunction(Function *function, Module /*module*/, const char *name) {
+  static std::map<std::string, char> functions;
+  return inContext([&] { *function = &functions[name]; });
 }
 int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
   return inContext([&] { *value = 1024; });
@@ -352,18 +384,56 @@ int cuLaunchHostFunc(Stream stream, void (*function)(void *), void *argument) {
 }
 int cuLaunchKernel(Function /*function*/, unsigned x, unsigned /*y*/, unsigned /*z*/,
                    unsigned /*threadsX*/, unsigned /*threadsY*/, unsigned /*threadsZ*/,
-                   unsigned /*sharedBytes*/, Stream stream, void **parameters, void ** /*extra*/) {
+                   unsigned /*sharedBytes*/, Stream stream, const void **parameters,
+                   void ** /*extra*/) {
+  return inContext([&] { start({x, parameters}, stream); });
+}
+int cuGraphCreate(Graph **graph, unsigned /*flags*/) {
+  return inContext([&] { *graph = new Graph; });
+}
+int cuGraphDestroy(const Graph *graph) {
+  return inContext([&] { delete graph; });
+}
+int cuGraphAddKernelNode(std::size_t *node, Graph *graph, const std::size_t *before,
+                         std::size_t count, const KernelNode *given) {
   return inContext([&] {
-    ++fakeDriver.launches;
-    fakeDriver.launchBlocks = x;
-    fakeDriver.launchCard = cardOf(currentContext);
-    add(stream, [values = *static_cast<int **>(parameters[3]),
-                 count = *static_cast<long *>(parameters[4])] {
-      if (fakeDriver.kernelsFault || kindOf(values) == Memory::Host)
-        stickyError = 700;
-      for (long i = 0; i < count && !stickyError; ++i)
-        ++values[i];
-    });
+    if (graph->empty() ? count != 0 : count != 1 || *before != graph->size())
+      return 1;
+    graph->emplace_back(given->function, Launch(given->blocks[0], given->parameters));
+    *node = graph->size();
+    return 0;
+  });
+}
+int cuGraphInstantiateWithFlags(Graph **executable, const Graph *graph,
+                                unsigned long long /*flags*/) {
+  return inContext([&] {
+    if (fakeDriver.refusesGraphs)
+      return 801;
+    *executable = new Graph(*graph);
+    fakeDriver.nodes += std::ssize(*graph);
+    return 0;
+  });
+}
+int cuGraphExecKernelNodeSetParams(Graph *executable, std::size_t node, const KernelNode *given) {
+  return inContext([&] {
+    ++fakeDriver.nodeUpdates;
+    auto &[function, launch] = executable->at(node - 1);
+    launch = {given->blocks[0], given->parameters};
+    return function == given->function ? 0 : 1;
+  });
+}
+int cuGraphExecDestroy(const Graph *executable) {
+  return inContext([&] {
+    fakeDriver.nodes -= std::ssize(*executable);
+    delete executable;
+  });
+}
+int cuGraphLaunch(const Graph *executable, Stream stream) {
+  return inContext([&] {
+    ++fakeDriver.graphLaunches;
+    fakeDriver.replayed += std::ssize(*executable);
+    for (const auto &[function, launch] : *executable)
+      start(launch, stream);
   });
 }
 

@@ -15,6 +15,7 @@ struct FakeDriver {
   int initStatus = 0;
   std::size_t memoryBytes = std::size_t{256} << 20;
   bool refusesCubins = false;
+  bool refusesGraphs = false;
   bool kernelsFault = false;
   long failingCall = -1; ///< This call, counting from 0, returns an unknown error.
 
@@ -22,7 +23,11 @@ struct FakeDriver {
 
   long calls = 0;
   long allocations = 0;
-  long launches = 0;
+  long launches = 0; ///< Of kernels, alone or in graphs.
+  long replayed = 0; ///< Those in graphs.
+  long graphLaunches = 0;
+  long nodes = 0; ///< In the executable graphs that exist.
+  long nodeUpdates = 0;
   int launchCard = -1;       ///< Of the last launch.
   unsigned launchBlocks = 0; ///< Of the last launch, along x.
   long waits = 0;
