@@ -58,6 +58,8 @@ private:
   Launch prepare(const KernelPlan &kernel, const Schedule &schedule) {
     KernelCode code = makeKernelCode(variant, kernel, schedule, options);
     Value *parameters = allocateRecord(builder, code.allBytes, "gw.parameters");
+    // With no stray bytes in the gaps, the runtime can tell a launch that it has seen before.
+    builder.CreateMemSet(parameters, builder.getInt8(0), code.allBytes, MaybeAlign());
     Value *interleaves = emitInterleaves(builder, facts, host, schedule.layout);
     const std::int64_t wideBytes = facts.nest.region.machine.gpu.wideBytes;
     for (const Access *access : schedule.layout.wide) {

@@ -1,7 +1,6 @@
 #include "plan/FunctionPlan.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -9,19 +8,6 @@ namespace gangway {
 namespace {
 
 using Kind = Step::Kind;
-
-/// Whether neither another thread nor the world outside could learn of the instruction.
-bool isQuiet(const Instruction &instruction) {
-  if (instruction.isVolatile() || instruction.isAtomic())
-    return false;
-  if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
-    return call->willReturn() &&
-           (call->onlyAccessesArgMemory() || call->isAssumeLikeIntrinsic() ||
-            is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()));
-  // The markers that are no steps, those of loops and aliases, leave no code.
-  return (!isa<CallBase>(instruction) || isMarker(instruction)) &&
-         (!instruction.isTerminator() || isa<BranchInst, SwitchInst>(instruction));
-}
 
 class StepLister {
 public:
@@ -74,7 +60,6 @@ private:
         if (!host)
           step = host = &add({.kind = Kind::Host, .position = &instruction});
         host->last = &instruction;
-        host->isObservable |= !isQuiet(instruction);
       }
       first = first ? first : step;
     }

@@ -35,8 +35,6 @@ struct Step {
   const DataDirective *directive = nullptr;
   std::vector<Step *> next{};
 
-  /// Of Host: another thread or the world outside could learn that it has run.
-  bool isObservable = false;
   /// Of Wait, and of its Begin: the wait may be left until the host could tell.
   bool isDeferred = false;
 };

@@ -100,11 +100,10 @@ void printLaunches(raw_ostream &out, const Variant &variant, ArrayRef<KernelStep
 class HostCode {
 public:
   void add(const Step &step) {
-    isObservable |= step.isObservable;
     for (const Instruction &each :
          make_range(step.position->getIterator(), std::next(step.last->getIterator())))
       if (each.getDebugLoc() && each.getDebugLoc().getLine() && !isMarker(each) &&
-          (step.isObservable || each.mayWriteToMemory() ||
+          (each.mayWriteToMemory() ||
            (each.isTerminator() && each.getNumSuccessors() > 1)))
         lines.insert(locationOf(each).line);
   }
@@ -114,13 +113,12 @@ public:
     else if (!lines.empty())
       out << "  host, line " << *lines.begin();
     if (!lines.empty())
-      out << (isObservable ? ", which can be observed\n" : "\n");
+      out << '\n';
     *this = {};
   }
 
 private:
   std::set<unsigned> lines;
-  bool isObservable = false;
 };
 
 void printStep(raw_ostream &out, const Step &step) {
