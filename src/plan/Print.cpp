@@ -103,8 +103,7 @@ public:
     for (const Instruction &each :
          make_range(step.position->getIterator(), std::next(step.last->getIterator())))
       if (each.getDebugLoc() && each.getDebugLoc().getLine() && !isMarker(each) &&
-          (each.mayWriteToMemory() ||
-           (each.isTerminator() && each.getNumSuccessors() > 1)))
+          (each.mayWriteToMemory() || (each.isTerminator() && each.getNumSuccessors() > 1)))
         lines.insert(locationOf(each).line);
   }
   void flush(raw_ostream &out) {

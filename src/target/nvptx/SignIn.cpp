@@ -10,6 +10,17 @@
 using namespace llvm;
 
 namespace gangway::nvptx {
+namespace {
+
+void enterIfZero(IRBuilderBase &builder, ArrayRef<Intrinsic::ID> indices) {
+  SmallVector<Value *, 3> numbers;
+  for (const Intrinsic::ID index : indices)
+    numbers.push_back(builder.CreateIntrinsic(index, {}));
+  Value *areZero = builder.CreateIsNull(builder.CreateOr(numbers));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(areZero, builder.GetInsertPoint(), false));
+}
+
+} // namespace
 
 void signIn(Module &module) {
   for (Function &kernel : make_early_inc_range(module)) {
@@ -22,16 +33,14 @@ void signIn(Module &module) {
       return argument;
     };
     kernel.removeFnAttr(Attribute::Memory);
-    // The first block starts before the others. Its threads all store, since the test of a block's
-    // number is made once for each warp, and that of a thread's would cost every thread.
+    // The first block starts before the others. Its number is tested first, since that is done once
+    // for each warp.
     IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    SmallVector<Value *, 3> numbers;
-    for (const Intrinsic::ID axis :
-         {Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
-          Intrinsic::nvvm_read_ptx_sreg_ctaid_z})
-      numbers.push_back(builder.CreateIntrinsic(axis, {}));
-    Value *isFirst = builder.CreateIsNull(builder.CreateOr(numbers));
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(isFirst, builder.GetInsertPoint(), false));
+    using namespace Intrinsic;
+    enterIfZero(builder, {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y,
+                          nvvm_read_ptx_sreg_ctaid_z});
+    enterIfZero(builder,
+                {nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z});
     builder.CreateStore(
         field(offsetof(gw_launch_header, self)),
         builder.CreateAddrSpaceCast(field(offsetof(gw_launch_header, running)),
