@@ -119,6 +119,8 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
                  extentText(card.maxGrid).c_str(), loaded.maxThreads));
 
+  if (mayGather(operation))
+    grid = steadied(request, card, grid, loaded.grids);
   if (const bool turns = goesBackward(operation, grid, request.order != nullptr); request.order)
     *request.order = {0, 0, 0, turns};
   if (request.rounds > 0 && volumeOf(grid.blocks) > card.multiprocessors)

@@ -1,5 +1,7 @@
 #include "runtime/core/LaunchShape.h"
 
+#include <utility>
+
 #include <algorithm>
 #include <bit>
 
@@ -16,6 +18,10 @@ constexpr std::int64_t boundedWaves = 2;
 /// A slab's edges are read twice, so it must be much higher than a stencil. The reciprocal of its
 /// width is exact while its height times the square of that is below 2^31.
 constexpr std::int64_t lowestSlab = 16, widestSlab = 2048;
+/// A kernel is given no more blocks than it asks for until its grid has changed so often.
+constexpr int changesToSteady = 16;
+/// So many for each multiprocessor end before a changed grid could be set in a graph.
+constexpr std::int64_t idleBlocks = 2;
 /// The grid shrinks to keep all private arrays within this.
 constexpr std::int64_t privateBudget = std::int64_t{256} << 20;
 
@@ -109,6 +115,27 @@ Grid inWholeWaves(const gw_shape &shape, const Properties &card, Grid grid, std:
   if (waves * resident < volumeOf(grid.blocks))
     chooseBlocks(shape, card, waves * resident, grid);
   return grid;
+}
+
+Grid steadied(const gw_launch_request &request, const Properties &card, Grid grid,
+              GridHistory &history) {
+  const gw_shape &shape = request.shape;
+  if (history.changes < changesToSteady) {
+    history.changes += std::exchange(history.blocks, grid.blocks) != grid.blocks;
+    return grid;
+  }
+  // Each block of such a kernel has work or memory of its own, and a sum's bits follow their
+  // number.
+  if (shape.partial_bytes || shape.private_gang_bytes || shape.private_thread_bytes ||
+      request.cleared_bytes || request.rounds ||
+      std::ranges::any_of(shape.axes, [](const gw_axis &axis) { return axis.gangs > 0; }))
+    return grid;
+  Grid rounded = grid;
+  for (std::int64_t &count : rounded.blocks)
+    count = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count));
+  return volumeOf(rounded.blocks) - volumeOf(grid.blocks) <= idleBlocks * card.multiprocessors
+             ? rounded
+             : grid;
 }
 
 Grid inSlabs(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order) {

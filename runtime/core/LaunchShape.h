@@ -18,4 +18,13 @@ Grid inWholeWaves(const gw_shape &shape, const Properties &card, Grid grid, std:
 /// slabs for which it can. Returns what to launch, and describes it in `order`.
 Grid inSlabs(Grid grid, std::int64_t depthBytes, int cacheBytes, gw_order &order);
 
+struct GridHistory {
+  Extent blocks{};
+  int changes = 0;
+};
+/// Rounds up a small grid that keeps changing, as that of a wavefront does. To replay a launch with
+/// another grid costs three times what other parameters do.
+Grid steadied(const gw_launch_request &request, const Properties &card, Grid grid,
+              GridHistory &history);
+
 } // namespace gangway::runtime

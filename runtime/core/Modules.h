@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/base/Device.h"
+#include "runtime/core/LaunchShape.h"
 
 #include <deque>
 #include <map>
@@ -29,6 +30,7 @@ public:
     int maxThreads = 0;
     /// The size of block last asked about, and how many of those a multiprocessor holds.
     mutable std::pair<int, int> occupancy{};
+    mutable GridHistory grids{};
   };
 
   explicit Modules(Context &context) : context(context) {}

@@ -44,7 +44,7 @@ private:
     std::vector<Launch> choices;
     for (const auto &schedule :
          hasSimt() ? ArrayRef(kernel.special) : ArrayRef<std::unique_ptr<Schedule>>()) {
-      ShapeBuilder sizes(builder, host, variant, kernel, schedule->layout, false,
+      ShapeBuilder sizes(builder, host, mappings, variant, kernel, schedule->layout, false,
                          builder.getTrue());
       Value *suits = builder.CreateAnd(schedule->suits(sizes), construct.isSimt());
       choices.emplace_back(prepare(kernel, *schedule)).suits = suits;
@@ -81,7 +81,8 @@ private:
     Value *request = startRequest(code, parameters, schedule.layout);
     const auto shapeBy = [&](const Schedule &chosen, bool onCpu) {
       HostEvaluator own = host;
-      ShapeBuilder sizes(builder, own, variant, kernel, chosen.layout, onCpu, interleaves);
+      ShapeBuilder sizes(builder, own, mappings, variant, kernel, chosen.layout, onCpu,
+                         interleaves);
       storeShape(chosen.shape(sizes), request);
       return Values();
     };

@@ -205,6 +205,13 @@ Span Mappings::presentPartOf(const Capture &capture) const {
   return {offsetOf(begin, INT64_MIN), offsetOf(end, INT64_MAX)};
 }
 
+Value *Mappings::presentBytes(const Capture &capture) const {
+  if (!records.contains(&capture))
+    return builder.getInt64(-1);
+  const Span present = presentPartOf(capture);
+  return builder.CreateSub(present.end, present.begin);
+}
+
 Value *Mappings::edgeOf(const Input &input) const {
   const Span present = presentPartOf(*input.capture);
   return input.kind == Input::Kind::Lowest ? present.begin : present.end;

@@ -19,6 +19,8 @@ public:
   }
   /// What a Lowest or a Limit input is.
   [[nodiscard]] llvm::Value *edgeOf(const Input &input) const;
+  /// The size of the mapping or allocation that its data is in, or -1 if that is not known.
+  [[nodiscard]] llvm::Value *presentBytes(const Capture &capture) const;
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
 

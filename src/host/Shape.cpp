@@ -46,12 +46,13 @@ Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host
       areLong);
 }
 
-ShapeBuilder::ShapeBuilder(IRBuilderBase &builder, HostEvaluator &evaluator, const Variant &variant,
+ShapeBuilder::ShapeBuilder(IRBuilderBase &builder, HostEvaluator &evaluator,
+                           const Mappings &mappings, const Variant &variant,
                            const KernelPlan &kernel, const Layout &layout, bool onCpu,
                            Value *interleaves)
     : builder(builder), facts(*variant.facts), region(facts.nest.region), gpu(region.machine.gpu),
-      variant(variant), kernel(kernel), evaluator(evaluator), layout(layout), onCpu(onCpu),
-      interleaves(interleaves) {
+      variant(variant), kernel(kernel), evaluator(evaluator), mappings(mappings), layout(layout),
+      onCpu(onCpu), interleaves(interleaves) {
   for (unsigned axis = 0; axis < 3; ++axis)
     threads.at(axis) = number(layout.threadAxes & axisBit(axis) ? 0 : 1);
   if (layout.blockThreads)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/HostEvaluator.h"
+#include "host/Mappings.h"
 #include "kernel/GangReductions.h"
 
 namespace gangway {
@@ -25,8 +26,8 @@ llvm::Value *emitInterleaves(llvm::IRBuilderBase &builder, Facts &facts, HostEva
 
 class ShapeBuilder {
 public:
-  ShapeBuilder(llvm::IRBuilderBase &builder, HostEvaluator &evaluator, const Variant &variant,
-               const KernelPlan &kernel, const Layout &layout, bool onCpu,
+  ShapeBuilder(llvm::IRBuilderBase &builder, HostEvaluator &evaluator, const Mappings &mappings,
+               const Variant &variant, const KernelPlan &kernel, const Layout &layout, bool onCpu,
                llvm::Value *interleaves);
 
   /// The shape that the layout and the user's clauses ask for, given `threads`.
@@ -34,6 +35,7 @@ public:
 
   /// How many threads an axis could keep busy, or -1 if the host cannot know.
   llvm::Value *work(unsigned axis);
+  llvm::Value *presentBytes(const Capture &capture) { return mappings.presentBytes(capture); }
   /// The size of block to aim for.
   llvm::Value *blockThreads();
   /// The size of one gang's partial results.
@@ -69,6 +71,7 @@ private:
   llvm::Value *gangsCoverLoop();
 
   HostEvaluator &evaluator;
+  const Mappings &mappings;
   const Layout &layout;
   bool onCpu;
   llvm::Value *interleaves;

@@ -116,7 +116,8 @@ Value *Threads::size(Dimension dimension) {
         builder.getInt64Ty(),
         builder.CreateConstGEP1_32(builder.getInt64Ty(), gangs, dimension.axis));
   if (dimension.of == Of::Thread)
-    return query("gw_simt_block_size", dimension.axis);
+    return dimension.axis == 0 && rowWidth ? builder.getInt64(rowWidth)
+                                           : query("gw_simt_block_size", dimension.axis);
   Value *own = blockCounts.at(dimension.axis);
   return own ? own : query("gw_simt_grid_size", dimension.axis);
 }
@@ -204,6 +205,16 @@ Value *Threads::shuffle(Axes group, int mode, Value *value, Value *operand) {
     builder.CreateStore(moved, place);
   }
   return builder.CreateLoad(value->getType(), words);
+}
+
+Value *Threads::isWholeWarp() {
+  return builder.CreateICmpEQ(synchronise("gw_simt_active_mask", builder.getInt32Ty(), {}),
+                              laneMask(all));
+}
+
+Value *Threads::ballot(Value *condition) {
+  Type *word = builder.getInt32Ty();
+  return synchronise("gw_simt_ballot", word, {laneMask(all), builder.CreateZExt(condition, word)});
 }
 
 Value *Threads::sharedSlots(Type *type, unsigned count) {

@@ -13,9 +13,10 @@ namespace gangway {
 
 class Threads {
 public:
-  /// For a SIMT kernel whose blocks have threads along `axes` alone.
-  Threads(llvm::IRBuilderBase &builder, Axes axes, unsigned warpSize)
-      : builder(builder), all(axes), warpSize(warpSize) {}
+  /// For a SIMT kernel whose blocks have threads along `axes` alone. Unless `rowWidth` is 0, they
+  /// have that many along axis 0.
+  Threads(llvm::IRBuilderBase &builder, Axes axes, unsigned warpSize, unsigned rowWidth)
+      : builder(builder), all(axes), warpSize(warpSize), rowWidth(rowWidth) {}
   /// For the CPU, given the addresses of a gang's three indices and of the three counts.
   Threads(llvm::IRBuilderBase &builder, llvm::Value *gang, llvm::Value *gangs)
       : builder(builder), gang(gang), gangs(gangs) {}
@@ -52,6 +53,12 @@ public:
   /// Moves a value between the lanes of a warp. `mode` is a gw_shuffle_mode.
   llvm::Value *shuffle(Axes group, int mode, llvm::Value *value, llvm::Value *operand);
 
+  /// Whether all the lanes of the warp are here together. Only then may a thread that could be
+  /// alone use `shuffle` or `ballot`.
+  llvm::Value *isWholeWarp();
+  /// A bit for each lane of the warp for which `condition` holds.
+  llvm::Value *ballot(llvm::Value *condition);
+
   llvm::Value *blockMemory(std::uint64_t bytes);
 
 private:
@@ -67,6 +74,7 @@ private:
   llvm::IRBuilderBase &builder;
   Axes all = 0;
   unsigned warpSize = 1;
+  unsigned rowWidth = 0;
   llvm::Value *gang = nullptr;
   llvm::Value *gangs = nullptr;
   std::array<llvm::Value *, 3> blockIndices{}, blockCounts{}; ///< If they are not the hardware's.

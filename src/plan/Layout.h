@@ -70,6 +70,7 @@ struct Layout {
   bool anyBlock = false;   ///< Threads never work together, so a block may end within a warp.
   bool hasRows = false;    ///< Some loop is spread over groups, with loops for their lanes inside.
   bool hasWorkers = false; ///< That loop is also not spread over blocks.
+  unsigned groupLanes = 0; ///< If not 0, the one width that those groups can have.
   /// If not 0, rows are read twice, and a group is wide enough to give a lane so many iterations.
   unsigned iterationsOfLane = 0;
   /// Loops and guarded instructions that must be ordered against what other threads of the group

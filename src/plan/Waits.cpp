@@ -1,5 +1,7 @@
 #include "plan/Waits.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -35,17 +37,13 @@ Step &usualWaitOf(Step &begin) {
 }
 
 void report(const FunctionPlan &plan, const PipelineOptions &options) {
-  const Construct *first = nullptr;
-  for (const Step &step : plan.steps)
-    if (step.kind == Kind::Begin && step.region && step.isDeferred)
-      if (const Construct &each = step.region->region->construct;
-          !first || each.location.line < first->location.line)
-        first = &each;
-  if (first)
-    options.info->addOnce(first->routine, first->location.line,
-                          options.fuses
-                              ? "Waits in this routine are deferred; repeated launches are replayed"
-                              : "Waits in this routine are deferred");
+  const auto first =
+      find_if(plan.steps, [](const Step &step) { return step.region && step.isDeferred; });
+  if (const DISubprogram *source = plan.function->getSubprogram();
+      source && first != plan.steps.end())
+    options.info->addOnce(first->region->region->construct.routine, source->getLine(),
+                          options.fuses ? "Waits may be deferred, and repeated launches replayed"
+                                        : "Waits may be deferred");
 }
 
 } // namespace

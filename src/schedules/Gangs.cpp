@@ -27,6 +27,27 @@ constexpr std::int64_t fewGroups = 64;
 /// On an H100, twice as much pushes rows of doubles out of the cache, and half slows a softmax.
 constexpr std::uint64_t bytesOfRereadingLane = 32;
 
+bool isUneven(const Facts &facts, const CountedLoop &loop) {
+  return loop.parent && !facts.memory.isInvariant(loop.trips, *loop.parent, Assume::Disjoint);
+}
+
+std::int64_t mostThreads(const Region &region, const Layout &layout) {
+  const GpuModel &gpu = region.machine.gpu;
+  const auto constantOr1 = [&](bool ofLanes) {
+    const auto *given = dyn_cast_or_null<ConstantInt>(askedFor(region, layout, ofLanes));
+    return given ? std::clamp<std::int64_t>(given->getSExtValue(), 1, gpu.largestBlock) : 1;
+  };
+  const std::int64_t asked = std::max(constantOr1(true), constantOr1(false) * gpu.warpSize);
+  return layout.inGroups
+             ? std::clamp<std::int64_t>(PowerOf2Ceil(asked), usualBlock, gpu.largestBlock)
+             : usualBlock;
+}
+
+std::int64_t widestRow(const Region &region, const Layout &layout) {
+  return askedFor(region, layout, false) || layout.hasWorkers ? region.machine.gpu.warpSize
+                                                              : mostThreads(region, layout);
+}
+
 class GangPlacer {
 public:
   GangPlacer(const Variant &variant, const KernelPlan &kernel)
@@ -41,12 +62,33 @@ public:
     layout.canReverseBlocks = canReverseBlocks(variant, kernel);
     if (tuned && layout.hasRows)
       widenForRereading();
+    if (layout.hasRows && (layout.threadAxes & lanes))
+      layout.groupLanes = fixedWidth();
     if (layout.inGroups)
       findFences();
     return std::move(layout);
   }
 
 private:
+  /// The width of rows if no run can change it, or else 0. A short row spends more on finding its
+  /// width, and on the steps of a reduction for every other, than on its own work.
+  [[nodiscard]] unsigned fixedWidth() const {
+    const Region &region = facts.nest.region;
+    if (const Value *asked = askedFor(region, layout, true)) {
+      const auto *given = dyn_cast<ConstantInt>(asked);
+      return given ? PowerOf2Ceil(std::clamp<std::int64_t>(given->getSExtValue(), 1,
+                                                           widestRow(region, layout)))
+                   : 0;
+    }
+    return all_of(layout.loops,
+                  [&](const auto &each) {
+                    return !(each.second.threadAxes() & lanes) ||
+                           (!facts.host.canBoundTrips(*each.first) && isUneven(facts, *each.first));
+                  })
+               ? lanesForUnevenRows
+               : 0;
+  }
+
   /// Wide groups have few rows in hand at once, so a second loop finds its row in the cache.
   void widenForRereading() {
     DenseMap<const Object *, const CountedLoop *> first;
@@ -173,15 +215,7 @@ public:
   void emit(const KernelJob &job) const override { Emitter(job).run(); }
 
   [[nodiscard]] unsigned maxThreads(const Region &region) const override {
-    const GpuModel &gpu = region.machine.gpu;
-    const auto constantOr1 = [&](bool ofLanes) {
-      const auto *given = dyn_cast_or_null<ConstantInt>(askedFor(region, layout, ofLanes));
-      return given ? std::clamp<std::int64_t>(given->getSExtValue(), 1, gpu.largestBlock) : 1;
-    };
-    const std::int64_t asked = std::max(constantOr1(true), constantOr1(false) * gpu.warpSize);
-    return layout.inGroups
-               ? std::clamp<std::int64_t>(PowerOf2Ceil(asked), usualBlock, gpu.largestBlock)
-               : usualBlock;
+    return mostThreads(region, layout);
   }
 
   LaunchShape shape(ShapeBuilder &host) const override {
@@ -191,10 +225,6 @@ public:
   }
 
 private:
-  static bool isUneven(const Facts &facts, const CountedLoop &loop) {
-    return loop.parent && !facts.memory.isInvariant(loop.trips, *loop.parent, Assume::Disjoint);
-  }
-
   /// Enough lanes for two iterations each of the longest loop, up to a warp unless groups are few.
   Value *lanesForRows(ShapeBuilder &host) const {
     Value *width = host.number(1);
@@ -242,9 +272,10 @@ private:
       host.threads[1] = host.number(1);
       return;
     }
-    width = layout.threadAxes & axisBit(0) ? width : host.number(1);
+    if (layout.groupLanes || !(layout.threadAxes & lanes))
+      width = host.number(std::max(layout.groupLanes, 1U));
     width = host.powerOfTwoAtLeast(host.clamp(width ? width : lanesForRows(host), host.number(1),
-                                              workers || layout.hasWorkers ? warp : most));
+                                              host.number(widestRow(host.region, layout))));
     Value *height =
         workers ? workers : host.builder.CreateUDiv(host.number(usualGroupBlock), width);
     height = host.powerOfTwoAtLeast(

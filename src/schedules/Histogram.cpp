@@ -3,10 +3,8 @@
 // loops are laid out by the general schedule that would have served.
 #include "host/Shape.h"
 #include "kernel/Emitter.h"
+#include "schedules/AtomicTargets.h"
 #include "schedules/Table.h"
-
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -29,79 +27,16 @@ std::uint64_t bytesOf(const Histogram &histogram) {
   return histogram.update->getType()->getScalarSizeInBits() / 8;
 }
 
-std::optional<Fold> foldOf(const AtomicRMWInst &update) {
-  switch (update.getOperation()) {
-  case AtomicRMWInst::Add:
-  case AtomicRMWInst::FAdd: return Fold::Add;
-  case AtomicRMWInst::Max: return Fold::Max;
-  case AtomicRMWInst::Min: return Fold::Min;
-  case AtomicRMWInst::UMax: return Fold::UnsignedMax;
-  case AtomicRMWInst::UMin: return Fold::UnsignedMin;
-  case AtomicRMWInst::And: return Fold::BitAnd;
-  case AtomicRMWInst::Or: return Fold::BitOr;
-  default: return std::nullopt;
-  }
-}
-
-APInt largestValueOf(Value *atom) {
-  const auto *instruction = dyn_cast<Instruction>(atom);
-  return instruction ? computeKnownBits(atom, instruction->getDataLayout()).getMaxValue()
-                     : APInt::getAllOnes(64);
-}
-
-/// The bytes from the object's start that its updates can reach, if a declaration or the types of
-/// the subscripts tell.
-std::optional<std::uint64_t> extentOf(const Object &object, ArrayRef<const Access *> updates,
-                                      std::uint64_t budget) {
-  if (const auto *bytes = dyn_cast_or_null<ConstantInt>(object.capture->bytes);
-      bytes && !object.capture->isHandle())
-    return bytes->getZExtValue();
-  std::uint64_t most = 0;
-  for (const Access *update : updates) {
-    if (!update->offset ||
-        !update->offset->allAtoms([&](Value *atom) { return largestValueOf(atom).ult(budget); }))
-      return std::nullopt;
-    most = std::max<std::uint64_t>(
-        most, update->bytes + update->offset->evaluate([](const Polynomial::Atom &atom) {
-          return largestValueOf(atom.value).getSExtValue();
-        }));
-  }
-  return most;
-}
-
 std::vector<Histogram> findHistograms(const Variant &variant, const KernelPlan &kernel) {
-  if (!kernel.shared || variant.isFallback)
-    return {};
-  const Facts &facts = *variant.facts;
-  const GpuModel &gpu = facts.nest.region.machine.gpu;
+  const GpuModel &gpu = variant.facts->nest.region.machine.gpu;
   const std::uint64_t budget = gpu.histogramBytes;
-  const std::vector<const Access *> accesses = facts.memory.in(*kernel.shared);
   std::vector<Histogram> histograms;
   std::vector<std::optional<std::uint64_t>> extents;
-  for (const Object &object : facts.memory.objects) {
-    std::vector<const Access *> updates;
-    copy_if(accesses, std::back_inserter(updates), [&](const Access *access) {
-      return facts.memory.mayAlias(object, *access->object, variant.assume);
-    });
-    auto *first = updates.empty() ? nullptr : dyn_cast<AtomicRMWInst>(updates.front()->at);
-    const std::optional<Fold> fold = first ? foldOf(*first) : std::nullopt;
-    if (!object.capture || !fold || updates.front()->bytes < 4 ||
-        !all_of(
-            updates,
-            [&](const Access *access) {
-              // An element that the loop counter picks has few threads to contend for it.
-              return access->object == &object && access->at->isSameOperationAs(first) &&
-                     access->at->use_empty() && facts.memory.of(access->at).size() == 1 &&
-                     (!access->offset ||
-                      access->offset->coefficient(kernel.shared->counter).isZero());
-            }))
-      continue;
-    const std::optional<std::uint64_t> extent = extentOf(object, updates, budget);
+  for (const auto &[object, update, fold, extent] : findAtomicTargets(variant, kernel))
     if (extent.value_or(0) <= budget && histograms.size() < mostHistograms) {
-      histograms.push_back({&object, first, *fold, 0, 1});
+      histograms.push_back({object, update, fold, 0, 1});
       extents.push_back(extent);
     }
-  }
   for (const auto [histogram, extent] : zip_equal(histograms, extents)) {
     const std::uint64_t share = bit_floor(budget / histograms.size());
     const std::uint64_t bytes = bytesOf(histogram);

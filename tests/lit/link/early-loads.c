@@ -10,6 +10,8 @@ int place[100];
 
 // The load of b goes ahead of the store to a. The last load may read that store, and stays.
 // CHECK-LABEL: .entry step_{{[0-9]+}}_gpu(
+// The first store of a kernel signs it in.
+// CHECK: st.global
 // CHECK-NOT: st.global
 // CHECK-COUNT-2: ld.global.b64
 // CHECK-NOT: ld.global.b64
@@ -26,7 +28,7 @@ void step(int n) {
 #else
 // Only the host can tell that the planes are apart.
 // PLANES-LABEL: .entry sweep_{{[0-9]+}}_gpu(
-// PLANES: st.global
+// PLANES-COUNT-2: st.global
 // PLANES-NOT: ld.global
 // PLANES: st.global
 // PLANES-NOT: ld.global

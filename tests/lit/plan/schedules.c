@@ -2,6 +2,7 @@
 // RUN: gwcc -O0 -acc=emu -Minfo -c %s -o %t.o 2>&1 | FileCheck %s --match-full-lines
 
 // CHECK-LABEL: scale:
+// CHECK-NEXT: [[#@LINE+7]], Waits may be deferred, and repeated launches replayed
 // CHECK-NEXT: [[#@LINE+8]], Generating implicit copyout(out[:count]) [if not already present]
 // CHECK-NEXT: Generating implicit copyin(in[2:count+1]) [if not already present]
 // CHECK-NEXT: Generating run-time test for overlap of in,out
