@@ -47,6 +47,8 @@ uint32_t gw_emu_shuffle(const struct gw_site *site, int32_t mode, uint32_t mask,
                         int32_t operand, int32_t width);
 uint32_t gw_emu_ballot(const struct gw_site *site, uint32_t mask, int32_t predicate);
 uint32_t gw_emu_active_mask(const struct gw_site *site);
+void gw_emu_multiply(const struct gw_site *site, double sums[4], double a0, double a1, double a2,
+                     double a3, double b0, double b1);
 void gw_emu_fence(void);
 void gw_emu_copy_async(const struct gw_site *site, int32_t bytes, void *to, void *from);
 void gw_emu_copy_commit(const struct gw_site *site);

@@ -68,7 +68,8 @@ void gw_simt_copy_wait(int32_t pending);
 
 /* Whether the device has gw_simt_multiply, which is a constant for each kind of device. */
 int32_t gw_simt_can_multiply(void);
-/* A whole warp adds the product of a 16 by 8 matrix `a` and an 8 by 8 matrix `b` to `sums`. With
+/* A whole warp adds the product of a 16 by 8 matrix `a` and an 8 by 8 matrix `b` to `sums`, each of
+ * which takes eight fused multiply-adds in order. With
  * g = lane / 4 and t = lane % 4, a lane has these rows and columns of each:
  *     sums (g, 2t) (g, 2t+1) (g+8, 2t) (g+8, 2t+1)
  *     a    (g, t)  (g+8, t)  (g, t+4)  (g+8, t+4)

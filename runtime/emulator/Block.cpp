@@ -11,6 +11,7 @@
 #include <boost/context/fiber.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <set>
@@ -46,6 +47,9 @@ struct Thread {
   int source = -1;         ///< The lane whose value it wants, or -1 for a ballot.
   std::uint32_t result = 0;
   AsyncCopies copies;
+  /// Its operands of the last two products. A lane can be one ahead of those that read them.
+  std::array<std::array<double, 6>, 2> fragments{};
+  std::size_t products = 0;
 };
 
 /// The fibers never end, so their stacks are never freed.
@@ -67,6 +71,7 @@ public:
   [[nodiscard]] int lane() const {
     return static_cast<int>(active - block.data()) % card::warpSize;
   }
+  [[nodiscard]] const Thread *warp() const { return active - lane(); }
   [[nodiscard]] bool cooperates() const { return isCooperative; }
 
 private:
@@ -102,6 +107,7 @@ void becomeRunning(const Thread &thread) {
 
 void runThread() {
   running.accesses = 0;
+  theScheduler().current().products = 0;
   running.launch->kernel->emulated(running.launch->parameters.data());
   theScheduler().current().copies.checkNonePending();
   running.mostAccesses = std::max(running.mostAccesses, running.accesses);
@@ -478,6 +484,23 @@ std::uint32_t gw_emu_shuffle(const gw_site *site, std::int32_t mode, std::uint32
 
 std::uint32_t gw_emu_ballot(const gw_site *site, std::uint32_t mask, std::int32_t predicate) {
   return meetInWarp(site, mask, predicate, -1);
+}
+
+void gw_emu_multiply(const gw_site *site, double sums[4], double a0, double a1, double a2,
+                     double a3, double b0, double b1) {
+  Scheduler &scheduler = theScheduler();
+  const std::size_t turn = scheduler.current().products++ % 2;
+  scheduler.current().fragments[turn] = {a0, a1, a2, a3, b0, b1};
+  meetInWarp(site, ~0U, 0, -1);
+  const Thread *warp = scheduler.warp();
+  const int lane = scheduler.lane();
+  for (int sum = 0; sum < 4; ++sum) {
+    const int column = (2 * (lane % 4)) + (sum % 2);
+    for (int step = 0; step < 8; ++step)
+      sums[sum] =
+          std::fma(warp[(lane / 4 * 4) + (step % 4)].fragments[turn][(2 * (step / 4)) + (sum / 2)],
+                   warp[(4 * column) + (step % 4)].fragments[turn][4 + (step / 4)], sums[sum]);
+  }
 }
 
 std::uint32_t gw_emu_active_mask(const gw_site *site) {

@@ -80,7 +80,7 @@ public:
       return callExternal(builder, "gw_emu_cluster_shared", call.getType(),
                           {sharedSite(call), call.getArgOperand(0), call.getArgOperand(1)});
     });
-    for (const StringRef name : {"copy_async", "copy_commit", "copy_wait"})
+    for (const StringRef name : {"copy_async", "copy_commit", "copy_wait", "multiply"})
       replace(("gw_simt_" + name).str(), [&](CallInst &call) {
         SmallVector<Value *> arguments{sharedSite(call)};
         append_range(arguments, call.args());
@@ -105,9 +105,7 @@ public:
       room->eraseFromParent();
     }
     replace("gw_simt_opaque", [](CallInst &call) { return call.getArgOperand(0); });
-    replace("gw_simt_can_multiply", [&](CallInst &) { return builder.getInt32(0); });
-    replace("gw_simt_multiply",
-            [&](CallInst &) { return builder.CreateIntrinsic(Intrinsic::trap, {}); });
+    replace("gw_simt_can_multiply", [&](CallInst &) { return builder.getInt32(1); });
     replace("gw_simt_fence", [&](CallInst &) { return fence(); });
   }
 
