@@ -210,6 +210,7 @@ struct Region : InputTable {
   bool assumesNoAliases = true; ///< False for the copy that runs if the host finds some.
   bool isChecked = false;       ///< The emulator will report its races.
   bool isStepped = false; ///< A debugger may follow it on the emulator, one iteration at a time.
+  bool hasSimt = false;   ///< It is built for the GPU or the emulator, perhaps among other targets.
 };
 
 /// The name that the user gave the variable from which SROA made `value`. Whoever names a value

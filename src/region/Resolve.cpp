@@ -111,6 +111,7 @@ Region resolveRegion(const Marker &marker, const DirectiveTables &tables,
       region.gangPrivates.insert(variable->name);
   region.isChecked = options.checksCopies;
   region.isStepped = (options.targets & GW_TARGET_EMU) && fullyDescribed(region.construct.host());
+  region.hasSimt = options.targets & (GW_TARGET_GPU | GW_TARGET_EMU);
   return region;
 }
 

@@ -1,3 +1,4 @@
+#include "analysis/GangLoops.h"
 #include "analysis/Strides.h"
 #include "nest/Operations.h"
 #include "rewrite/Rewrites.h"
@@ -30,12 +31,16 @@ public:
       : draft(draft), facts(draft.facts), loop(loop), verdict(draft.verdictOf(loop)),
         tests(verdict.tests) {}
 
-  bool run() {
+  /// Given `product`, it sets that inner loop apart. Otherwise it looks for a cut that is
+  /// worthwhile.
+  bool run(const CountedLoop *product = nullptr) {
     findStatements();
     if (statements.size() < 2 || statements.size() > mostStatements)
       return false;
     const std::vector<Statements> parts = findParts();
-    const size_t count = verdict.parallel ? beforeTightNest(parts) : beforeOtherKind(parts);
+    const size_t count = product            ? beforeOrWith(*product, parts)
+                         : verdict.parallel ? beforeTightNest(parts)
+                                            : beforeOtherKind(parts);
     if (count == statements.size())
       return false;
     cutAfter(count);
@@ -162,6 +167,16 @@ private:
                : nullptr;
   }
 
+  static size_t beforeOrWith(const CountedLoop &inner, ArrayRef<Statements> parts) {
+    size_t count = 0;
+    for (const Statements &part : parts) {
+      if (part.size() == 1 && part.front().loop == &inner)
+        return count ? count : 1;
+      count += part.size();
+    }
+    return count;
+  }
+
   /// For a sequential loop: the statements that are parallel together, or that are as bad as the
   /// first. A part that is one parallel loop is set apart for interchange.
   size_t beforeOtherKind(ArrayRef<Statements> parts) const {
@@ -259,6 +274,51 @@ bool distribute(Draft &draft, const CountedLoop &loop) {
   });
   return !ownsMemory && (!saysLevel(loop) || (draft.facts.gangsRace && !verdict.parallel)) &&
          !isShort(draft.facts, loop) && Distributor(draft, loop).run();
+}
+
+/// Whether `inner` is a tight nest of parallel loops around a sum, some of whose operands are the
+/// same in each column, and others in each row. The rows may be the loop around it.
+static bool isProduct(Draft &draft, const CountedLoop &inner) {
+  const CountedLoop *sum = &inner;
+  while (sum->children.size() == 1 && sum->carried().empty() && draft.verdictOf(*sum).parallel &&
+         !isShort(draft.facts, *sum))
+    sum = sum->children.front();
+  if (sum == &inner || !sum->children.empty() || sum->carried().empty() ||
+      isShort(draft.facts, *sum))
+    return false;
+  const CountedLoop &columns = *sum->parent;
+  bool hasRowOperand = false;
+  bool hasColumnOperand = false;
+  for (const Access *access : draft.facts.memory.in(*sum)) {
+    if (access->writes || !access->offset)
+      return false;
+    const Polynomial across = access->offset->coefficient(columns.counter);
+    const Polynomial down = access->offset->coefficient(columns.parent->counter);
+    hasRowOperand |= across.isZero() && !down.isZero();
+    // The columns of a triangle may count from the diagonal.
+    hasColumnOperand |= !across.isZero() && (down.isZero() || down == across);
+  }
+  return hasRowOperand && hasColumnOperand;
+}
+
+bool isolateProduct(Draft &draft, const CountedLoop &loop) {
+  const Nest &nest = draft.nest;
+  // The CPU has no tiles, and would only go through the data once more.
+  if (!nest.region.hasSimt)
+    return false;
+  const auto product =
+      find_if(loop.children, [&](const CountedLoop *each) { return isProduct(draft, *each); });
+  if (product == loop.children.end() || !draft.verdictOf(loop).parallel ||
+      isShort(draft.facts, loop) || !nest.region.numGangs.empty() ||
+      !nest.arrayReductions.empty() || any_of(draft.facts.memory.objects, [](const Object &object) {
+        return object.kind == Object::Kind::Private;
+      }))
+    return false;
+  // Each outermost loop then gets a kernel, so all gangs end one before any starts the next.
+  const bool isSplit = none_of(nest.loops, [&](const CountedLoop &each) {
+    return each.chunk || (asksForGangs(nest, each) && (each.parent || !each.unconditional));
+  });
+  return (isSplit || !nest.region.rules.isGangRedundant) && Distributor(draft, loop).run(*product);
 }
 
 } // namespace gangway

@@ -6,6 +6,9 @@
 
 namespace gangway {
 
+/// Makes a loop of the copy run the `count` iterations from `first` on.
+void narrow(llvm::PHINode &counter, llvm::Value *first, llvm::Value *count);
+
 /// Computes unsigned 32-bit subscripts in 64 bits, where the host can test that they do not wrap.
 bool widenSubscripts(Draft &draft, const CountedLoop &loop);
 
@@ -33,6 +36,13 @@ bool splitAtPivot(Draft &draft, const CountedLoop &loop);
 
 /// Cuts a loop in two, where a part is then parallel or a tight nest.
 bool distribute(Draft &draft, const CountedLoop &loop);
+
+/// Makes the guard around a sum into its loop's bounds, as in `if (j >= i)`.
+bool narrowToTriangle(Draft &draft, const CountedLoop &loop);
+
+/// Cuts a parallel loop so that a product of matrices in it is a nest of its own, and can have
+/// tiles.
+bool isolateProduct(Draft &draft, const CountedLoop &loop);
 
 /// In a recurrence over several planes of one array, as in a banded solver, reads all of a step's
 /// elements before it stores any. The host tests that the planes are apart.

@@ -68,7 +68,8 @@ PHINode *copyBefore(Draft &draft, const CountedLoop &loop) {
   return cast<PHINode>(copies[parts.counter]);
 }
 
-/// Makes a loop run the `count` iterations from `first` on.
+} // namespace
+
 void narrow(PHINode &counter, Value *first, Value *count) {
   const LoopParts parts(counter);
   parts.test->setOperand(1, count);
@@ -79,8 +80,6 @@ void narrow(PHINode &counter, Value *first, Value *count) {
     return !is_contained<const Value *>({parts.test, parts.increment, shifted}, use.getUser());
   });
 }
-
-} // namespace
 
 bool splitAtPivot(Draft &draft, const CountedLoop &loop) {
   Facts &facts = draft.facts;
