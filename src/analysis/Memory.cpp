@@ -144,6 +144,13 @@ Memory::Memory(const Nest &nest, Polynomials &polynomials, bool safePointers)
   }
 }
 
+bool Memory::isGlobalMemory(const Object &object) const {
+  // An Indirect address may be that of the thread's own stack.
+  return object.kind == Object::Kind::Indirect
+             ? none_of(objects, [](const Object &each) { return each.escapes; })
+             : object.kind != Object::Kind::Private;
+}
+
 bool Memory::callsMayReach(const Object &object) const {
   return byRoot.contains(nullptr) && object.capture &&
          isa<GlobalValue>(gangway::objectOf(object.capture->address));

@@ -68,6 +68,8 @@ public:
   /// Whether `value` is the same in every iteration of `loop`.
   [[nodiscard]] bool isInvariant(const llvm::Value *value, const CountedLoop &loop,
                                  Assume assume) const;
+  /// Whether `object` is sure to be in neither a thread's stack nor a block's memory.
+  [[nodiscard]] bool isGlobalMemory(const Object &object) const;
   /// Whether a call that was not inlined may name `object` as a global.
   [[nodiscard]] bool callsMayReach(const Object &object) const;
 

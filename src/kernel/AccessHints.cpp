@@ -38,15 +38,9 @@ void AccessHints::apply(const Instruction &original, Instruction &copy) {
   if (!apart.empty())
     copy.setMetadata(LLVMContext::MD_noalias, MDNode::get(context, apart));
 
-  // An Indirect address may be that of the thread's own stack.
-  const bool isGlobalMemory =
-      access.object->kind == Object::Kind::Captured ||
-      access.object->kind == Object::Kind::Global ||
-      (access.object->kind == Object::Kind::Indirect &&
-       none_of(memory.objects, [](const Object &each) { return each.escapes; }));
-  if (!access.writes && isGlobalMemory && none_of(distinctWrites, [&](const Access *other) {
-        return memory.conflict(access, *other, assume);
-      }))
+  if (!access.writes && memory.isGlobalMemory(*access.object) &&
+      none_of(distinctWrites,
+              [&](const Access *other) { return memory.conflict(access, *other, assume); }))
     copy.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
 }
 

@@ -1,299 +1,359 @@
-// Emits a band that has a Tiling. For each tile of the result:
-//
-//     each thread starts its elements
-//     stage the first values, and load the second into registers
-//     for each `depth` iterations of the inner loop:
-//       stage the next values; load those after them; combine the present ones; barrier
-//     run the iterations that are left over from memory, and finish the elements that exist
-//
-// A thread's elements lie as in the fragments of gw_simt_multiply, so that either can combine them.
-#include "kernel/Emitter.h"
-#include "schedules/Tiles.h"
-#include "support/Calls.h"
+#include "schedules/TileEmitter.h"
+
+#include "markers/Cuda.h"
 
 using namespace llvm;
 
 namespace gangway {
-
 namespace {
 
-class TileEmitter : public Emitter {
-public:
-  TileEmitter(const KernelJob &job, const Tiling &tiling)
-      : Emitter(job), tiling(tiling), inner(*tiling.inner) {}
+constexpr Dimension axisOfSide(size_t side) { return {Dimension::Of::Block, side ? 0U : 1U}; }
+constexpr Dimension lastAxis{Dimension::Of::Block, 2};
 
-protected:
-  void emitLoop(const CountedLoop &loop, Copies copies, Axes group) override {
-    if (&loop != kernel.shared) {
-      Emitter::emitLoop(loop, copies, group);
-      return;
+/// One block adds up the sums of this many, in a tree that has at most so many levels.
+constexpr std::int64_t fanIn = 16, mostLevels = 4;
+/// The loads of partial sums, or the last loads of so many elements, that a thread starts together.
+constexpr unsigned loadsInFlight = 16;
+
+} // namespace
+
+void TileEmitter::emitLoop(const CountedLoop &loop, Copies copies, Axes group) {
+  if (&loop != kernel.shared) {
+    Emitter::emitLoop(loop, copies, group);
+    return;
+  }
+  allocateStages();
+  outside = *copies.front();
+  if (tiling.batch.empty()) {
+    walkSide(0);
+    return;
+  }
+  Polynomial count(1);
+  for (const CountedLoop *each : tiling.batch)
+    count = count * facts.host.tripsOf(*each);
+  const LoopRange steps{threads.index(lastAxis),
+                        compute(count),
+                        threads.size(lastAxis),
+                        {neverUnroll(into.getContext())}};
+  emitFor(builder, steps, {}, [&](Value *index, const Values &) {
+    for (const CountedLoop *each : reverse(drop_begin(tiling.batch))) {
+      Value *trips = compute(facts.host.tripsOf(*each));
+      outside.values[each->counter] = builder.CreateURem(index, trips);
+      index = builder.CreateUDiv(index, trips);
     }
-    placeThread();
-    const Copy &top = *copies.front();
-    Copy outside = top;
+    outside.values[tiling.batch.front()->counter] = index;
+    walkSide(0);
+    return Values();
+  });
+}
 
-    const auto walk = [&](size_t depth, const auto &self) -> void {
-      if (depth == tiling.band.size()) {
-        emitTile(outside);
-        return;
-      }
-      const CountedLoop &each = *tiling.band[depth];
-      const LoopLayout &placed = layout.of(each);
-      Value *size = builder.getInt64(placed.copies);
-      const LoopRange steps{builder.CreateNSWMul(threads.index(placed.spread), size),
-                            tripsOf(each, top),
-                            builder.CreateNSWMul(threads.size(placed.spread), size),
-                            {neverUnroll(into.getContext())}};
-      emitFor(builder, steps, {}, [&](Value *first, const Values &) {
-        const unsigned axis = placed.spread.front().axis;
-        (axis < 2 ? corner.at(1 - axis) : outside.values[each.counter]) = first;
-        self(depth + 1, self);
-        return Values();
-      });
-    };
-    walk(0, walk);
+/// Goes through this block's tiles along `side`, and those after it.
+void TileEmitter::walkSide(size_t side) {
+  if (side == tiling.sides.size()) {
+    emitWhen(builder, findRanges(), [&] { emitTile(); });
+    return;
   }
-
-private:
-  /// Finds this thread's place in a tile, and the block's buffers.
-  void placeThread() {
-    thread = threads.rank(threads.axes());
-    Value *warp = builder.CreateLShr(thread, Log2_32(gpu.warpSize));
-    quad = builder.CreateAnd(builder.CreateLShr(thread, 2), quads - 1);
-    member = builder.CreateAnd(thread, quadLanes - 1);
-    // The warps lie two by two, and their lanes eight by four.
-    warpStarts = {times(builder.CreateLShr(warp, 1), quads * rows()),
-                  times(builder.CreateAnd(warp, 1), quadLanes * columns())};
-    for (const auto [side, each] : enumerate(tiling.sides))
-      for (const auto &[value, alongInner] : each.values)
-        stages.push_back({value, side, alongInner,
-                          createSharedMemory(builder, std::uint64_t{2} * tiling.depth *
-                                                          each.pitch() * bytesOf(*value))});
+  if (!tiling.sides.at(side).loop) {
+    walkSide(side + 1);
+    return;
   }
+  const unsigned size = tiling.sides.at(side).size;
+  const LoopRange steps{times(threads.index(axisOfSide(side)), size),
+                        extentOf(side),
+                        times(threads.size(axisOfSide(side)), size),
+                        {neverUnroll(into.getContext())}};
+  emitFor(builder, steps, {}, [&](Value *first, const Values &) {
+    corner.at(side) = first;
+    walkSide(side + 1);
+    return Values();
+  });
+}
 
-  /// Emits the tile at `corner`. `outside` has the counters of the band's other loops.
-  void emitTile(const Copy &outside) {
-    std::deque<Copy> all;
-    Values sums;
-    for (unsigned row = 0; row < rows(); ++row)
-      for (unsigned column = 0; column < columns(); ++column) {
-        Copy &copy = all.emplace_back(outside);
-        setCounter(copy, 0, placeOf(0, row));
-        setCounter(copy, 1, placeOf(1, column));
-        for (const CountedLoop *loop : tiling.band)
-          emitItems(itemsBeforeChild(*loop), &copy, 0);
-        for (const PHINode *phi : inner.carried())
-          sums.push_back(copy[inner.before(phi)]);
-      }
-    const SmallVector<Copy *> copies(make_pointer_range(all));
-    Value *trips = compute(facts.host.tripsOf(inner));
-    Value *staged = builder.CreateAnd(trips, -std::int64_t{tiling.depth});
-    sums = runStaged(outside, copies, staged, sums);
-    sums = emitFor(builder, {staged, trips, number(1), {neverUnroll(builder.getContext())}}, sums,
-                   [&](Value *index, const Values &values) {
-                     return emitIteration(inner, copies, 0, index, values);
-                   });
-    const auto *sum = sums.begin();
-    for (const auto [index, copy] : enumerate(all)) {
-      for (const PHINode *phi : inner.carried())
-        copy.values[phi] = *sum++;
-      Value *exists = builder.CreateAnd(isInside(0, placeOf(0, index / columns())),
-                                        isInside(1, placeOf(1, index % columns())));
-      emitWhen(builder, exists,
-               [&, own = &copy] { emitItems(itemsAfterChild(*tiling.band.back()), own, 0); });
+/// Finds the rows and columns that have an element in this tile, and returns whether there are any.
+Value *TileEmitter::findRanges() {
+  for (const auto [side, each] : enumerate(tiling.sides))
+    if (each.loop) {
+      firsts.at(side) = corner.at(side);
+      ends.at(side) = min(plus(corner.at(side), each.size), extentOf(side));
     }
-  }
+  if (!tiling.triangle)
+    return builder.getTrue();
+  // So many rows, counting from the longest, reach these columns.
+  Value *reach =
+      tiling.triangle->sharesEnd ? ends[1] : builder.CreateNSWSub(extentOf(1), firsts[1]);
+  if (tiling.triangle->narrows)
+    ends[0] = min(ends[0], reach);
+  else
+    firsts[0] = max(firsts[0], builder.CreateNSWSub(extentOf(0), reach));
+  return builder.CreateICmpSLT(firsts[0], ends[0]);
+}
 
-  static constexpr unsigned quads = 8, quadLanes = 4;
-  /// On an H100, 8 makes an n-body step 4% slower.
-  static constexpr unsigned unrolling = 16;
+/// Each phase of each tile does this afresh. LLVM would otherwise keep all that follows from a
+/// thread's place in registers, from the start of the kernel.
+void TileEmitter::placeThread() {
+  Value *salt =
+      times(plus(builder.CreateOr(corner[1], tiling.hasRows() ? corner[0] : corner[1]), ++phases),
+            Tiling::threads);
+  thread = builder.CreateAnd(threads.opaque(builder.CreateAdd(threads.rank(threads.axes()), salt)),
+                             Tiling::threads - 1);
+  Value *warp = builder.CreateLShr(thread, Log2_32(gpu.warpSize));
+  quad = builder.CreateAnd(builder.CreateLShr(thread, 2), quads - 1);
+  member = builder.CreateAnd(thread, quadLanes - 1);
+  // The warps lie two by two.
+  warpStarts = {times(builder.CreateLShr(warp, 1), std::int64_t{quads} * rows()),
+                times(builder.CreateAnd(warp, 1), std::int64_t{quadLanes} * columns())};
+}
 
-  /// Two buffers of `depth` rows, each with a value for every row or column of the tile.
-  struct Stage {
-    Instruction *value;
-    size_t side;
-    bool alongInner;
-    Value *memory;
-  };
+/// In the tile, of the `index`th row or column of the lane that is `lane`th along that side.
+TileEmitter::Index TileEmitter::placeOf(size_t side, unsigned index, Value *lane) {
+  if (!tiling.hasRows())
+    return side ? Index{thread, index * Tiling::threads} : Index{number(0)};
+  lane = lane ? lane : (side ? member : quad);
+  const unsigned lanes = side ? quadLanes : quads;
+  const unsigned run = tiling.sides.at(side).run;
+  return {builder.CreateNSWAdd(warpStarts.at(side), times(lane, run)),
+          (index % run) + (index / run * run * lanes)};
+}
 
-  static std::uint64_t bytesOf(const Instruction &value) {
-    return value.getDataLayout().getTypeAllocSize(value.getType());
-  }
-  [[nodiscard]] unsigned rows() const { return tiling.sides[0].perThread; }
-  [[nodiscard]] unsigned columns() const { return tiling.sides[1].perThread; }
-  Value *number(std::int64_t value) { return builder.getInt64(value); }
-  Value *times(Value *value, std::int64_t by) { return builder.CreateNSWMul(value, number(by)); }
-  Value *plus(Value *value, std::int64_t more) { return builder.CreateNSWAdd(value, number(more)); }
+/// The row or column at `place`, or else the nearest that starts `width` of them with elements.
+Value *TileEmitter::nearest(size_t side, Value *place, unsigned width) {
+  if (!tiling.sides.at(side).loop)
+    return place;
+  Value *found =
+      min(builder.CreateNSWAdd(corner.at(side), place), plus(ends.at(side), -std::int64_t{width}));
+  return firsts.at(side) == corner.at(side) ? found : max(found, firsts.at(side));
+}
 
-  /// In the tile, of the `index`th row or column of the lane that is `lane`th along that side.
-  Value *placeOf(size_t side, unsigned index, Value *lane = nullptr) {
-    if (!tiling.hasRows())
-      return side ? plus(thread, std::int64_t{index} * Tiling::threads) : number(0);
-    lane = lane ? lane : (side ? member : quad);
-    const unsigned lanes = side ? quadLanes : quads;
-    return plus(builder.CreateNSWAdd(warpStarts.at(side), times(lane, tiling.run)),
-                (index % tiling.run) + (index / tiling.run * tiling.run * lanes));
-  }
-  Value *tripsOfSide(size_t side) {
-    return compute(facts.host.tripsOf(*tiling.sides.at(side).loop));
-  }
-  Value *isInside(size_t side, Value *place) {
-    if (!tiling.sides.at(side).loop)
-      return builder.getTrue();
-    return builder.CreateICmpSLT(builder.CreateNSWAdd(corner.at(side), place), tripsOfSide(side));
-  }
-  /// A place beyond the edge repeats the last iteration.
-  void setCounter(Copy &copy, size_t side, Value *place) {
-    if (!tiling.sides.at(side).loop)
-      return;
-    copy.values[tiling.sides.at(side).loop->counter] = builder.CreateBinaryIntrinsic(
-        Intrinsic::smin, builder.CreateNSWAdd(corner.at(side), place), plus(tripsOfSide(side), -1));
-  }
+/// How much shorter than the longest `row` is. It is also the row that is shorter by so much.
+Value *TileEmitter::shortfallOf(Value *row) {
+  return tiling.triangle && !tiling.triangle->narrows
+             ? builder.CreateNSWSub(plus(extentOf(0), -1), row)
+             : row;
+}
 
-  Value *addressOf(const Stage &stage, Value *buffer, Value *step, Value *place) {
-    Value *row = builder.CreateNSWAdd(times(buffer, tiling.depth), step);
-    return builder.CreateInBoundsGEP(
-        stage.value->getType(), stage.memory,
-        builder.CreateNSWAdd(times(row, tiling.sides.at(stage.side).pitch()), place));
-  }
-  Value *load(const Stage &stage, Value *buffer, Value *step, Value *place, unsigned inRun = 1) {
-    const std::uint64_t bytes = bytesOf(*stage.value);
-    return builder.CreateAlignedLoad(stage.value->getType(), addressOf(stage, buffer, step, place),
-                                     commonAlignment(Align(bytes * tiling.run), bytes * inRun));
-  }
+/// An iteration that the nest has, in the row or column `index`.
+Copy TileEmitter::iterationAt(size_t side, Value *index, Value *step) {
+  Copy copy = outside;
+  if (tiling.hasRows())
+    copy.values[tiling.sides[0].loop->counter] = side ? shortfallOf(number(0)) : index;
+  copy.values[tiling.sides[1].loop->counter] = side ? index : number(0);
+  copy.values[inner.counter] = step;
+  return copy;
+}
 
-  /// Visits the values that this thread stages, with neighbouring threads close in memory.
-  void forEachShare(function_ref<void(const Stage &, Value *step, Value *place)> visit) {
-    for (const Stage &stage : stages) {
-      const unsigned size = tiling.sides.at(stage.side).size;
-      const unsigned width = stage.alongInner ? tiling.depth : size;
-      Value *fast = builder.CreateAnd(thread, width - 1);
-      for (unsigned first = 0; first < size * tiling.depth; first += Tiling::threads) {
-        Value *slow = plus(builder.CreateLShr(thread, Log2_32(width)), first / width);
-        visit(stage, stage.alongInner ? fast : slow, stage.alongInner ? slow : fast);
-      }
-    }
-  }
-
-  void computeWithSources(Value *value, Copy &copy) {
-    if (!tiling.band.front()->defines(value) || copy.values.contains(value))
-      return;
+Value *TileEmitter::computeWithSources(Value *value, Copy &copy) {
+  if (tiling.band.front()->defines(value) && !copy.values.contains(value)) {
     for (Value *operand : cast<Instruction>(value)->operand_values())
       computeWithSources(operand, copy);
     emitInstruction(*cast<Instruction>(value), copy, 0);
   }
+  return copy[value];
+}
 
-  Values fetch(const Copy &outside, Value *first) {
-    Values values;
-    forEachShare([&](const Stage &stage, Value *step, Value *place) {
-      Copy copy = outside;
-      setCounter(copy, stage.side, place);
-      copy.values[inner.counter] = builder.CreateNSWAdd(first, step);
-      computeWithSources(stage.value, copy);
-      values.push_back(copy[stage.value]);
-    });
-    return values;
+/// Gives an element its counters. One that does not exist may repeat another of the tile.
+Copy TileEmitter::startElement(unsigned element, Value *&exists, bool repeatsEdge) {
+  const std::array indices{element / columns(), element % columns()};
+  std::array<Value *, 2> counters{};
+  exists = builder.getTrue();
+  for (const auto [side, each] : enumerate(tiling.sides)) {
+    if (!each.loop)
+      continue;
+    Value *place = valueOf(placeOf(side, indices.at(side)));
+    Value *own = builder.CreateNSWAdd(corner.at(side), place);
+    exists = builder.CreateAnd(builder.CreateICmpSLT(own, extentOf(side)), exists);
+    counters.at(side) = repeatsEdge ? nearest(side, place) : own;
+  }
+  if (tiling.triangle) {
+    Value *missing = shortfallOf(counters[0]);
+    Value *last = builder.CreateNSWSub(plus(extentOf(1), -1), missing);
+    Value *own =
+        tiling.triangle->sharesEnd ? builder.CreateNSWSub(counters[1], missing) : counters[1];
+    exists =
+        builder.CreateAnd(exists, tiling.triangle->sharesEnd ? builder.CreateIsNotNeg(own)
+                                                             : builder.CreateICmpSLE(own, last));
+    counters[1] = repeatsEdge ? max(min(own, last), number(0)) : own;
+  }
+  Copy copy = outside;
+  for (const auto [side, counter] : zip_equal(tiling.sides, counters))
+    if (side.loop)
+      copy.values[side.loop->counter] = counter;
+  return copy;
+}
+
+void TileEmitter::emitTile() {
+  placeThread();
+  Value *trips = compute(facts.host.tripsOf(inner));
+  Value *first = number(0);
+  Value *end = builder.CreateAnd(trips, -std::int64_t{tiling.depth});
+  Value *isFirstPart = builder.getTrue();
+  if (tiling.canSplit) {
+    Value *part = threads.index(lastAxis);
+    Value *parts = threads.size(lastAxis);
+    const auto startOf = [&, all = end](Value *each) {
+      return builder.CreateAnd(builder.CreateUDiv(builder.CreateNSWMul(all, each), parts),
+                               -std::int64_t{tiling.depth});
+    };
+    first = startOf(part);
+    end = startOf(plus(part, 1));
+    trips = builder.CreateSelect(builder.CreateICmpEQ(plus(part, 1), parts), trips, end);
+    isFirstPart = builder.CreateIsNull(part);
   }
 
-  void store(Value *buffer, const Values &values) {
-    const auto *value = values.begin();
-    forEachShare([&](const Stage &stage, Value *step, Value *place) {
-      builder.CreateStore(*value++, addressOf(stage, buffer, step, place));
-    });
+  std::deque<Copy> all;
+  Values sums;
+  for (unsigned element = 0; element < tiling.elements(); ++element) {
+    Value *exists = nullptr;
+    Copy &copy = all.emplace_back(startElement(element, exists, true));
+    for (const CountedLoop *loop : tiling.band)
+      emitItems(itemsBeforeChild(*loop), &copy, 0);
+    for (const PHINode *phi : inner.carried()) {
+      Value *start = copy[inner.before(phi)];
+      sums.push_back(tiling.canSplit ? builder.CreateSelect(isFirstPart, start,
+                                                            Reducer(Fold::Add, start).identity())
+                                     : start);
+    }
   }
+  const SmallVector<Copy *> copies(make_pointer_range(all));
+  placeThread();
+  sums = runStaged(copies, first, end, sums);
+  placeThread();
+  sums = runFromMemory(copies, end, trips, sums);
+  finish(tiling.canSplit ? addUpParts(sums) : sums);
+}
 
-  /// The first `count` iterations of the inner loop, which are at least twice `depth`. Loads are
-  /// carried across the barrier, or the assembler would wait for them too soon.
-  Values runStaged(const Copy &outside, Copies copies, Value *count, const Values &sums) {
-    store(number(0), fetch(outside, number(0)));
-    Values carried = sums;
-    carried.append(fetch(outside, number(tiling.depth)));
-    threads.barrier(threads.axes());
-    const LoopRange steps{
-        number(0), count, number(tiling.depth), {neverUnroll(builder.getContext())}};
-    carried = emitFor(builder, steps, carried, [&](Value *first, const Values &values) {
-      const Values before(ArrayRef(values).take_front(sums.size()));
-      const Values next(ArrayRef(values).drop_front(sums.size()));
-      Value *buffer = builder.CreateAnd(builder.CreateLShr(first, Log2_32(tiling.depth)), 1);
-      store(builder.CreateXor(buffer, 1), next);
-      Value *ahead = plus(first, std::int64_t{2} * tiling.depth);
-      const Values fetched = emitIf(
-          builder, builder.CreateICmpSLT(ahead, count), [&] { return fetch(outside, ahead); },
-          [&] { return Values(next); });
-      Value *hasUnits = tiling.isProduct
-                            ? builder.CreateIsNotNull(callExternal(builder, "gw_simt_can_multiply",
-                                                                   builder.getInt32Ty(), {}))
-                            : builder.getFalse();
-      Values after = emitIf(
-          builder, hasUnits, [&] { return multiply(buffer, before); },
-          [&] { return combine(copies, buffer, first, before); });
-      threads.barrier(threads.axes());
-      after.append(fetched);
-      return after;
-    });
-    carried.resize(sums.size());
-    return carried;
-  }
+/// Of each group of blocks, the last to arrive adds up their sums in order, and takes them to a
+/// group of such groups. One block goes on with the totals, and the others end.
+Values TileEmitter::addUpParts(const Values &sums) {
+  const DataLayout &sizes = into.getDataLayout();
+  Value *part = threads.index(lastAxis);
+  Value *parts = threads.size(lastAxis);
+  Value *firstOfTile = builder.CreateNSWMul(threads.index({axisOfSide(0), axisOfSide(1)}), parts);
+  const auto slotsOf = [&](Value *block) {
+    Value *start = builder.CreatePtrAdd(
+        read(Input::Kind::Partials),
+        times(builder.CreateNSWAdd(firstOfTile, block), tiling.partialBytes()));
+    Values slots;
+    for (const Value *sum : sums) {
+      slots.push_back(builder.CreateGEP(sum->getType(), start, thread));
+      start = offsetBy(builder, start, Tiling::threads * sizes.getTypeAllocSize(sum->getType()));
+    }
+    return slots;
+  };
+  const auto addLevel = [&](Value *level, const Values &own) {
+    Value *apart = builder.CreateShl(number(1), times(level, Log2_64(fanIn)));
+    const auto addGroup = [&] {
+      for (const auto [sum, slot] :
+           zip_equal(own, slotsOf(builder.CreateAnd(part, builder.CreateNeg(apart)))))
+        builder.CreateStore(sum, slot);
+      Value *first = builder.CreateAnd(part, times(apart, -fanIn));
+      Value *end = min(builder.CreateNSWAdd(first, times(apart, fanIn)), parts);
+      Value *members = plus(builder.CreateUDiv(plus(builder.CreateSub(end, first), -1), apart), 1);
+      Value *ticket = builder.CreateGEP(
+          builder.getInt32Ty(), read(Input::Kind::Ticket),
+          builder.CreateNSWAdd(times(builder.CreateNSWAdd(firstOfTile, first), mostLevels), level));
+      emitReturnUnless(builder, threads.isLast(threads.axes(), ticket, members));
+      const Values zeros(
+          map_range(own, [](Value *sum) { return Reducer(Fold::Add, sum).identity(); }));
+      return emitFor(builder,
+                     {number(0),
+                      members,
+                      number(1),
+                      {unrollBy(into.getContext(), divideCeil(loadsInFlight, own.size()))}},
+                     zeros, [&](Value *each, Values totals) {
+                       const Values slots =
+                           slotsOf(builder.CreateNSWAdd(first, builder.CreateNSWMul(each, apart)));
+                       for (const auto [total, slot] : zip_equal(totals, slots))
+                         total = Reducer(Fold::Add, total)
+                                     .combine(builder, total,
+                                              builder.CreateLoad(total->getType(), slot, true));
+                       return totals;
+                     });
+    };
+    return emitIf(builder, builder.CreateICmpSLT(apart, parts), addGroup, [&] { return own; });
+  };
+  return emitFor(builder,
+                 {number(0), number(mostLevels), number(1), {neverUnroll(into.getContext())}}, sums,
+                 addLevel);
+}
 
-  Values combine(Copies copies, Value *buffer, Value *first, const Values &sums) {
-    const LoopRange steps{
-        number(0),
-        number(tiling.depth),
-        number(1),
-        {tiling.isProduct ? neverUnroll(builder.getContext())
-                          : unrollBy(builder.getContext(), std::min(unrolling, tiling.depth))}};
-    return emitFor(builder, steps, sums, [&](Value *step, const Values &values) {
-      for (const Stage &stage : stages)
-        for (const auto [element, copy] : enumerate(copies)) {
-          const unsigned index = stage.side ? element % columns() : element / columns();
-          const size_t first = stage.side ? index : size_t{index} * columns();
-          Value *value = element == first ? load(stage, buffer, step, placeOf(stage.side, index),
-                                                 index % tiling.run)
-                                          : copies[first]->given.at(stage.value);
-          copy->given[stage.value] = value;
-        }
-      Values after = emitIteration(inner, copies, 0, builder.CreateNSWAdd(first, step), values);
-      for (Copy *copy : copies)
-        copy->given.clear();
-      return after;
-    });
-  }
+/// The loads that an element needs after the inner loop, and that no store of its own precedes.
+std::vector<LoadInst *> TileEmitter::loadsOfFinish() const {
+  const CountedLoop &last = *tiling.band.back();
+  SetVector<Instruction *> needed;
+  for (const Item &item : itemsAfterChild(last))
+    needed.insert_range(item.instructions());
+  for (size_t next = 0; next < needed.size(); ++next)
+    for (Value *operand : needed[next]->operand_values())
+      if (tiling.band.front()->defines(operand) && !inner.defines(operand))
+        needed.insert(cast<Instruction>(operand));
 
-  /// Each call takes two of a thread's rows and two of its columns.
-  Values multiply(Value *buffer, Values sums) {
-    const std::array steps{member, plus(member, quadLanes)};
-    Type *type = builder.getDoubleTy();
-    Value *part = allocateOnEntry(builder, ArrayType::get(type, 4));
-    for (unsigned row = 0; row < rows(); row += 2)
-      for (unsigned column = 0; column < columns(); column += 2) {
-        Values arguments{part};
-        for (Value *step : steps)
-          for (const unsigned half : {0U, 1U})
-            arguments.push_back(load(stages[0], buffer, step, placeOf(0, row + half), half));
-        for (Value *step : steps)
-          arguments.push_back(load(stages[1], buffer, step,
-                                   builder.CreateNSWAdd(placeOf(1, column, number(0)), quad)));
-        const auto sumAt = [&](unsigned index) -> Value *& {
-          return sums[((row + (index / 2)) * columns()) + column + (index % 2)];
-        };
-        for (unsigned index = 0; index < 4; ++index)
-          builder.CreateStore(sumAt(index), builder.CreateConstGEP1_32(type, part, index));
-        callExternal(builder, "gw_simt_multiply", builder.getVoidTy(), arguments)->setConvergent();
-        for (unsigned index = 0; index < 4; ++index)
-          sumAt(index) = builder.CreateLoad(type, builder.CreateConstGEP1_32(type, part, index));
+  std::vector<LoadInst *> loads;
+  SmallPtrSet<const Value *, 32> known;
+  const auto scan = [&](ArrayRef<Item> items) {
+    for (const Item &item : items)
+      for (Instruction *each : item.instructions()) {
+        if (hasEffect(*each))
+          return;
+        if (isa<PHINode>(each) || !nest.alwaysRuns(each->getParent()) ||
+            !all_of(each->operand_values(), [&](const Value *operand) {
+              return !tiling.band.front()->defines(operand) || known.contains(operand) ||
+                     (Nest::isCounter(operand) && operand != inner.counter);
+            }))
+          continue;
+        known.insert(each);
+        if (auto *load = dyn_cast<LoadInst>(each); load && needed.contains(load))
+          loads.push_back(load);
       }
-    return sums;
+  };
+  for (const CountedLoop *loop : tiling.band)
+    scan(itemsBeforeChild(*loop));
+  scan(itemsAfterChild(last));
+  return loads;
+}
+
+void TileEmitter::finish(const Values &sums) {
+  placeThread();
+  const std::vector<LoadInst *> loads = loadsOfFinish();
+  const auto *sum = sums.begin();
+  for (unsigned first = 0; first < tiling.elements(); first += loadsInFlight) {
+    const unsigned count = std::min(loadsInFlight, tiling.elements() - first);
+    std::deque<Copy> copies;
+    Values exist(count);
+    // In `c = alpha * sum + beta * c`, no load could otherwise pass the last element's store.
+    for (const auto [index, exists] : enumerate(exist)) {
+      Copy &copy = copies.emplace_back(startElement(first + index, exists, false));
+      if (loads.empty())
+        continue;
+      const Values loaded = emitIf(
+          builder, exists,
+          [&] {
+            Copy own = copy;
+            return Values(
+                map_range(loads, [&](Value *load) { return computeWithSources(load, own); }));
+          },
+          [&] {
+            return Values(map_range(
+                loads, [](const Value *load) { return Constant::getNullValue(load->getType()); }));
+          });
+      for (const auto [load, value] : zip_equal(loads, loaded))
+        copy.given[load] = value;
+    }
+    for (const auto [copy, exists] : zip_equal(copies, exist))
+      emitWhen(builder, exists, [&] {
+        for (const CountedLoop *loop : tiling.band)
+          emitItems(itemsBeforeChild(*loop), &copy, 0);
+        for (const PHINode *phi : inner.carried())
+          copy.values[phi] = *sum++;
+        emitItems(itemsAfterChild(*tiling.band.back()), &copy, 0);
+      });
   }
+}
 
-  const Tiling &tiling;
-  const CountedLoop &inner;
-  Value *thread = nullptr, *quad = nullptr, *member = nullptr;
-  std::array<Value *, 2> warpStarts{}, corner{};
-  std::vector<Stage> stages;
-};
-
-} // namespace
-
-void emitTiles(const KernelJob &job, const Tiling &tiling) { TileEmitter(job, tiling).run(); }
+void emitTiles(const KernelJob &job, const Tiling &tiling) {
+  // The assembler would spend registers on the ends of a tile. Other nests may really need them.
+  if (tiling.isProduct())
+    markBlockNeeds(job.into, {.perMultiprocessor = tiling.resident});
+  TileEmitter(job, tiling).run();
+}
 
 } // namespace gangway

@@ -1,13 +1,11 @@
+// The sizes of tiles, and the host's choice among them.
 #include "schedules/Tiles.h"
 
 #include "host/Shape.h"
 #include "schedules/Table.h"
 #include <llvm/Support/FormatVariadic.h>
 
-#include <llvm/IR/PatternMatch.h>
-
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace gangway {
 namespace {
@@ -19,273 +17,260 @@ constexpr size_t mostCombining = 1536;
 /// With this much to do for each wide load of shared memory, a thread need not use it twice.
 constexpr size_t workHidingLoad = 12;
 
-/// What the values of a band depend on.
-class Sources {
-public:
-  enum : std::uint8_t { Row = 1, Column = 2, Inner = 4, Other = 8 };
+/// With fewer steps than this, a block spends most of its time starting and ending.
+constexpr std::int64_t shortSum = 64;
+/// A block that shares a sum with others takes at least so many of its steps.
+constexpr std::int64_t shortestPart = 256;
 
-  Sources(Facts &facts, const Variant &variant, const CountedLoop &top, const Tiling &tiling)
-      : facts(facts), variant(variant), top(top), columns(*tiling.sides[1].loop),
-        hasRows(tiling.hasRows()),
-        known{{tiling.sides[1].loop->counter, Column}, {tiling.inner->counter, Inner}} {
-    if (tiling.hasRows())
-      known[tiling.sides[0].loop->counter] = Row;
-  }
+struct Size {
+  StringLiteral name, when;
+  unsigned rows, columns, depth;
+  unsigned resident; ///< See Tiling::resident.
+  bool canSplit;
+};
+constexpr std::array<Size, 3> sizes{{{"tiled", "large", 128, 64, 8, 2, false},
+                                     {"tiled_fine", "of middle size", 64, 64, 8, 3, false},
+                                     {"tiled_small", "small or thin", 32, 32, 16, 5, true}}};
 
-  /// `Other` is anything that a thread could not compute for another's iteration.
-  unsigned of(Value *value) {
-    if (const auto found = known.find(value); found != known.end())
-      return found->second;
-    if (!top.defines(value) || Nest::isCounter(value))
-      return 0;
-    auto *instruction = cast<Instruction>(value);
-    if (isa<PHINode>(value) || !runsForSomeColumn(*instruction->getParent()) ||
-        !facts.memory.isUnchanged(*instruction, &top, variant.assume))
-      return Other;
-    unsigned sources = 0;
-    for (Value *operand : instruction->operand_values())
-      sources |= of(operand);
-    return known[value] = sources;
-  }
-
-private:
-  /// Among all pairs, `if (i != j)` leaves out no `j` altogether.
-  bool runsForSomeColumn(const BasicBlock &block) {
-    if (facts.nest.alwaysRuns(&block))
-      return true;
-    const BasicBlock *before = block.getSinglePredecessor();
-    if (hasRows || !before || !facts.nest.alwaysRuns(before) ||
-        !isa<ICmpInst>(before->getTerminator()->getOperand(0)))
-      return false;
-    const Constraints guards = guardsOf(facts.nest, facts.polynomials, &block);
-    return guards.nonzero.size() == 1 && guards.atLeastZero.empty() &&
-           guards.nonzero[0].coefficient(columns.counter).asConstant().value_or(0) != 0 &&
-           guards.nonzero[0].allAtoms(
-               [&](Value *atom) { return Nest::isCounter(atom) || !top.defines(atom); });
-  }
-
-  Facts &facts;
-  const Variant &variant;
-  const CountedLoop &top, &columns;
-  bool hasRows;
-  DenseMap<const Value *, unsigned> known;
+struct Sized {
+  Size size;
+  Tiling tiling;
 };
 
-/// The first load in `inner` that `value` comes from, or null.
-const Access *loadBehind(const Facts &facts, Value *value, const CountedLoop &inner) {
-  if (!inner.defines(value) || isa<PHINode>(value))
-    return nullptr;
-  for (const Access *access : facts.memory.of(cast<Instruction>(value)))
-    return access;
-  for (Value *operand : cast<Instruction>(value)->operand_values())
-    if (const Access *found = loadBehind(facts, operand, inner))
-      return found;
-  return nullptr;
+bool fits(const GpuModel &gpu, const Tiling &tiling) {
+  std::uint64_t buffer = 0;
+  for (const Tiling::Side &side : tiling.sides)
+    for (const Tiling::Staged &staged : side.values)
+      buffer += std::uint64_t{tiling.bufferLength(side, staged)} * staged.bytes();
+  return tiling.buffers * buffer <= gpu.sharedBytes &&
+         std::uint64_t{tiling.elements()} * tiling.sumBytes() <= sumBudget &&
+         tiling.elements() * tiling.combining <= mostCombining;
 }
 
-void stage(Facts &facts, Value *value, const CountedLoop &inner, Tiling::Side &side) {
-  const Access *load = loadBehind(facts, value, inner);
-  if (!load || any_of(side.values, [&](const auto &staged) { return staged.value == value; }))
-    return;
-  const auto stepOf = [&](const CountedLoop &each) {
-    const Polynomial step = load->offset.value_or(Polynomial()).coefficient(each.counter);
-    return step.isZero() ? INT64_MAX : std::abs(facts.host.sample(step));
-  };
-  side.values.push_back(
-      {cast<Instruction>(value), !side.loop || stepOf(inner) < stepOf(*side.loop)});
-}
-
-/// Stages the values of one side that the inner loop combines with anything else. Returns how many
-/// instructions do that, or nothing if they use memory.
-std::optional<size_t> findStaged(Facts &facts, Sources &sources, Tiling &tiling) {
-  const CountedLoop &inner = *tiling.inner;
-  const unsigned both = tiling.hasRows() ? Sources::Row | Sources::Column : Sources::Column;
-  size_t combining = 0;
-  for (const Item &item : inner.body)
-    for (Instruction *each : item.instructions()) {
-      const unsigned from = sources.of(each);
-      if (hasEffect(*each))
-        return std::nullopt;
-      if (each->isTerminator() || (!(from & Sources::Other) && (from & both) != both))
-        continue;
-      const unsigned address = isa<LoadInst>(each) ? sources.of(each->getOperand(0)) : from;
-      const bool isShared = !(address & Sources::Other) && (address & both) != both;
-      if (each->mayReadFromMemory() && (address & (Sources::Inner | Sources::Other)) && !isShared)
-        return std::nullopt;
-      ++combining;
-      for (Value *operand : each->operand_values())
-        if (sources.of(operand) == ((both & Sources::Row) | Sources::Inner))
-          stage(facts, operand, inner, tiling.sides[0]);
-        else if (tiling.hasRows() && sources.of(operand) == (Sources::Column | Sources::Inner))
-          stage(facts, operand, inner, tiling.sides[1]);
-    }
-  const bool sharesLoads =
-      !tiling.sides[0].values.empty() && (!tiling.hasRows() || !tiling.sides[1].values.empty());
-  return sharesLoads ? std::optional(combining) : std::nullopt;
-}
-
-/// Whether the inner loop only adds up products of doubles, one from each side.
-bool isProduct(const Variant &variant, const Tiling &tiling) {
-  const std::vector<Carried> &carried = variant.of(*tiling.inner).carried;
-  if (carried.size() != 1 || !variant.of(*tiling.inner).parallel ||
-      !carried[0].phi->getType()->isDoubleTy() ||
-      any_of(tiling.sides, [](const Tiling::Side &side) { return side.values.size() != 1; }))
-    return false;
-  const auto left = m_Specific(tiling.sides[0].values[0].value);
-  const auto right = m_Specific(tiling.sides[1].values[0].value);
-  const auto sum = m_Specific(carried[0].phi);
-  Value *next = tiling.inner->next(carried[0].phi);
-  return match(next, m_c_FAdd(m_c_FMul(left, right), sum)) ||
-         match(next, m_Intrinsic<Intrinsic::fmuladd>(left, right, sum)) ||
-         match(next, m_Intrinsic<Intrinsic::fmuladd>(right, left, sum));
+std::vector<Sized> sizesOfPairs(const GpuModel &gpu, Tiling tiling) {
+  std::uint64_t staged = 0;
+  for (const Tiling::Staged &each : tiling.sides[0].values)
+    staged += each.bytes();
+  Tiling::Side &columns = tiling.sides[1];
+  tiling.depth = Tiling::threads;
+  columns.perThread = tiling.combining * gpu.wideBytes >= workHidingLoad * staged ? 1 : 2;
+  columns.size = columns.perThread * Tiling::threads;
+  return fits(gpu, tiling) ? std::vector<Sized>{{sizes[0], tiling}} : std::vector<Sized>();
 }
 
 /// The sizes of tile that fit, the largest first.
-std::vector<Tiling> chooseSizes(const GpuModel &gpu, Tiling tiling, size_t combining) {
-  const auto bytesOf = [&](const Instruction *value) -> std::uint64_t {
-    return value->getDataLayout().getTypeAllocSize(value->getType());
-  };
-  std::uint64_t sums = 0;
-  for (const PHINode *phi : tiling.inner->carried())
-    sums += bytesOf(phi);
-  std::uint64_t widest = 4;
-  std::uint64_t staged = 0;
-  for (const Tiling::Side &side : tiling.sides)
-    for (const auto &[value, alongInner] : side.values) {
-      widest = std::max(widest, bytesOf(value));
-      staged += bytesOf(value);
+std::vector<Sized> sizesOf(const GpuModel &gpu, const Tiling &matched) {
+  if (!matched.hasRows())
+    return sizesOfPairs(gpu, matched);
+  unsigned widest = 4;
+  bool hasCopies = false;
+  for (const Tiling::Side &side : matched.sides)
+    for (const Tiling::Staged &staged : side.values) {
+      widest = std::max(widest, staged.bytes());
+      hasCopies |= staged.copied != nullptr;
     }
-  std::vector<Tiling> sizes;
-  const auto addIfFits = [&] {
-    std::uint64_t bytes = 0;
-    for (const Tiling::Side &side : tiling.sides)
-      for (const auto &[value, alongInner] : side.values)
-        bytes += std::uint64_t{2} * tiling.depth * side.pitch() * bytesOf(value);
-    const unsigned elements = tiling.sides[0].perThread * tiling.sides[1].perThread;
-    if (bytes <= gpu.sharedBytes && elements * sums <= sumBudget &&
-        elements * combining <= mostCombining)
-      sizes.push_back(tiling);
-  };
-  auto &[rows, columns] = tiling.sides;
-  if (!tiling.hasRows()) {
-    tiling.depth = Tiling::threads;
-    columns.perThread = combining * gpu.wideBytes >= workHidingLoad * staged ? 1 : 2;
-    columns.size = columns.perThread * Tiling::threads;
-    addIfFits();
-  } else if (widest <= 8) {
-    tiling.run = widest > 4 ? 2 : 4;
-    tiling.depth = 8;
-    for (const unsigned perThread : {8U, 4U}) {
-      tiling.isFine = perThread == 4;
-      rows.perThread = columns.perThread = perThread;
-      rows.size = Tiling::threadRows * perThread;
-      columns.size = Tiling::threads / Tiling::threadRows * perThread;
-      addIfFits();
-    }
+  std::vector<Sized> found;
+  for (const Size &size : sizes) {
+    Tiling tiling = matched;
+    auto &[rows, columns] = tiling.sides;
+    rows.size = size.rows;
+    rows.perThread = size.rows / Tiling::threadRows;
+    columns.size = size.columns;
+    columns.perThread = size.columns / (Tiling::threads / Tiling::threadRows);
+    if (widest > 8 || any_of(tiling.sides, [&](const Tiling::Side &side) {
+          return &size != &sizes.back() &&
+                 side.extent.asConstant().value_or(side.size) <= side.size / 2;
+        }))
+      continue;
+    // The tensor cores fix which of a warp's sums each lane has.
+    rows.run = tiling.isProduct() ? 1 : std::min<unsigned>(gpu.wideBytes / widest, rows.perThread);
+    columns.run = tiling.isProduct() ? 2 : gpu.wideBytes / widest;
+    tiling.depth = size.depth;
+    tiling.resident = size.resident;
+    tiling.canSplit &= size.canSplit;
+    tiling.buffers = hasCopies ? 3 : 2;
+    if (!fits(gpu, tiling))
+      tiling.buffers = 2;
+    if (!fits(gpu, tiling))
+      tiling.depth = Tiling::multipliedSteps;
+    if (fits(gpu, tiling))
+      found.push_back({size, tiling});
   }
-  return sizes;
+  return found;
 }
 
 Layout layoutOf(const Tiling &tiling) {
   Layout layout;
-  for (const CountedLoop *loop : tiling.band)
-    layout.loops[loop].spread = {{Dimension::Of::Block, 2}};
   for (const auto [axis, side] : enumerate(reverse(tiling.sides)))
     if (side.loop) {
-      layout.loops[side.loop].spread.front().axis = axis;
+      layout.loops[side.loop].spread = {{Dimension::Of::Block, static_cast<unsigned>(axis)}};
       layout.loops[side.loop].copies = side.size;
     }
+  if (!tiling.batch.empty()) {
+    layout.loops[tiling.batch.front()].spread = {{Dimension::Of::Block, 2}};
+    for (const CountedLoop *loop : drop_begin(tiling.batch))
+      layout.collapse(*tiling.batch.front(), *loop);
+  } else if (tiling.canSplit) {
+    layout.loops[tiling.inner].spread = {{Dimension::Of::Block, 2}};
+  }
   layout.inGroups = true;
   layout.threadAxes = axisBit(0);
   layout.blockThreads = Tiling::threads;
   return layout;
 }
 
+/// What one size of tile would make of a run's trip counts.
+class Estimate {
+public:
+  Estimate(ShapeBuilder &host, const Sized &sized)
+      : host(host), builder(host.builder), tiling(sized.tiling), steps(host.trips(*tiling.inner)),
+        tiles(countTiles(tiling.triangle.has_value())), parts(host.number(1)) {
+    if (!tiling.canSplit)
+      return;
+    Value *wanted = host.number(tiling.resident * host.gpu.multiprocessors);
+    // Blocks outside a triangle have a share of the workspace too.
+    Value *sharing = host.max(tiles, builder.CreateLShr(countTiles(false), 1));
+    parts = host.max(host.min(builder.CreateUDiv(wanted, host.max(sharing, parts)),
+                              builder.CreateUDiv(steps, host.number(shortestPart))),
+                     parts);
+  }
+
+  /// Whether tiles do better than a thread for each element.
+  Value *isWorthwhile() {
+    Value *isEnough = host.isAtLeast(
+        steps, tiling.hasRows() ? std::int64_t{2} * Tiling::multipliedSteps : 2 * tiling.depth);
+    Value *isSplit = host.isAtLeast(parts, 2);
+    for (const Tiling::Side &side : tiling.sides)
+      if (side.loop) {
+        // The longer the sums, the more of a tile may be wasted.
+        Value *least = builder.CreateSelect(isSplit, host.number(side.size / 4),
+                                            builder.CreateSelect(host.isAtLeast(steps, shortSum),
+                                                                 host.number(side.size / 2),
+                                                                 host.number(side.size * 3 / 4)));
+        isEnough =
+            builder.CreateAnd(isEnough, builder.CreateICmpSGE(host.trips(*side.loop), least));
+      }
+    const std::int64_t all = host.gpu.multiprocessors;
+    return builder.CreateAnd(isEnough, host.isAtLeast(builder.CreateMul(tiles, parts),
+                                                      tiling.hasRows() ? all / 3 : all * 10 / 11));
+  }
+
+  /// Of the busiest multiprocessor, in no particular unit.
+  Value *time() {
+    // A value that is staged costs as much as this many that are combined.
+    constexpr std::int64_t stagingCost = 32;
+    const auto &[rows, columns] = tiling.sides;
+    const std::int64_t ofStep =
+        (std::int64_t{rows.size} * columns.size) + (stagingCost * (rows.size + columns.size));
+    Value *blocks =
+        host.divideUp(builder.CreateMul(tiles, parts), host.number(host.gpu.multiprocessors));
+    // The last block has no other to hide its waits, and takes half as long again.
+    Value *halves = builder.CreateAdd(builder.CreateShl(blocks, 1), host.number(1));
+    return builder.CreateMul(builder.CreateMul(halves, host.number(ofStep)),
+                             host.divideUp(steps, parts));
+  }
+
+  ShapeBuilder &host;
+  IRBuilderBase &builder;
+  const Tiling &tiling;
+  Value *steps;
+  Value *tiles; ///< Those that have work; an estimate for a triangle.
+  Value *parts; ///< The blocks that share each.
+
+private:
+  Value *countTiles(bool inTriangle) {
+    const auto &[rows, columns] = tiling.sides;
+    Value *height = rows.loop ? host.trips(*rows.loop) : host.number(1);
+    Value *width = host.trips(*columns.loop);
+    if (inTriangle) {
+      height = host.min(height, width);
+      Value *lost = host.max(builder.CreateSub(height, host.number(rows.size)), host.number(0));
+      width = builder.CreateSub(width, builder.CreateLShr(lost, 1));
+    }
+    Value *count = builder.CreateMul(host.divideUp(height, host.number(rows.size)),
+                                     host.divideUp(width, host.number(columns.size)));
+    for (const CountedLoop *loop : tiling.batch)
+      count = builder.CreateMul(count, host.trips(*loop));
+    return count;
+  }
+};
+
 class TileSchedule : public Schedule {
 public:
-  explicit TileSchedule(const Tiling &tiling) : Schedule(layoutOf(tiling)), tiling(tiling) {}
+  /// It takes the first of `choices`, if none of the others would be faster.
+  explicit TileSchedule(ArrayRef<Sized> choices)
+      : Schedule(layoutOf(choices.front().tiling)), own(choices.front()),
+        smaller(choices.drop_front()) {}
 
-  [[nodiscard]] std::string name() const override { return tiling.isFine ? "tiled_fine" : "tiled"; }
-  LaunchShape shape(ShapeBuilder &host) const override { return host.finish(); }
-  void emit(const KernelJob &job) const override { emitTiles(job, tiling); }
+  [[nodiscard]] std::string name() const override { return own.size.name.str(); }
+  void emit(const KernelJob &job) const override { emitTiles(job, own.tiling); }
 
   [[nodiscard]] std::vector<std::string> describe() const override {
-    return {formatv("If {0}, the nest runs in tiles of {1}x{2} through shared memory{3}",
-                    tiling.isFine ? "of middle size" : "large", tiling.sides[0].size,
-                    tiling.sides[1].size, tiling.isProduct ? ", on tensor cores" : "")};
+    const Tiling &tiling = own.tiling;
+    return {formatv("If {0}, the {1} runs in tiles of {2}x{3} through shared memory{4}{5}",
+                    own.size.when, tiling.triangle ? "triangle" : "nest", tiling.sides[0].size,
+                    tiling.sides[1].size, tiling.isProduct() ? ", on tensor cores" : "",
+                    tiling.canSplit ? "; gangs may share its sums" : "")};
   }
 
   Value *suits(ShapeBuilder &host) const override {
     IRBuilderBase &builder = host.builder;
-    Value *suits = host.isAtLeast(host.trips(*tiling.inner), std::int64_t{2} * tiling.depth);
-    Value *tiles = host.number(1);
-    for (const CountedLoop *loop : tiling.band) {
-      const unsigned size = layout.of(*loop).copies;
-      suits = builder.CreateAnd(suits, host.isAtLeast(host.trips(*loop), size / 2));
-      tiles = builder.CreateMul(host.divideUp(host.trips(*loop), host.number(size)), tiles);
+    Estimate estimate(host, own);
+    Value *suits = estimate.isWorthwhile();
+    for (const Sized &each : smaller) {
+      Estimate other(host, each);
+      Value *isBetter = builder.CreateAnd(other.isWorthwhile(),
+                                          builder.CreateICmpULT(other.time(), estimate.time()));
+      suits = builder.CreateAnd(suits, builder.CreateNot(isBetter));
     }
-    return builder.CreateAnd(suits, host.isAtLeast(tiles, fewestTiles(host.gpu)));
+    return suits;
+  }
+
+  LaunchShape shape(ShapeBuilder &host) const override {
+    LaunchShape shape = host.finish();
+    const Tiling &tiling = own.tiling;
+    if (!tiling.canSplit)
+      return shape;
+    IRBuilderBase &builder = host.builder;
+    Value *parts = Estimate(host, own).parts;
+    const auto ifSplit = [&](Value *value) {
+      return builder.CreateSelect(host.isAtLeast(parts, 2), value, host.number(0));
+    };
+    // Blocks that share a sum take one tile each.
+    for (const auto [axis, side] : enumerate(reverse(tiling.sides)))
+      shape.gangs.at(axis) = ifSplit(host.divideUp(host.trips(*side.loop), host.number(side.size)));
+    shape.gangs[2] = shape.work[2] = parts;
+    shape.partialBytes = ifSplit(host.number(tiling.partialBytes()));
+    return shape;
   }
 
 private:
-  /// With fewer tiles, too many multiprocessors would be idle, and smaller blocks do better.
-  [[nodiscard]] std::int64_t fewestTiles(const GpuModel &gpu) const {
-    const std::int64_t nearlyAll = gpu.multiprocessors * 10 / 11;
-    if (tiling.isFine)
-      return nearlyAll / 5;
-    // Without tensor cores, a multiprocessor needs two blocks of large tiles to stay busy.
-    return tiling.hasRows() && !tiling.isProduct ? 2 * nearlyAll : nearlyAll;
-  }
-
-  Tiling tiling;
+  Sized own;
+  std::vector<Sized> smaller;
 };
 
-Schedules scheduleWith(Facts &facts, const Variant &variant, Tiling tiling) {
-  Sources sources(facts, variant, *tiling.band.front(), tiling);
-  const std::optional<size_t> combining = findStaged(facts, sources, tiling);
-  if (!combining)
+Schedules findTilings(const Variant &variant, const KernelPlan &kernel) {
+  std::optional<Tiling> tiling = matchTiles(variant, kernel);
+  if (!tiling)
     return {};
-  tiling.isProduct = isProduct(variant, tiling);
+  const std::optional<std::int64_t> steps =
+      variant.facts->host.tripsOf(*tiling->inner).asConstant();
+  tiling->canSplit &= !steps || *steps >= 2 * shortestPart;
+  const std::vector<Sized> choices = sizesOf(variant.facts->nest.region.machine.gpu, *tiling);
   Schedules found;
-  for (const Tiling &sized : chooseSizes(facts.nest.region.machine.gpu, tiling, *combining))
-    found.push_back(std::make_unique<TileSchedule>(sized));
+  for (size_t first = 0; first < choices.size(); ++first)
+    found.push_back(std::make_unique<TileSchedule>(ArrayRef(choices).drop_front(first)));
   return found;
 }
 
-Schedules findTilings(const Variant &variant, const KernelPlan &kernel) {
-  if (!kernel.shared)
-    return {};
-  Facts &facts = *variant.facts;
-  const Band band = bandFrom(facts, variant, *kernel.shared);
-  const CountedLoop *inner = soleInnerLoop(facts, variant, *band.back());
-  if (!inner || band.size() > 3 || !inner->cycle->isInnermost() || inner->carried().empty() ||
-      isShort(facts, *inner) || !facts.host.has(facts.host.tripsOf(*inner)) ||
-      !isPlainBand(facts, band))
-    return {};
-  const auto attempt = [&](const CountedLoop *rows, const CountedLoop *columns) {
-    return scheduleWith(facts, variant,
-                        {.sides = {{{rows}, {columns}}}, .band = band, .inner = inner});
-  };
-  if (band.size() == 1)
-    return attempt(nullptr, band.front());
-  // The columns are what walks memory best outside the inner loop: usually a store.
-  const auto cost = [&](const CountedLoop *loop) {
-    return scatterOf(facts, *loop, *band.back()) - scatterOf(facts, *loop, *inner);
-  };
-  Band loops = band;
-  erase_if(loops, [&](const CountedLoop *loop) { return isShort(facts, *loop); });
-  sort(loops, [&](auto *a, auto *b) {
-    return cost(a) != cost(b) ? cost(a) < cost(b) : a != b && b->encloses(a);
-  });
-  for (const CountedLoop *columns : loops)
-    for (const CountedLoop *rows : loops)
-      if (rows != columns)
-        if (Schedules found = attempt(rows, columns); !found.empty())
-          return found;
-  return {};
-}
-
 } // namespace
+
+unsigned Tiling::sumBytes() const {
+  unsigned bytes = 0;
+  for (const PHINode *phi : inner->carried())
+    bytes += phi->getDataLayout().getTypeAllocSize(phi->getType());
+  return bytes;
+}
 
 const ScheduleKind schedules::tiles{.isSpecial = true, .match = findTilings};
 

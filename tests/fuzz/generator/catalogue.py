@@ -16,6 +16,8 @@ FAMILIES = {
     "cuda": {"kernels": 60, "transfers": 40},
 }
 
+PRODUCT_RANGE = range(2_000_000, 3_000_000)
+
 # Families that share a range of seeds of their own, so that the programs of the others stay put.
 SECOND_RANGE = 1_000_000
 SECOND_FAMILIES = {
@@ -56,6 +58,8 @@ def language_of(seed):
 
 def family_of(seed):
     families = FAMILIES if seed < SECOND_RANGE else SECOND_FAMILIES
+    if seed in PRODUCT_RANGE and language_of(seed).name != "cuda":
+        return "products"
     return Choices(f"family {seed}").weighted(families[language_of(seed).name])
 
 
@@ -65,4 +69,6 @@ def program_of(seed):
 
 def level_of(seed):
     """-O3 takes three times as long to build, so it gets one block in four."""
+    if seed in PRODUCT_RANGE:
+        return "-O1"  # With -O0 comes -g, and so no tiles.
     return "-O3" if seed // BLOCK % 4 == 1 else "-O0"

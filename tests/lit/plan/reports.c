@@ -22,11 +22,12 @@ __attribute__((noinline)) void fill(int n, double *row) {
 // CHECK-LABEL: product:
 // CHECK: Generating default present(c[:n*n])
 // CHECK: If large, the nest runs in tiles of 128x64 through shared memory, on tensor cores
-// CHECK-NEXT: If of middle size, the nest runs in tiles of 64x32 through shared memory, on tensor cores
+// CHECK-NEXT: If of middle size, the nest runs in tiles of 64x64 through shared memory, on tensor cores
+// CHECK-NEXT: If small or thin, the nest runs in tiles of 32x32 through shared memory, on tensor cores; gangs may share its sums
 // CHECK-NEXT: If the nest is short, gangs share the reduction at line [[#@LINE+8]]
 // CHECK: [[#@LINE+6]], #pragma acc loop vector tile(512)
 // GPU-DAG: CC 8.0 : {{[1-9][0-9]+}} registers; 0 shared, 0 local memory bytes in product_[[#@LINE+4]]_gpu_split
-// GPU-DAG: CC 9.0 : {{[1-9][0-9]+}} registers; 2{{[0-9][0-9][0-9][0-9]}} shared, {{[0-9]+}} local memory bytes in product_[[#@LINE+3]]_gpu_tiled
+// GPU-DAG: CC 9.0 : {{[1-9][0-9]+}} registers; 3{{[0-9][0-9][0-9][0-9]}} shared, {{[0-9]+}} local memory bytes in product_[[#@LINE+3]]_gpu_tiled
 void product(int n, double *restrict c, const double *a, const double *b) {
 #pragma acc kernels default(present)
   for (int i = 0; i < n; i++)

@@ -140,10 +140,12 @@ static void transpose(int n, int m) {
 }
 
 int main(void) {
-  product(1285, 707, 19);
+  product(25347, 49, 17);
+  product(6339, 50, 17);
   product(259, 323, 27);
   product(9, 700, 3);
-  distances(16, 259, 17);
+  distances(100, 97, 17);
+  distances(100, 49, 17);
   distances(3, 131, 17);
   pairs(30750, 531);
   sweeps(37, 1100);
