@@ -237,6 +237,7 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
       .legacy = options.legacy,
       .safePointers = options.safePointers,
       .findsLoops = options.findsLoops,
+      .fuses = options.fuses,
       .checksBounds = options.checksBounds,
       .checksCopies = options.deviceCheck,
       .compares = options.deviceCompare,

@@ -48,6 +48,7 @@ struct Options {
   std::vector<unsigned> capabilities; ///< 90 for `cc90`.
   bool legacy = false, safePointers = false;
   bool findsLoops = true;               ///< -acc=autopar.
+  bool fuses = true;                    ///< -gpu=fuse.
   std::optional<bool> implicitSections; ///< `a[n]` in a clause is n elements. Unset: as `legacy`.
   unsigned info = 0, negativeInfo = 0;  ///< Topic bits, from -Minfo and -Mneginfo.
   std::optional<bool> deviceFma;

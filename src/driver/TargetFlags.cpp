@@ -32,6 +32,8 @@ constexpr std::array deviceSwitches{
     Switch{"nolineinfo", &Options::deviceLineInfo, false},
     Switch{"debug", &Options::deviceLineInfo},
     Switch{"nodebug", &Options::deviceLineInfo, false},
+    Switch{"fuse", &Options::fuses},
+    Switch{"nofuse", &Options::fuses, false},
     Switch{"ptxinfo", &Options::devicePtxInfo},
     Switch{"check", &Options::deviceCheck},
     Switch{"autocompare", &Options::deviceCompare},

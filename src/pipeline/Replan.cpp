@@ -19,6 +19,7 @@ constexpr StringLiteral optionsName = "gangway.options";
 constexpr std::array keptOptions{std::pair("legacy", &PipelineOptions::legacy),
                                  std::pair("safePointers", &PipelineOptions::safePointers),
                                  std::pair("findsLoops", &PipelineOptions::findsLoops),
+                                 std::pair("fuses", &PipelineOptions::fuses),
                                  std::pair("checksBounds", &PipelineOptions::checksBounds),
                                  std::pair("checksCopies", &PipelineOptions::checksCopies),
                                  std::pair("compares", &PipelineOptions::compares)};

@@ -14,6 +14,7 @@ struct PipelineOptions {
   bool legacy = false;       ///< Take the vendor's reading where it differs from the standard's.
   bool safePointers = false; ///< -Msafeptr: pointers never alias.
   bool findsLoops = true;    ///< -acc=autopar.
+  bool fuses = true;         ///< Without it, as by -gpu=nofuse, each nest has its own launch.
   bool checksBounds = false; ///< -Mbounds.
   bool checksCopies = false; ///< -gpu=check.
   bool compares = false;     ///< -gpu=autocompare.
