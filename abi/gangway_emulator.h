@@ -48,6 +48,9 @@ uint32_t gw_emu_shuffle(const struct gw_site *site, int32_t mode, uint32_t mask,
 uint32_t gw_emu_ballot(const struct gw_site *site, uint32_t mask, int32_t predicate);
 uint32_t gw_emu_active_mask(const struct gw_site *site);
 void gw_emu_fence(void);
+void gw_emu_copy_async(const struct gw_site *site, int32_t bytes, void *to, void *from);
+void gw_emu_copy_commit(const struct gw_site *site);
+void gw_emu_copy_wait(const struct gw_site *site, int32_t pending);
 void gw_emu_grid_barrier(const struct gw_site *site);
 void gw_emu_cluster_barrier(const struct gw_site *site);
 int32_t gw_emu_cluster_rank(void);

@@ -56,6 +56,16 @@ double gw_simt_rounded_double(int32_t how, double x, double y, double z);
 int64_t gw_simt_cycles(void);
 int64_t gw_simt_nanoseconds(void);
 
+/* Starts a copy from global to shared memory. `bytes` is a constant, 4, 8 or 16, and both addresses
+ * are multiples of it. `to` is undefined until this thread has waited for the copy, and for other
+ * threads until a barrier after that. A thread waits for all its copies before it ends. A card that
+ * has no asynchronous copies makes it at once. */
+void gw_simt_copy_async(int32_t bytes, void *to, const void *from);
+/* Makes a group, which may be empty, of the copies that the thread has started since its last. */
+void gw_simt_copy_commit(void);
+/* Waits for all but the thread's newest `pending` groups, which is a constant. */
+void gw_simt_copy_wait(int32_t pending);
+
 /* Whether the device has gw_simt_multiply, which is a constant for each kind of device. */
 int32_t gw_simt_can_multiply(void);
 /* A whole warp adds the product of a 16 by 8 matrix `a` and an 8 by 8 matrix `b` to `sums`. With

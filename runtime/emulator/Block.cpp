@@ -5,6 +5,7 @@
 #include "runtime/base/Host.h"
 #include "runtime/base/Limits.h"
 #include "runtime/base/Settings.h"
+#include "runtime/emulator/AsyncCopies.h"
 #include "runtime/emulator/Card.h"
 
 #include <boost/context/fiber.hpp>
@@ -44,6 +45,7 @@ struct Thread {
   std::uint32_t value = 0; ///< What it offers to the others.
   int source = -1;         ///< The lane whose value it wants, or -1 for a ballot.
   std::uint32_t result = 0;
+  AsyncCopies copies;
 };
 
 /// The fibers never end, so their stacks are never freed.
@@ -101,6 +103,7 @@ void becomeRunning(const Thread &thread) {
 void runThread() {
   running.accesses = 0;
   running.launch->kernel->emulated(running.launch->parameters.data());
+  theScheduler().current().copies.checkNonePending();
   running.mostAccesses = std::max(running.mostAccesses, running.accesses);
   running.allAccesses += running.accesses;
   if (running.checker)
@@ -426,6 +429,16 @@ void gw_emu_fence() {
   if (running.checker)
     running.checker->onFence();
   yieldThread();
+}
+
+void gw_emu_copy_async(const gw_site *site, std::int32_t bytes, void *to, void *from) {
+  theScheduler().current().copies.start(site, bytes, to, from);
+}
+
+void gw_emu_copy_commit(const gw_site * /*site*/) { theScheduler().current().copies.commit(); }
+
+void gw_emu_copy_wait(const gw_site * /*site*/, std::int32_t pending) {
+  theScheduler().current().copies.wait(pending);
 }
 
 std::int32_t gw_emu_barrier(const gw_site *site, std::int32_t predicate) {

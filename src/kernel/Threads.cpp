@@ -281,6 +281,19 @@ Value *Threads::blockMemory(std::uint64_t bytes) {
   return gang ? allocateBytes(builder, bytes) : createSharedMemory(builder, bytes);
 }
 
+void Threads::startCopy(Value *shared, Value *global, unsigned bytes) {
+  callExternal(builder, "gw_simt_copy_async", builder.getVoidTy(),
+               {builder.getInt32(bytes), shared, global});
+}
+
+void Threads::commitCopies() {
+  callExternal(builder, "gw_simt_copy_commit", builder.getVoidTy(), {});
+}
+
+void Threads::waitForCopies(unsigned pendingGroups) {
+  callExternal(builder, "gw_simt_copy_wait", builder.getVoidTy(), builder.getInt32(pendingGroups));
+}
+
 Value *Threads::isLast(Axes group, Value *ticket, Value *groups) {
   barrier(group);
   Value *last = emitIf(

@@ -54,6 +54,11 @@ public:
 
   llvm::Value *blockMemory(std::uint64_t bytes);
 
+  /// gw_simt_copy_async and its groups, for SIMT kernels alone.
+  void startCopy(llvm::Value *shared, llvm::Value *global, unsigned bytes);
+  void commitCopies();
+  void waitForCopies(unsigned pendingGroups);
+
 private:
   static llvm::SmallVector<Dimension, 3> dimensionsOf(Axes group);
   llvm::Value *query(const char *name, unsigned axis);

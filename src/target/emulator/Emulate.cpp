@@ -80,6 +80,12 @@ public:
       return callExternal(builder, "gw_emu_cluster_shared", call.getType(),
                           {sharedSite(call), call.getArgOperand(0), call.getArgOperand(1)});
     });
+    for (const StringRef name : {"copy_async", "copy_commit", "copy_wait"})
+      replace(("gw_simt_" + name).str(), [&](CallInst &call) {
+        SmallVector<Value *> arguments{sharedSite(call)};
+        append_range(arguments, call.args());
+        return callExternal(builder, ("gw_emu_" + name).str(), call.getType(), arguments);
+      });
     for (const StringRef name : {"gw_simt_cycles", "gw_simt_nanoseconds"})
       replace(name, [&](CallInst &call) {
         return callExternal(builder, "gw_emu_nanoseconds", call.getType(), {});

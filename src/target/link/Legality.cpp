@@ -42,7 +42,7 @@ bool isTooWide(const Type *type) {
 bool needsConstant(StringRef name) {
   return name.consume_front("gw_simt_") &&
          is_contained({"thread_index", "block_index", "block_size", "grid_size", "shuffle", "fence",
-                       "rounded_float", "rounded_double"},
+                       "rounded_float", "rounded_double", "copy_async", "copy_wait"},
                       name);
 }
 

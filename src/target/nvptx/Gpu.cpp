@@ -32,7 +32,7 @@ namespace gangway {
 namespace {
 
 /// The capabilities at which our PTX gains something: stacks that grow, atomic sums of doubles,
-/// and scoped loads and stores. Later cards take the last one's PTX.
+/// scoped loads and stores, and asynchronous copies. Later cards take the last one's PTX.
 constexpr std::array<unsigned, 5> ptxLevels{35, 52, 60, 70, 80};
 /// The newest PTX that driver 470 reads.
 constexpr StringLiteral ptxVersion = "+ptx74";
@@ -92,6 +92,7 @@ bool gainsFromLevel(const Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return instruction.isAtomic() || instruction.isVolatile() || isNarrowReal(&instruction) ||
          any_of(instruction.operand_values(), isNarrowReal) ||
+         nvptx::isAsyncCopyStep(instruction) ||
          (call && is_contained({Intrinsic::minimum, Intrinsic::maximum}, call->getIntrinsicID()));
 }
 
@@ -239,6 +240,7 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
       ptx[level] = relabelled(ptx.at(request.oldestLevel), request.oldestLevel, level);
     } else if (!ptx.contains(level)) {
       const std::unique_ptr<Module> copy = CloneModule(*module);
+      nvptx::lowerAsyncCopies(*copy, level);
       nvptx::lowerProducts(*copy, level);
       cutLongBlocks(*copy, longestBlock);
       ptx[level] = withQuotesInOctal(

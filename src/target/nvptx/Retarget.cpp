@@ -337,6 +337,7 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
   else
     StripDebugInfo(module);
   lowerSimt(module);
+  prepareAsyncCopies(module);
   prepareProducts(module);
   lowerGroups(module);
   replace(module, "gw_simt_rounded_float", lowerRounded);

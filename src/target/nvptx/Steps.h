@@ -31,6 +31,11 @@ struct Assembly {
 bool assemble(llvm::MutableArrayRef<Assembly> assemblies, const GpuOptions &options,
               Diagnostics &diagnostics);
 
+/// Before optimisation, and then for each level of PTX.
+void prepareAsyncCopies(llvm::Module &module);
+void lowerAsyncCopies(llvm::Module &module, unsigned level);
+bool isAsyncCopyStep(const llvm::Instruction &instruction);
+
 /// The level of PTX that has the fastest form of gw_simt_multiply.
 inline constexpr unsigned wideProductLevel = 90;
 /// Before optimisation, and then for each level of PTX.
