@@ -4,9 +4,11 @@
 #include "target/Records.h"
 #include "target/nvptx/Steps.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 
 using namespace llvm;
@@ -21,6 +23,23 @@ constexpr std::array<std::pair<unsigned, Intrinsic::ID>, 3> copies{
     {{4, Intrinsic::nvvm_cp_async_ca_shared_global_4},
      {8, Intrinsic::nvvm_cp_async_ca_shared_global_8},
      {16, Intrinsic::nvvm_cp_async_cg_shared_global_16}}};
+
+/// Starts a comment, which later levels have in place of its line. One text then serves all levels.
+constexpr StringLiteral laterForm = "// From sm_80:";
+
+std::string bothFormsOf(const IntrinsicInst &step) {
+  for (const auto &[bytes, id] : copies)
+    if (id == step.getIntrinsicID()) {
+      const char *type = bytes == 4 ? ".b32" : (bytes == 8 ? ".b64" : ".v4 .b32");
+      return formatv("{{ .reg {0} t; ld.global{0} t, [$1]; st.shared{0} [$0], t; } {1}"
+                     "\tcp.async.{2}.shared.global [$0], [$1], {3};",
+                     type, laterForm, bytes == 16 ? "cg" : "ca", bytes);
+    }
+  if (step.arg_empty())
+    return (laterForm + "\tcp.async.commit_group;").str();
+  return formatv("{0}\tcp.async.wait_group {1};", laterForm,
+                 cast<ConstantInt>(step.getArgOperand(0))->getZExtValue());
+}
 
 } // namespace
 
@@ -47,28 +66,33 @@ void prepareAsyncCopies(Module &module) {
     }
 }
 
-bool isAsyncCopyStep(const Instruction &instruction) {
-  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.cp.async.");
-}
-
 void lowerAsyncCopies(Module &module, unsigned level) {
   if (level >= asyncCopyLevel)
     return;
   for (Function &function : module)
-    for (Instruction &step : make_early_inc_range(instructions(function))) {
-      if (!isAsyncCopyStep(step))
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      auto *step = dyn_cast<IntrinsicInst>(&instruction);
+      if (!step || !step->getCalledFunction()->getName().starts_with("llvm.nvvm.cp.async."))
         continue;
-      IRBuilder<> builder(&step);
-      for (const auto &[bytes, id] : copies)
-        if (id == cast<IntrinsicInst>(step).getIntrinsicID()) {
-          Type *words = FixedVectorType::get(builder.getInt32Ty(), bytes / 4);
-          builder.CreateAlignedStore(
-              builder.CreateAlignedLoad(words, step.getOperand(1), Align(bytes)),
-              step.getOperand(0), Align(bytes));
-        }
-      step.eraseFromParent();
+      const bool isCopy = step->arg_size() == 2;
+      FunctionType *type =
+          isCopy ? step->getFunctionType() : FunctionType::get(step->getType(), false);
+      IRBuilder<>(step).CreateCall(
+          InlineAsm::get(type, bothFormsOf(*step), isCopy ? "l,l,~{memory}" : "~{memory}", true),
+          SmallVector<Value *>(isCopy ? step->args()
+                                      : make_range(step->arg_end(), step->arg_end())));
+      step->eraseFromParent();
     }
+}
+
+SmallString<0> withAsyncCopies(StringRef ptx, unsigned level) {
+  SmallString<0> text;
+  for (size_t mark = 0;
+       level >= asyncCopyLevel && (mark = ptx.find(laterForm)) != StringRef::npos;) {
+    text += ptx.take_front(ptx.rfind('\n', mark) + 1);
+    ptx = ptx.drop_front(mark + laterForm.size());
+  }
+  return {text, ptx};
 }
 
 } // namespace gangway::nvptx

@@ -92,7 +92,6 @@ bool gainsFromLevel(const Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return instruction.isAtomic() || instruction.isVolatile() || isNarrowReal(&instruction) ||
          any_of(instruction.operand_values(), isNarrowReal) ||
-         nvptx::isAsyncCopyStep(instruction) ||
          (call && is_contained({Intrinsic::minimum, Intrinsic::maximum}, call->getIntrinsicID()));
 }
 
@@ -105,7 +104,7 @@ bool isAlikeAtAllLevels(const Module &module) {
 /// Each level takes the instructions of those before it.
 SmallString<0> relabelled(StringRef ptx, unsigned from, unsigned to) {
   const auto [before, after] = ptx.split("\n.target sm_" + utostr(from));
-  return {before, "\n.target sm_", utostr(to), after};
+  return {before, "\n.target sm_", utostr(to), nvptx::withAsyncCopies(after, to)};
 }
 
 std::vector<unsigned> chosenCapabilities(const DeviceProgram &program, const GpuOptions &options) {

@@ -34,7 +34,8 @@ bool assemble(llvm::MutableArrayRef<Assembly> assemblies, const GpuOptions &opti
 /// Before optimisation, and then for each level of PTX.
 void prepareAsyncCopies(llvm::Module &module);
 void lowerAsyncCopies(llvm::Module &module, unsigned level);
-bool isAsyncCopyStep(const llvm::Instruction &instruction);
+/// The PTX of a module that was lowered for an earlier level, with the copies of `level`.
+llvm::SmallString<0> withAsyncCopies(llvm::StringRef ptx, unsigned level);
 
 /// The level of PTX that has the fastest form of gw_simt_multiply.
 inline constexpr unsigned wideProductLevel = 90;
