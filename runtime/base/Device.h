@@ -40,6 +40,7 @@ enum class FunctionAttribute : int { // NOLINT(performance-enum-size): the drive
   LocalBytes = 3,
   Registers = 4,
   MaxDynamicSharedBytes = 8,
+  Carveout = 9,
 };
 
 /// The flag of an event that keeps no time.

@@ -2,6 +2,7 @@
 
 #include "runtime/base/Text.h"
 #include "runtime/base/Trace.h"
+#include "runtime/core/Carveout.h"
 #include "runtime/core/Comparison.h"
 #include "runtime/core/CudaLoopSizes.h"
 #include "runtime/core/LaunchShape.h"
@@ -109,6 +110,7 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
   if (request.rounds > 0 && volumeOf(grid.blocks) > card.multiprocessors)
     grid = inWholeWaves(asked, card, grid, residentBlocks(context.device, loaded, grid),
                         request.rounds);
+  setCarveout(context.device, loaded, grid);
   if (request.order && request.depth_bytes > 0)
     grid = inSlabs(grid, request.depth_bytes, card.cacheBytes, *request.order);
   const gw_launch_header header = reserveWorkspaces(operation, request, grid);

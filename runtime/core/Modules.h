@@ -29,6 +29,8 @@ public:
     int maxThreads = 0;
     /// The size of block last asked about, and how many of those a multiprocessor holds.
     mutable std::pair<int, int> occupancy{};
+    /// The number of blocks that setCarveout last saw, and the percentage that it asked for.
+    mutable std::pair<std::int64_t, int> carveout{};
   };
 
   explicit Modules(Context &context) : context(context) {}

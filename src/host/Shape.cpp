@@ -126,7 +126,9 @@ Value *ShapeBuilder::gangsCoverLoop() {
         asked && loop.directive &&
         (lanes ? loop.directive->clauses.vector : loop.directive->clauses.worker))
       trips = divideUp(trips, clamp(asked, number(1), number(gpu.largestBlock)));
-  return builder.CreateICmpSGE(region.numGangs.front(), trips);
+  // Such a clause may leave out a halo.
+  Value *halo = builder.CreateUDiv(trips, number(32));
+  return builder.CreateICmpSGE(region.numGangs.front(), builder.CreateSub(trips, halo));
 }
 
 Value *ShapeBuilder::partialBytes(const GangReductions &reductions) {

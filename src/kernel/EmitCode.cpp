@@ -46,8 +46,7 @@ void Emitter::allocatePrivates() {
   Value *allThreads = builder.CreateMul(threads.count(block), bytes.threadBytes);
   Value *gang = skip(read(Input::Kind::Privates), threads.gangRank(),
                      builder.CreateAdd(bytes.gangBytes, allThreads));
-  Value *thread =
-      skip(builder.CreatePtrAdd(gang, bytes.gangBytes), threads.rank(block), bytes.threadBytes);
+  Value *ofThreads = builder.CreatePtrAdd(gang, bytes.gangBytes);
 
   for (const auto [place, slot] : zip_equal(places, bytes.slots)) {
     AllocaInst *variable = place.variable;
@@ -60,10 +59,16 @@ void Emitter::allocatePrivates() {
       break;
     case Kind::GrowingStack: stackGrows = true; break;
     case Kind::Shared: memory = createSharedMemory(builder, size); break;
-    case Kind::Gang:
-    case Kind::Thread:
-      memory = builder.CreatePtrAdd(place.kind == Kind::Gang ? gang : thread, slot.first);
+    case Kind::Gang: memory = builder.CreatePtrAdd(gang, slot.first); break;
+    case Kind::Thread: {
+      Value *copies = skip(ofThreads, threads.count(block), slot.first);
+      memory = skip(copies, threads.rank(block), slot.second);
+      if (const Object &object = *find_if(
+              facts.memory.objects, [&](const Object &each) { return each.root == variable; });
+          !onCpu && elementBytesOf(facts, object))
+        interleaved[&object] = copies;
       break;
+    }
     case Kind::Row:
       memory = skip(builder.CreatePtrAdd(gang, slot.first), threads.rank(rows), slot.second);
       break;
@@ -302,6 +307,11 @@ void Emitter::storeResult(const CallInst &result, Value *value) {
 Instruction *Emitter::clone(Instruction &original, Copy &copy) {
   Value *address = computedAddress(original, copy);
   Instruction *made = original.clone();
+  if (const auto accesses = facts.memory.of(&original); !address && accesses.size() == 1) {
+    address = privateAddress(*accesses.front(), copy);
+    if (address)
+      setLoadStoreAlignment(made, Align(accesses.front()->bytes));
+  }
   for (Use &operand : made->operands())
     operand.set(copy[operand]);
   if (address)
@@ -323,6 +333,22 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
     }
   }
   return made;
+}
+
+Value *Emitter::offsetOf(const Access &access, const Copy &copy) {
+  return access.offset.value_or(Polynomial()).emit(builder, [&](Value *atom) {
+    return copy[atom];
+  });
+}
+
+Value *Emitter::privateAddress(const Access &access, const Copy &copy) {
+  Value *copies = interleaved.lookup(access.object);
+  if (!copies)
+    return nullptr;
+  Value *own = builder.CreateMul(threads.rank(threads.axes()), builder.getInt64(access.bytes));
+  return builder.CreatePtrAdd(
+      builder.CreatePtrAdd(copies, own),
+      builder.CreateMul(offsetOf(access, copy), threads.count(threads.axes())));
 }
 
 /// LLVM joins neighbouring accesses once it knows how they are aligned.

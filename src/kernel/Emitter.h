@@ -72,6 +72,8 @@ protected:
   virtual void emitInstruction(llvm::Instruction &original, Copy &copy, Axes group);
   /// For an instruction whose value is not needed.
   virtual void emitEffect(llvm::Instruction &original, Copy &copy) { clone(original, copy); }
+  /// Where an element of a private array is, if not where the region's own code would find it.
+  virtual llvm::Value *privateAddress(const Access &access, const Copy &copy);
   /// Whether the runtime will usually give an interleaved band a thread for all of its work.
   [[nodiscard]] virtual bool canRunOnce() const;
 
@@ -93,6 +95,7 @@ protected:
   llvm::Value *withoutNaN(Fold fold, llvm::Value *value);
   void widen(const llvm::Instruction &original, const Copy &copy, llvm::Instruction &made) const;
   llvm::Value *computedAddress(const llvm::Instruction &original, const Copy &copy);
+  llvm::Value *offsetOf(const Access &access, const Copy &copy);
 
   llvm::Value *tripsOf(const CountedLoop &loop, const Copy &copy);
   llvm::Value *emitAhead(llvm::Value *value, const CountedLoop &loop, Copy &copy);
@@ -145,6 +148,10 @@ protected:
 
   llvm::DenseMap<const llvm::Value *, llvm::Value *>
       privates; ///< Null for those on a growing stack.
+
+  /// For arrays whose elements alternate between the threads of a block: where all the copies
+  /// start.
+  llvm::DenseMap<const Object *, llvm::Value *> interleaved;
 
   /// What is known of the version of the band that is being emitted.
   enum class Rounds : std::uint8_t { Any, One, Plain } rounds = Rounds::Any;

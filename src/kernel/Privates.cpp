@@ -25,6 +25,21 @@ Polynomial bytesOf(Facts &facts, AllocaInst &variable) {
              variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType())));
 }
 
+std::uint64_t elementBytesOf(const Facts &facts, const Object &variable) {
+  if (variable.escapes || variable.perThread || facts.nest.region.isStepped)
+    return 0;
+  std::uint64_t bytes = 0;
+  for (const Access &access : facts.memory.accesses) {
+    if (access.object != &variable)
+      continue;
+    if (!access.isPlain() || !access.offset || (bytes && access.bytes != bytes) ||
+        !isPowerOf2_64(access.bytes) || getLoadStoreAlignment(access.at) < access.bytes)
+      return 0;
+    bytes = access.bytes;
+  }
+  return bytes;
+}
+
 std::vector<PrivatePlace> placePrivates(Facts &facts, const Variant &variant,
                                         const KernelPlan &kernel, const Layout &layout,
                                         bool onCpu) {

@@ -26,7 +26,12 @@ std::vector<PrivatePlace> placePrivates(Facts &facts, const Variant &variant,
 /// The size of a variable, as a polynomial that the host can compute.
 Polynomial bytesOf(Facts &facts, llvm::AllocaInst &variable);
 
-/// A gang's part of gw_launch_header::privates: its own bytes, and then those of each thread.
+/// If a variable is only ever used as an array of elements of one size, that size; otherwise 0. The
+/// copies of neighbouring threads can then be interleaved, element by element.
+std::uint64_t elementBytesOf(const Facts &facts, const Object &variable);
+
+/// A gang's part of gw_launch_header::privates: its own bytes, and then the threads' copies of each
+/// variable in turn.
 struct PrivateLayout {
   llvm::Value *gangBytes;
   llvm::Value *threadBytes;

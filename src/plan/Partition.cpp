@@ -18,6 +18,10 @@ public:
       : facts(facts), nest(facts.nest), region(nest.region), variant(variant) {}
 
   void run(bool keepsIterations) {
+    if (variant.isOneGang) {
+      makeOneKernel(false);
+      return;
+    }
     const bool hasGangs = region.rules.isGangRedundant;
     const bool unsized = hasUnsizedMemory();
     const bool tells = hasGangs && tellsGangsApart();

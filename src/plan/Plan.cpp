@@ -7,16 +7,17 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-bool allowsSpecialSchedules(const Variant &variant) {
+bool allowsSpecial(const Variant &variant, const ScheduleKind &kind) {
   const Region &region = variant.facts->nest.region;
-  return !variant.isFallback && !region.isStepped && region.numGangs.empty();
+  return !variant.isFallback && !region.isStepped &&
+         (region.numGangs.empty() || kind.heedsNumGangs);
 }
 
 void chooseSchedules(const Variant &variant, KernelPlan &kernel, ScheduleTable table) {
   for (const ScheduleKind *kind : table) {
     std::unique_ptr<Schedule> &general =
         kind->target == ScheduleKind::Target::Cpu ? kernel.cpu : kernel.simt;
-    if (kind->isSpecial ? !allowsSpecialSchedules(variant) : general != nullptr)
+    if (kind->isSpecial ? !allowsSpecial(variant, *kind) : general != nullptr)
       continue;
     Schedules found = kind->match(variant, kernel);
     if (kind->isSpecial)
@@ -44,9 +45,8 @@ Variant startVariant(Facts &facts, Assume assume, Verdicts verdicts, bool isFall
   variant.isFallback = isFallback;
   variant.verdicts = std::move(verdicts);
   for (const CountedLoop &loop : facts.nest.loops)
-    if (!variant.of(loop).parallel && allowsSpecialSchedules(variant) &&
-        any_of(table, [&](const ScheduleKind *kind) {
-          return kind->claims && kind->claims(variant, loop);
+    if (!variant.of(loop).parallel && any_of(table, [&](const ScheduleKind *kind) {
+          return kind->claims && allowsSpecial(variant, *kind) && kind->claims(variant, loop);
         }))
       variant.claimed.insert(&loop);
   return variant;
@@ -77,7 +77,7 @@ std::vector<const CountedLoop *> topLoops(const KernelPlan &kernel) {
   return loops;
 }
 
-Plan makePlan(Versions &versions, ScheduleTable table) {
+Plan makePlan(Versions &versions, ScheduleTable table, bool inOneGang) {
   Facts &original = versions.original().facts;
   const auto assumingNothing = [&](bool isFallback) {
     return finishVariant(startVariant(original, Assume::Nothing,
@@ -92,6 +92,7 @@ Plan makePlan(Versions &versions, ScheduleTable table) {
     plan.best = assumingNothing(false);
     return plan;
   }
+  plan.best.isOneGang = inOneGang;
   plan.best = finishVariant(std::move(plan.best), table);
   plan.apart = original.memory.assumedDisjoint();
   plan.tests = versions.tests;

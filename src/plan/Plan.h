@@ -64,6 +64,8 @@ struct Variant {
   Facts *facts = nullptr; ///< Of the version of the nest that it runs.
   Assume assume = Assume::Nothing;
   bool isFallback = false;
+  bool isOneGang = false; ///< It must not be split, or have several gangs.
+  bool isMoved = false;   ///< It runs all the passes of a host loop; see MovedLoop.h.
   Verdicts verdicts;
   std::set<const CountedLoop *> claimed; ///< See ScheduleKind::claims.
   std::vector<KernelPlan> kernels;
@@ -100,6 +102,7 @@ struct Plan {
 /// The counted loops of a kernel that no other encloses.
 std::vector<const CountedLoop *> topLoops(const KernelPlan &kernel);
 
-Plan makePlan(Versions &versions, ScheduleTable table);
+/// With `inOneGang`, the best variant is one kernel of one gang, however large its loops are.
+Plan makePlan(Versions &versions, ScheduleTable table, bool inOneGang = false);
 
 } // namespace gangway

@@ -49,6 +49,8 @@ struct ScheduleKind {
   /// A special schedule serves only where it suits, beside a general one. It is not tried
   /// for a fallback, under a debugger, or where the user has fixed the number of gangs.
   bool isSpecial = false;
+  /// It is tried despite `num_gangs`, and suits only runs in which that holds nothing back.
+  bool heedsNumGangs = false;
   /// The ways in which it can run `kernel`, the best first; or none.
   Schedules (*match)(const Variant &variant, const KernelPlan &kernel) = nullptr;
   /// If not null: whether gangs can share out `loop` although it is not parallel. Such a loop gets

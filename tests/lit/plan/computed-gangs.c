@@ -46,13 +46,15 @@ static long rows(int gangs, int n) {
 int main(void) {
   // CHECK: function=planes {{.*}} grid=1x7x40 block=40x6
   planes(N, N);
+  // CHECK: function=planes {{.*}} grid=1x7x40 block=40x6
+  planes(N - 1, N);
   // CHECK: function=planes {{.*}} grid=1x1x3 block=40x6
   planes(3, N);
   // CHECK: function=fixed {{.*}} grid=40 block=32x2
   fixed(N);
   int wrong = 0;
   for (int at = 0; at < N * N * N; at++)
-    wrong += cube[at / N / N][at / N % N][at % N] != 3 * (at / N / N + at / N % N + at % N);
+    wrong += cube[at / N / N][at / N % N][at % N] != 4 * (at / N / N + at / N % N + at % N);
   // CHECK: function=flat {{.*}} block=32 kernel
   wrong += flat(16, 4000) != 7998000;
   // CHECK: function=flat {{.*}} grid=15 block=256

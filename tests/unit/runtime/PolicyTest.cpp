@@ -2,6 +2,7 @@
 #include "runtime/base/Settings.h"
 #include "runtime/base/Text.h"
 #include "runtime/base/ThreadPool.h"
+#include "runtime/core/Carveout.h"
 #include "runtime/core/LaunchShape.h"
 #include "runtime/core/Pool.h"
 #include "runtime/emulator/Card.h"
@@ -101,6 +102,15 @@ TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
   EXPECT_EQ(blocksFor(14'500, 600, 8), 1800);
   EXPECT_EQ(blocksFor(1'000'000, 600, INT32_MAX), 600);
   EXPECT_EQ(blocksFor(1'000'000, 600, 8), blocksFor(1'000'000, 0, 8));
+}
+
+TEST(Shape, SharedMemoryThatNoBlockNeedsIsLeftToTheCache) {
+  Properties four;
+  four.multiprocessors = 4;
+  constexpr int available = 100 << 10;
+  EXPECT_EQ(carveoutFor(four, 4, 19 << 10, available), 20);
+  EXPECT_EQ(carveoutFor(four, 5, 19 << 10, available), 40);
+  EXPECT_EQ(carveoutFor(four, 1'000'000, 19 << 10, available), 85);
 }
 
 TEST(Shape, SlabsCoverTheGridAndFitTheCache) {
