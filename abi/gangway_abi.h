@@ -226,6 +226,10 @@ void gw_forget_deallocations(void);
 void gw_extent(struct gw_construct *construct, const struct gw_data *data, uint64_t *begin,
                uint64_t *end);
 
+/* Whether a compute construct could map these records, which it has mapped, again and again with
+ * no copy: something else holds each on the device, with no gaps. */
+int32_t gw_stays_mapped(struct gw_construct *construct, const struct gw_data *data, int64_t count);
+
 /* ---- Scalars and temporaries of a compute construct ---- */
 
 /* The device copy of a scalar, or null if it has none. Always null on the CPU targets. */

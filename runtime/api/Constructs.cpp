@@ -186,6 +186,14 @@ void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begi
   *end = extent.empty() ? UINT64_MAX : std::bit_cast<std::uint64_t>(extent.end);
 }
 
+std::int32_t gw_stays_mapped(gw_construct *construct, const gw_data *data, std::int64_t count) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return 1;
+  const std::scoped_lock lock(context->mutex);
+  return staysMapped(*context, {data, static_cast<std::size_t>(count)});
+}
+
 void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }
 
 void gw_called_on_host(const gw_site *routine) {

@@ -493,4 +493,14 @@ Span extentOf(Context &context, const gw_data &record) {
   return heap::blockAt(record.device);
 }
 
+bool staysMapped(Context &context, std::span<const gw_data> records) {
+  return std::ranges::all_of(records, [&](const gw_data &record) {
+    const auto state = std::bit_cast<State>(record.state);
+    if (state.hasVector || (record.flags & (GW_ALWAYS_IN | GW_ALWAYS_OUT)))
+      return false;
+    const Mapping *mapping = state.address ? context.table.find(state.pointer<char>()) : nullptr;
+    return !mapping || mapping->dynamic > 0 || mapping->structured > mapping->computes;
+  });
+}
+
 } // namespace gangway::runtime

@@ -20,5 +20,7 @@ void forgetData(const Operation &operation, Span variable);
 
 /// The device memory that a mapped record lies in; empty if that is not known.
 Span extentOf(Context &context, const gw_data &record);
+/// See gw_stays_mapped.
+bool staysMapped(Context &context, std::span<const gw_data> records);
 
 } // namespace gangway::runtime

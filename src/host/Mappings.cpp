@@ -210,6 +210,17 @@ Value *Mappings::edgeOf(const Input &input) const {
   return input.kind == Input::Kind::Lowest ? present.begin : present.end;
 }
 
+Value *Mappings::holdsFootprint(const Capture &capture) {
+  const Object *object = facts.memory.objectOf(capture);
+  if (!object)
+    return builder.getTrue();
+  const Span present = presentPartOf(capture);
+  const Span reached = offsetsOf(builder, facts, host, footprintOf(facts, *object).reaches);
+  return builder.CreateAnd({builder.CreateICmpNE(present.begin, builder.getInt64(INT64_MIN)),
+                            builder.CreateICmpSLE(present.begin, reached.begin),
+                            builder.CreateICmpSLE(reached.end, present.end)});
+}
+
 void Mappings::refuseAbsentMembers(const DataDecision &data) {
   const Capture &capture = *data.capture;
   const Variable &variable = capture.variable;

@@ -13,12 +13,19 @@ public:
   Mappings(llvm::IRBuilderBase &builder, Facts &facts, ConstructCalls &construct,
            HostEvaluator &host, llvm::ArrayRef<DataDecision> decisions);
 
+  /// The same mappings, for another nest of the region.
+  Mappings(const Mappings &other, Facts &facts, HostEvaluator &host)
+      : builder(other.builder), facts(facts), construct(other.construct), host(host),
+        records(other.records), devices(other.devices) {}
+
   /// What a Data input is.
   [[nodiscard]] llvm::Value *deviceAddress(const Capture &capture) const {
     return devices.lookup(&capture);
   }
   /// What a Lowest or a Limit input is.
   [[nodiscard]] llvm::Value *edgeOf(const Input &input) const;
+  /// Whether the memory that the capture was found in has all that the nest may touch of it.
+  llvm::Value *holdsFootprint(const Capture &capture);
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
 

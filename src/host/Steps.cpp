@@ -3,6 +3,7 @@
 #include "host/AliasTest.h"
 #include "host/AutoCompare.h"
 #include "host/Launch.h"
+#include "host/MovedLaunch.h"
 #include "nest/Operations.h"
 #include "support/ControlFlow.h"
 #include "target/Records.h"
@@ -52,7 +53,10 @@ public:
         comparison.begin(*plan.region, construct, host, *mappings);
         break;
       case Kind::Launch:
-        emitLaunches(builder, plan.plan, construct, host, *mappings, options);
+        if (plan.moved)
+          emitMovedLaunch(builder, plan, construct, host, *mappings, options);
+        else
+          emitLaunches(builder, plan.plan, construct, host, *mappings, options);
         comparison.end(construct);
         storePointerResults(builder, *plan.region, construct);
         break;

@@ -176,7 +176,7 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     });
   std::uint64_t id = kernelId(options.unitId, cpu ? cpu->getName() : stem);
   if (simt) {
-    const std::string name = stem + "_gpu" +
+    const std::string name = stem + (variant.isMoved ? "_gpu_fused" : "_gpu") +
                              (variant.isFallback ? "_fallback"
                               : isSpecial        ? "_" + schedule.name()
                                                  : "");

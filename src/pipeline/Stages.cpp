@@ -98,6 +98,16 @@ void findAliases(RegionJob &job) {
   keepInMemory(job.region(), plan.aliasedScalars, *plan.inMemory->region);
 }
 
+void moveLoop(RegionJob &job) {
+  const PipelineOptions &options = job.unit.options;
+  if (!options.fuses || !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)) ||
+      options.checksBounds || options.checksCopies || options.compares)
+    return;
+  job.plan.moved = moveHostLoop(job.plan, scheduleTable, options.safePointers);
+  if (job.plan.moved && options.info)
+    reportMovedLoop(*job.plan.moved, *options.info);
+}
+
 void plan(FunctionJob &job) {
   job.plan.directives = job.directives->resolveOthers(job.unit.directives->report);
   listSteps(job.plan);

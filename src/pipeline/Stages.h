@@ -46,6 +46,7 @@ void schedule(RegionJob &job);
 void report(RegionJob &job);
 /// Keeps the region's second copy, with scalars in memory, only if some may have another name.
 void findAliases(RegionJob &job);
+void moveLoop(RegionJob &job);
 void plan(FunctionJob &job);
 void deferWaits(ModuleJob &job);
 void emit(ModuleJob &job);

@@ -96,6 +96,24 @@ void printLaunches(raw_ostream &out, const Variant &variant, ArrayRef<KernelStep
   }
 }
 
+void printPlan(raw_ostream &out, const Plan &plan, unsigned indent) {
+  const auto &[best, apart, tests, remarks, fallback] = plan;
+  if (!fallback) {
+    printLaunches(out, best, best.steps, indent);
+    return;
+  }
+  std::vector<std::string> conditions;
+  conditions.reserve(apart.size() + 1);
+  for (const auto &[first, second] : apart)
+    conditions.push_back(first->name + " is apart from " + second->name);
+  if (!tests.empty())
+    conditions.emplace_back("the subscripts pass their test");
+  out.indent(indent) << "if " << join(conditions, " and ") << '\n';
+  printLaunches(out, best, best.steps, indent + 2);
+  out.indent(indent) << "otherwise\n";
+  printLaunches(out, *fallback, fallback->steps, indent + 2);
+}
+
 /// Gathers neighbouring Host steps into one line.
 class HostCode {
 public:
@@ -177,21 +195,16 @@ void printData(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
 }
 
 void printKernels(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
-  const auto &[best, apart, tests, remarks, fallback] = plan.plan;
-  if (!fallback) {
-    printLaunches(out, best, best.steps, indent);
+  if (!plan.moved) {
+    printPlan(out, plan.plan, indent);
     return;
   }
-  std::vector<std::string> conditions;
-  conditions.reserve(apart.size() + 1);
-  for (const auto &[first, second] : apart)
-    conditions.push_back(first->name + " is apart from " + second->name);
-  if (!tests.empty())
-    conditions.emplace_back("the subscripts pass their test");
-  out.indent(indent) << "if " << join(conditions, " and ") << '\n';
-  printLaunches(out, best, best.steps, indent + 2);
-  out.indent(indent) << "otherwise\n";
-  printLaunches(out, *fallback, fallback->steps, indent + 2);
+  const Variant &moved = plan.moved->plan.best;
+  out.indent(indent) << "once for all passes of the host loop at line " << plan.moved->location.line
+                     << ", if its tests hold\n";
+  printLaunches(out, moved, moved.steps, indent + 2);
+  out.indent(indent) << "otherwise, in each pass\n";
+  printPlan(out, plan.plan, indent + 2);
 }
 
 void printSteps(raw_ostream &out, const FunctionPlan &plan) {

@@ -1,7 +1,7 @@
 // All that the stages have decided about one compute construct.
 #pragma once
 
-#include "plan/Plan.h"
+#include "plan/MovedLoop.h"
 #include "region/DataRules.h"
 
 namespace gangway {
@@ -12,6 +12,7 @@ struct RegionPlan {
   RegionPlan(const RegionPlan &) = delete;
   RegionPlan &operator=(const RegionPlan &) = delete;
   ~RegionPlan() {
+    moved.reset();
     versions.reset();
     nest.reset();
     if (region->function)
@@ -26,6 +27,7 @@ struct RegionPlan {
   /// Scalars that may have a second name. Where the host finds that one has, `inMemory` runs.
   std::vector<const Capture *> aliasedScalars;
   std::unique_ptr<RegionPlan> inMemory;
+  MovedLoopOwner moved; ///< If a host loop around the construct can run in its kernel.
 
   /// Of the nest as the user wrote it, for which the data is mapped.
   [[nodiscard]] Facts &facts() const { return versions->original().facts; }

@@ -158,4 +158,14 @@ void reportPlan(const Plan &plan, unsigned targets, Listing &listing) {
   }
 }
 
+void reportMovedLoop(const MovedLoop &moved, Listing &listing) {
+  const Construct &construct = moved.nest.region.construct;
+  listing.add(construct.routine, moved.location.line,
+              formatv("If the data is present, loop fused into the GPU kernel at line {0}",
+                      construct.location.line));
+  for (const auto &special : moved.plan.best.kernels.front().special)
+    for (const std::string &text : special->describe())
+      listing.add(construct.routine, moved.location.line, text);
+}
+
 } // namespace gangway

@@ -1,12 +1,14 @@
 // What -Minfo says of a region's tests, loops and kernels, in the vendor's layout.
 #pragma once
 
-#include "plan/Plan.h"
+#include "plan/MovedLoop.h"
 #include "support/Listing.h"
 
 namespace gangway {
 
 /// `targets` are gw_target bits.
 void reportPlan(const Plan &plan, unsigned targets, Listing &listing);
+
+void reportMovedLoop(const MovedLoop &moved, Listing &listing);
 
 } // namespace gangway

@@ -24,6 +24,8 @@ SECOND_FAMILIES = {
     "fortran": {"grids": 50, "addresses": 50},
     "cuda": {"streams": 100},
 }
+SWEEP_RANGE = range(3_000_000, 4_000_000)
+SWEEP_FAMILIES = {name: {"lines": 60, "planes": 40} for name in ["c", "c++", "fortran"]}
 
 
 @dataclass
@@ -55,6 +57,8 @@ def language_of(seed):
 
 
 def family_of(seed):
+    if seed in SWEEP_RANGE and language_of(seed).name in SWEEP_FAMILIES:
+        return Choices(f"family {seed}").weighted(SWEEP_FAMILIES[language_of(seed).name])
     families = FAMILIES if seed < SECOND_RANGE else SECOND_FAMILIES
     return Choices(f"family {seed}").weighted(families[language_of(seed).name])
 
