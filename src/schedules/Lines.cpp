@@ -244,6 +244,7 @@ public:
 
   [[nodiscard]] std::vector<std::string> describe() const override {
     std::vector<std::string> lines;
+    lines.reserve(plan.sweeps.size() + plan.scratch.size());
     for (const StagedSweep &sweep : plan.sweeps)
       lines.push_back(formatv("If {0}, loads of the loop at line {1} run {2} iterations ahead{3}",
                               servesMany() ? "lines are long" : "threads are few",
