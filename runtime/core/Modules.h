@@ -31,6 +31,8 @@ public:
     /// The size of block last asked about, and how many of those a multiprocessor holds.
     mutable std::pair<int, int> occupancy{};
     mutable GridHistory grids{};
+    /// The number of blocks that setCarveout last saw, and the percentage that it asked for.
+    mutable std::pair<std::int64_t, int> carveout{};
   };
 
   explicit Modules(Context &context) : context(context) {}
