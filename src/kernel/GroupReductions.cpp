@@ -127,6 +127,30 @@ Values foldStored(IRBuilderBase &builder, Threads &threads, Axes group, ArrayRef
                    foldShare(builder, threads, group, scalars, records, count, offsets));
 }
 
+/// Gives the first row of a block the totals of its columns. `slots` has room for each thread.
+Values foldRows(IRBuilderBase &builder, Threads &threads, ArrayRef<Partial> scalars, Values values,
+                Value *slots) {
+  const Axes block = threads.axes();
+  Value *row = threads.rank(axisBit(1));
+  for (const auto [scalar, value] : zip_equal(scalars, values)) {
+    Type *type = scalar.reducer.type();
+    const auto slotAt = [&](Value *rank) { return builder.CreateGEP(type, slots, rank); };
+    builder.CreateStore(value, slotAt(threads.rank(block)));
+    threads.barrier(block);
+    Value *lanes = threads.count(axisBit(0));
+    const LoopRange others{
+        builder.CreateAdd(threads.rank(block), lanes),
+        builder.CreateSelect(builder.CreateIsNull(row), threads.count(block), builder.getInt64(0)),
+        lanes};
+    value = emitFor(builder, others, {value}, [&](Value *rank, const Values &sum) {
+      return Values{
+          scalar.reducer.combine(builder, sum[0], builder.CreateLoad(type, slotAt(rank)))};
+    })[0];
+    threads.barrier(block);
+  }
+  return values;
+}
+
 } // namespace
 
 void startArrayReduction(IRBuilderBase &builder, const ArrayCopy &array) {
@@ -151,14 +175,9 @@ Value *partialBytes(IRBuilderBase &builder, ArrayRef<Type *> scalars,
 
 Values finishInParts(IRBuilderBase &builder, Threads &threads, Axes group,
                      ArrayRef<Partial> scalars, const Parts &parts) {
-  Values offsets = layOut(builder, typesOf(scalars), {});
-  // Neighbouring threads get neighbouring records, whether they fold one sum or one each.
+  const Values offsets = layOut(builder, typesOf(scalars), {});
   Value *records = builder.CreatePtrAdd(
-      parts.partials,
-      builder.CreateMul(group ? builder.CreateMul(parts.sum, parts.count) : parts.sum,
-                        offsets.back()));
-  if (!group)
-    offsets.back() = builder.CreateMul(parts.sums, offsets.back());
+      parts.partials, builder.CreateMul(builder.CreateMul(parts.sum, parts.count), offsets.back()));
   storeOnLeader(builder, threads, group, reduceAll(threads, group, scalars, valuesOf(scalars)),
                 builder.CreatePtrAdd(records, builder.CreateMul(parts.index, offsets.back())),
                 offsets);
@@ -167,6 +186,37 @@ Values finishInParts(IRBuilderBase &builder, Threads &threads, Axes group,
   Values totals = foldStored(builder, threads, group, scalars, records, parts.count, offsets);
   for (Value *&total : totals)
     total = threads.broadcast(group, total);
+  return totals;
+}
+
+Values finishColumns(IRBuilderBase &builder, Threads &threads, ArrayRef<Partial> scalars,
+                     Value *partials, Value *tickets) {
+  using Of = Dimension::Of;
+  const Axes rows = axisBit(1);
+  std::uint64_t widest = 0;
+  for (Type *type : typesOf(scalars))
+    widest = std::max<std::uint64_t>(
+        widest, builder.GetInsertBlock()->getDataLayout().getTypeAllocSize(type));
+  Value *slots = threads.blockMemory(widest * usualBlock);
+  const Values ofBlock = foldRows(builder, threads, scalars, valuesOf(scalars), slots);
+  Value *parts = threads.size(Dimension{Of::Block, 1});
+
+  const auto meet = [&] {
+    const std::array<Dimension, 2> columns{{{Of::Block, 0}, {Of::Thread, 0}}};
+    Values offsets = layOut(builder, typesOf(scalars), {});
+    Value *records =
+        builder.CreatePtrAdd(partials, builder.CreateMul(threads.index(columns), offsets.back()));
+    offsets.back() = builder.CreateMul(threads.size(columns), offsets.back());
+    Value *own = builder.CreateMul(threads.index(Dimension{Of::Block, 1}), offsets.back());
+    storeOnLeader(builder, threads, rows, ofBlock, builder.CreatePtrAdd(records, own), offsets);
+    Value *ticket = builder.CreateGEP(builder.getInt32Ty(), tickets, threads.index(columns[0]));
+    emitReturnUnless(builder, threads.isLast(threads.axes(), ticket, parts));
+    return foldRows(builder, threads, scalars,
+                    foldShare(builder, threads, rows, scalars, records, parts, offsets), slots);
+  };
+  const Values totals = emitIf(builder, builder.CreateICmpNE(parts, builder.getInt64(1)), meet,
+                               [&] { return Values(ofBlock); });
+  emitReturnUnless(builder, threads.isLeader(rows));
   return totals;
 }
 

@@ -32,14 +32,19 @@ void finishInGroup(llvm::IRBuilderBase &builder, Threads &threads, Axes group,
 llvm::Value *partialBytes(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Type *> scalars,
                           llvm::ArrayRef<llvm::Value *> arrayBytes);
 
-/// One of `sums` reductions, each of which `count` groups share.
+/// One of several reductions, each of which `count` groups share.
 struct Parts {
-  llvm::Value *sum, *sums, *index, *count;
+  llvm::Value *sum, *index, *count;
   llvm::Value *partials, *tickets;
 };
 /// The last group to arrive gets the totals; all others return.
 Values finishInParts(llvm::IRBuilderBase &builder, Threads &threads, Axes group,
                      llvm::ArrayRef<Partial> scalars, const Parts &parts);
+
+/// For a grid of two axes, in which each lane along axis 0 has sums of its own, shared by the
+/// threads and blocks along axis 1. One of those threads gets the totals; all others return.
+Values finishColumns(llvm::IRBuilderBase &builder, Threads &threads,
+                     llvm::ArrayRef<Partial> scalars, llvm::Value *partials, llvm::Value *tickets);
 
 /// Folds the `scalars` and `arrays` of every thread of the kernel. One thread goes on, and gets the
 /// scalars' totals; all others return.

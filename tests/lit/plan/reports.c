@@ -25,7 +25,7 @@ __attribute__((noinline)) void fill(int n, double *row) {
 // CHECK-NEXT: If of middle size, the nest runs in tiles of 64x32 through shared memory, on tensor cores
 // CHECK-NEXT: If the nest is short, gangs share the reduction at line [[#@LINE+8]]
 // CHECK: [[#@LINE+6]], #pragma acc loop vector tile(512)
-// GPU-DAG: CC 8.0 : {{[1-9][0-9]+}} registers; 0 shared, 0 local memory bytes in product_[[#@LINE+4]]_gpu_split
+// GPU-DAG: CC 8.0 : {{[1-9][0-9]+}} registers; 2048 shared, 0 local memory bytes in product_[[#@LINE+4]]_gpu_split
 // GPU-DAG: CC 9.0 : {{[1-9][0-9]+}} registers; 2{{[0-9][0-9][0-9][0-9]}} shared, {{[0-9]+}} local memory bytes in product_[[#@LINE+3]]_gpu_tiled
 void product(int n, double *restrict c, const double *a, const double *b) {
 #pragma acc kernels default(present)
