@@ -1,5 +1,7 @@
 #include "analysis/GangLoops.h"
 
+#include "analysis/Temporaries.h"
+
 using namespace llvm;
 
 namespace gangway {
@@ -35,6 +37,14 @@ bool hasGangLoopInside(const CountedLoop &loop) {
   return any_of(loop.children, [](const CountedLoop *child) {
     return (child->directive && child->directive->clauses.gang && child->place == 0) ||
            hasGangLoopInside(*child);
+  });
+}
+
+bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop) {
+  return any_of(facts.memory.in(loop), [&](const Access *access) {
+    const Object &object = *access->object;
+    return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&
+           !object.perThread && !isSharedTemporary(object);
   });
 }
 

@@ -1,7 +1,7 @@
 // Which loops of a `parallel` construct the standard shares out among its gangs.
 #pragma once
 
-#include "nest/Nest.h"
+#include "analysis/Facts.h"
 
 namespace gangway {
 
@@ -16,6 +16,9 @@ std::vector<const CountedLoop *> collapsedWith(const CountedLoop &loop);
 
 /// Whether a loop inside `loop` says `gang`.
 bool hasGangLoopInside(const CountedLoop &loop);
+
+/// Whether `loop` writes private memory that its iterations do not each have.
+bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop);
 
 /// The product of the sizes in `num_gangs`, if there are some and they are constants.
 std::optional<std::int64_t> constantGangsOf(const Region &region);

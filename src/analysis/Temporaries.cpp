@@ -1,6 +1,7 @@
 #include "analysis/Temporaries.h"
 
 #include "analysis/HostValues.h"
+#include "nest/Operations.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -45,6 +46,17 @@ void replaceHeapTemporaries(const Nest &nest) {
   }
   for (Instruction *call : replaced)
     call->eraseFromParent();
+}
+
+AllocaInst *createSharedTemporary(IRBuilderBase &builder, Type *element, Value *count,
+                                  const Twine &name) {
+  AllocaInst *array = builder.CreateAlloca(element, count, name);
+  addTag(*array, tags::sharedTemporary);
+  return array;
+}
+
+bool isSharedTemporary(const Object &object) {
+  return object.root && hasTag(object.root, tags::sharedTemporary);
 }
 
 } // namespace gangway

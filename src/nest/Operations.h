@@ -48,6 +48,8 @@ inline constexpr const char *gangPrivate = "gw.gang.private";
 inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 /// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
 inline constexpr const char *reducedArray = "gw.reduced.array";
+/// On an alloca: an array that a rewrite has added, and that all gangs share.
+inline constexpr const char *sharedTemporary = "gw.shared.temporary";
 /// On an alloca of the host: a table or a parameter buffer for the runtime, which is never data.
 inline constexpr const char *runtimeRecord = "gw.runtime.record";
 /// On a phi: the counter of a counted loop.

@@ -50,14 +50,6 @@ bool areAllApart(DependenceTest test, const Accesses &firsts, const Accesses &se
 
 } // namespace
 
-bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop) {
-  return any_of(facts.memory.in(loop), [&](const Access *access) {
-    const Object &object = *access->object;
-    return access->writes && object.kind == Object::Kind::Private && !loop.encloses(object.scope) &&
-           !object.perThread;
-  });
-}
-
 bool hasEffectsOfEachGang(const Facts &facts) {
   return any_of(instructions(facts.nest.function), [&](const Instruction &each) {
     if (!hasEffect(each) || isOperation(&each, Operation::Result) ||

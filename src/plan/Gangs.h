@@ -6,9 +6,6 @@
 
 namespace gangway {
 
-/// Whether `loop` writes private memory that its iterations do not each have.
-bool writesOuterPrivate(const Facts &facts, const CountedLoop &loop);
-
 /// Whether something outside the gang loops leaves a trace of each gang that runs it, as an atomic
 /// or a call may. A plain store does not: it is the same in every gang, or else a race.
 bool hasEffectsOfEachGang(const Facts &facts);

@@ -1,6 +1,7 @@
 #include "plan/Partition.h"
 
 #include "analysis/GangLoops.h"
+#include "analysis/Temporaries.h"
 #include "nest/Operations.h"
 #include "plan/Gangs.h"
 #include "plan/Split.h"
@@ -24,6 +25,7 @@ public:
     const bool writesPrivates = hasGangs && gangLoopsWritePrivates();
     const bool needsOne = unsized || writesPrivates || !nest.arrayReductions.empty();
     const bool canBeRedundant = hasGangs && !facts.gangsRace && !unsized &&
+                                none_of(facts.memory.objects, isSharedTemporary) &&
                                 nest.uncounted.empty() && !callOfGangRoutine(facts) &&
                                 findGangResults(tells);
     if (canBeRedundant && (tells || needsOne || savesLaunches(keepsIterations))) {

@@ -1,4 +1,6 @@
+#include "analysis/GangLoops.h"
 #include "analysis/Strides.h"
+#include "analysis/Temporaries.h"
 #include "nest/Operations.h"
 #include "rewrite/Rewrites.h"
 
@@ -18,11 +20,6 @@ struct Statement {
   std::vector<const Access *> accesses;
 };
 using Statements = ArrayRef<Statement>;
-
-bool saysLevel(const CountedLoop &loop) {
-  const LoopClauses clauses = loop.directive ? loop.directive->clauses : LoopClauses();
-  return clauses.gang || clauses.worker || clauses.vector || clauses.depth > 1;
-}
 
 class Distributor {
 public:
@@ -194,17 +191,11 @@ private:
 
   /// The loop keeps the first `count` statements, and a copy after it takes the others.
   void cutAfter(size_t count) {
-    const LoopParts parts = draft.partsOf(loop);
-    Function *function = parts.header->getParent();
-    BasicBlock *between = BasicBlock::Create(function->getContext(), "", function);
     ValueToValueMapTy second;
-    second[parts.preheader] = between;
-    draft.repeat(loop, second);
+    draft.repeatAfter(loop, second);
     SmallPtrSet<const BasicBlock *, 32> inside;
     for (BasicBlock *block : loop.cycle->blocks())
       inside.insert(draft[block]);
-    BranchInst::Create(cast<BasicBlock>(second[parts.header]), between);
-    parts.header->getTerminator()->setSuccessor(1, between);
 
     for (const auto [index, statement] : enumerate(statements))
       for (Instruction *root : statement.roots) {
@@ -234,30 +225,53 @@ private:
   std::vector<Statement> statements;
 };
 
+/// Whether the loops of a `parallel` construct will each get a kernel, so that all gangs have ended
+/// one before any starts the next.
+bool willBeSplit(const Facts &facts) {
+  const Nest &nest = facts.nest;
+  return nest.region.numGangs.empty() && nest.arrayReductions.empty() &&
+         none_of(nest.loops, [&](const CountedLoop &each) {
+           return asksForGangs(nest, each) &&
+                  (each.parent || !each.unconditional || writesOuterPrivate(facts, each));
+         });
+}
+
 } // namespace
 
-bool distribute(Draft &draft, const CountedLoop &loop) {
+bool saysLevel(const CountedLoop &loop) {
+  const LoopClauses clauses = loop.directive ? loop.directive->clauses : LoopClauses();
+  return clauses.gang || clauses.worker || clauses.vector || clauses.depth > 1;
+}
+
+bool canDistribute(const Draft &draft, const CountedLoop &loop) {
   const Region &region = draft.nest.region;
+  const bool isAlone =
+      !loop.parent && loop.unconditional && region.numGangs.empty() &&
+      none_of(draft.nest.loops, [&](const CountedLoop &each) {
+        return (!each.parent && each.location.line != loop.location.line) || saysLevel(each);
+      });
+  const bool isOutermost = !gangLoopAround(draft.nest, loop.parent);
+  // The gangs of a `parallel` construct would not wait for each other between the two loops.
+  if (region.rules.isGangRedundant && !draft.facts.gangsRace && !isAlone &&
+      !(draft.verdictOf(loop).parallel && isOutermost && willBeSplit(draft.facts)))
+    return false;
+  return none_of(draft.facts.memory.objects, [&](const Object &object) {
+    return object.kind == Object::Kind::Private && !isSharedTemporary(object) &&
+           (object.scope == &loop || object.perThread ||
+            (!object.scope && region.rules.isGangRedundant) || loop.defines(object.root));
+  });
+}
+
+bool distribute(Draft &draft, const CountedLoop &loop) {
   const Verdict &verdict = draft.verdictOf(loop);
   if (verdict.parallel ? loop.children.empty()
                        : verdict.reason.empty() || draft.facts.isTrusted(loop))
     return false;
-  // The gangs of a `parallel` construct would not wait for each other between the two loops.
-  if (region.rules.isGangRedundant && !draft.facts.gangsRace &&
-      (loop.parent || !loop.unconditional || !region.numGangs.empty() ||
-       any_of(draft.nest.loops, [&](const CountedLoop &each) {
-         return (!each.parent && each.location.line != loop.location.line) || saysLevel(each);
-       })))
-    return false;
   for (const CountedLoop *outer = loop.parent; outer && !verdict.parallel; outer = outer->parent)
     if (draft.verdictOf(*outer).parallel && loop.children.empty())
       return false;
-  const bool ownsMemory = any_of(draft.facts.memory.objects, [&](const Object &object) {
-    return object.kind == Object::Kind::Private &&
-           (object.scope == &loop || object.perThread ||
-            (!object.scope && region.rules.isGangRedundant) || loop.defines(object.root));
-  });
-  return !ownsMemory && (!saysLevel(loop) || (draft.facts.gangsRace && !verdict.parallel)) &&
+  return canDistribute(draft, loop) &&
+         (!saysLevel(loop) || (draft.facts.gangsRace && !verdict.parallel)) &&
          !isShort(draft.facts, loop) && Distributor(draft, loop).run();
 }
 

@@ -60,6 +60,15 @@ void Draft::repeat(const CountedLoop &loop, ValueToValueMapTy &values) {
   remapInstructionsInBlocks(blocks, values);
 }
 
+void Draft::repeatAfter(const CountedLoop &loop, ValueToValueMapTy &values) {
+  const LoopParts parts = partsOf(loop);
+  BasicBlock *between = BasicBlock::Create(copy->getContext(), "", copy);
+  values[parts.preheader] = between;
+  repeat(loop, values);
+  BranchInst::Create(cast<BasicBlock>(values[parts.header]), between);
+  parts.header->getTerminator()->setSuccessor(1, between);
+}
+
 Value *Draft::emit(IRBuilderBase &builder, const Polynomial &polynomial) {
   return polynomial.emit(builder, [&](Value *atom) { return copyOf(atom); });
 }

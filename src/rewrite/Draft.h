@@ -38,6 +38,8 @@ public:
   /// Adds a second `loop` to the copy, which nothing leads to yet. `values` gets what each of the
   /// first's has become, and says beforehand what stands for the blocks around it.
   void repeat(const CountedLoop &loop, llvm::ValueToValueMapTy &values);
+  /// The same, with the second loop running straight after the first.
+  void repeatAfter(const CountedLoop &loop, llvm::ValueToValueMapTy &values);
   llvm::Value *emit(llvm::IRBuilderBase &builder, const Polynomial &polynomial);
 
   void relyOn(const Tests &tests) { addTests(versions.tests, tests); }

@@ -31,8 +31,16 @@ bool makeUpdatesAtomic(Draft &draft, const CountedLoop &loop);
 /// what one of them stores, as in `a[i] /= a[k]`: those before that one, it, and those after it.
 bool splitAtPivot(Draft &draft, const CountedLoop &loop);
 
+/// Cuts a parallel loop between two long inner loops, such as a column's sum and its update, so
+/// that each gets a grid. The scalars that pass from one to the other become arrays.
+bool expandScalars(Draft &draft, const CountedLoop &loop);
+
 /// Cuts a loop in two, where a part is then parallel or a tight nest.
 bool distribute(Draft &draft, const CountedLoop &loop);
+/// Whether the construct's gangs and private memory allow either of those.
+bool canDistribute(const Draft &draft, const CountedLoop &loop);
+/// Whether the user has said how the iterations of `loop` are shared out.
+bool saysLevel(const CountedLoop &loop);
 
 /// In a recurrence over several planes of one array, as in a banded solver, reads all of a step's
 /// elements before it stores any. The host tests that the planes are apart.

@@ -9,8 +9,8 @@ namespace {
 
 /// In order of preference. Once one has applied, the next round starts again from the first.
 constexpr std::array rewrites{widenSubscripts, recheckExtrema,    privatiseArrays, promoteElements,
-                              interchange,     makeUpdatesAtomic, splitAtPivot,    distribute,
-                              gatherLoads,     forwardStores};
+                              interchange,     makeUpdatesAtomic, splitAtPivot,    expandScalars,
+                              distribute,      gatherLoads,       forwardStores};
 constexpr size_t mostVersions = 24;
 
 Function *rewriteOnce(Version &source, Versions &versions) {
