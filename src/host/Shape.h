@@ -42,6 +42,10 @@ public:
   llvm::Value *iterations(const CountedLoop &loop);
   llvm::Value *trips(const CountedLoop &loop) { return evaluator.mostTrips(loop); }
 
+  llvm::Value *valueOf(const Polynomial &polynomial) { return evaluator.of(polynomial); }
+  /// See emitInterleaves.
+  llvm::Value *fillsCardInterleaved() { return emitInterleaves(builder, facts, evaluator, layout); }
+
   llvm::Value *number(std::int64_t value) { return builder.getInt64(value); }
   llvm::Value *min(llvm::Value *first, llvm::Value *second) { return evaluator.min(first, second); }
   llvm::Value *max(llvm::Value *first, llvm::Value *second) { return evaluator.max(first, second); }

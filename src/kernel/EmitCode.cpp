@@ -336,6 +336,9 @@ void Emitter::widen(const Instruction &original, const Copy &copy, Instruction &
   const std::int64_t step = offset.coefficient(loop.counter).constantTerm();
   const std::int64_t shift = copy.shifted.lookup(loop.counter).second;
   const LoopLayout &placed = layout.of(loop);
+  // At the end of a row, a thread takes its iterations one by one.
+  if (placed.consecutive && !copy.shifted.contains(loop.counter))
+    return;
   const Align ofThread =
       commonAlignment(Align(gpu.wideBytes), step * (placed.consecutive ? placed.copies : 1));
   setLoadStoreAlignment(&made, commonAlignment(ofThread, offset.constantTerm() + (shift * step)));

@@ -59,11 +59,16 @@ Values Emitter::countersOf(const CountedLoop &loop, Value *index) {
   return counters;
 }
 
+void Emitter::setCounters(const CountedLoop &loop, Copy &copy, const Values &counters) const {
+  for (const auto [each, counter] : zip_equal(fastestFirst(layout, loop), counters))
+    copy.values[each->counter] = counter;
+}
+
 Values Emitter::emitIteration(const CountedLoop &loop, Copies copies, Axes group, Value *index,
                               const Values &carried) {
-  for (const auto [each, counter] : zip_equal(fastestFirst(layout, loop), countersOf(loop, index)))
-    for (Copy *copy : copies)
-      copy->values[each->counter] = counter;
+  const Values counters = countersOf(loop, index);
+  for (Copy *copy : copies)
+    setCounters(loop, *copy, counters);
   return emitBody(loop, copies, group, carried);
 }
 

@@ -233,9 +233,10 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
                        : builder.CreateIsNotNull(parameters.read(
                              builder, {Input::Kind::Interleaves, builder.getInt32Ty()}));
   Value *apart = threads.size(fast);
-  Value *trips = tripsOf(loop, *copies.front());
+  Value *trips = iterationsOf(loop, *copies.front());
   // The grid of a loop that the host could not count may have a thread for each iteration.
-  if (!isa<Constant>(enabled) && !placed.repeatsAtEnd && !facts.host.canBoundTrips(loop))
+  if (!isa<Constant>(enabled) && !placed.repeatsAtEnd &&
+      (!facts.host.canBoundTrips(loop) || !placed.collapsed.empty()))
     enabled = builder.CreateAnd(
         builder.CreateICmpSGT(trips, builder.CreateNSWMul(threads.size(slow), apart)), enabled);
   Value *reach = builder.CreateSelect(
@@ -280,9 +281,10 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes group,
     counted.push_back(end && number ? builder.CreateICmpSLT(index, end) : builder.getTrue());
     Value *counter =
         end && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
+    const Values counters = countersOf(loop, counter);
     for (const Copy *copy : copies) {
       Copy &own = all.emplace_back(*copy);
-      own.values[loop.counter] = counter;
+      setCounters(loop, own, counters);
       own.isInterleaved = true;
       if (!end && layout.of(loop).consecutive)
         own.shifted[loop.counter] = {indices[0], number};
@@ -292,7 +294,11 @@ Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes group,
       starts.push_back(number && fold ? Reducer(*fold, value).identity() : value);
     }
   }
-  Values ends = emitBody(loop, to_vector(make_pointer_range(all)), group, starts);
+  SmallVector<Copy *> ordered(make_pointer_range(all));
+  // Stores to one row merge into a wide one only if no others come between them.
+  for (size_t place = 0; !layout.wide.empty() && carried.empty() && place < all.size(); ++place)
+    ordered[place] = &all[(place % indices.size() * copies.size()) + (place / indices.size())];
+  Values ends = emitBody(loop, ordered, group, starts);
   for (size_t place = carried.size(); place < ends.size(); ++place) {
     const size_t first = place % carried.size();
     if (const std::optional<Fold> fold = foldAt(first))

@@ -99,6 +99,7 @@ protected:
   llvm::Value *iterationsOf(const CountedLoop &loop, const Copy &copy);
   Values iterateInChunks(const CountedLoop &loop, Copies copies, Axes group, const Values &carried);
   Values countersOf(const CountedLoop &loop, llvm::Value *index);
+  void setCounters(const CountedLoop &loop, Copy &copy, const Values &counters) const;
   Values iterateOnceIfCovered(const CountedLoop &loop, Copies copies, Axes group,
                               const Values &carried);
   Values emitRounds(const LoopRange &steps, const Values &carried,

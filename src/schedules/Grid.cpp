@@ -68,6 +68,32 @@ private:
     leader.bandAxes = axisBit(0);
   }
 
+  /// For patches that each have extents of their own: the first loops, which the host can count,
+  /// pick a row of the grid, and the others are in line along it.
+  bool placePatches(const Band &band, const CountedLoop &fastest) {
+    const auto split =
+        find_if(band, [&](const CountedLoop *loop) { return !facts.host.canBoundTrips(*loop); });
+    const Band outer(band.begin(), split);
+    const Band inner(split, band.end());
+    if (outer.empty() || inner.size() < 2 || !is_contained(inner, &fastest) ||
+        rectangularDepth(facts, variant, outer) < outer.size() ||
+        rectangularDepth(facts, variant, inner) < inner.size())
+      return false;
+    for (const Band *part : {&outer, &inner})
+      for (const CountedLoop *loop : drop_begin(*part))
+        layout.collapse(*part->front(), *loop);
+    LoopLayout &leader = layout.loops[outer.front()];
+    leader.spread = {{Of::Block, 1}};
+    leader.leadsBand = leader.acrossGangs = true;
+    leader.bandAxes = axisBit(0);
+    LoopLayout &line = layout.loops[inner.front()];
+    line.spread = {{Of::Block, 0}, {Of::Thread, 0}};
+    line.fastest = &fastest;
+    if (!variant.isFallback)
+      interleaveLine(facts, band, line);
+    return true;
+  }
+
   /// Gives each loop of a band its own axis of the grid, and axis 0 to the one that walks memory.
   void placeOnGrid(const Band &band) {
     const CountedLoop *fastest = band.back();
@@ -80,6 +106,8 @@ private:
       placeInLine(band, *fastest);
       return;
     }
+    if (placePatches(band, *fastest))
+      return;
     Band others = band;
     erase(others, fastest);
     for (const CountedLoop *last = others.empty() ? nullptr : others[0]; others.size() > 2;) {

@@ -260,6 +260,12 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
       placed.alignedTo = access;
 }
 
+void interleaveLine(Facts &facts, const Band &band, LoopLayout &line) {
+  if (band.back()->cycle->isInnermost() && isSmall(facts, *band.back()) &&
+      !hasPrivateMemory(facts, *band.front()) && !facts.nest.region.isStepped)
+    line.copies = copiesOfSmallBody;
+}
+
 void interleaveInGroup(Facts &facts, const CountedLoop &loop, LoopLayout &placed) {
   if (!loop.cycle->isInnermost() || !isSmall(facts, loop) || hasPrivateMemory(facts, loop))
     return;

@@ -13,4 +13,7 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
 /// For a loop that is spread over the lanes of a row.
 void interleaveInGroup(Facts &facts, const CountedLoop &loop, LoopLayout &placed);
 
+/// For the last loops of `band`, which are collapsed into `line`.
+void interleaveLine(Facts &facts, const Band &band, LoopLayout &line);
+
 } // namespace gangway
