@@ -28,6 +28,12 @@ struct gw_span {
 /* Whether a span that is written shares a byte with another. It sorts the spans. */
 int32_t gw_spans_overlap(struct gw_span *spans, int64_t count);
 
+/* ---- Scratch that nothing can read afterwards ---- */
+
+/* Whether a mapped record alone holds its data on the device, so that gw_unmap will drop it. Always
+ * 0 where the host's own memory is used. */
+int32_t gw_ends_with_construct(struct gw_construct *construct, const struct gw_data *data);
+
 /* ---- Scalars that a construct may reach by a second name ---- */
 
 enum { GW_MOST_SCALARS = 64 };

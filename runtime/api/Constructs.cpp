@@ -1,4 +1,5 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
+#include "abi/gangway_dependence.h"
 #include "runtime/api/Execution.h"
 #include "runtime/base/Trace.h"
 #include "runtime/core/Data.h"
@@ -184,6 +185,14 @@ void gw_extent(gw_construct *construct, const gw_data *data, std::uint64_t *begi
   }
   *begin = std::bit_cast<std::uint64_t>(extent.begin);
   *end = extent.empty() ? UINT64_MAX : std::bit_cast<std::uint64_t>(extent.end);
+}
+
+std::int32_t gw_ends_with_construct(gw_construct *construct, const gw_data *data) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return 0;
+  const std::scoped_lock lock(context->mutex);
+  return isSoleHolder(*context, *data);
 }
 
 void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }

@@ -479,6 +479,15 @@ void forgetData(const Operation &operation, Span variable) {
     removeMapping(operation, *mapping);
 }
 
+bool isSoleHolder(Context &context, const gw_data &record) {
+  const auto state = std::bit_cast<State>(record.state);
+  const Mapping *mapping = state.isSaved && !state.hasVector && !isIndirect(record)
+                               ? context.table.find(state.pointer<char>())
+                               : nullptr;
+  return mapping && mapping->origin == Origin::Clause && mapping->structured == 1 &&
+         mapping->dynamic == 0;
+}
+
 Span extentOf(Context &context, const gw_data &record) {
   const Mapping *mapping = nullptr;
   if (const auto state = std::bit_cast<State>(record.state); state.isSaved && !isIndirect(record))

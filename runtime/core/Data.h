@@ -20,5 +20,7 @@ void forgetData(const Operation &operation, Span variable);
 
 /// The device memory that a mapped record lies in; empty if that is not known.
 Span extentOf(Context &context, const gw_data &record);
+/// Whether the data of a mapped record will leave the device with it.
+bool isSoleHolder(Context &context, const gw_data &record);
 
 } // namespace gangway::runtime

@@ -207,7 +207,7 @@ bool DependenceTest::decide(const Access &first, const Access &second,
   return assume == Assume::Disjoint &&
          addTest(facts, domain, meeting, *distance,
                  moveAlike ? Sample::Rows::Roomy : Sample::Rows::Packed, tests,
-                 doubt && doubt->isTested);
+                 iterations.isAlwaysTested || (doubt && doubt->isTested));
 }
 
 bool isNeverNegative(Facts &facts, const Polynomial &value, const BasicBlock *block, Tests &tests) {

@@ -27,6 +27,8 @@ struct Iterations {
   const CountedLoop &loop = scope;
   /// If not null, the executions are anywhere in the region, and the second's loop is this one.
   const CountedLoop *secondLoop = nullptr;
+  /// What cannot be proved is tested, even if the sample sizes fail.
+  bool isAlwaysTested = false;
 };
 
 /// Under Assume::Disjoint an answer may rest on tests, which are added to `tests` if a typical run

@@ -133,12 +133,14 @@ Constraints guardsOf(const Nest &nest, Polynomials &polynomials, const BasicBloc
   return constraints;
 }
 
+Constraints rangeOf(Polynomials &polynomials, const CountedLoop &loop) {
+  return {{}, {polynomials.of(loop.counter), roomIn(polynomials, loop)}};
+}
+
 Constraints domainOf(const Nest &nest, Polynomials &polynomials, const BasicBlock *block) {
   Constraints constraints;
-  for (const CountedLoop *loop = nest.loopOf(block); loop; loop = loop->parent) {
-    constraints.atLeastZero.push_back(polynomials.of(loop->counter));
-    constraints.atLeastZero.push_back(roomIn(polynomials, *loop));
-  }
+  for (const CountedLoop *loop = nest.loopOf(block); loop; loop = loop->parent)
+    constraints.add(rangeOf(polynomials, *loop));
   constraints.add(guardsOf(nest, polynomials, block));
   return constraints;
 }

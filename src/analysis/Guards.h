@@ -16,6 +16,9 @@ struct Constraints {
 /// From the branches that lead to `block`.
 Constraints guardsOf(const Nest &nest, Polynomials &polynomials, const llvm::BasicBlock *block);
 
+/// What holds of the counter of `loop` in each iteration, and of no other number.
+Constraints rangeOf(Polynomials &polynomials, const CountedLoop &loop);
+
 /// The guards, and the ranges of the counters around `block`.
 Constraints domainOf(const Nest &nest, Polynomials &polynomials, const llvm::BasicBlock *block);
 

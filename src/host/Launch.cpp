@@ -260,12 +260,24 @@ void emitLaunches(IRBuilderBase &builder, const Plan &plan, ConstructCalls &cons
   const auto launch = [&](const Variant &variant) {
     return Launcher(builder, construct, host, mappings, variant, options).run();
   };
+  Value *fuses = plan.fused
+                     ? builder.CreateAnd(construct.isSimt(), mappings.assumptionsHold(*plan.fused))
+                     : nullptr;
+  const auto launchBest = [&] {
+    if (!plan.fused)
+      return launch(plan.best);
+    PipelineOptions unfused = options;
+    if (plan.fused->isCertain())
+      unfused.targets &= ~(GW_TARGET_GPU | GW_TARGET_EMU);
+    return emitIf(
+        builder, fuses, [&] { return launch(plan.fused->variant); },
+        [&] { return Launcher(builder, construct, host, mappings, plan.best, unfused).run(); });
+  };
   if (plan.fallback)
-    emitIf(
-        builder, mappings.assumptionsHold(plan), [&] { return launch(plan.best); },
-        [&] { return launch(*plan.fallback); });
+    emitIf(builder, mappings.assumptionsHold(plan), launchBest,
+           [&] { return launch(*plan.fallback); });
   else
-    launch(plan.best);
+    launchBest();
 }
 
 } // namespace gangway

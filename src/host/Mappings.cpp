@@ -299,4 +299,16 @@ Value *Mappings::assumptionsHold(const Plan &plan) {
   return hold;
 }
 
+Value *Mappings::assumptionsHold(const Plan::Fused &fused) {
+  Value *hold = builder.getTrue();
+  for (const Capture *scratch : fused.absent)
+    hold = builder.CreateAnd(
+        builder.CreateIsNotNull(construct.call("gw_ends_with_construct", builder.getInt32Ty(),
+                                               construct.dataRecord(records.at(scratch)))),
+        hold);
+  for (const System &test : fused.tests)
+    hold = builder.CreateAnd(builder.CreateNot(mayBeSolved(test)), hold);
+  return hold;
+}
+
 } // namespace gangway

@@ -21,6 +21,7 @@ public:
   [[nodiscard]] llvm::Value *edgeOf(const Input &input) const;
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
+  llvm::Value *assumptionsHold(const Plan::Fused &fused);
 
 private:
   DataRecord recordOf(const DataDecision &data);

@@ -157,7 +157,7 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
   const bool isSpecial = &schedule != kernel.simt.get();
   InputTable table;
   // The runtime compares only kernels that have code for the CPU.
-  if (!needsDevice(region) && (!isSpecial || options.compares)) {
+  if (!needsDevice(region) && !variant.isFused && (!isSpecial || options.compares)) {
     cpu = createLike(host, {pointer, pointer, pointer}, stem + "_cpu", line);
     kernel.cpu->emit({variant, kernel, kernel.cpu->layout, true, *cpu, table});
   }
@@ -176,7 +176,8 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     });
   std::uint64_t id = kernelId(options.unitId, cpu ? cpu->getName() : stem);
   if (simt) {
-    const std::string name = stem + "_gpu" +
+    const bool isFused = kernel.shared && hasTag(kernel.shared->counter, tags::fused);
+    const std::string name = stem + (isFused ? "_gpu_fused" : "_gpu") +
                              (variant.isFallback ? "_fallback"
                               : isSpecial        ? "_" + schedule.name()
                                                  : "");

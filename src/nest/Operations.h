@@ -58,6 +58,8 @@ inline constexpr const char *counter = "gw.counter";
 inline constexpr const char *splitCounter = "gw.split.counter";
 /// On such a phi: its loop finds an extremum again, in order, where threads have found a NaN.
 inline constexpr const char *recheck = "gw.recheck";
+/// On such a phi: its loop has taken over work of another.
+inline constexpr const char *fused = "gw.fused";
 /// On a phi: it hands on an element of an array.
 inline constexpr const char *forwarded = "gw.forwarded";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.

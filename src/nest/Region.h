@@ -35,6 +35,8 @@ struct Capture {
     /// A scalar in no clause of `parallel` or `serial`: firstprivate, unless it is found reduced.
     Implicit,
   };
+  /// Whether the data is lost when the construct ends, or at least never read.
+  enum class Scratch : std::uint8_t { No, IfAbsent, Always };
   Variable variable;
   llvm::Value *address = nullptr;                  ///< In the host function, as are `bytes`.
   llvm::Value *bytes = nullptr;                    ///< Null if unknown.
@@ -47,6 +49,7 @@ struct Capture {
 
   std::optional<Fold> reduction; ///< From a clause of the construct itself.
   Liveness liveness = Liveness::Unknown;
+  Scratch scratch = Scratch::No;
   bool mayBePresent = true;
   bool mayBePointedTo = true;
   bool enclosingIsCertain = false; ///< That construct has no `if`.
@@ -203,6 +206,9 @@ struct Region : InputTable {
   llvm::Value *numWorkers = nullptr, *vectorLength = nullptr;
   std::set<std::string>
       gangPrivates{}; ///< The variables of which each gang is told to have a copy.
+
+  /// Those of the constructs that follow it and have been joined to it. Only src/region reads them.
+  std::vector<const Marker *> joined{};
 
   /// The body, as a function of no parameters that reads Input operations.
   llvm::Function *function = nullptr;

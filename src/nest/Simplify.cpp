@@ -198,6 +198,36 @@ void removeDeadCode(Function &function) {
   EliminateUnreachableBlocks(function);
 }
 
+void tidyStraightCode(Function &function) {
+  for (BasicBlock &block : make_early_inc_range(function))
+    MergeBlockIntoPredecessor(&block);
+  const DominatorTree dominators(function);
+  std::map<std::pair<unsigned, std::vector<Value *>>, SmallVector<Instruction *, 1>> seen;
+  for (const DomTreeNode *node : depth_first(dominators.getRootNode()))
+    for (Instruction &each : make_early_inc_range(*node->getBlock())) {
+      // A counter's test and its step stay its own.
+      const bool isShared = each.getType()->isIntOrPtrTy() && !isa<PHINode, AllocaInst>(each) &&
+                            !each.mayReadOrWriteMemory() && !each.mayHaveSideEffects() &&
+                            none_of(each.operand_values(), IsaPred<PHINode>);
+      if (!isShared)
+        continue;
+      auto &alike = seen[{each.getOpcode(), {each.value_op_begin(), each.value_op_end()}}];
+      const auto *same = find_if(alike, [&](const Instruction *earlier) {
+        return earlier->isIdenticalTo(&each) && dominators.dominates(earlier, &each);
+      });
+      if (same == alike.end()) {
+        alike.push_back(&each);
+      } else {
+        each.replaceAllUsesWith(*same);
+        each.eraseFromParent();
+      }
+    }
+  for (Instruction &each : instructions(function))
+    if (isa<AllocaInst>(each) && all_of(each.users(), IsaPred<LifetimeIntrinsic>))
+      for (User *mark : make_early_inc_range(each.users()))
+        cast<Instruction>(mark)->eraseFromParent();
+}
+
 void forgetAtLifetimeStarts(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     auto *start = dyn_cast<LifetimeIntrinsic>(&instruction);

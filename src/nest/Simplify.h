@@ -22,6 +22,10 @@ void simplifyLoops(llvm::Function &function, llvm::DominatorTree &dominators,
 /// Removes the instructions and branches on which no effect depends, and nothing else.
 void removeDeadCode(llvm::Function &function);
 
+/// Merges each block into the one that alone leads to it, and computes no subscript twice.
+/// Variables that are no longer used go. Counted loops keep their form.
+void tidyStraightCode(llvm::Function &function);
+
 /// Tells SROA that a variable has no value at the start of its lifetime, so that nothing seems to
 /// be carried from one iteration to the next.
 void forgetAtLifetimeStarts(llvm::Function &function);

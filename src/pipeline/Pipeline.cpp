@@ -83,6 +83,7 @@ constexpr std::array table{
   Stage{"schedule", OnRegion{stages::schedule, print::kernels}, Repeated},
   Stage{"report", OnRegion{stages::report, print::kernels}},
   Stage{"aliases", OnRegion{stages::findAliases, print::aliases}},
+  Stage{"join", OnFunction{stages::join, print::regions}},
   Stage{"plan", OnFunction{stages::plan, print::steps}},
 
   Stage{"waits", OnModule{stages::deferWaits, print::allSteps}},

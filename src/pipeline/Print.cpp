@@ -68,6 +68,13 @@ void aliases(raw_ostream &out, const RegionJob &job) {
     out << "  " << scalar->variable.name << " may have a second name\n";
 }
 
+void regions(raw_ostream &out, const FunctionJob &job) {
+  for (const RegionPlan &plan : job.plan.regions) {
+    out << "region at line " << plan.region->construct.location.line << '\n';
+    printKernels(out, plan, 2);
+  }
+}
+
 void steps(raw_ostream &out, const FunctionJob &job) { printSteps(out, job.plan); }
 
 void allSteps(raw_ostream &out, const ModuleJob &job) {

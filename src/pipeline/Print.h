@@ -16,6 +16,7 @@ void rewritten(llvm::raw_ostream &out, const RegionJob &job);
 void data(llvm::raw_ostream &out, const RegionJob &job);
 void kernels(llvm::raw_ostream &out, const RegionJob &job);
 void aliases(llvm::raw_ostream &out, const RegionJob &job);
+void regions(llvm::raw_ostream &out, const FunctionJob &job);
 void steps(llvm::raw_ostream &out, const FunctionJob &job);
 void allSteps(llvm::raw_ostream &out, const ModuleJob &job);
 

@@ -10,11 +10,17 @@
 #include "region/Limits.h"
 #include "region/Outline.h"
 #include "region/ScalarAliases.h"
+#include "region/Scratch.h"
 #include "schedules/Table.h"
 
 using namespace llvm;
 
 namespace gangway::stages {
+
+bool mayFuse(const Region &region, const PipelineOptions &options) {
+  return options.fuses && (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)) &&
+         !options.compares && !region.isStepped;
+}
 
 void privatise(FunctionJob &job) {
   job.directives = job.unit.directives->prepare(job.function);
@@ -66,8 +72,13 @@ void decideData(RegionJob &job) {
 
 void schedule(RegionJob &job) {
   Plan &plan = job.plan.plan = makePlan(*job.plan.versions, scheduleTable);
-  if (job.region().assumesNoAliases)
+  if (job.region().assumesNoAliases) {
+    if (mayFuse(job.region(), job.unit.options)) {
+      findScratch(job.region(), job.plan.facts());
+      addFusedVariant(plan, *job.plan.versions, scheduleTable);
+    }
     return;
+  }
   // Where the host can follow every access, this copy runs only if captures do overlap.
   if (plan.fallback && all_of(job.plan.facts().memory.objects, [](const Object &each) {
         return each.kind != Object::Kind::Indirect;

@@ -37,6 +37,9 @@ struct RegionJob {
 
 namespace stages {
 
+/// Not for a debugger or a comparison with the host, which look at each loop, and at scratch.
+bool mayFuse(const Region &region, const PipelineOptions &options);
+
 void privatise(FunctionJob &job);
 void outline(RegionJob &job);
 void raise(RegionJob &job);
@@ -46,6 +49,7 @@ void schedule(RegionJob &job);
 void report(RegionJob &job);
 /// Keeps the region's second copy, with scalars in memory, only if some may have another name.
 void findAliases(RegionJob &job);
+void join(FunctionJob &job);
 void plan(FunctionJob &job);
 void deferWaits(ModuleJob &job);
 void emit(ModuleJob &job);

@@ -64,6 +64,23 @@ Variant finishVariant(Variant variant, ScheduleTable table, bool keepsIterations
                        table, false);
 }
 
+/// What the kernels of `variant` rest on.
+Tests testsOf(const Variant &variant) {
+  Tests tests = variant.tests;
+  for (const KernelPlan &kernel : variant.kernels)
+    for (const std::unique_ptr<Schedule> &schedule : kernel.special)
+      addTests(tests, schedule->tests);
+  // A loop that runs in order on every target needs no test.
+  for (const CountedLoop &loop : variant.facts->nest.loops)
+    if (any_of(variant.kernels, [&](const KernelPlan &kernel) {
+          return kernel.simt->layout.loops.contains(&loop) ||
+                 kernel.cpu->layout.loops.contains(&loop) ||
+                 (!kernel.special.empty() && kernel.shared && kernel.shared->encloses(&loop));
+        }))
+      addTests(tests, variant.of(loop).tests);
+  return tests;
+}
+
 } // namespace
 
 bool KernelPlan::maySpread(const CountedLoop &loop) const {
@@ -95,22 +112,33 @@ Plan makePlan(Versions &versions, ScheduleTable table) {
   plan.best = finishVariant(std::move(plan.best), table);
   plan.apart = original.memory.assumedDisjoint();
   plan.tests = versions.tests;
-  addTests(plan.tests, plan.best.tests);
-  for (const KernelPlan &kernel : plan.best.kernels)
-    for (const std::unique_ptr<Schedule> &schedule : kernel.special)
-      addTests(plan.tests, schedule->tests);
+  addTests(plan.tests, testsOf(plan.best));
   plan.remarks = versions.remarks;
-  // A loop that runs in order on every target needs no test.
-  for (const CountedLoop &loop : best.facts.nest.loops)
-    if (any_of(plan.best.kernels, [&](const KernelPlan &kernel) {
-          return kernel.simt->layout.loops.contains(&loop) ||
-                 kernel.cpu->layout.loops.contains(&loop) ||
-                 (!kernel.special.empty() && kernel.shared && kernel.shared->encloses(&loop));
-        }))
-      addTests(plan.tests, plan.best.of(loop).tests);
   if (!plan.apart.empty() || !plan.tests.empty())
     plan.fallback = assumingNothing(true);
   return plan;
+}
+
+void addFusedVariant(Plan &plan, Versions &versions, ScheduleTable table) {
+  // Gangs that run a whole region can tell how its loops are shared out.
+  if (plan.best.assume != Assume::Disjoint || plan.best.gangsHaveCopies)
+    return;
+  versions.fuse();
+  if (!versions.fused)
+    return;
+  Versions &fused = *versions.fused;
+  Version &last = fused.best();
+  Variant variant =
+      finishVariant(startVariant(last.facts, Assume::Disjoint, last.verdicts, false, table), table);
+  if (variant.gangsHaveCopies || variant.kernels.empty())
+    return;
+  variant.isFused = true;
+  Tests tests = fused.tests;
+  addTests(tests, testsOf(variant));
+  plan.fused = {std::move(variant),
+                std::move(tests),
+                {fused.absent.begin(), fused.absent.end()},
+                fused.remarks};
 }
 
 } // namespace gangway

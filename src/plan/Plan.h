@@ -64,6 +64,7 @@ struct Variant {
   Facts *facts = nullptr; ///< Of the version of the nest that it runs.
   Assume assume = Assume::Nothing;
   bool isFallback = false;
+  bool isFused = false; ///< It has no code for the CPU.
   Verdicts verdicts;
   std::set<const CountedLoop *> claimed; ///< See ScheduleKind::claims.
   std::vector<KernelPlan> kernels;
@@ -95,11 +96,25 @@ struct Plan {
   Tests tests;
   std::vector<Remark> remarks;
   std::optional<Variant> fallback; ///< Present if there is anything to test.
+
+  /// What the GPU takes in place of `best`, if `tests` have no solution either and the scratch
+  /// `absent` was not on the device before.
+  struct Fused {
+    Variant variant;
+    Tests tests;
+    std::vector<const Capture *> absent;
+    std::vector<Remark> remarks;
+
+    [[nodiscard]] bool isCertain() const { return tests.empty() && absent.empty(); }
+  };
+  std::optional<Fused> fused;
 };
 
 /// The counted loops of a kernel that no other encloses.
 std::vector<const CountedLoop *> topLoops(const KernelPlan &kernel);
 
 Plan makePlan(Versions &versions, ScheduleTable table);
+/// Adds to that plan the variant in which nests are fused, if any can be.
+void addFusedVariant(Plan &plan, Versions &versions, ScheduleTable table);
 
 } // namespace gangway

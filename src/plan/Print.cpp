@@ -73,7 +73,8 @@ void printKernel(raw_ostream &out, const Variant &variant, const KernelPlan &ker
   for (const std::unique_ptr<Schedule> &schedule : kernel.special)
     print("simt", *schedule, ", if the sizes suit it");
   print("simt", *kernel.simt, "");
-  print("cpu", *kernel.cpu, "");
+  if (!variant.isFused)
+    print("cpu", *kernel.cpu, "");
 }
 
 void printLaunches(raw_ostream &out, const Variant &variant, ArrayRef<KernelStep> steps,
@@ -94,6 +95,18 @@ void printLaunches(raw_ostream &out, const Variant &variant, ArrayRef<KernelStep
       }
     }
   }
+}
+
+void printBest(raw_ostream &out, const Plan &plan, unsigned indent) {
+  if (plan.fused) {
+    out.indent(indent) << "fused, if it is on a GPU";
+    for (const Capture *scratch : plan.fused->absent)
+      out << " and " << scratch->variable.name << " was absent";
+    out << (plan.fused->tests.empty() ? "\n" : " and the subscripts pass their test\n");
+    printLaunches(out, plan.fused->variant, plan.fused->variant.steps, indent + 2);
+    out.indent(indent) << "not fused\n";
+  }
+  printLaunches(out, plan.best, plan.best.steps, indent + (plan.fused ? 2 : 0));
 }
 
 /// Gathers neighbouring Host steps into one line.
@@ -177,9 +190,9 @@ void printData(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
 }
 
 void printKernels(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
-  const auto &[best, apart, tests, remarks, fallback] = plan.plan;
+  const auto &[best, apart, tests, remarks, fallback, fused] = plan.plan;
   if (!fallback) {
-    printLaunches(out, best, best.steps, indent);
+    printBest(out, plan.plan, indent);
     return;
   }
   std::vector<std::string> conditions;
@@ -189,7 +202,7 @@ void printKernels(raw_ostream &out, const RegionPlan &plan, unsigned indent) {
   if (!tests.empty())
     conditions.emplace_back("the subscripts pass their test");
   out.indent(indent) << "if " << join(conditions, " and ") << '\n';
-  printLaunches(out, best, best.steps, indent + 2);
+  printBest(out, plan.plan, indent + 2);
   out.indent(indent) << "otherwise\n";
   printLaunches(out, *fallback, fallback->steps, indent + 2);
 }

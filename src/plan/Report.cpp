@@ -53,8 +53,8 @@ bool isDeclared(const Region &region, const CountedLoop &loop, const std::string
 
 class Report {
 public:
-  Report(const Plan &plan, Listing &listing)
-      : plan(plan), variant(plan.best), facts(*variant.facts), region(facts.nest.region),
+  Report(const Plan &plan, const Variant &variant, Listing &listing)
+      : plan(plan), variant(variant), facts(*variant.facts), region(facts.nest.region),
         listing(listing) {}
 
   void addTests();
@@ -146,13 +146,28 @@ void Report::addTests() {
 
 } // namespace
 
+void reportFusion(const Plan &plan, Listing &listing) {
+  const Construct &construct = plan.best.facts->nest.region.construct;
+  for (const Remark &remark : plan.fused->remarks)
+    listing.add(construct.routine, remark.line, remark.text);
+  for (const Capture *scratch : plan.fused->absent)
+    listing.add(construct.routine, construct.location.line,
+                formatv("Loops are not fused if {0} is already present", scratch->variable.name));
+}
+
 void reportPlan(const Plan &plan, unsigned targets, Listing &listing) {
-  Report report(plan, listing);
+  Report report(plan, plan.best, listing);
   report.addTests();
   report.addLoops();
+  const char *device = targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator";
+  if (plan.fused) {
+    reportFusion(plan, listing);
+    for (const KernelPlan &kernel : plan.fused->variant.kernels)
+      Report(plan, plan.fused->variant, listing).addKernel(kernel, false, device);
+  }
   for (const KernelPlan &kernel : plan.best.kernels) {
-    if (targets & (GW_TARGET_GPU | GW_TARGET_EMU))
-      report.addKernel(kernel, false, targets & GW_TARGET_GPU ? "NVIDIA GPU" : "emulator");
+    if ((targets & (GW_TARGET_GPU | GW_TARGET_EMU)) && !plan.fused)
+      report.addKernel(kernel, false, device);
     if (targets & GW_TARGET_MULTICORE)
       report.addKernel(kernel, true, "Multicore");
   }

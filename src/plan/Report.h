@@ -9,4 +9,7 @@ namespace gangway {
 /// `targets` are gw_target bits.
 void reportPlan(const Plan &plan, unsigned targets, Listing &listing);
 
+/// Only the part about its fused variant, which it must have.
+void reportFusion(const Plan &plan, Listing &listing);
+
 } // namespace gangway

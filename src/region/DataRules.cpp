@@ -109,8 +109,8 @@ bool needsNoMapping(const Directive &directive, const Clause &clause, const Capt
          });
 }
 
-std::vector<DataDecision> decideNamed(const Region &region) {
-  const Directive &directive = region.marker.directive;
+std::vector<DataDecision> decideNamed(const Region &region, const Marker &marker) {
+  const Directive &directive = marker.directive;
   std::vector<DataDecision> decisions;
   for (const Clause &clause : directive.clauses) {
     const auto named =
@@ -118,8 +118,8 @@ std::vector<DataDecision> decideNamed(const Region &region) {
     const Capture *capture = named == region.captures.end() ? nullptr : &*named;
     if (clause.privatises() || needsNoMapping(directive, clause, capture))
       continue;
-    DataDecision &data = decisions.emplace_back(
-        DataDecision{capture, resolveClause(region.marker, clause), Extent::Named});
+    DataDecision &data =
+        decisions.emplace_back(DataDecision{capture, resolveClause(marker, clause), Extent::Named});
     data.isEnclosed = capture && capture->enclosing;
     // Callees that were inlined find each member of a block by itself, so some may be present.
     if (clause.isCommonBlock && none_of(instructions(*region.function), mayNameGlobals))
@@ -139,7 +139,9 @@ std::vector<DataDecision> decideData(Facts &facts, Diagnostics &diagnostics) {
     if (const Input &input = *region.inputOf(call); input.kind == Input::Kind::Data)
       needed.insert(input.capture);
 
-  std::vector<DataDecision> decisions = decideNamed(region);
+  std::vector<DataDecision> decisions = decideNamed(region, region.marker);
+  for (const Marker *marker : region.joined)
+    append_range(decisions, decideNamed(region, *marker));
   for (const auto [index, capture] : enumerate(region.captures)) {
     if (!needed.contains(&capture) || capture.clause ||
         capture.sharing == Capture::Sharing::FirstPrivate)

@@ -73,6 +73,11 @@ Value *Draft::emit(IRBuilderBase &builder, const Polynomial &polynomial) {
   return polynomial.emit(builder, [&](Value *atom) { return copyOf(atom); });
 }
 
+void Draft::leaveUnwritten(const Object &object) {
+  if (object.capture && object.capture->scratch == Capture::Scratch::IfAbsent)
+    versions.absent.insert(object.capture);
+}
+
 void Draft::remark(const CountedLoop &loop, std::string text) {
   const unsigned line = loop.location.line;
   if (none_of(versions.remarks,

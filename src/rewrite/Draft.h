@@ -43,6 +43,8 @@ public:
   llvm::Value *emit(llvm::IRBuilderBase &builder, const Polynomial &polynomial);
 
   void relyOn(const Tests &tests) { addTests(versions.tests, tests); }
+  /// Notes that stores to the scratch `object` have been left out.
+  void leaveUnwritten(const Object &object);
   void remark(const CountedLoop &loop, std::string text);
 
   /// The copy, without the code that has lost its purpose; or null if there is none.

@@ -1,5 +1,7 @@
 #include "rewrite/Versions.h"
 
+#include "nest/Simplify.h"
+#include "rewrite/Fusion.h"
 #include "rewrite/Rewrites.h"
 
 using namespace llvm;
@@ -11,6 +13,7 @@ namespace {
 constexpr std::array rewrites{widenSubscripts, recheckExtrema,    privatiseArrays, promoteElements,
                               interchange,     makeUpdatesAtomic, splitAtPivot,    expandScalars,
                               distribute,      gatherLoads,       forwardStores};
+constexpr std::array fusions{forwardScratch, recomputeScratch, fuseWithNext};
 constexpr size_t mostVersions = 24;
 
 Function *rewriteOnce(Version &source, Versions &versions) {
@@ -58,6 +61,42 @@ void Versions::rewrite() {
       break;
     all.emplace_back(nests.emplace_back(nest.region, *next), safePointers, &original().facts);
   }
+}
+
+bool Versions::fuseOnce(Version &source) {
+  const auto serialLoopsOf = [](const Version &version) {
+    return count_if(version.verdicts, [](const auto &each) { return !each.second.parallel; });
+  };
+  for (const auto fusion : fusions)
+    for (const CountedLoop &loop : source.facts.nest.loops) {
+      Versions step(safePointers);
+      Draft draft(source, step);
+      if (!fusion(draft, loop))
+        continue;
+      Function *next = draft.finish();
+      tidyStraightCode(*next);
+      all.emplace_back(nests.emplace_back(source.facts.nest.region, *next), safePointers,
+                       &source.facts);
+      // The analysis may not see of the whole what it saw, or was told, of the parts.
+      if (serialLoopsOf(all.back()) > serialLoopsOf(source)) {
+        all.pop_back();
+        continue;
+      }
+      addTests(tests, step.tests);
+      append_range(remarks, step.remarks);
+      absent.insert_range(step.absent);
+      return true;
+    }
+  return false;
+}
+
+void Versions::fuse() {
+  fused.reset(new Versions(safePointers));
+  Version *source = &best();
+  while (fused->nests.size() < mostVersions && fused->fuseOnce(*source))
+    source = &fused->best();
+  if (fused->remarks.empty())
+    fused.reset();
 }
 
 Versions::~Versions() {

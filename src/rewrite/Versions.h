@@ -36,14 +36,24 @@ public:
 
   /// Adds versions until no rewrite applies.
   void rewrite();
+  /// Makes `fused`, if nests of the best version can be fused.
+  void fuse();
 
   Version &original() { return all.front(); }
   Version &best() { return all.back(); }
 
   Tests tests; ///< What the rewrites rest on.
   std::vector<Remark> remarks;
+  /// The scratch that they leave unwritten, and that must not have been on the device before.
+  llvm::SetVector<const Capture *> absent;
+  /// Further versions for the GPU, with tests and remarks of their own; or null.
+  std::unique_ptr<Versions> fused;
 
 private:
+  explicit Versions(bool safePointers) : safePointers(safePointers) {}
+  /// Adds the next fused version of `source`, if there is one.
+  bool fuseOnce(Version &source);
+
   bool safePointers;
   std::deque<Nest> nests; ///< Of the copies.
   std::deque<Version> all;

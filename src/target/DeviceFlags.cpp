@@ -4,8 +4,10 @@
 #include "target/Records.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <array>
 
@@ -62,6 +64,28 @@ void noteDeviceFlags(Module &module, const DeviceFlags &flags) {
                        MDString::get(module.getContext(), encode(flags)));
 }
 
+/// In `a * b + c * d` LLVM contracts the product that has fewer uses, so the bits would depend on
+/// the code around it, such as that of a fused loop.
+static void contractFirstProducts(Function &function) {
+  for (Instruction &sum : make_early_inc_range(instructions(function))) {
+    using namespace PatternMatch;
+    Value *left = nullptr;
+    Value *right = nullptr;
+    const auto first = m_FMul(m_Value(left), m_Value(right));
+    const auto second = m_FMul(m_Value(), m_Value());
+    const bool adds = match(&sum, m_FAdd(first, second));
+    if ((!adds && !match(&sum, m_FSub(first, second))) ||
+        !(sum.getType()->isFloatTy() || sum.getType()->isDoubleTy()))
+      continue;
+    IRBuilder<> builder(&sum);
+    builder.setFastMathFlags(sum.getFastMathFlags());
+    Value *other = adds ? sum.getOperand(1) : builder.CreateFNeg(sum.getOperand(1));
+    sum.replaceAllUsesWith(
+        builder.CreateIntrinsic(Intrinsic::fmuladd, sum.getType(), {left, right, other}));
+    sum.eraseFromParent();
+  }
+}
+
 void applyDeviceFlags(Module &stored) {
   const auto *noted = cast_or_null<MDString>(stored.getModuleFlag(deviceFlagsKey));
   const DeviceFlags flags = noted ? decode(noted->getString()) : DeviceFlags();
@@ -71,6 +95,8 @@ void applyDeviceFlags(Module &stored) {
       continue;
     function.addFnAttr(deviceFlagsKey, text);
     allowContraction(function, flags.contract);
+    if (flags.contract)
+      contractFirstProducts(function);
     if (flags.fastMath)
       allowApproximation(function);
     // The link would keep one copy of an inline function, with the arithmetic of one file.

@@ -208,6 +208,7 @@ bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostic
   if (!nvptx::linkMaths(module, options, diagnostics))
     return false;
   runPipeline(module, "default<O3>", machine.get());
+  nvptx::keepRoundings(module);
   nvptx::startLoadsEarly(module);
   nvptx::markGlobalPointers(module);
   nvptx::alignDynamicStack(module);

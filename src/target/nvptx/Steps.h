@@ -15,6 +15,9 @@ bool linkMaths(llvm::Module &module, const GpuOptions &options, Diagnostics &dia
 /// After optimisation: moves loads ahead of the stores and divisions that would hold them back.
 void startLoadsEarly(llvm::Module &module);
 
+/// After optimisation: keeps ptxas from contracting a product across an arithmetic fence.
+void keepRoundings(llvm::Module &module);
+
 /// After optimisation: tells the code generator which pointers are to global memory.
 void markGlobalPointers(llvm::Module &module);
 

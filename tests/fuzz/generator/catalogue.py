@@ -26,6 +26,10 @@ SECOND_FAMILIES = {
 }
 
 
+FUSION_RANGE = range(4_000_000, 5_000_000)
+FUSION_FAMILIES = {"fusions": 80, "columns": 20}
+
+
 @dataclass
 class Program:
     seed: int
@@ -51,10 +55,14 @@ def make(seed, language, family, chosen):
 
 
 def language_of(seed):
+    if seed in FUSION_RANGE:
+        return LANGUAGES[["c", "fortran"][seed // BLOCK % 2]]
     return LANGUAGES[ROUND[seed // BLOCK % len(ROUND)]]
 
 
 def family_of(seed):
+    if seed in FUSION_RANGE:
+        return Choices(f"family {seed}").weighted(FUSION_FAMILIES)
     families = FAMILIES if seed < SECOND_RANGE else SECOND_FAMILIES
     return Choices(f"family {seed}").weighted(families[language_of(seed).name])
 
@@ -65,4 +73,6 @@ def program_of(seed):
 
 def level_of(seed):
     """-O3 takes three times as long to build, so it gets one block in four."""
+    if seed in FUSION_RANGE:  # Under the -g that goes with -O0, the emulator fuses nothing.
+        return "-O3"
     return "-O3" if seed // BLOCK % 4 == 1 else "-O0"

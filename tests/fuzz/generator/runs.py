@@ -64,7 +64,7 @@ def run(executable, count, settings, seconds):
 def special_kernels(result):
     return {
         kind
-        for kind in ("tiled", "split", "scan", "fallback")
+        for kind in ("tiled", "split", "scan", "fused", "fallback")
         for name in result.kernels
         if "_" + kind in name
     }

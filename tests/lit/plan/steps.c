@@ -35,7 +35,7 @@ void neighbours(int n, double *restrict a) {
   // CHECK: wait{{$}}
   // CHECK-NEXT: host, {{.*}}which can be observed
 #pragma acc parallel loop present(a)
-  for (int i = 0; i < n; i++) a[i] *= 2;
+  for (int i = 1; i < n; i++) a[i] *= 2;
   unknown();
   // An asynchronous region would not wait in its place.
   // CHECK: region at line [[#@LINE+3]]
