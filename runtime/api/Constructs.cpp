@@ -1,4 +1,5 @@
 // The calls that compiled directives make. See abi/gangway_abi.h.
+#include "abi/gangway_dependence.h"
 #include "runtime/api/Execution.h"
 #include "runtime/api/LateWaits.h"
 #include "runtime/base/Trace.h"
@@ -201,6 +202,14 @@ std::int32_t gw_stays_mapped(gw_construct *construct, const gw_data *data, std::
     return 1;
   const std::scoped_lock lock(context->mutex);
   return staysMapped(*context, {data, static_cast<std::size_t>(count)});
+}
+
+std::int32_t gw_ends_with_construct(gw_construct *construct, const gw_data *data) {
+  Context *context = contextOf(construct);
+  if (!context)
+    return 0;
+  const std::scoped_lock lock(context->mutex);
+  return isSoleHolder(*context, *data);
 }
 
 void gw_refuse(gw_construct *construct, const char *text) { fatal(construct->site, text); }

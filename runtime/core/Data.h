@@ -22,5 +22,7 @@ void forgetData(const Operation &operation, Span variable);
 Span extentOf(Context &context, const gw_data &record);
 /// See gw_stays_mapped.
 bool staysMapped(Context &context, std::span<const gw_data> records);
+/// Whether the data of a mapped record will leave the device with it.
+bool isSoleHolder(Context &context, const gw_data &record);
 
 } // namespace gangway::runtime

@@ -30,6 +30,7 @@ public:
   llvm::Value *holdsFootprint(const Capture &capture);
   /// Whether all that `plan.best` assumes is so.
   llvm::Value *assumptionsHold(const Plan &plan);
+  llvm::Value *assumptionsHold(const Plan::Fused &fused);
 
 private:
   DataRecord recordOf(const DataDecision &data);

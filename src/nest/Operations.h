@@ -48,6 +48,8 @@ inline constexpr const char *gangPrivate = "gw.gang.private";
 inline constexpr const char *reducedScalar = "gw.reduced.scalar";
 /// On an alloca: the copy of an ArrayReduction, or a pointer or descriptor that leads to it.
 inline constexpr const char *reducedArray = "gw.reduced.array";
+/// On an alloca: an array that a rewrite has added, and that all gangs share.
+inline constexpr const char *sharedTemporary = "gw.shared.temporary";
 /// On an alloca of the host: a table or a parameter buffer for the runtime, which is never data.
 inline constexpr const char *runtimeRecord = "gw.runtime.record";
 /// On a phi: the counter of a counted loop.
@@ -56,6 +58,8 @@ inline constexpr const char *counter = "gw.counter";
 inline constexpr const char *splitCounter = "gw.split.counter";
 /// On such a phi: its loop finds an extremum again, in order, where threads have found a NaN.
 inline constexpr const char *recheck = "gw.recheck";
+/// On such a phi: its loop has taken over work of another.
+inline constexpr const char *fused = "gw.fused";
 /// On a phi: it hands on an element of an array.
 inline constexpr const char *forwarded = "gw.forwarded";
 /// On a select: it takes a new value only in the last iteration of the loops that it tests.

@@ -84,6 +84,7 @@ constexpr std::array table{
   Stage{"report", OnRegion{stages::report, print::kernels}},
   Stage{"aliases", OnRegion{stages::findAliases, print::aliases}},
   Stage{"move", OnRegion{stages::moveLoop, print::kernels}},
+  Stage{"join", OnFunction{stages::join, print::regions}},
   Stage{"plan", OnFunction{stages::plan, print::steps}},
 
   Stage{"waits", OnModule{stages::deferWaits, print::allSteps}},

@@ -66,6 +66,7 @@ struct Variant {
   bool isFallback = false;
   bool isOneGang = false; ///< It must not be split, or have several gangs.
   bool isMoved = false;   ///< It runs all the passes of a host loop; see MovedLoop.h.
+  bool isFused = false; ///< It has no code for the CPU.
   Verdicts verdicts;
   std::set<const CountedLoop *> claimed; ///< See ScheduleKind::claims.
   std::vector<KernelPlan> kernels;
@@ -97,6 +98,18 @@ struct Plan {
   Tests tests;
   std::vector<Remark> remarks;
   std::optional<Variant> fallback; ///< Present if there is anything to test.
+
+  /// What the GPU takes in place of `best`, if `tests` have no solution either and the scratch
+  /// `absent` was not on the device before.
+  struct Fused {
+    Variant variant;
+    Tests tests;
+    std::vector<const Capture *> absent;
+    std::vector<Remark> remarks;
+
+    [[nodiscard]] bool isCertain() const { return tests.empty() && absent.empty(); }
+  };
+  std::optional<Fused> fused;
 };
 
 /// The counted loops of a kernel that no other encloses.
@@ -104,5 +117,7 @@ std::vector<const CountedLoop *> topLoops(const KernelPlan &kernel);
 
 /// With `inOneGang`, the best variant is one kernel of one gang, however large its loops are.
 Plan makePlan(Versions &versions, ScheduleTable table, bool inOneGang = false);
+/// Adds to that plan the variant in which nests are fused, if any can be.
+void addFusedVariant(Plan &plan, Versions &versions, ScheduleTable table);
 
 } // namespace gangway

@@ -10,5 +10,7 @@ namespace gangway {
 void reportPlan(const Plan &plan, unsigned targets, Listing &listing);
 
 void reportMovedLoop(const MovedLoop &moved, Listing &listing);
+/// Only the part about its fused variant, which it must have.
+void reportFusion(const Plan &plan, Listing &listing);
 
 } // namespace gangway

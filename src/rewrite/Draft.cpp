@@ -60,8 +60,22 @@ void Draft::repeat(const CountedLoop &loop, ValueToValueMapTy &values) {
   remapInstructionsInBlocks(blocks, values);
 }
 
+void Draft::repeatAfter(const CountedLoop &loop, ValueToValueMapTy &values) {
+  const LoopParts parts = partsOf(loop);
+  BasicBlock *between = BasicBlock::Create(copy->getContext(), "", copy);
+  values[parts.preheader] = between;
+  repeat(loop, values);
+  BranchInst::Create(cast<BasicBlock>(values[parts.header]), between);
+  parts.header->getTerminator()->setSuccessor(1, between);
+}
+
 Value *Draft::emit(IRBuilderBase &builder, const Polynomial &polynomial) {
   return polynomial.emit(builder, [&](Value *atom) { return copyOf(atom); });
+}
+
+void Draft::leaveUnwritten(const Object &object) {
+  if (object.capture && object.capture->scratch == Capture::Scratch::IfAbsent)
+    versions.absent.insert(object.capture);
 }
 
 void Draft::remark(const CountedLoop &loop, std::string text) {

@@ -38,9 +38,13 @@ public:
   /// Adds a second `loop` to the copy, which nothing leads to yet. `values` gets what each of the
   /// first's has become, and says beforehand what stands for the blocks around it.
   void repeat(const CountedLoop &loop, llvm::ValueToValueMapTy &values);
+  /// The same, with the second loop running straight after the first.
+  void repeatAfter(const CountedLoop &loop, llvm::ValueToValueMapTy &values);
   llvm::Value *emit(llvm::IRBuilderBase &builder, const Polynomial &polynomial);
 
   void relyOn(const Tests &tests) { addTests(versions.tests, tests); }
+  /// Notes that stores to the scratch `object` have been left out.
+  void leaveUnwritten(const Object &object);
   void remark(const CountedLoop &loop, std::string text);
 
   /// The copy, without the code that has lost its purpose; or null if there is none.

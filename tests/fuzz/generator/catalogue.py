@@ -30,6 +30,10 @@ SWEEP_RANGE = range(3_000_000, 4_000_000)
 SWEEP_FAMILIES = {name: {"lines": 60, "planes": 40} for name in ["c", "c++", "fortran"]}
 
 
+FUSION_RANGE = range(4_000_000, 5_000_000)
+FUSION_FAMILIES = {"fusions": 80, "columns": 20}
+
+
 @dataclass
 class Program:
     seed: int
@@ -55,12 +59,16 @@ def make(seed, language, family, chosen):
 
 
 def language_of(seed):
+    if seed in FUSION_RANGE:
+        return LANGUAGES[["c", "fortran"][seed // BLOCK % 2]]
     return LANGUAGES[ROUND[seed // BLOCK % len(ROUND)]]
 
 
 def family_of(seed):
     if seed in SWEEP_RANGE and language_of(seed).name in SWEEP_FAMILIES:
         return Choices(f"family {seed}").weighted(SWEEP_FAMILIES[language_of(seed).name])
+    if seed in FUSION_RANGE:
+        return Choices(f"family {seed}").weighted(FUSION_FAMILIES)
     families = FAMILIES if seed < SECOND_RANGE else SECOND_FAMILIES
     if seed in PRODUCT_RANGE and language_of(seed).name != "cuda":
         return "products"
@@ -75,4 +83,6 @@ def level_of(seed):
     """-O3 takes three times as long to build, so it gets one block in four."""
     if seed in PRODUCT_RANGE:
         return "-O1"  # With -O0 comes -g, and so no tiles.
+    if seed in FUSION_RANGE:  # Under the -g that goes with -O0, the emulator fuses nothing.
+        return "-O3"
     return "-O3" if seed // BLOCK % 4 == 1 else "-O0"
