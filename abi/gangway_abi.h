@@ -74,6 +74,8 @@ struct gw_construct {
   int32_t target; /* set by gw_begin: the gw_target that executes the construct */
   void *state[4]; /* the runtime's own */
   int64_t kind;   /* a gw_directive */
+  /* Set by gw_begin, for the choice of schedules and their shapes. It is 1 on the CPU. */
+  int64_t multiprocessors;
 };
 
 struct gw_data;

@@ -127,6 +127,8 @@ void gw_begin(gw_construct *construct) {
   construct->local |= isRepeatingOnHost;
   construct->target = construct->local ? GW_TARGET_HOST : currentTarget();
   construct->state[CurrentContext] = construct->local ? nullptr : currentContext(construct->site);
+  const Context *context = contextOf(construct);
+  construct->multiprocessors = context ? context->device.plannedMultiprocessors() : 1;
   chooseQueue(construct, false);
   if (construct->local && construct->async != GW_ASYNC_SYNC)
     awaitAllArrivals(construct->site);

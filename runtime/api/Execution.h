@@ -56,12 +56,12 @@ bool isPresent(const Section &section);
 /// Lasts from gw_begin to gw_end.
 class Execution {
 public:
-  explicit Execution(std::int64_t async) : construct{nullptr, async, 0, 0, {}, GW_LIBRARY_CALL} {
+  explicit Execution(std::int64_t async) : construct{nullptr, async, 0, 0, {}, GW_LIBRARY_CALL, 0} {
     gw_begin(&construct);
   }
   /// On a device that need not be the current one.
   Execution(std::int64_t async, Context &context)
-      : construct{nullptr, async, 0, context.device.target, {&context}, GW_LIBRARY_CALL} {
+      : construct{nullptr, async, 0, context.device.target, {&context}, GW_LIBRARY_CALL, 0} {
     gw_resume(&construct);
   }
   Execution(const Execution &) = delete;

@@ -95,6 +95,8 @@ public:
   const int number;
 
   [[nodiscard]] virtual const Properties &properties() const = 0;
+  /// How many multiprocessors compiled code is to choose its schedules for.
+  [[nodiscard]] virtual int plannedMultiprocessors() const { return properties().multiprocessors; }
   virtual Status attribute(Attribute which, int &value) = 0;
   virtual Status freeMemory(std::size_t &bytes) = 0;
   virtual Status limit(Limit which, std::size_t &value) = 0;

@@ -114,6 +114,8 @@ void readDevices(Reader &reader, Settings &result) {
   result.cores = reader.hasStandard("NUM_CORES") ? reader.number(1, 4096) : availableCores();
   if (reader.hasPrefixed("EMU_DEVICES"))
     result.emulatedDevices = reader.number(1, 64);
+  if (reader.hasPrefixed("EMU_MULTIPROCESSORS"))
+    result.emulatedMultiprocessors = reader.number(1, 256);
   if (reader.hasPrefixed("EMU_ORDER"))
     result.emulateInReverse = reader.choice({"forward", "reverse"}) == "reverse";
   result.checkEmulated = reader.hasPrefixed("EMU_CHECK") && reader.flag();

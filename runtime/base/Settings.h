@@ -22,6 +22,7 @@ struct Settings {
   std::optional<int> deviceNumber;
   int cores = 1;
   int emulatedDevices = 1;
+  int emulatedMultiprocessors = 132; ///< An H100's.
   bool emulateInReverse = false;
   bool checkEmulated = false;
   bool countEmulatedWork = false;

@@ -66,6 +66,9 @@ public:
       : Device(GW_TARGET_EMU, number), facts(card::properties(memoryBytes)) {}
 
   [[nodiscard]] const Properties &properties() const override { return facts; }
+  [[nodiscard]] int plannedMultiprocessors() const override {
+    return settings().emulatedMultiprocessors;
+  }
   Status attribute(Attribute which, int &value) override {
     value = card::attribute(which);
     return Status::Success;

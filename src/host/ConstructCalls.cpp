@@ -145,6 +145,11 @@ Value *ConstructCalls::deviceAddress(size_t index) {
                             offsetBy(builder, dataRecord(index), offsetof(gw_data, device)));
 }
 
+Value *ConstructCalls::multiprocessors() {
+  return builder.CreateLoad(builder.getInt64Ty(),
+                            offsetBy(builder, record, offsetof(gw_construct, multiprocessors)));
+}
+
 Value *ConstructCalls::isSimt() {
   Value *target = builder.CreateLoad(builder.getInt32Ty(),
                                      offsetBy(builder, record, offsetof(gw_construct, target)));

@@ -42,6 +42,7 @@ public:
 
   /// Whether the GPU or the emulator runs the construct.
   llvm::Value *isSimt();
+  llvm::Value *multiprocessors();
 
 private:
   llvm::IRBuilderBase &builder;

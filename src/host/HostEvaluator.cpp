@@ -257,6 +257,22 @@ Value *HostEvaluator::least(const Polynomial &polynomial, const Extents &extents
   return builder.CreateNeg(greatest(Polynomial() - polynomial, extents));
 }
 
+Value *HostEvaluator::forEachMultiprocessor(std::int64_t count) {
+  return builder.CreateMul(construct.multiprocessors(), builder.getInt64(count));
+}
+
+Value *HostEvaluator::blocksToFill(std::int64_t count) {
+  // A little short of one each, so that a size which is a power of two just fills most cards.
+  Value *all = construct.multiprocessors();
+  return builder.CreateMul(builder.CreateSub(all, builder.CreateLShr(all, 5)),
+                           builder.getInt64(count));
+}
+
+Value *HostEvaluator::threadsToFill(std::int64_t count) {
+  constexpr std::int64_t warps = 8;
+  return blocksToFill(count * warps * facts.nest.region.machine.gpu.warpSize);
+}
+
 Value *HostEvaluator::mostTrips(const CountedLoop &loop) {
   if (!known.contains(&loop)) {
     Value *trips = facts.host.canBoundTrips(loop)

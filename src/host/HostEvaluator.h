@@ -33,6 +33,13 @@ public:
   /// The host address of the capture's data.
   llvm::Value *baseOf(const Capture &capture);
 
+  /// `count` for each multiprocessor of the card that runs the construct.
+  llvm::Value *forEachMultiprocessor(std::int64_t count);
+  /// `count` times enough blocks for about one on each of those.
+  llvm::Value *blocksToFill(std::int64_t count = 1);
+  /// `count` times enough to keep the card busy, if each thread has several iterations in flight.
+  llvm::Value *threadsToFill(std::int64_t count = 1);
+
   llvm::Value *max(llvm::Value *first, llvm::Value *second);
   llvm::Value *min(llvm::Value *first, llvm::Value *second);
 

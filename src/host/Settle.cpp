@@ -54,7 +54,8 @@ public:
     static_assert(sizeof(gw_code_list) == 32, "its fields are listed here");
     GlobalVariable *list =
         shared(ConstantStruct::getAnon(
-                   {edge("__start_"), edge("__stop_"), builder.getInt64(distanceBytes), isOwed}), "list");
+                   {edge("__start_"), edge("__stop_"), builder.getInt64(distanceBytes), isOwed}),
+               "list");
     appendToGlobalCtors(module, announcer("gw_register_code", list), startPriority, list);
     appendToGlobalDtors(module, announcer("gw_unregister_code", list), startPriority, list);
   }

@@ -40,10 +40,7 @@ Value *emitInterleaves(IRBuilderBase &builder, Facts &facts, HostEvaluator &host
       areLong = builder.CreateAnd(
           builder.CreateICmpSGE(trips, builder.getInt64(std::int64_t{4} * placed.copies)), areLong);
   }
-  return builder.CreateAnd(
-      builder.CreateICmpSGE(
-          iterations, builder.getInt64(copies * facts.nest.region.machine.gpu.threadsToFill())),
-      areLong);
+  return builder.CreateAnd(builder.CreateICmpSGE(iterations, host.threadsToFill(copies)), areLong);
 }
 
 ShapeBuilder::ShapeBuilder(IRBuilderBase &builder, HostEvaluator &evaluator,
@@ -107,8 +104,8 @@ Value *ShapeBuilder::blockThreads() {
   });
   Value *all = number(1);
   for (unsigned axis = 0; areBusy && axis < 3; ++axis)
-    all = builder.CreateMul(min(work(axis), number(gpu.threadsToFill())), all);
-  return builder.CreateSelect(areBusy ? builder.CreateICmpULT(all, number(gpu.threadsToFill()))
+    all = builder.CreateMul(min(work(axis), threadsToFill()), all);
+  return builder.CreateSelect(areBusy ? builder.CreateICmpULT(all, threadsToFill())
                                       : builder.getFalse(),
                               number(std::int64_t{2} * gpu.warpSize), number(usualBlock));
 }

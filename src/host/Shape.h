@@ -35,6 +35,11 @@ public:
 
   /// How many threads an axis could keep busy, or -1 if the host cannot know.
   llvm::Value *work(unsigned axis);
+  llvm::Value *forEachMultiprocessor(std::int64_t count) {
+    return evaluator.forEachMultiprocessor(count);
+  }
+  llvm::Value *blocksToFill(std::int64_t count = 1) { return evaluator.blocksToFill(count); }
+  llvm::Value *threadsToFill(std::int64_t count = 1) { return evaluator.threadsToFill(count); }
   llvm::Value *presentBytes(const Capture &capture) { return mappings.presentBytes(capture); }
   /// The size of block to aim for.
   llvm::Value *blockThreads();

@@ -176,7 +176,8 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     });
   std::uint64_t id = kernelId(options.unitId, cpu ? cpu->getName() : stem);
   if (simt) {
-    const bool isFused = variant.isMoved || (kernel.shared && hasTag(kernel.shared->counter, tags::fused));
+    const bool isFused =
+        variant.isMoved || (kernel.shared && hasTag(kernel.shared->counter, tags::fused));
     const std::string name = stem + (isFused ? "_gpu_fused" : "_gpu") +
                              (variant.isFallback ? "_fallback"
                               : isSpecial        ? "_" + schedule.name()

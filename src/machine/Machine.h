@@ -8,10 +8,8 @@ namespace gangway {
 
 struct GpuModel {
   unsigned warpSize;
-  std::int64_t largestBlock;     ///< In threads.
-  std::int64_t mostBlocksAcross; ///< On axes 1 and 2 of a grid.
-  /// Of a large card of this kind. The runtime fits each grid to the card that it finds.
-  std::int64_t multiprocessors;
+  std::int64_t largestBlock;       ///< In threads.
+  std::int64_t mostBlocksAcross;   ///< On axes 1 and 2 of a grid.
   std::int64_t wideBytes;          ///< Of the widest load or store.
   std::uint64_t sectorBytes;       ///< The least that moves to or from memory.
   std::uint64_t sharedBytes;       ///< The most static shared memory that a block can have.
@@ -19,13 +17,6 @@ struct GpuModel {
   std::uint64_t privateBytes;      ///< Shared memory that leaves room for many small blocks.
   std::uint64_t stackBytes;        ///< The largest variable that a thread keeps on its stack.
   std::int64_t iterationsOfLaunch; ///< One block runs so many in the time that a launch takes.
-
-  /// Enough for about one block on each multiprocessor.
-  [[nodiscard]] std::int64_t blocksToFill() const {
-    return static_cast<std::int64_t>(llvm::bit_floor<std::uint64_t>(multiprocessors));
-  }
-  /// Enough to keep the card busy, if each thread has several iterations in flight.
-  [[nodiscard]] std::int64_t threadsToFill() const { return blocksToFill() * 8 * warpSize; }
 };
 
 struct Machine {

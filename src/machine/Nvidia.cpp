@@ -3,12 +3,12 @@
 
 namespace gangway {
 
-// The limits hold for every card, and the other figures are an H100's.
+// The limits hold for every card, and the other figures suit them. The size of a card comes
+// from the runtime.
 const GpuModel nvidiaGpu{
     .warpSize = GW_WARP_SIZE,
     .largestBlock = 1024,
     .mostBlocksAcross = 65535,
-    .multiprocessors = 132,
     .wideBytes = 16,
     .sectorBytes = 32,
     .sharedBytes = 48 << 10,

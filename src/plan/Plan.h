@@ -66,7 +66,7 @@ struct Variant {
   bool isFallback = false;
   bool isOneGang = false; ///< It must not be split, or have several gangs.
   bool isMoved = false;   ///< It runs all the passes of a host loop; see MovedLoop.h.
-  bool isFused = false; ///< It has no code for the CPU.
+  bool isFused = false;   ///< It has no code for the CPU.
   Verdicts verdicts;
   std::set<const CountedLoop *> claimed; ///< See ScheduleKind::claims.
   std::vector<KernelPlan> kernels;

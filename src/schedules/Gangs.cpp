@@ -242,8 +242,7 @@ private:
                        : host.number(isUneven(host.facts, loop) ? lanesForUnevenRows : usualBlock));
       else if (axes)
         widest = host.builder.CreateSelect(
-            count ? host.builder.CreateICmpSLT(count,
-                                               host.number(fewGroups * host.gpu.blocksToFill()))
+            count ? host.builder.CreateICmpSLT(count, host.blocksToFill(fewGroups))
                   : host.builder.getFalse(),
             widest, host.number(host.gpu.warpSize));
     }
@@ -265,8 +264,7 @@ private:
                            : nullptr)
         width = host.builder.CreateSelect(
             host.isUnlimited,
-            host.min(host.max(width, host.number(usual)),
-                     host.divideUp(all, host.number(host.gpu.blocksToFill()))),
+            host.min(host.max(width, host.number(usual)), host.divideUp(all, host.blocksToFill())),
             width);
       host.threads[0] = host.powerOfTwoAtLeast(host.clamp(width, warp, most));
       host.threads[1] = host.number(1);

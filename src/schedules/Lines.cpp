@@ -264,9 +264,8 @@ public:
       longest = host.max(host.trips(*sweep.loop), longest);
       all = builder.CreateAnd(areApart(host, sweep), all);
     }
-    Value *areFew =
-        builder.CreateICmpSLE(host.iterations(*plan.band.front()),
-                              host.number((plan.isLight ? 2 : 1) * host.gpu.threadsToFill()));
+    Value *areFew = builder.CreateICmpSLE(host.iterations(*plan.band.front()),
+                                          host.threadsToFill(plan.isLight ? 2 : 1));
     all = builder.CreateAnd(
         servesMany() ? builder.CreateOr(areFew, dominate(host, longest)) : areFew, all);
     if (!host.region.numGangs.empty())

@@ -672,8 +672,7 @@ public:
                                                 scatterOf(host.facts, *row, *scan.loop);
         }))
       return suits;
-    return builder.CreateAnd(
-        suits, builder.CreateICmpSLE(rows, host.number(fewRows * host.gpu.blocksToFill())));
+    return builder.CreateAnd(suits, builder.CreateICmpSLE(rows, host.blocksToFill(fewRows)));
   }
 
   /// Blocks draw tiles until none is left, so one wave of them is enough.

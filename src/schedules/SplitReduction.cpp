@@ -102,7 +102,7 @@ public:
     Value *sums = host.iterations(*host.kernel.shared);
     Value *isLong = host.isAtLeast(host.trips(reduction),
                                    hasColumns ? shortestSplit : 2 * shortestPart * usualBlock);
-    Value *most = host.number(hasColumns ? threadsOfCard(host) : mostRows);
+    Value *most = hasColumns ? threadsOfCard(host) : host.number(mostRows);
     return host.builder.CreateAnd(
         {isLong, host.isAtLeast(sums, hasColumns ? 1 : 0), host.builder.CreateICmpSLE(sums, most)});
   }
@@ -121,13 +121,13 @@ public:
     }
     Value *sharing = builder.CreateUDiv(block, width);
     Value *around = host.divideUp(sums, width);
-    Value *parts = host.clamp(
-        builder.CreateUDiv(host.number(host.gpu.multiprocessors *
-                                       (hasColumns ? blocksOfColumns : blocksOfMultiprocessor)),
-                           around),
-        one,
-        host.divideUp(host.iterations(reduction),
-                      builder.CreateMul(sharing, host.number(shortestPart))));
+    Value *parts =
+        host.clamp(builder.CreateUDiv(host.forEachMultiprocessor(
+                                          hasColumns ? blocksOfColumns : blocksOfMultiprocessor),
+                                      around),
+                   one,
+                   host.divideUp(host.iterations(reduction),
+                                 builder.CreateMul(sharing, host.number(shortestPart))));
     LaunchShape shape = host.finish();
     shape.gangs = {hasColumns ? around : parts, hasColumns ? parts : around, one};
     shape.partialBytes =
@@ -136,8 +136,8 @@ public:
   }
 
 private:
-  static std::int64_t threadsOfCard(const ShapeBuilder &host) {
-    return blocksOfMultiprocessor * host.gpu.multiprocessors * usualBlock;
+  static Value *threadsOfCard(ShapeBuilder &host) {
+    return host.forEachMultiprocessor(blocksOfMultiprocessor * usualBlock);
   }
 
   const CountedLoop &reduction;

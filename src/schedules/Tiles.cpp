@@ -127,7 +127,7 @@ public:
         tiles(countTiles(tiling.triangle.has_value())), parts(host.number(1)) {
     if (!tiling.canSplit)
       return;
-    Value *wanted = host.number(tiling.resident * host.gpu.multiprocessors);
+    Value *wanted = host.forEachMultiprocessor(tiling.resident);
     // Blocks outside a triangle have a share of the workspace too.
     Value *sharing = host.max(tiles, builder.CreateLShr(countTiles(false), 1));
     parts = host.max(host.min(builder.CreateUDiv(wanted, host.max(sharing, parts)),
@@ -150,9 +150,10 @@ public:
         isEnough =
             builder.CreateAnd(isEnough, builder.CreateICmpSGE(host.trips(*side.loop), least));
       }
-    const std::int64_t all = host.gpu.multiprocessors;
-    return builder.CreateAnd(isEnough, host.isAtLeast(builder.CreateMul(tiles, parts),
-                                                      tiling.hasRows() ? all / 3 : all * 10 / 11));
+    Value *fewest =
+        builder.CreateUDiv(host.forEachMultiprocessor(tiling.hasRows() ? 11 : 30), host.number(33));
+    return builder.CreateAnd(isEnough,
+                             builder.CreateICmpSGE(builder.CreateMul(tiles, parts), fewest));
   }
 
   /// Of the busiest multiprocessor, in no particular unit.
@@ -162,8 +163,7 @@ public:
     const auto &[rows, columns] = tiling.sides;
     const std::int64_t ofStep =
         (std::int64_t{rows.size} * columns.size) + (stagingCost * (rows.size + columns.size));
-    Value *blocks =
-        host.divideUp(builder.CreateMul(tiles, parts), host.number(host.gpu.multiprocessors));
+    Value *blocks = host.divideUp(builder.CreateMul(tiles, parts), host.forEachMultiprocessor(1));
     // The last block has no other to hide its waits, and takes half as long again.
     Value *halves = builder.CreateAdd(builder.CreateShl(blocks, 1), host.number(1));
     return builder.CreateMul(builder.CreateMul(halves, host.number(ofStep)),

@@ -97,7 +97,7 @@ TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
     for (int pass = 0; pass < 105; ++pass) {
       if (pass == 5)
         before = fakeDriver;
-      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA};
+      gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA, 0};
       gw_begin(&construct);
       launch(construct, gw_scalar_result(&construct, &sum, sizeof sum), 1);
       gw_end(&construct);
@@ -118,7 +118,7 @@ TEST(Gpu, ClearedBytesAreClearedInTheQueueBeforeEachKernel) {
     // The first launch tells where the bytes are, and the others add 1 to each int of them.
     Parameters parameters{{}, static_cast<int *>(acc_malloc(sizeof(int))), 1};
     for (int pass = 0; pass < 3; ++pass) {
-      gw_construct construct{&site, 1, 0, 0, {}, GW_PARALLEL};
+      gw_construct construct{&site, 1, 0, 0, {}, GW_PARALLEL, 0};
       gw_begin(&construct);
       launch(construct, kernel, shape, parameters, count * sizeof(int));
       gw_end(&construct);

@@ -38,7 +38,7 @@ struct Solver {
   }
 
   void run(std::size_t which, int *data, long count) {
-    gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_PARALLEL};
+    gw_construct construct{&site, GW_ASYNC_SYNC, 0, 0, {}, GW_PARALLEL, 0};
     Parameters parameters{{}, data, count};
     gw_begin(&construct);
     gw_begin_late(&construct);

@@ -62,7 +62,7 @@ TEST_F(Launch, ClearedBytesAreZeroOnTheCpuToo) {
   for (const std::int64_t bytes : {100, 100, 100000, 100000}) {
     gw_launch_request request = requestFor(gangsOf(1, 1), bytes);
     std::int64_t zeros = 0;
-    gw_construct onHost{&testSite, GW_ASYNC_SYNC, 1, 0, {}, GW_PARALLEL};
+    gw_construct onHost{&testSite, GW_ASYNC_SYNC, 1, 0, {}, GW_PARALLEL, 0};
     gw_begin(&onHost);
     launch(&onHost, request, [&] {
       auto *first = static_cast<char *>(launchHeader().partials);

@@ -62,14 +62,14 @@ gw_data section(gw_action action, void *base, std::int64_t elementBytes,
 }
 
 void construct(const std::function<void(gw_construct *)> &work, std::int64_t async) {
-  gw_construct record{&testSite, async, 0, 0, {}, GW_PARALLEL};
+  gw_construct record{&testSite, async, 0, 0, {}, GW_PARALLEL, 0};
   gw_begin(&record);
   work(&record);
   gw_end(&record);
 }
 
 void region(std::vector<gw_data> records, const std::function<void(std::vector<gw_data> &)> &body) {
-  gw_construct record{&testSite, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA};
+  gw_construct record{&testSite, GW_ASYNC_SYNC, 0, 0, {}, GW_DATA, 0};
   gw_begin(&record);
   gw_map(&record, records.data(), std::ssize(records));
   gw_end(&record);

@@ -128,7 +128,7 @@ void Twin::begin(gw_construct &construct, std::span<const int> arrays, bool isRe
     gw_resume(&construct);
     return;
   }
-  construct = {&testSite, async, 0, 0, {}, GW_DATA};
+  construct = {&testSite, async, 0, 0, {}, GW_DATA, 0};
   gw_begin(&construct);
   if (hasClause)
     orderAfter(arrays, &construct);
