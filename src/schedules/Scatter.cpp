@@ -48,7 +48,8 @@ private:
     Type *word = builder.getInt32Ty();
     Value *lane =
         builder.CreateTrunc(builder.CreateAnd(threads.rank(block), gpu.warpSize - 1), word);
-    Value *address = builder.CreatePtrToInt(place, builder.getInt64Ty());
+    // A shuffle freezes its value, and LLVM would lose the address space of a frozen pointer.
+    Value *address = threads.opaque(builder.CreatePtrToInt(place, builder.getInt64Ty()));
     Value *before = threads.shuffle(block, GW_SHUFFLE_UP, address, builder.getInt32(1));
     Value *isFirst =
         builder.CreateOr(builder.CreateIsNull(lane), builder.CreateICmpNE(address, before));

@@ -187,6 +187,9 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
   Values carried = sums;
   carried.append(fetchUnlessEnd(stepsAfter(first, 1), earliest));
   carried.append({number(0), number(ahead)});
+  // LLVM hoists no load past a barrier, so that ends each round unless it must follow a wait.
+  const bool hasCopies = any_of(stages, [](const Stage &stage) { return stage.copied; });
+  threads.barrier(hasCopies ? 0 : threads.axes());
   const LoopRange steps{first, end, number(tiling.depth), {neverUnroll(builder.getContext())}};
   carried = emitFor(builder, steps, carried, [&](Value *step, Values values) {
     Value *free = values.pop_back_val();
@@ -196,9 +199,10 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
     Value *next = ahead == 1 ? free
                              : builder.CreateSelect(builder.CreateICmpEQ(buffer, number(ahead)),
                                                     number(0), plus(buffer, 1));
-    if (any_of(stages, [](const Stage &stage) { return stage.copied; }))
+    if (hasCopies) {
       threads.waitForCopies(ahead - 1);
-    threads.barrier(threads.axes());
+      threads.barrier(threads.axes());
+    }
     startCopies(free, stepsAfter(step, ahead), end);
     store(next, waiting);
     const Values fetched = fetchUnlessEnd(stepsAfter(step, 2), waiting);
@@ -209,11 +213,12 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
     Values after = emitIf(
         builder, hasUnits, [&] { return multiply(buffer, before); },
         [&] { return combine(copies, buffer, step, before); });
+    threads.barrier(hasCopies ? 0 : threads.axes());
     after.append(fetched);
     after.append({next, buffer});
     return after;
   });
-  threads.barrier(threads.axes());
+  threads.barrier(hasCopies ? threads.axes() : 0);
   carried.resize(sums.size());
   return carried;
 }
