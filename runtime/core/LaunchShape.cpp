@@ -131,8 +131,9 @@ Grid steadied(const gw_launch_request &request, const Properties &card, Grid gri
       std::ranges::any_of(shape.axes, [](const gw_axis &axis) { return axis.gangs > 0; }))
     return grid;
   Grid rounded = grid;
-  for (std::int64_t &count : rounded.blocks)
-    count = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count));
+  for (int i = 0; i < 3; ++i)
+    rounded.blocks[i] = std::min(
+        static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(grid.blocks[i])), card.maxGrid[i]);
   return volumeOf(rounded.blocks) - volumeOf(grid.blocks) <= idleBlocks * card.multiprocessors
              ? rounded
              : grid;

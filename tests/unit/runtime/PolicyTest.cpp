@@ -104,6 +104,18 @@ TEST(Shape, WholeWavesLeaveEachBlockItsRounds) {
   EXPECT_EQ(blocksFor(1'000'000, 600, 8), blocksFor(1'000'000, 0, 8));
 }
 
+TEST(Shape, ASteadiedGridKeepsToTheCardsLimits) {
+  gw_launch_request request{};
+  request.shape = shapeOf(1);
+  GridHistory history{.changes = INT32_MAX};
+  const auto steady = [&](Extent blocks) {
+    return steadied(request, card, {.blocks = blocks}, history).blocks;
+  };
+  EXPECT_EQ(steady({3, 7, 1}), (Extent{4, 8, 1}));
+  EXPECT_EQ(steady({1, 65'500, 1}), (Extent{1, card.maxGrid[1], 1}));
+  EXPECT_EQ(steady({2, 1, card.maxGrid[2]}), (Extent{2, 1, card.maxGrid[2]}));
+}
+
 TEST(Shape, SharedMemoryThatNoBlockNeedsIsLeftToTheCache) {
   Properties four;
   four.multiprocessors = 4;
