@@ -120,6 +120,19 @@ std::vector<const Access *> withoutRepeats(ArrayRef<const Access *> accesses) {
   return distinct;
 }
 
+/// Of an atomic update that may trade places with others of the same operation, but for rounding.
+std::optional<AtomicRMWInst::BinOp> commutingOperationOf(const Access &access) {
+  const auto *update = dyn_cast<AtomicRMWInst>(access.at);
+  if (!update || !update->use_empty())
+    return std::nullopt;
+  switch (update->getOperation()) {
+  case AtomicRMWInst::Xchg: return std::nullopt;
+  case AtomicRMWInst::Sub: return AtomicRMWInst::Add;
+  case AtomicRMWInst::FSub: return AtomicRMWInst::FAdd;
+  default: return update->getOperation();
+  }
+}
+
 } // namespace
 
 Verdict judge(Facts &facts, const CountedLoop &loop, Assume assume) {
@@ -174,20 +187,23 @@ std::vector<const Access *> inDoubt(const Facts &facts, const CountedLoop &loop,
 std::optional<std::pair<const Access *, const Access *>>
 findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations &iterations,
                Assume assume, Tests &tests) {
-
   const bool keepsOrder = facts.nest.region.rules.isGangRedundant && !iterations.loop.directive;
-  const auto mayBeReordered = [&](const Access &access) {
-    const auto *update = dyn_cast<AtomicRMWInst>(access.at);
-    return access.atomic &&
-           (!keepsOrder || (update && update->use_empty() && update->getType()->isIntegerTy() &&
-                            update->getOperation() != AtomicRMWInst::Xchg));
+  // What frees the order of a loop's atomics does not free that of a loop around it.
+  const bool crossesPasses = &iterations.scope != &iterations.loop;
+  const auto mayBeReordered = [&](const Access &first, const Access &second) {
+    if (!keepsOrder && !crossesPasses)
+      return first.atomic && second.atomic;
+    const std::optional<AtomicRMWInst::BinOp> operation = commutingOperationOf(first);
+    return operation && operation == commutingOperationOf(second) &&
+           first.at->getType() == second.at->getType() &&
+           (!keepsOrder || first.at->getType()->isIntegerTy());
   };
   Tests needed;
   DependenceTest test(facts, iterations, assume, needed);
   const std::vector<const Access *> distinct = withoutRepeats(accesses);
   for (const auto [index, first] : enumerate(distinct))
     for (const Access *second : drop_begin(distinct, index))
-      if (!(mayBeReordered(*first) && mayBeReordered(*second)) && !test.areApart(*first, *second))
+      if (!mayBeReordered(*first, *second) && !test.areApart(*first, *second))
         return first->writes ? std::pair(first, second) : std::pair(second, first);
   addTests(tests, needed);
   return std::nullopt;
