@@ -38,6 +38,9 @@ bool canRepeat(const RegionPlan &plan) {
     return object.capture && object.capture->sharing == Capture::Sharing::FirstPrivate &&
            (object.written || object.capture->isHandle());
   };
+  // The analysis may take a loop's atomics in any order, but those of passes have theirs.
+  if (any_of(plan.facts().memory.accesses, std::mem_fn(&Access::atomic)))
+    return false;
   return !region.isStepped && plan.facts().doubts.empty() && !plan.facts().gangsRace &&
          !plan.inMemory && !best.gangsKeepState && best.hostLoops.empty() && !reordersSums(best) &&
          none_of(best.kernels, isSpecial) && none_of(plan.facts().memory.objects, isCopied) &&

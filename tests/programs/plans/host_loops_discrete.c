@@ -91,12 +91,42 @@ static void stale(ARGUMENTS) {
   }
 }
 
+// Atomic accesses may come in any order within a pass, but not before those of the last pass.
+static void relayed(ARGUMENTS) {
+#pragma acc data copy(x[0:SIZE]) if(on)
+  for (int k = 1; k < n; k++) {
+#pragma acc parallel loop if(on)
+    for (int i = 0; i < w; i++) {
+      int before;
+#pragma acc atomic read
+      before = x[AT(k - 1, w - 1 - i)];
+#pragma acc atomic write
+      x[AT(k, i)] = before + 1;
+    }
+  }
+}
+
+// Nor do updates by different operators commute.
+static void masked(ARGUMENTS) {
+#pragma acc data copy(x[0:SIZE]) if(on)
+  for (int k = 1; k < n; k++) {
+#pragma acc parallel loop if(on)
+    for (int i = 0; i < w; i++) {
+#pragma acc atomic update
+      x[AT(k, i)] += 77;
+#pragma acc atomic update
+      x[AT(k - 1, w - 1 - i)] &= 21;
+    }
+  }
+}
+
 int main(void) {
-  void (*const cases[])(ARGUMENTS) = {downwards, twice, copied, in_pieces, overlapping, mirrored, stale};
+  void (*const cases[])(ARGUMENTS) = {downwards, twice, copied, in_pieces, overlapping, mirrored, stale,
+                                      relayed, masked};
   const int lengths[] = {0, 2, 3, N};
   static int x[2][SIZE], y[2][SIZE];
   int bad = 0;
-  for (int each = 0; each < 7; each++)
+  for (int each = 0; each < 9; each++)
     for (int length = 0; length < 4; length++) {
       int lasts[2];
       for (int on = 0; on < 2; on++) {
