@@ -120,6 +120,16 @@ std::vector<const Access *> withoutRepeats(ArrayRef<const Access *> accesses) {
   return distinct;
 }
 
+/// Whether an atomic access reads, and whether it writes. Iterations that are not declared
+/// independent may race with their like, but one that reads what another writes expects its order.
+std::pair<bool, bool> atomicKindOf(const Access &access) {
+  // An update that has no instruction starts with a load, and ends with an exchange.
+  const auto *load = dyn_cast<LoadInst>(access.at);
+  const bool startsUpdate =
+      load && any_of(load->getPointerOperand()->users(), IsaPred<AtomicCmpXchgInst>);
+  return {access.reads, access.writes || startsUpdate};
+}
+
 /// Of an atomic update that may trade places with others of the same operation, but for rounding.
 std::optional<AtomicRMWInst::BinOp> commutingOperationOf(const Access &access) {
   const auto *update = dyn_cast<AtomicRMWInst>(access.at);
@@ -192,7 +202,9 @@ findDependence(Facts &facts, ArrayRef<const Access *> accesses, const Iterations
   const bool crossesPasses = &iterations.scope != &iterations.loop;
   const auto mayBeReordered = [&](const Access &first, const Access &second) {
     if (!keepsOrder && !crossesPasses)
-      return first.atomic && second.atomic;
+      return first.atomic && second.atomic &&
+             (facts.nest.isDeclaredIndependent(iterations.loop) ||
+              atomicKindOf(first) == atomicKindOf(second));
     const std::optional<AtomicRMWInst::BinOp> operation = commutingOperationOf(first);
     return operation && operation == commutingOperationOf(second) &&
            first.at->getType() == second.at->getType() &&

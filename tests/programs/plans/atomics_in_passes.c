@@ -33,6 +33,11 @@ static void under_seq(int w, int *y) {
   }
 }
 
+static void unmarked(int w, int *y) {
+#pragma acc kernels copy(y[0:N * W])
+  for (int k = 1; k < N; k++) RELAY
+}
+
 static void two_operators(int w, int *y) {
 #pragma acc parallel num_gangs(1) copy(y[0:N * W]) // test-launches: parallel one-gang (it has one)
   for (int k = 1; k < N; k++) {
@@ -42,14 +47,14 @@ static void two_operators(int w, int *y) {
 }
 
 int main(void) {
-  void (*const cases[])(int, int *) = {in_one_gang, under_seq, two_operators};
+  void (*const cases[])(int, int *) = {in_one_gang, under_seq, unmarked, two_operators};
   int bad = 0;
-  for (int each = 0; each < 3; each++) {
+  for (int each = 0; each < 4; each++) {
     memset(x, 0, sizeof x);
     cases[each](W, x[0]);
     for (int k = 1; k < N; k++)
       for (int i = 0; i < W; i++)
-        x[1][k * W + i] = each < 2 ? k : k < N - 1 ? 77 & 21 : 77;
+        x[1][k * W + i] = each < 3 ? k : k < N - 1 ? 77 & 21 : 77;
     if (memcmp(x[0], x[1], sizeof x[0])) bad = printf("case %d is wrong\n", each);
   }
   return bad != 0;
