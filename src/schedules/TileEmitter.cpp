@@ -28,13 +28,12 @@ void TileEmitter::emitLoop(const CountedLoop &loop, Copies copies, Axes group) {
     walkSide(0);
     return;
   }
-  Polynomial count(1);
+  // An empty loop may have a negative count, and two of those a positive product.
+  Value *count = number(1);
   for (const CountedLoop *each : tiling.batch)
-    count = count * facts.host.tripsOf(*each);
-  const LoopRange steps{threads.index(lastAxis),
-                        compute(count),
-                        threads.size(lastAxis),
-                        {neverUnroll(into.getContext())}};
+    count = builder.CreateNSWMul(max(compute(facts.host.tripsOf(*each)), number(0)), count);
+  const LoopRange steps{
+      threads.index(lastAxis), count, threads.size(lastAxis), {neverUnroll(into.getContext())}};
   emitFor(builder, steps, {}, [&](Value *index, const Values &) {
     for (const CountedLoop *each : reverse(drop_begin(tiling.batch))) {
       Value *trips = compute(facts.host.tripsOf(*each));

@@ -1,6 +1,7 @@
 // Recognises the nests that can run in tiles, and finds what they stage.
 #include "schedules/Tiles.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -189,6 +190,9 @@ bool findStaged(Facts &facts, Sources &sources, Tiling &tiling) {
       const unsigned address = isa<LoadInst>(each) ? sources.of(each->getOperand(0)) : from;
       const bool isShared = !(address & Sources::Other) && (address & both) != both;
       if (each->mayReadFromMemory() && (address & (Sources::Inner | Sources::Other)) && !isShared)
+        return false;
+      // A tile on the diagonal also combines rows and columns that the nest never pairs.
+      if (tiling.triangle && each->isIntDivRem() && !isSafeToSpeculativelyExecute(each))
         return false;
       ++tiling.combining;
       for (Value *operand : each->operand_values())

@@ -241,6 +241,45 @@ static void in_place(void) {
   for (int at = 0; at < n * n; at++) expect("in place", at, a[at], want[at]);
 }
 
+// On the diagonal, which the nest leaves out, the divisor would be zero.
+static void quotients(int n, int p) {
+  FILLED(int, a, n * p);
+  FILLED(int, c, n * n);
+  for (int at = 0; at < n * p; at++) a[at] = at;
+#pragma acc parallel loop copyin(a[0 : n * p]) copy(c[0 : n * n])
+  for (int i = 0; i < n; i++)
+#pragma acc loop
+    for (int j = i + 1; j < n; j++) {
+      int sum = 0;
+      for (int k = 0; k < p; k++) sum += 100000 / (a[j * p + k] - a[i * p + k]);
+      c[i * n + j] = sum;
+    }
+  for (int i = 0; i < n; i++)
+    for (int j = i + 1; j < n; j++)
+      expect("quotients", i * n + j, c[i * n + j], 100000 / ((j - i) * p) * p);
+}
+
+// Two empty loops make no batch, although the product of their bounds is positive.
+static void no_batch(int first, int second) {
+  FILLED(double, a, 1600);
+  FILLED(double, c, 1600);
+  for (int at = 0; at < 1600; at++) c[at] = -1;
+#pragma acc parallel loop collapse(4) copyin(a[0 : 1600]) copy(c[0 : 1600])
+  for (int u = 0; u < first; u++)
+    for (int v = 0; v < second; v++)
+      for (int i = 0; i < 40; i++)
+        for (int j = 0; j < 40; j++) {
+          double sum = 0;
+          for (int k = 0; k < 40; k++) sum += a[i * 40 + k] * a[k * 40 + j];
+          c[(u * second + v) * 1600 + i * 40 + j] = sum;
+        }
+  for (int at = 0; at < 1600; at++) {
+    double want = 0;
+    for (int k = 0; k < 40; k++) want += a[at / 40 * 40 + k] * a[k * 40 + at % 40];
+    expect("no batch", at, c[at], first > 0 ? want : -1);
+  }
+}
+
 int main(void) {
   upper(400, 331, 19);
   upper(130, 420, 34);
@@ -256,5 +295,8 @@ int main(void) {
   tall(3100, 33, 35);
   transformed(46);
   in_place();
+  quotients(331, 19);
+  no_batch(1, 1);
+  no_batch(-1, -2);
   return failures != 0;
 }
