@@ -2,7 +2,10 @@
 
 #include "analysis/Coverage.h"
 
+#include <llvm/IR/PatternMatch.h>
+
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace gangway {
 namespace {
@@ -58,6 +61,32 @@ bool solve(const Access &load, Producer &producer) {
   return rest.isZero() && start.allAtoms(isFixed);
 }
 
+/// Whether `condition` holds wherever `count` is positive, as the test for an empty loop does.
+bool holdsIfPositive(Polynomials &polynomials, Value *condition, Value *count) {
+  const auto *compare = dyn_cast<ICmpInst>(condition);
+  if (!compare || compare->getPredicate() == CmpInst::ICMP_EQ ||
+      !(compare->getOperand(0)->getType()->isIntegerTy(64) ||
+        (compare->getOperand(0)->getType()->isIntegerTy(32) && !compare->isUnsigned())))
+    return false;
+  const CmpInst::Predicate order = compare->getPredicate();
+  const Polynomial margin =
+      (polynomials.of(compare->getOperand(0)) - polynomials.of(compare->getOperand(1))) *
+      Polynomial(ICmpInst::isLT(order) || ICmpInst::isLE(order) ? -1 : 1);
+  return (margin + Polynomial(CmpInst::isNonStrictPredicate(order)) - polynomials.of(count))
+             .asConstant() >= 0;
+}
+
+/// Under which an iteration of `loop` is sure to run. `rangeOf` tells only what follows if it does,
+/// and so leaves out the condition of `wanted ? n : 0`.
+std::vector<Polynomial> boundsOf(Facts &facts, const CountedLoop &loop) {
+  Value *condition = nullptr, *count = nullptr;
+  if (!match(loop.trips, m_Select(m_Value(condition), m_Value(count), m_Zero())) ||
+      holdsIfPositive(facts.polynomials, condition, count))
+    return rangeOf(facts.polynomials, loop).atLeastZero;
+  const Polynomial counter = facts.polynomials.of(loop.counter);
+  return {counter, facts.host.tripsOf(loop) - counter - Polynomial(1)};
+}
+
 /// Whether the loops do run the iteration that has those counters.
 bool isInRange(Facts &facts, const Access &load, Producer &producer) {
   const auto atLoad = [&](const Polynomial::Atom &atom) {
@@ -67,7 +96,7 @@ bool isInRange(Facts &facts, const Access &load, Producer &producer) {
     return Polynomial(atom);
   };
   return all_of(producer.loops, [&](const CountedLoop *loop) {
-    return all_of(rangeOf(facts.polynomials, *loop).atLeastZero, [&](const Polynomial &bound) {
+    return all_of(boundsOf(facts, *loop), [&](const Polynomial &bound) {
       const Polynomial room = bound.map(atLoad);
       return room.allAtoms([&](Value *atom) { return !producer.loops.front()->defines(atom); }) &&
              isNeverNegative(facts, room, load.at->getParent(), producer.tests);

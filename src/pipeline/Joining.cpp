@@ -65,7 +65,9 @@ void join(FunctionJob &job) {
     size_t launches = 0;
     auto end = first;
     for (; end != regions.end() && parts.size() < mostJoined && isJoinable(*end, options) &&
-           (parts.empty() || canFollow(parts, end->facts()));
+           (parts.empty() || canFollow(parts, end->facts())) &&
+           all_of(make_range(first, end),
+                  [&](const RegionPlan &each) { return findSamePieces(each.data, end->data); });
          ++end) {
       parts.push_back(&end->facts());
       launches += launchesOf(end->plan);

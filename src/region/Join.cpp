@@ -6,6 +6,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -84,6 +85,75 @@ bool leadsStraightTo(const Region &last, const Region &next) {
     }
   }
   return true;
+}
+
+/// Whether an enclosing section with this offset starts at its base. The offset also has a term for
+/// going backwards from there, and is 0 if the pointer has moved.
+bool isZero(Value *offset) {
+  using namespace PatternMatch;
+  Value *left = nullptr, *right = nullptr;
+  if (match(offset, m_Add(m_Value(left), m_Value(right))))
+    return isZero(left) && isZero(right);
+  return match(offset, m_Zero()) || match(offset, m_SMin(m_Value(), m_Zero())) ||
+         (match(offset, m_Select(m_Value(), m_Value(left), m_Zero())) && isZero(left));
+}
+
+/// Flang reads a descriptor through a new copy each time. This gives the original for such a copy.
+const Value *originalOf(const Value *value) {
+  if (!isa<AllocaInst>(value) || value->hasName())
+    return value;
+  const MemCpyInst *copy = nullptr;
+  for (const User *user : value->users()) {
+    if (isa<GetElementPtrInst>(user))
+      continue;
+    if (copy || !isa<MemCpyInst>(user))
+      return value;
+    copy = cast<MemCpyInst>(user);
+  }
+  return copy && copy->getRawDest() == value ? copy->getRawSource() : value;
+}
+
+/// Whether the host computes both in the same way. It changes nothing between the constructs.
+bool areSame(const Value *first, const Value *second) {
+  const auto *one = dyn_cast<Instruction>(first);
+  const auto *other = dyn_cast<Instruction>(second);
+  return originalOf(first) == originalOf(second) ||
+         (one && other && !isa<PHINode, AllocaInst>(one) &&
+          (isa<LoadInst>(one) || !one->mayReadOrWriteMemory()) && one->isSameOperationAs(other) &&
+          llvm::equal(one->operand_values(), other->operand_values(), areSame));
+}
+
+/// Whether what is looked up includes the element at the variable's own address.
+bool startsAtBase(const DataDecision &data) {
+  const Capture &capture = *data.capture;
+  if (capture.clause)
+    return !capture.clause->hasBounds ||
+           all_of(data.record.ranges, [](const DataRecord::Range &each) {
+             return PatternMatch::match(each.offset, PatternMatch::m_Zero());
+           });
+  if (capture.enclosing)
+    return !capture.enclosing->hasBounds ||
+           (capture.sectionOffset && isZero(capture.sectionOffset));
+  const auto atStart = [](const Polynomial::Atom &atom) {
+    return Nest::isCounter(atom.value) ? Polynomial() : Polynomial(atom);
+  };
+  return data.extent != DataDecision::Extent::Footprint ||
+         (data.footprint.exact && any_of(data.footprint.reaches, [&](const Reach &each) {
+            return each.offset.map(atStart).isZero();
+          }));
+}
+
+bool findSamePiece(const DataDecision &first, const DataDecision &second) {
+  const Capture &one = *first.capture;
+  const Capture &other = *second.capture;
+  if (one.isOnDevice || (startsAtBase(first) && startsAtBase(second)))
+    return true;
+  if (!one.clause || !other.clause)
+    return !one.clause && !other.clause && one.enclosing;
+  return llvm::equal(first.record.ranges, second.record.ranges,
+                     [](const DataRecord::Range &a, const DataRecord::Range &b) {
+                       return areSame(a.offset, b.offset);
+                     });
 }
 
 /// Gives `joined` the captures of `part` that it lacks, and returns what each has become.
@@ -179,6 +249,15 @@ bool canFollow(ArrayRef<const Facts *> earlier, const Facts &next) {
   return areRelated && region.construct.event == last.construct.event &&
          region.construct.async == last.construct.async &&
          region.rules.defaultData == last.rules.defaultData && leadsStraightTo(last, region);
+}
+
+bool findSamePieces(ArrayRef<DataDecision> first, ArrayRef<DataDecision> second) {
+  for (const DataDecision &one : first)
+    for (const DataDecision &other : second)
+      if (one.capture && other.capture && areAlike(*one.capture, *other.capture) &&
+          !findSamePiece(one, other))
+        return false;
+  return true;
 }
 
 std::unique_ptr<Region> joinRegions(ArrayRef<const Facts *> parts) {

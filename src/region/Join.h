@@ -12,6 +12,10 @@ bool canBeJoined(const Facts &facts, llvm::ArrayRef<DataDecision> data);
 /// Whether `next` can be joined to `earlier`. All of them pass canBeJoined.
 bool canFollow(llvm::ArrayRef<const Facts *> earlier, const Facts &next);
 
+/// Whether each array that both constructs look up is sure to be found in the same piece of device
+/// memory. The joined region has one address for it.
+bool findSamePieces(llvm::ArrayRef<DataDecision> first, llvm::ArrayRef<DataDecision> second);
+
 /// A raised region in the place of the last of `parts`, in which each nest is a kernel. The caller
 /// erases its function.
 std::unique_ptr<Region> joinRegions(llvm::ArrayRef<const Facts *> parts);

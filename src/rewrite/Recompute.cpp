@@ -201,6 +201,10 @@ private:
     read.slice = std::move(*slice);
     return all_of(read.slice, [&](const Instruction *each) {
       return all_of(facts.memory.of(each), [&](const Access *input) {
+        // An array whose size only the device knows is on a stack, which may have shrunk since.
+        if (auto *variable = dyn_cast_or_null<AllocaInst>(input->object->root);
+            variable && !facts.host.has(variable->getArraySize()))
+          return false;
         return none_of(read.producer.writesMeanwhile, [&](const Access *write) {
           return facts.memory.conflict(*input, *write, Assume::Disjoint);
         });

@@ -132,13 +132,68 @@ static void private_rows(int n) {
   expect("private rows", n, c);
 }
 
+// The second nest may not run, although its count is `n` if it does.
+static void switched_off(int n) {
+  long all = n;
+  for (int i = 1; i < n; i++) want[i] = (n > 20 ? a[i] * 2 - a[i - 1] * 2 : b[i] - b[i - 1]) + a[i];
+#pragma acc kernels create(scratch)
+  {
+    for (long i = 0; i < all; i++) scratch[i] = b[i];
+    long some = n > 20 ? all : 0;
+    for (long i = 0; i < some; i++) scratch[i] = a[i] * 2;
+    for (long i = 1; i < all; i++) c[i] = scratch[i] - scratch[i - 1] + a[i];
+  }
+  expect("switched off", n, c);
+}
+
+// The operand has ended before the scratch is read, and another array has its place on the stack.
+static void ended_operand(int n) {
+#pragma acc parallel loop gang
+  for (int j = 0; j < n; j++) {
+    double row[37];
+    {
+      double weights[(int)a[j] + 4];
+      for (int k = 0; k < 4; k++) weights[k] = 1 << k;
+      for (int i = 0; i < n; i++) row[i] = a[j * n + i] * weights[i & 3];
+    }
+    double shifts[(int)a[j] + 4];
+    for (int k = 0; k < 4; k++) shifts[k] = k + j;
+    for (int i = 1; i < n; i++) c[j * n + i] = row[i] - row[i - 1] + a[j * n + i] + shifts[i & 3];
+  }
+  for (int j = 0; j < n; j++)
+    for (int i = 1, at = j * n + 1; i < n; i++, at++)
+      want[at] = a[at] * (1 << (i & 3)) - a[at - 1] * (1 << ((i - 1) & 3)) + a[at] + ((i & 3) + j);
+  expect("ended operand", n, c);
+}
+
+// Each construct has its own piece of `c` on the device.
+static void pieces(int n) {
+  double *x = a, *y = b, *z = c;
+#pragma acc enter data copyin(x[0:n], y[0:n], z[0:n])
+#pragma acc enter data copyin(z[1000:n])
+#pragma acc parallel loop present(x[0:n], z[0:n])
+  for (int i = 0; i < n; i++) z[i] = x[i] * 2;
+#pragma acc parallel loop present(x[0:n], z[1000:n])
+  for (int i = 0; i < n; i++) z[1000 + i] = x[i] * 4;
+#pragma acc wait
+#pragma acc parallel loop default(present)
+  for (int i = 0; i < n; i++) z[i] += y[i];
+#pragma acc parallel loop default(present)
+  for (int i = 0; i < n; i++) z[1000 + i] -= y[i];
+#pragma acc exit data copyout(z[1000:n])
+#pragma acc exit data copyout(z[0:n]) delete(x[0:n], y[0:n])
+  for (int i = 0; i < n; i++) want[i] = a[i] * 2 + b[i], want[1000 + i] = a[i] * 4 - b[i];
+  expect("pieces", n, c);
+}
+
 static void absent(int n) {
   differences(n, a, b, scratch, c);
   expect_differences("differences", n, c);
 }
 
 int main(void) {
-  void (*const tests[])(int) = {absent, scratch_is_present, in_place, same_extents, upwind, constructs, read_later, private_rows};
+  void (*const tests[])(int) = {absent, scratch_is_present, in_place, same_extents, upwind, constructs, read_later, private_rows,
+                                switched_off, ended_operand, pieces};
   for (unsigned test = 0; test < sizeof tests / sizeof *tests; test++)
     for (int n = 1; n <= 37; n += 18) start(), tests[test](n);
   return bad != 0;
