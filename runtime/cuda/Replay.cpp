@@ -12,6 +12,10 @@ namespace {
 constexpr std::size_t growth = 4;
 /// From the first size on, the start of a graph costs little beside its kernels.
 constexpr std::size_t shortestCut = 16;
+/// Up to this size a batch waits for its first launch to come again. Batches that are cut there
+/// repeat exactly, and on an H200 a short kernel takes a microsecond longer if its node has
+/// changed.
+constexpr std::size_t longestSearch = 48;
 constexpr std::size_t longestBatch = 64;
 /// Making a node costs as much as about three replays of it save.
 constexpr int sightingsToBuild = 3;
@@ -48,6 +52,12 @@ Status launchKernel(const Driver &driver, Function function, const gw_image_kern
   });
 }
 
+bool Replay::Batch::has(std::size_t index, const Grid &grid, const void *bytes) const {
+  const Launch &own = launches[index];
+  return grid == own.grid &&
+         std::memcmp(bytes, &parameters[own.offset], own.kernel->parameter_bytes) == 0;
+}
+
 Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid &grid,
                    const void *parameters, Stream to) {
   const std::scoped_lock lock(mutex);
@@ -57,7 +67,9 @@ Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid 
   const std::size_t size = batch.launches.size();
   if (size == longestBatch)
     starts.insert(function);
-  if (goesAlone || to != stream || (size >= shortestCut && starts.contains(function)))
+  const bool repeats =
+      size >= shortestCut && function == batch.functions[0] && batch.has(0, grid, parameters);
+  if (goesAlone || to != stream || repeats || (size >= longestSearch && starts.contains(function)))
     if (const Status status = submit(); failed(status))
       return status;
   if (goesAlone)
@@ -144,8 +156,7 @@ Status Replay::update(Graph &graph) {
   for (std::size_t i = 0; i < batch.launches.size() && !failed(status); ++i) {
     const auto &[kernel, grid, offset] = batch.launches[i];
     const char *parameters = &batch.parameters[offset];
-    if (grid != graph.current.launches[i].grid ||
-        std::memcmp(parameters, &graph.current.parameters[offset], kernel->parameter_bytes) != 0)
+    if (!graph.current.has(i, grid, parameters))
       status = withNode(batch.functions[i], *kernel, grid, parameters, [&](const KernelNode &node) {
         return driver.cuGraphExecKernelNodeSetParams(graph.executable, graph.nodes[i], &node);
       });

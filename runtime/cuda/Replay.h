@@ -36,6 +36,9 @@ private:
     std::vector<Function> functions;
     std::vector<Launch> launches;
     std::vector<char> parameters;
+
+    /// Whether that launch has this grid and these parameters.
+    [[nodiscard]] bool has(std::size_t index, const Grid &grid, const void *bytes) const;
   };
   struct Graph {
     int sightings = 0;

@@ -65,8 +65,8 @@ bool solve(const Access &load, Producer &producer) {
 bool holdsIfPositive(Polynomials &polynomials, Value *condition, Value *count) {
   const auto *compare = dyn_cast<ICmpInst>(condition);
   if (!compare || compare->getPredicate() == CmpInst::ICMP_EQ ||
-      !(compare->getOperand(0)->getType()->isIntegerTy(64) ||
-        (compare->getOperand(0)->getType()->isIntegerTy(32) && !compare->isUnsigned())))
+      (!compare->getOperand(0)->getType()->isIntegerTy(64) &&
+       (!compare->getOperand(0)->getType()->isIntegerTy(32) || compare->isUnsigned())))
     return false;
   const CmpInst::Predicate order = compare->getPredicate();
   const Polynomial margin =

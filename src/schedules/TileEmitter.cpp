@@ -349,9 +349,10 @@ void TileEmitter::finish(const Values &sums) {
 }
 
 void emitTiles(const KernelJob &job, const Tiling &tiling) {
-  // The assembler would spend registers on the ends of a tile. Other nests may really need them.
-  if (tiling.isProduct())
-    markBlockNeeds(job.into, {.perMultiprocessor = tiling.resident});
+  // The assembler would spend registers on the ends of a product's tile. For all pairs it would
+  // save some that they need, which slows an n-body step by an eighth; two blocks set no limit.
+  if (tiling.isProduct() || !tiling.hasRows())
+    markBlockNeeds(job.into, {.perMultiprocessor = tiling.isProduct() ? tiling.resident : 2});
   TileEmitter(job, tiling).run();
 }
 

@@ -96,6 +96,15 @@ TEST(Replay, ChangingGridsAndParametersAreSetInTheGraph) {
   });
 }
 
+TEST(Replay, ACycleOfArgumentsIsCutWhereItRepeats) {
+  expectSuccess([] {
+    for (long i = 0; i < 2000; ++i)
+      solver().step(i % 2, 1 + (i % 14));
+    solver().check();
+    REQUIRE(fakeDriver.replayed > 1800 && fakeDriver.nodeUpdates == 0);
+  });
+}
+
 TEST(Replay, ALongCycleWithNoWaitIsCutInTheSamePlaces) {
   expectSuccess([] {
     constexpr std::size_t cycle = 293;
