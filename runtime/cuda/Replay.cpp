@@ -59,7 +59,7 @@ bool Replay::Batch::has(std::size_t index, const Grid &grid, const void *bytes) 
 }
 
 Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid &grid,
-                   const void *parameters, Stream to) {
+                   const void *parameters, Stream stream) {
   const std::scoped_lock lock(mutex);
   // If the card will not run a kernel at all, the launch that fails should be the user's own.
   const bool goesAlone =
@@ -69,14 +69,15 @@ Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid 
     starts.insert(function);
   const bool repeats =
       size >= shortestCut && function == batch.functions[0] && batch.has(0, grid, parameters);
-  if (goesAlone || to != stream || repeats || (size >= longestSearch && starts.contains(function)))
+  if (goesAlone || stream != batchStream || repeats ||
+      (size >= longestSearch && starts.contains(function)))
     if (const Status status = submit(); failed(status))
       return status;
   if (goesAlone)
     return context.call(
-        [&] { return launchKernel(driver, function, kernel, grid, parameters, to); });
+        [&] { return launchKernel(driver, function, kernel, grid, parameters, stream); });
 
-  stream = to;
+  batchStream = stream;
   batch.functions.push_back(function);
   batch.launches.push_back({&kernel, grid, batch.parameters.size()});
   const auto *bytes = static_cast<const char *>(parameters);
@@ -103,7 +104,7 @@ Status Replay::submit() {
     if (Graph *graph = graphOfBatch()) {
       // If the reason is a kernel's fault, the plain launch reports it.
       hasFailed = failed(graph->executable ? update(*graph) : build(*graph)) ||
-                  failed(driver.cuGraphLaunch(graph->executable, stream));
+                  failed(driver.cuGraphLaunch(graph->executable, batchStream));
       if (!hasFailed)
         return Status::Success;
       debug("the driver has refused a graph, so launches are no longer replayed");
@@ -112,7 +113,7 @@ Status Replay::submit() {
     for (std::size_t i = 0; i < batch.launches.size() && !failed(each); ++i) {
       const auto &[kernel, grid, offset] = batch.launches[i];
       each = launchKernel(driver, batch.functions[i], *kernel, grid, &batch.parameters[offset],
-                          stream);
+                          batchStream);
     }
     return each;
   });

@@ -62,7 +62,7 @@ private:
   std::atomic<bool> isInRun = false; ///< A launch has been added since the last flush.
   bool hasFailed = false;            ///< The driver has refused a graph.
   Batch batch;
-  Stream stream = nullptr;
+  Stream batchStream = nullptr;
   std::size_t fullSize = 1; ///< Of this batch.
   std::unordered_set<Function> launched;
   /// Where a long run has been cut before. Cutting there again makes its batches repeat.
