@@ -12,10 +12,6 @@ namespace {
 constexpr std::size_t growth = 4;
 /// From the first size on, the start of a graph costs little beside its kernels.
 constexpr std::size_t shortestCut = 16;
-/// Up to this size a batch waits for its first launch to come again. Batches that are cut there
-/// repeat exactly, and on an H200 a short kernel takes a microsecond longer if its node has
-/// changed.
-constexpr std::size_t longestSearch = 48;
 constexpr std::size_t longestBatch = 64;
 /// Making a node costs as much as about three replays of it save.
 constexpr int sightingsToBuild = 3;
@@ -67,10 +63,13 @@ Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid 
   const std::size_t size = batch.launches.size();
   if (size == longestBatch)
     starts.insert(function);
-  const bool repeats =
-      size >= shortestCut && function == batch.functions[0] && batch.has(0, grid, parameters);
-  if (goesAlone || stream != batchStream || repeats ||
-      (size >= longestSearch && starts.contains(function)))
+  // A batch whose first launch has come again is cut only there, and so repeats exactly. On an H200
+  // a short kernel takes a microsecond longer if its node has changed.
+  const bool repeats = size > 0 && function == batch.functions[0] && batch.has(0, grid, parameters);
+  batch.isCycle |= repeats;
+  const bool isCut = size == longestBatch ||
+                     (size >= shortestCut && (batch.isCycle ? repeats : starts.contains(function)));
+  if (goesAlone || stream != batchStream || isCut)
     if (const Status status = submit(); failed(status))
       return status;
   if (goesAlone)
@@ -120,6 +119,7 @@ Status Replay::submit() {
   batch.functions.clear();
   batch.launches.clear();
   batch.parameters.clear();
+  batch.isCycle = false;
   return status;
 }
 

@@ -36,6 +36,7 @@ private:
     std::vector<Function> functions;
     std::vector<Launch> launches;
     std::vector<char> parameters;
+    bool isCycle = false; ///< Its first launch has come again.
 
     /// Whether that launch has this grid and these parameters.
     [[nodiscard]] bool has(std::size_t index, const Grid &grid, const void *bytes) const;
