@@ -55,12 +55,14 @@ void takeOverWait(const gw_construct *construct) {
 }
 
 void noteMapped(const gw_construct *construct, std::span<const gw_data> records) {
-  debt.isSeen |= debt.context && std::ranges::any_of(records, [&](const gw_data &record) {
-                   const Mapping *mapping =
-                       record.base ? findPointee(contextOf(construct)->table, record) : nullptr;
-                   return record.base && (!mapping || mapping->origin == Origin::MapData ||
-                                          record.device == record.base);
-                 });
+  const auto isShared = [&](const gw_data &record) {
+    if (!record.base)
+      return false;
+    const Mapping *mapping = findPointee(contextOf(construct)->table, record);
+    return !mapping || mapping->origin == Origin::MapData || record.device == record.base;
+  };
+  if (debt.context)
+    debt.isSeen |= std::ranges::any_of(records, isShared);
 }
 
 void forgetWait() {

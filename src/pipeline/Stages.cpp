@@ -111,8 +111,7 @@ void findAliases(RegionJob &job) {
 
 void moveLoop(RegionJob &job) {
   const PipelineOptions &options = job.unit.options;
-  if (!options.fuses || !(options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)) ||
-      options.checksBounds || options.checksCopies || options.compares)
+  if (!mayFuse(job.region(), options) || options.checksBounds || options.checksCopies)
     return;
   job.plan.moved = moveHostLoop(job.plan, scheduleTable, options.safePointers);
   if (job.plan.moved && options.info)

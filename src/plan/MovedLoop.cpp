@@ -15,9 +15,6 @@ namespace {
 
 using Gangs = KernelPlan::Gangs;
 
-/// The one special schedule that keeps every operation in its order.
-bool isLines(const std::unique_ptr<Schedule> &schedule) { return schedule->name() == "lines"; }
-
 /// Whether threads share a sum of reals, whose bits would then depend on the plan.
 bool reordersSums(const Variant &variant) {
   return any_of(variant.kernels, [&](const KernelPlan &kernel) {
@@ -33,7 +30,9 @@ bool reordersSums(const Variant &variant) {
 bool canRepeat(const RegionPlan &plan) {
   const Region &region = *plan.region;
   const Variant &best = plan.plan.best;
-  const auto isSpecial = [](const KernelPlan &kernel) { return !all_of(kernel.special, isLines); };
+  const auto isSpecial = [](const KernelPlan &kernel) {
+    return !all_of(kernel.special, std::mem_fn(&Schedule::keepsOrder));
+  };
   const auto isCopied = [](const Object &object) {
     return object.capture && object.capture->sharing == Capture::Sharing::FirstPrivate &&
            (object.written || object.capture->isHandle());
@@ -41,8 +40,8 @@ bool canRepeat(const RegionPlan &plan) {
   // The analysis may take a loop's atomics in any order, but those of passes have theirs.
   if (any_of(plan.facts().memory.accesses, std::mem_fn(&Access::atomic)))
     return false;
-  return !region.isStepped && plan.facts().doubts.empty() && !plan.facts().gangsRace &&
-         !plan.inMemory && !best.gangsKeepState && best.hostLoops.empty() && !reordersSums(best) &&
+  return plan.facts().doubts.empty() && !plan.facts().gangsRace && !plan.inMemory &&
+         !best.gangsKeepState && best.hostLoops.empty() && !reordersSums(best) &&
          none_of(best.kernels, isSpecial) && none_of(plan.facts().memory.objects, isCopied) &&
          none_of(plan.data, std::mem_fn(&DataDecision::mayHaveRows)) &&
          operationsIn(*region.function, Operation::Result).empty() &&
@@ -191,7 +190,7 @@ MovedLoopOwner planPasses(const RegionPlan &plan, Function &function, ScheduleTa
   if (!isOneLaunch(moved->plan.best) || reordersSums(moved->plan.best) ||
       !findConfined(moved->plan.best, moved->confined))
     return nullptr;
-  erase_if(moved->plan.best.kernels.front().special, std::not_fn(isLines));
+  erase_if(moved->plan.best.kernels.front().special, std::not_fn(&Schedule::keepsOrder));
   return moved;
 }
 

@@ -2,9 +2,8 @@
 //
 // The region's function is put in a loop, and planned like any other. If the rewrites can move that
 // loop inside the parallel ones, no gang needs what another has stored, and one launch serves. So
-// it does if one block can do a pass. The
-// first pass then makes it, and the others skip the construct. Where a test fails, each pass runs
-// the region's own plan.
+// it does if one block can do a pass. The first pass then makes it, and the others skip the
+// construct. Where a test fails, each pass runs the region's own plan.
 #pragma once
 
 #include "plan/Plan.h"

@@ -27,6 +27,8 @@ public:
   virtual llvm::Value *suits(ShapeBuilder & /*host*/) const {
     internalError("the schedule '" + name() + "' has no test");
   }
+  /// For a special schedule: whether every operation keeps the order that the general one gives it.
+  [[nodiscard]] virtual bool keepsOrder() const { return false; }
   /// Emits the host's choice of blocks, threads and workspace.
   virtual LaunchShape shape(ShapeBuilder &host) const = 0;
   /// The most threads that `shape` can give a block.

@@ -240,6 +240,7 @@ public:
   LineSchedule(Layout layout, LinePlan plan) : Schedule(std::move(layout)), plan(std::move(plan)) {}
 
   [[nodiscard]] std::string name() const override { return "lines"; }
+  [[nodiscard]] bool keepsOrder() const override { return true; }
   void emit(const KernelJob &job) const override { emitLines(job, plan); }
 
   [[nodiscard]] std::vector<std::string> describe() const override {
