@@ -5,6 +5,7 @@
 #include "runtime/core/Pieces.h"
 
 #include <cerrno>
+#include <utility>
 
 using namespace gangway::runtime;
 
@@ -13,6 +14,10 @@ namespace {
 /// Each call or return that a wait passes costs a search, so host code that is busy with its own
 /// work does the wait after this many, and then runs at its usual speed.
 constexpr int mostPasses = 1000;
+
+/// What a future's cell holds until a kernel stores to it: an unusual NaN, as a double or as floats.
+/// A result that equals it only takes longer to await.
+constexpr std::uint64_t unset = 0xfff7'a5c3'ffb7'a5c3;
 
 /// It lasts from a compute construct until the host could tell of that or of later directives.
 /// Meanwhile nothing but those directives has put work in the queue.
@@ -106,6 +111,34 @@ void gw_end_late(gw_construct *construct) {
   finish(construct);
   if (debt.context)
     debt = {debt.context, debt.queue, construct->site};
+}
+
+void gw_promise(gw_construct *construct, gw_future *future) {
+  Context *context = contextOf(construct);
+  *future = {0, &future->value, &future->value, {context, const_cast<gw_site *>(construct->site)}};
+  if (!context)
+    return;
+  const std::scoped_lock lock(context->mutex);
+  future->for_host = new (context->takeResultCell(construct->site)) std::uint64_t(unset);
+  future->for_kernels = context->takeDeviceCell(construct->site);
+}
+
+void gw_await(gw_future *future) {
+  auto *context = static_cast<Context *>(future->state[0]);
+  if (!context)
+    return;
+  const bool wasHeld = std::exchange(debt.isHeld, true);
+  const int error = errno;
+  auto *cell = static_cast<std::uint64_t *>(future->for_host);
+  context->waitForChange(cell, unset, static_cast<const gw_site *>(future->state[1]));
+  future->value = *cell;
+  {
+    const std::scoped_lock lock(context->mutex);
+    context->returnResultCell(static_cast<char *>(future->for_host));
+    context->returnDeviceCell(static_cast<char *>(future->for_kernels));
+  }
+  errno = error;
+  debt.isHeld = wasHeld;
 }
 
 void gw_settle(const void *next) {

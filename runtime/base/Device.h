@@ -162,6 +162,10 @@ public:
   virtual Status waitForSignal(Stream stream, std::uint64_t * /*cell*/, std::uint64_t /*value*/) {
     return wait(stream);
   }
+  /// The same for a kernel's store to Pinned memory that holds `old`. Later work may not have ended.
+  virtual Status waitForChange(Stream stream, std::uint64_t * /*cell*/, std::uint64_t /*old*/) {
+    return wait(stream);
+  }
 
   /// `flags` are CUDA's: 1 for a blocking wait, 2 for no timing.
   virtual Status createEvent(unsigned flags, Event &event) = 0;

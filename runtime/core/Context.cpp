@@ -205,6 +205,16 @@ void Context::wait(Queue &queue, const gw_site *site, bool isAskedFor) {
   markDone(queue, start);
 }
 
+void Context::waitForChange(std::uint64_t *cell, std::uint64_t old, const gw_site *site) {
+  std::unique_lock lock(mutex);
+  if (std::atomic_ref(*cell).load(std::memory_order_acquire) != old)
+    return;
+  const Activity activity = waiting(synchronous, site, false);
+  lock.unlock();
+  const Traced traced(activity);
+  check(device.waitForChange(activity.stream, cell, old), site, "waiting for a result");
+}
+
 void Context::waitForAll(const gw_site *site, bool isAskedFor) {
   std::unique_lock lock(mutex);
   const Time start = clock;
@@ -327,11 +337,20 @@ char *Context::takeResultCell(const gw_site *site) {
   return cell;
 }
 
+char *Context::takeDeviceCell(const gw_site *site) {
+  if (deviceCells.empty())
+    return allocate(sizeof(std::uint64_t), 0, "a result", &synchronous, site);
+  char *cell = deviceCells.back();
+  deviceCells.pop_back();
+  return cell;
+}
+
 Status Context::reset() {
   const Status status = pool.clear();
   table.clear();
   modules.forgetData();
   resultCells.clear();
+  deviceCells.clear();
   progress = nullptr;
   const auto empty = [](Queue &each) {
     each = {each.stream, each.marker, 0, 0, 0, {}, {}, {}, each.number};

@@ -83,6 +83,8 @@ public:
   /// Takes the lock itself, and does not hold it while it waits.
   /// `isAskedFor` says that the program has a wait here.
   void wait(Queue &queue, const gw_site *site, bool isAskedFor = false);
+  /// The same, until a kernel of the synchronous queue has changed a result cell that held `old`.
+  void waitForChange(std::uint64_t *cell, std::uint64_t old, const gw_site *site);
   /// Whether the host may go on while the synchronous queue holds work that it cannot see.
   [[nodiscard]] bool defersWaits() const;
   /// The same as `wait`, for every queue.
@@ -106,6 +108,10 @@ public:
   /// Sixteen bytes that both the host and kernels can reach.
   char *takeResultCell(const gw_site *site);
   void returnResultCell(char *cell) { resultCells.push_back(cell); }
+
+  /// Eight bytes of device memory for the synchronous queue, which may still use them once they are returned.
+  char *takeDeviceCell(const gw_site *site);
+  void returnDeviceCell(char *cell) { deviceCells.push_back(cell); }
 
   /// Waits for the device, then frees all memory and forgets all present data.
   Status reset();
@@ -145,6 +151,7 @@ private:
   bool canSignal = true;
   std::vector<Arrival> arrivals;
   std::vector<char *> resultCells;
+  std::vector<char *> deviceCells;
 };
 
 /// The device, queue and source line that an operation belongs to.

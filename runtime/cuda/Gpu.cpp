@@ -129,7 +129,13 @@ public:
                ? call(driver.cuStreamWriteValue64_v2, stream, cell, value, 0U)
                : Status::NotSupported;
   }
-  Status waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) override;
+  Status waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) override {
+    return poll(stream, cell, [=](std::uint64_t now) { return now >= value; });
+  }
+  Status waitForChange(Stream stream, std::uint64_t *cell, std::uint64_t old) override {
+    const Status status = helpers->replay.flush();
+    return failed(status) ? status : poll(stream, cell, [=](std::uint64_t now) { return now != old; });
+  }
 
   Status createEvent(unsigned flags, Event &event) override {
     return call(driver.cuEventCreate, &event, flags);
@@ -179,6 +185,16 @@ private:
     return failed(status) ? status : context.call(function, arguments...);
   }
 
+  template <typename Test>
+  Status poll(Stream stream, std::uint64_t *cell, Test isDone) {
+    // Only the driver can tell of a fault, and a long kernel gains nothing from this.
+    const auto end = std::chrono::steady_clock::now() + longestPolling;
+    while (!isDone(std::atomic_ref(*cell).load(std::memory_order_acquire)))
+      if (std::chrono::steady_clock::now() > end)
+        return wait(stream);
+    return Status::Success;
+  }
+
   RowCopy::Side sideOf(const void *address, std::size_t pitch);
   /// Null if it cannot be used.
   Staging *staging();
@@ -192,15 +208,6 @@ private:
   Helpers *helpers =
       new Helpers(context); ///< Never freed, since they have threads and exit handlers.
 };
-
-Status Gpu::waitForSignal(Stream stream, std::uint64_t *cell, std::uint64_t value) {
-  // Only the driver can tell of a fault, and a long kernel gains nothing from this.
-  const auto end = std::chrono::steady_clock::now() + longestPolling;
-  while (std::atomic_ref(*cell).load(std::memory_order_acquire) < value)
-    if (std::chrono::steady_clock::now() > end)
-      return wait(stream);
-  return Status::Success;
-}
 
 Status Gpu::allocate(Memory kind, std::size_t bytes, void *&address) {
   switch (kind) {

@@ -114,6 +114,8 @@ Value *HostEvaluator::baseOf(const Capture &capture) {
 Value *HostEvaluator::of(const Input &input) {
   if (input.kind == Input::Kind::Host)
     return input.value;
+  if (input.capture && input.capture->formula)
+    internalError("the host needs a scalar before it has awaited it");
   if (input.kind == Input::Kind::Distance)
     return construct.call(
         "gw_distance", input.type,

@@ -1,6 +1,6 @@
 #include "host/Launch.h"
 
-#include "abi/gangway_abi.h"
+#include "abi/gangway_waits.h"
 #include "host/Shape.h"
 #include "kernel/KernelCode.h"
 #include "kernel/Privates.h"
@@ -214,11 +214,17 @@ private:
                           {initial ? initial : Constant::getNullValue(builder.getPtrTy()), bytes});
   }
 
+  Value *fieldOf(Value *future, std::size_t offset) {
+    return builder.CreateLoad(builder.getPtrTy(), offsetBy(builder, future, offset));
+  }
+
   Value *compute(const Input &input) {
     switch (input.kind) {
     case Input::Kind::Data: return mappings.deviceAddress(*input.capture);
     case Input::Kind::DeviceCopy:
     case Input::Kind::Result: {
+      if (Value *future = input.capture->future)
+        return fieldOf(future, offsetof(gw_future, for_host));
       Value *handle = input.capture->newHandle;
       Value *place = handle ? offsetBy(builder, handle, input.offset)
                             : host.storageOf(*input.capture, input.offset);
@@ -229,6 +235,7 @@ private:
           input.kind == Input::Kind::Result ? "gw_scalar_result" : "gw_scalar_address", input.type,
           {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
     }
+    case Input::Kind::Future: return fieldOf(input.value, offsetof(gw_future, for_kernels));
     case Input::Kind::Computed:
       return input.capture ? builder.CreatePtrAdd(mappings.deviceAddress(*input.capture),
                                                   host.of(input.polynomial))

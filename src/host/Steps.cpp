@@ -55,6 +55,9 @@ public:
         comparison.begin(*plan.region, construct, host, *mappings);
         break;
       case Kind::Launch:
+        for (const Capture &capture : plan.region->captures)
+          if (capture.future)
+            construct.call("gw_promise", nullptr, capture.future);
         if (plan.moved)
           emitMovedLaunch(builder, plan, construct, host, *mappings, options);
         else

@@ -65,7 +65,7 @@ Visibility visibilityOf(const Instruction &instruction, const TargetLibraryInfo 
   if (!callee || !callee->isDeclaration())
     return Visibility::Unknown;
   StringRef name = callee->getName();
-  if (call->doesNotAccessMemory() || is_contained(endsOfVariables, name) ||
+  if (call->doesNotAccessMemory() || is_contained(endsOfVariables, name) || name == "gw_await" ||
       name.starts_with("_ZGV"))
     return Visibility::None;
   if (name.consume_front("_FortranA"))

@@ -283,6 +283,8 @@ bool Emitter::emitOperation(CallInst &call, Copy &copy, Axes group) {
 
 Value *Emitter::emitInput(const CallInst &call) {
   Input input = *region.inputOf(&call);
+  if (input.capture && input.capture->formula)
+    return builder.CreateArithmeticFence(emitFormula(*input.capture->formula), input.type);
   if (input.kind != Input::Kind::Scalar)
     return parameters.read(builder, input);
   Value *onDevice =
@@ -297,8 +299,29 @@ Value *Emitter::emitInput(const CallInst &call) {
   })[0];
 }
 
+Value *Emitter::emitFormula(const Formula &formula) {
+  if (formula.kind == Formula::Kind::Future)
+    return builder.CreateLoad(formula.type, readFuture(formula.value));
+  if (isa<Constant>(formula.value))
+    return formula.value;
+  if (formula.kind == Formula::Kind::Known)
+    return parameters.read(builder, {.type = formula.value->getType(), .value = formula.value});
+  Instruction *operation = cast<Instruction>(formula.value)->clone();
+  for (const auto [index, operand] : enumerate(formula.operands))
+    operation->setOperand(index, emitFormula(operand));
+  operation->dropUnknownNonDebugMetadata();
+  builder.Insert(operation)->setDebugLoc(builder.getCurrentDebugLocation());
+  return operation;
+}
+
+Value *Emitter::readFuture(Value *future) {
+  return parameters.read(builder, {.kind = Input::Kind::Future, .type = builder.getPtrTy(), .value = future});
+}
+
 void Emitter::storeResult(const CallInst &result, Value *value) {
   const Input first = region.inputs[numberOf(result)];
+  if (first.capture->future)
+    builder.CreateStore(value, readFuture(first.capture->future));
   builder.CreateStore(
       value, parameters.read(builder, {Input::Kind::Result, builder.getPtrTy(), first.capture,
                                        first.offset, nullptr, Polynomial(), first.type}));

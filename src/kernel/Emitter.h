@@ -89,6 +89,8 @@ protected:
   void emitFlow(const Item &item, Copy &copy, Axes group);
   bool emitOperation(llvm::CallInst &call, Copy &copy, Axes group);
   llvm::Value *emitInput(const llvm::CallInst &call);
+  llvm::Value *emitFormula(const Formula &formula);
+  llvm::Value *readFuture(llvm::Value *future);
   void storeResult(const llvm::CallInst &result, llvm::Value *value);
   llvm::Instruction *clone(llvm::Instruction &original, Copy &copy);
   llvm::Value *emitExtremum(const llvm::Instruction &original, const Copy &copy);

@@ -27,6 +27,20 @@ struct InputPolynomial {
   bool operator==(const InputPolynomial &) const = default;
 };
 
+/// How a kernel works out a real that the host does not have yet. See region/Futures.h.
+struct Formula {
+  enum class Kind : std::uint8_t {
+    Known,     ///< `value`, which the host has.
+    Future,    ///< What the gw_future at `value` will hold.
+    Operation, ///< The host's instruction `value`, on `operands`.
+  };
+  Kind kind = Kind::Known;
+  llvm::Value *value = nullptr;
+  unsigned number = 0; ///< Of a Future, among those that the host awaits together.
+  llvm::Type *type = nullptr; ///< Of a Future.
+  std::vector<Formula> operands{};
+};
+
 /// A variable from outside the construct.
 struct Capture {
   enum class Sharing : std::uint8_t {
@@ -63,6 +77,11 @@ struct Capture {
   bool isReduced = false;        ///< By a clause of the construct or of an outermost loop.
   bool inRegisters = false;      ///< A scalar that travels by value, as inputs and results.
   bool isAliased = false; ///< A scalar that stays in memory, since another name may reach it.
+
+  /// Of a scalar in registers: the host's gw_future that takes its result, or null; and its first
+  /// value, if that is not in the variable yet.
+  llvm::Value *future = nullptr;
+  std::optional<Formula> formula;
 
   /// For a pointer or a descriptor, `sharing` is that of its data, and this is its own.
   Sharing handleSharing = Sharing::Shared;
@@ -107,6 +126,7 @@ struct Input {
     Variable,   ///< The capture itself, until it is bound to one of the above.
     DeviceCopy, ///< The address of a Scalar on the device, or null.
     Result,     ///< Where the last value of a Scalar goes.
+    Future,     ///< The device memory of the gw_future `value`.
     /// `polynomial`, over values that the host can compute; with a capture, added to its Data.
     Computed,
     Counter,     ///< `value`, the counter of a loop that the host runs.

@@ -85,6 +85,7 @@ constexpr std::array table{
   Stage{"aliases", OnRegion{stages::findAliases, print::aliases}},
   Stage{"move", OnRegion{stages::moveLoop, print::kernels}},
   Stage{"join", OnFunction{stages::join, print::regions}},
+  Stage{"futures", OnFunction{stages::makeFutures, print::function}},
   Stage{"plan", OnFunction{stages::plan, print::steps}},
 
   Stage{"waits", OnModule{stages::deferWaits, print::allSteps}},

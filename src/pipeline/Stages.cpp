@@ -12,6 +12,7 @@
 #include "region/ScalarAliases.h"
 #include "region/Scratch.h"
 #include "schedules/Table.h"
+#include "region/Futures.h"
 
 using namespace llvm;
 
@@ -116,6 +117,28 @@ void moveLoop(RegionJob &job) {
   job.plan.moved = moveHostLoop(job.plan, scheduleTable, options.safePointers);
   if (job.plan.moved && options.info)
     reportMovedLoop(*job.plan.moved, *options.info);
+}
+
+void makeFutures(FunctionJob &job) {
+  const PipelineOptions &options = job.unit.options;
+  std::vector<LateConstruct> constructs;
+  for (RegionPlan &region : job.plan.regions) {
+    // A condition could put it on the host, and the construct before it on the device.
+    if (const Construct &construct = region.region->construct;
+        !defersWaits(options) || !mayFuse(*region.region, options) || !mayLeaveWait(region) ||
+        region.moved || construct.condition || construct.self)
+      continue;
+    LateConstruct &late = constructs.emplace_back();
+    for (RegionPlan *copy = &region; copy; copy = copy->inMemory.get()) {
+      late.regions.push_back(copy->region.get());
+      late.versions.insert(late.versions.end(), {&copy->facts(), copy->plan.best.facts});
+      if (copy->plan.fallback)
+        late.versions.push_back(copy->plan.fallback->facts);
+      if (copy->plan.fused)
+        late.versions.push_back(copy->plan.fused->variant.facts);
+    }
+  }
+  gangway::makeFutures(constructs, job.directives->markers, options.info);
 }
 
 void plan(FunctionJob &job) {

@@ -51,6 +51,7 @@ void report(RegionJob &job);
 void findAliases(RegionJob &job);
 void moveLoop(RegionJob &job);
 void join(FunctionJob &job);
+void makeFutures(FunctionJob &job);
 void plan(FunctionJob &job);
 void deferWaits(ModuleJob &job);
 void emit(ModuleJob &job);

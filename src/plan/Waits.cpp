@@ -17,15 +17,14 @@ bool reachesOnlyItsData(const RegionPlan &plan) {
          });
 }
 
+bool isSynchronous(const Construct &construct) { return !construct.async && !construct.waits; }
+
 bool mayLeaveWait(const Step &begin) {
-  const Construct &construct =
-      begin.region ? begin.region->region->construct : begin.directive->construct;
-  if (construct.async || construct.waits)
-    return false;
   if (begin.region)
-    return !begin.region->region->isStepped && reachesOnlyItsData(*begin.region);
+    return mayLeaveWait(*begin.region);
+  const Construct &construct = begin.directive->construct;
   // The host is about to use the device's addresses.
-  return construct.event != GW_HOST_DATA && begin.directive->effect != DataDirective::Effect::None;
+  return isSynchronous(construct) && construct.event != GW_HOST_DATA && begin.directive->effect != DataDirective::Effect::None;
 }
 
 /// The Wait that ends the chain of `begin`, where no scalar has a second name.
@@ -51,6 +50,10 @@ void report(const FunctionPlan &plan, const PipelineOptions &options) {
 bool defersWaits(const PipelineOptions &options) {
   return (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)) && !options.compares &&
          !options.checksCopies;
+}
+
+bool mayLeaveWait(const RegionPlan &plan) {
+  return isSynchronous(plan.region->construct) && !plan.region->isStepped && reachesOnlyItsData(plan);
 }
 
 void deferWaits(FunctionPlan &plan, const PipelineOptions &options) {

@@ -12,6 +12,9 @@ namespace gangway {
 /// Whether a file compiled so has any such directives, and lets other files' waits pass through it.
 bool defersWaits(const PipelineOptions &options);
 
+/// Whether such a file may leave this construct's wait.
+bool mayLeaveWait(const RegionPlan &plan);
+
 /// Changes only the list of steps, and tells -Minfo.
 void deferWaits(FunctionPlan &plan, const PipelineOptions &options);
 

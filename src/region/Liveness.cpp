@@ -62,6 +62,17 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
 
 } // namespace
 
+bool isPlainLocal(const AllocaInst &variable, ArrayRef<Marker> markers) {
+  return !variable.isArrayAllocation() && all_of(variable.uses(), [&](const Use &use) {
+    const auto *user = cast<Instruction>(use.getUser());
+    if (isa<LoadInst, StoreInst>(user))
+      return !user->isVolatile() && !user->isAtomic() && getLoadStorePointerOperand(user) == &variable &&
+             getLoadStoreType(user) == variable.getAllocatedType();
+    const auto *marker = find_if(markers, [&](const Marker &each) { return each.call == user; });
+    return marker == markers.end() ? user->isLifetimeStartOrEnd() : !mapsAddress(*marker, &variable);
+  });
+}
+
 ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
                       ArrayRef<Marker> markers) {
   const auto *local = dyn_cast<AllocaInst>(construct[variable.address]);

@@ -16,4 +16,7 @@ struct ScalarUse {
 ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
                       llvm::ArrayRef<Marker> markers);
 
+/// Whether only loads and stores of its whole value reach `variable`, and no clause maps it.
+bool isPlainLocal(const llvm::AllocaInst &variable, llvm::ArrayRef<Marker> markers);
+
 } // namespace gangway

@@ -86,9 +86,13 @@ static void contractFirstProducts(Function &function) {
   }
 }
 
+DeviceFlags deviceFlagsOf(const Module &module) {
+  const auto *noted = cast_or_null<MDString>(module.getModuleFlag(deviceFlagsKey));
+  return noted ? decode(noted->getString()) : DeviceFlags();
+}
+
 void applyDeviceFlags(Module &stored) {
-  const auto *noted = cast_or_null<MDString>(stored.getModuleFlag(deviceFlagsKey));
-  const DeviceFlags flags = noted ? decode(noted->getString()) : DeviceFlags();
+  const DeviceFlags flags = deviceFlagsOf(stored);
   const std::string text = encode(flags);
   for (Function &function : stored) {
     if (function.isDeclaration())

@@ -31,6 +31,7 @@ struct DeviceFlags {
 
 /// Notes the flags in a front end's module, before the middle end adds kernels to it.
 void noteDeviceFlags(llvm::Module &module, const DeviceFlags &flags);
+DeviceFlags deviceFlagsOf(const llvm::Module &module);
 /// Applies the flags that were noted to each function of `stored`, a file's device code.
 void applyDeviceFlags(llvm::Module &stored);
 

@@ -32,6 +32,7 @@ SWEEP_FAMILIES = {name: {"lines": 60, "planes": 40} for name in ["c", "c++", "fo
 
 FUSION_RANGE = range(4_000_000, 5_000_000)
 FUSION_FAMILIES = {"fusions": 80, "columns": 20}
+SOLVER_RANGE = range(5_000_000, 6_000_000)
 
 
 @dataclass
@@ -59,12 +60,14 @@ def make(seed, language, family, chosen):
 
 
 def language_of(seed):
-    if seed in FUSION_RANGE:
+    if seed in FUSION_RANGE or seed in SOLVER_RANGE:
         return LANGUAGES[["c", "fortran"][seed // BLOCK % 2]]
     return LANGUAGES[ROUND[seed // BLOCK % len(ROUND)]]
 
 
 def family_of(seed):
+    if seed in SOLVER_RANGE:
+        return "solvers"
     if seed in SWEEP_RANGE and language_of(seed).name in SWEEP_FAMILIES:
         return Choices(f"family {seed}").weighted(SWEEP_FAMILIES[language_of(seed).name])
     if seed in FUSION_RANGE:
@@ -81,8 +84,8 @@ def program_of(seed):
 
 def level_of(seed):
     """-O3 takes three times as long to build, so it gets one block in four."""
-    if seed in PRODUCT_RANGE:
-        return "-O1"  # With -O0 comes -g, and so no tiles.
+    if seed in PRODUCT_RANGE or seed in SWEEP_RANGE or seed in SOLVER_RANGE:
+        return "-O1"  # With -O0 comes -g, and so no special kernels and no deferred waits.
     if seed in FUSION_RANGE:  # Under the -g that goes with -O0, the emulator fuses nothing.
         return "-O3"
     return "-O3" if seed // BLOCK % 4 == 1 else "-O0"

@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
 #pragma acc parallel loop present(a[0:N]) reduction(+ : sum)
   for (int i = 0; i < N; i++)
     sum += a[i];
-  const double total = sum;
+  const int total = sum;
 #pragma acc parallel loop copy(b)
   STEP(b);
   const double copied = b[N - 1];
@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
   // CHECK-NEXT: wait
   // CHECK-NEXT: launch {{.*}}
   // CHECK: 300 1
-  fprintf(stderr, "%g %g\n", total, copied);
+  fprintf(stderr, "%d %g\n", total, copied);
 
   // CHECK-NEXT: a device address
   // CHECK-NEXT: launch {{.*}}
