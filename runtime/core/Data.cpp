@@ -4,6 +4,8 @@
 #include "runtime/core/Heap.h"
 #include "runtime/core/Parts.h"
 #include "runtime/core/Pieces.h"
+#include "runtime/core/PresentData.h"
+#include "runtime/core/RecordState.h"
 #include "runtime/core/Transfer.h"
 
 #include <algorithm>
@@ -338,19 +340,6 @@ void leave(const Operation &operation, std::vector<Piece> &pieces) {
   }
 }
 
-/// What a record keeps between the two ends of its region. It is never all zeros.
-struct State {
-  std::uint64_t address : 61; ///< The `held` of its one piece, or else a vector of its pieces.
-  std::uint64_t hasVector : 1;
-  std::uint64_t isAttached : 1;
-  std::uint64_t isSaved : 1;
-
-  template <typename Target>
-  [[nodiscard]] Target *pointer() const {
-    return std::bit_cast<Target *>(std::uint64_t{address});
-  }
-};
-
 void saveState(std::span<const Piece> pieces) {
   const Piece &first = pieces.front();
   const bool hasVector = isIndirect(*first.record) || (first.mapping && first.mapping->isSparse);
@@ -358,11 +347,11 @@ void saveState(std::span<const Piece> pieces) {
   if (hasVector)
     address = new std::vector<Piece>(pieces.begin(), pieces.end());
   first.record->state = std::bit_cast<void *>(
-      State{std::bit_cast<std::uint64_t>(address), hasVector, first.isAttached, true});
+      RecordState{std::bit_cast<std::uint64_t>(address), hasVector, first.isAttached, true});
 }
 
 void restoreState(gw_data &record, std::vector<Piece> &pieces) {
-  const auto state = std::bit_cast<State>(std::exchange(record.state, nullptr));
+  const auto state = std::bit_cast<RecordState>(std::exchange(record.state, nullptr));
   const std::size_t first = pieces.size();
   if (state.hasVector) {
     const std::unique_ptr<std::vector<Piece>> saved(state.pointer<std::vector<Piece>>());
@@ -385,6 +374,8 @@ std::int64_t lower(std::int64_t &count, const Piece &piece) {
 } // namespace
 
 void mapData(const Operation &operation, std::span<gw_data> records) {
+  if (mapIfPresent(operation, records))
+    return;
   for (gw_data &record : records)
     record.state = nullptr;
   Pieces pieces(records);
@@ -396,6 +387,8 @@ void mapData(const Operation &operation, std::span<gw_data> records) {
 }
 
 void unmapData(const Operation &operation, std::span<gw_data> records) {
+  if (unmapIfKept(operation, records))
+    return;
   Pieces pieces(std::span<gw_data>{});
   for (gw_data &record : records)
     if (record.state)
@@ -482,7 +475,7 @@ void forgetData(const Operation &operation, Span variable) {
 }
 
 bool isSoleHolder(Context &context, const gw_data &record) {
-  const auto state = std::bit_cast<State>(record.state);
+  const auto state = std::bit_cast<RecordState>(record.state);
   const Mapping *mapping = state.isSaved && !state.hasVector && !isIndirect(record)
                                ? context.table.find(state.pointer<char>())
                                : nullptr;
@@ -492,7 +485,8 @@ bool isSoleHolder(Context &context, const gw_data &record) {
 
 Span extentOf(Context &context, const gw_data &record) {
   const Mapping *mapping = nullptr;
-  if (const auto state = std::bit_cast<State>(record.state); state.isSaved && !isIndirect(record))
+  if (const auto state = std::bit_cast<RecordState>(record.state);
+      state.isSaved && !isIndirect(record))
     mapping = context.table.find(state.hasVector ? state.pointer<std::vector<Piece>>()->front().held
                                                  : state.pointer<char>());
   if (!mapping && record.action != GW_DEVICEPTR)
@@ -506,7 +500,7 @@ Span extentOf(Context &context, const gw_data &record) {
 
 bool staysMapped(Context &context, std::span<const gw_data> records) {
   return std::ranges::all_of(records, [&](const gw_data &record) {
-    const auto state = std::bit_cast<State>(record.state);
+    const auto state = std::bit_cast<RecordState>(record.state);
     if (state.hasVector || (record.flags & (GW_ALWAYS_IN | GW_ALWAYS_OUT)))
       return false;
     const Mapping *mapping = state.address ? context.table.find(state.pointer<char>()) : nullptr;

@@ -42,6 +42,7 @@ void PresentTable::removeBase(const Mapping &mapping) {
 
 void PresentTable::eraseMerged(const Mapping &mapping) {
   removeBase(mapping);
+  recents.fill(nullptr);
   mappings.erase(mappings.find(mapping.host.begin));
 }
 
@@ -61,6 +62,7 @@ void PresentTable::clear() {
   emptySections.clear();
   outsideBases.clear();
   removals.clear();
+  recents.fill(nullptr);
   mappings.clear();
 }
 
@@ -71,7 +73,7 @@ PresentTable::Mappings::iterator PresentTable::firstEndingAfter(const char *addr
   return after;
 }
 
-Mapping *PresentTable::find(const void *address) {
+Mapping *PresentTable::search(const void *address) {
   const auto found = firstEndingAfter(static_cast<const char *>(address));
   return found != mappings.end() && found->second->host.contains(address) ? found->second.get()
                                                                           : nullptr;

@@ -6,6 +6,8 @@
 #include "abi/gangway_abi.h"
 #include "runtime/core/Elements.h"
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -93,7 +95,12 @@ public:
   void clear();
 
   /// The mapping that holds a byte, or null.
-  Mapping *find(const void *address);
+  Mapping *find(const void *address) {
+    // Fibonacci hashing: arrays often start at the same place in a page.
+    Mapping *&recent =
+        recents[std::bit_cast<std::uint64_t>(address) * 0x9e37'79b9'7f4a'7c15 >> (64 - recentBits)];
+    return recent && recent->host.contains(address) ? recent : recent = search(address);
+  }
   /// The mapping that a pointer refers to: one whose clause had it as its base, or that holds it.
   Mapping *findPointee(const void *pointer);
   Mapping *findByDevice(const void *address);
@@ -125,6 +132,9 @@ private:
     const gw_site *site;
   };
 
+  static constexpr int recentBits = 8;
+
+  Mapping *search(const void *address);
   Mappings::iterator firstEndingAfter(const char *address);
   void addBase(Mapping &mapping);
   void removeBase(const Mapping &mapping);
@@ -134,6 +144,8 @@ private:
   Mappings mappings{&nodes};
   std::multimap<const char *, Mapping *> outsideBases; ///< Those whose base is not in them.
   std::deque<Removal> removals;
+  std::array<Mapping *, 1 << recentBits>
+      recents{}; ///< What `find` gave last, by the address's hash.
 };
 
 } // namespace gangway::runtime
