@@ -39,7 +39,8 @@ void gw_end_late(struct gw_construct *construct);
  * A directive takes the wait over, so none is owed from gw_begin or gw_resume to its end. */
 void gw_settle(const void *next);
 
-/* A result of a synchronous construct, of at most eight bytes, that later ones read on the device. */
+/* A result of a synchronous construct, of at most eight bytes, that later ones read on the device.
+ */
 struct gw_future {
   uint64_t value;
   /* The construct must store the result at both. The later ones load it from the second. */
@@ -50,8 +51,8 @@ struct gw_future {
 
 /* Prepares a future, before the construct's launches. */
 void gw_promise(struct gw_construct *construct, struct gw_future *future);
-/* Waits until the result is stored, and puts it in `value`. No launch after this may use the future.
- * A wait that is owed stays so. */
+/* Waits until the result is stored, and puts it in `value`. No launch after this may use the
+ * future. A wait that is owed stays so. */
 void gw_await(struct gw_future *future);
 
 #ifdef __cplusplus

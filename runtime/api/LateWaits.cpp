@@ -15,8 +15,8 @@ namespace {
 /// work does the wait after this many, and then runs at its usual speed.
 constexpr int mostPasses = 1000;
 
-/// What a future's cell holds until a kernel stores to it: an unusual NaN, as a double or as floats.
-/// A result that equals it only takes longer to await.
+/// What a future's cell holds until a kernel stores to it: an unusual NaN, as a double or as
+/// floats. A result that equals it only takes longer to await.
 constexpr std::uint64_t unset = 0xfff7'a5c3'ffb7'a5c3;
 
 /// It lasts from a compute construct until the host could tell of that or of later directives.

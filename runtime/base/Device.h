@@ -162,7 +162,8 @@ public:
   virtual Status waitForSignal(Stream stream, std::uint64_t * /*cell*/, std::uint64_t /*value*/) {
     return wait(stream);
   }
-  /// The same for a kernel's store to Pinned memory that holds `old`. Later work may not have ended.
+  /// The same for a kernel's store to Pinned memory that holds `old`. Later work may not have
+  /// ended.
   virtual Status waitForChange(Stream stream, std::uint64_t * /*cell*/, std::uint64_t /*old*/) {
     return wait(stream);
   }

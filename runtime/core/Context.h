@@ -109,7 +109,8 @@ public:
   char *takeResultCell(const gw_site *site);
   void returnResultCell(char *cell) { resultCells.push_back(cell); }
 
-  /// Eight bytes of device memory for the synchronous queue, which may still use them once they are returned.
+  /// Eight bytes of device memory for the synchronous queue, which may still use them once they are
+  /// returned.
   char *takeDeviceCell(const gw_site *site);
   void returnDeviceCell(char *cell) { deviceCells.push_back(cell); }
 

@@ -131,6 +131,13 @@ const Modules::Kernel &Modules::find(gw_kernel &kernel, const gw_site *site) {
   context.check(context.device.functionAttribute(found.function, FunctionAttribute::MaxThreads,
                                                  found.maxThreads),
                 site, "reading the kernel's limits");
+  if ((record.flags & GW_KERNEL_FEW_BLOCKS) && context.device.target == GW_TARGET_GPU) {
+    const std::string name = std::string(record.name) + GW_FEW_BLOCKS_SUFFIX;
+    gw_image_kernel renamed = record;
+    renamed.name = name.c_str();
+    if (Kernel copy = found; !failed(context.device.find(part.module, renamed, copy.function)))
+      found.forFewBlocks = std::make_shared<const Kernel>(copy);
+  }
   return found;
 }
 

@@ -8,6 +8,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 namespace gangway::runtime {
@@ -33,6 +34,7 @@ public:
     mutable GridHistory grids{};
     /// The number of blocks that setCarveout last saw, and the percentage that it asked for.
     mutable std::pair<std::int64_t, int> carveout{};
+    std::shared_ptr<const Kernel> forFewBlocks{}; ///< See GW_KERNEL_FEW_BLOCKS. It may be null.
   };
 
   explicit Modules(Context &context) : context(context) {}

@@ -134,7 +134,8 @@ public:
   }
   Status waitForChange(Stream stream, std::uint64_t *cell, std::uint64_t old) override {
     const Status status = helpers->replay.flush();
-    return failed(status) ? status : poll(stream, cell, [=](std::uint64_t now) { return now != old; });
+    return failed(status) ? status
+                          : poll(stream, cell, [=](std::uint64_t now) { return now != old; });
   }
 
   Status createEvent(unsigned flags, Event &event) override {

@@ -315,7 +315,8 @@ Value *Emitter::emitFormula(const Formula &formula) {
 }
 
 Value *Emitter::readFuture(Value *future) {
-  return parameters.read(builder, {.kind = Input::Kind::Future, .type = builder.getPtrTy(), .value = future});
+  return parameters.read(
+      builder, {.kind = Input::Kind::Future, .type = builder.getPtrTy(), .value = future});
 }
 
 void Emitter::storeResult(const CallInst &result, Value *value) {

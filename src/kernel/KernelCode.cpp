@@ -6,6 +6,7 @@
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
 #include "support/ControlFlow.h"
+#include "target/DeviceFlags.h"
 #include "target/Records.h"
 
 #include <llvm/IR/DIBuilder.h>
@@ -128,6 +129,16 @@ bool needsDevice(const Region &region) {
   });
 }
 
+/// A wavefront, a boundary or a list is one loop, perhaps around a few components.
+bool mayBeSmall(const Layout &layout) {
+  constexpr std::int64_t mostComponents = 32;
+  return count_if(layout.loops, [](const auto &each) {
+           const auto *trips = dyn_cast<ConstantInt>(each.first->trips);
+           return (!each.second.spread.empty() || each.second.isCollapsed) &&
+                  !(trips && trips->getSExtValue() <= mostComponents);
+         }) == 1;
+}
+
 /// A fallback seldom runs, and past this size it would take many seconds to compile.
 constexpr unsigned largestEagerFallback = 10000;
 
@@ -193,6 +204,8 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     simt->eraseFromParent();
     parameters.bind(*entry, [&](IRBuilderBase &, size_t index) { return entry->getArg(index); });
     id = kernelId(options.unitId, entry->getName());
+    if (!isSpecial && !variant.isFallback && mayBeSmall(schedule.layout))
+      entry->addFnAttr(mayBeSmallKey);
     markDeviceOnly(*entry);
     markKernel(*entry, {id, name, kernel.location, schedule.maxThreads(region), true});
   }

@@ -36,7 +36,7 @@ struct Formula {
   };
   Kind kind = Kind::Known;
   llvm::Value *value = nullptr;
-  unsigned number = 0; ///< Of a Future, among those that the host awaits together.
+  unsigned number = 0;        ///< Of a Future, among those that the host awaits together.
   llvm::Type *type = nullptr; ///< Of a Future.
   std::vector<Formula> operands{};
 };

@@ -7,12 +7,12 @@
 #include "plan/Waits.h"
 #include "plan/Warnings.h"
 #include "region/DeclaredSizes.h"
+#include "region/Futures.h"
 #include "region/Limits.h"
 #include "region/Outline.h"
 #include "region/ScalarAliases.h"
 #include "region/Scratch.h"
 #include "schedules/Table.h"
-#include "region/Futures.h"
 
 using namespace llvm;
 

@@ -24,7 +24,8 @@ bool mayLeaveWait(const Step &begin) {
     return mayLeaveWait(*begin.region);
   const Construct &construct = begin.directive->construct;
   // The host is about to use the device's addresses.
-  return isSynchronous(construct) && construct.event != GW_HOST_DATA && begin.directive->effect != DataDirective::Effect::None;
+  return isSynchronous(construct) && construct.event != GW_HOST_DATA &&
+         begin.directive->effect != DataDirective::Effect::None;
 }
 
 /// The Wait that ends the chain of `begin`, where no scalar has a second name.
@@ -53,7 +54,8 @@ bool defersWaits(const PipelineOptions &options) {
 }
 
 bool mayLeaveWait(const RegionPlan &plan) {
-  return isSynchronous(plan.region->construct) && !plan.region->isStepped && reachesOnlyItsData(plan);
+  return isSynchronous(plan.region->construct) && !plan.region->isStepped &&
+         reachesOnlyItsData(plan);
 }
 
 void deferWaits(FunctionPlan &plan, const PipelineOptions &options) {

@@ -58,9 +58,9 @@ bool isExact(const Instruction &operation, ArrayRef<Formula> operands) {
 
 /// Whether the host may need `value` to size a launch or to take a branch.
 bool steersHost(Value *value, Facts &facts) {
-  return facts.host.has(value) && (!isReal(value->getType()) || any_of(value->users(), [&](User *user) {
-                                     return steersHost(user, facts);
-                                   }));
+  return facts.host.has(value) &&
+         (!isReal(value->getType()) ||
+          any_of(value->users(), [&](User *user) { return steersHost(user, facts); }));
 }
 
 /// The operations of one kind on the scalar at `variable`.
@@ -76,8 +76,10 @@ SmallVector<CallInst *> operationsOn(const Value *variable, const Facts &facts, 
 bool alwaysStores(const Facts &facts, const AllocaInst &variable) {
   const SmallVector<CallInst *> results = operationsOn(&variable, facts, Operation::Result);
   Function &function = facts.nest.function;
-  return results.size() == 1 && results.front()->getArgOperand(1)->getType() == variable.getAllocatedType() &&
-         PostDominatorTree(function).dominates(results.front()->getParent(), &function.getEntryBlock());
+  return results.size() == 1 &&
+         results.front()->getArgOperand(1)->getType() == variable.getAllocatedType() &&
+         PostDominatorTree(function).dominates(results.front()->getParent(),
+                                               &function.getEntryBlock());
 }
 
 const Marker &lastMarkerOf(const Region &region) {
@@ -94,8 +96,9 @@ public:
     const SetVector<Value *> results = resultsOf(construct);
     const bool makesFutures = all_of(results, [&](Value *each) {
       const AllocaInst *variable = asVariable(each);
-      return variable && all_of(construct.versions,
-                                [&](const Facts *facts) { return alwaysStores(*facts, *variable); });
+      return variable && all_of(construct.versions, [&](const Facts *facts) {
+               return alwaysStores(*facts, *variable);
+             });
     });
     if (isClosed || !canTakeFormulas(construct) ||
         (members.empty() && (results.empty() || !makesFutures)) ||
@@ -104,7 +107,9 @@ public:
     Member &member = members.emplace_back(&construct, formulas);
     isClosed = !makesFutures;
     for (Value *variable : makesFutures ? results.getArrayRef() : ArrayRef<Value *>()) {
-      formulas[variable] = {.kind = Formula::Kind::Future, .number = futureCount++, .type = cast<AllocaInst>(variable)->getAllocatedType()};
+      formulas[variable] = {.kind = Formula::Kind::Future,
+                            .number = futureCount++,
+                            .type = cast<AllocaInst>(variable)->getAllocatedType()};
       touched.insert(variable);
       member.results.push_back(cast<AllocaInst>(variable));
     }
@@ -135,7 +140,6 @@ public:
   }
 
   [[nodiscard]] size_t size() const { return members.size(); }
-  
 
   /// Changes the captures and the host's code.
   void keep(Listing *info) {
@@ -211,15 +215,19 @@ private:
     const Region &region = *member.construct->regions.front();
     for (const Capture &capture : region.captures)
       if (is_contained(member.results, capture.address))
- info.add(region.construct.routine, region.construct.location.line,
-                  formatv("Result {0} stays on the device; the host takes it after the construct at line {1}",
-                          capture.variable.name, lastMarkerOf(last).directive.location.line));
+        info.add(
+            region.construct.routine, region.construct.location.line,
+            formatv(
+                "Result {0} stays on the device; the host takes it after the construct at line {1}",
+                capture.variable.name, lastMarkerOf(last).directive.location.line));
   }
 
   /// Null unless it is a real that only this function's own statements and constructs can reach.
   [[nodiscard]] const AllocaInst *asVariable(const Value *address) const {
     const auto *variable = dyn_cast<AllocaInst>(address);
-    return variable && isReal(variable->getAllocatedType()) && isPlainLocal(*variable, markers) ? variable : nullptr;
+    return variable && isReal(variable->getAllocatedType()) && isPlainLocal(*variable, markers)
+               ? variable
+               : nullptr;
   }
 
   [[nodiscard]] bool isInvolved(Value *value) const {
@@ -228,13 +236,19 @@ private:
 
   [[nodiscard]] bool canTakeFormulas(const LateConstruct &construct) const {
     for (const Region *region : construct.regions)
-      if (any_of(region->inputs, [&](const Input &each) { return each.kind == Input::Kind::Host && isInvolved(each.value); }) ||
-          any_of(region->captures, [&](const Capture &each) { return touched.contains(each.address) && !each.inRegisters; }))
+      if (any_of(region->inputs,
+                 [&](const Input &each) {
+                   return each.kind == Input::Kind::Host && isInvolved(each.value);
+                 }) ||
+          any_of(region->captures, [&](const Capture &each) {
+            return touched.contains(each.address) && !each.inRegisters;
+          }))
         return false;
     for (Facts *facts : construct.versions)
       for (const auto &[variable, formula] : formulas)
         for (CallInst *input : operationsOn(variable, *facts, Operation::Input))
-          if (input->getType() != cast<AllocaInst>(variable)->getAllocatedType() || steersHost(input, *facts))
+          if (input->getType() != cast<AllocaInst>(variable)->getAllocatedType() ||
+              steersHost(input, *facts))
             return false;
     return true;
   }
@@ -280,7 +294,7 @@ Instruction *nextAfter(Instruction &at) {
 
 void makeFutures(ArrayRef<LateConstruct> constructs, ArrayRef<Marker> markers, Listing *info) {
   DenseMap<const Instruction *, const LateConstruct *> unused; // By their positions.
-  DenseMap<const Instruction *, Instruction *> joinedEnds;      // Of the parts before the last.
+  DenseMap<const Instruction *, Instruction *> joinedEnds;     // Of the parts before the last.
   for (const LateConstruct &construct : constructs) {
     const Region &region = *construct.regions.front();
     if (lastMarkerOf(region).ends.size() != 1)

@@ -1,8 +1,8 @@
 // Lets the results of a construct reach the constructs after it without a visit to the host.
 //
 // Such a result is a future. Kernels read it from device memory, and work out for themselves what
-// the host would have made of it, such as a quotient. The host's own arithmetic moves below the last
-// of those constructs, where it awaits the future.
+// the host would have made of it, such as a quotient. The host's own arithmetic moves below the
+// last of those constructs, where it awaits the future.
 #pragma once
 
 #include "region/DataRules.h"

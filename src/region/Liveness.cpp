@@ -66,10 +66,12 @@ bool isPlainLocal(const AllocaInst &variable, ArrayRef<Marker> markers) {
   return !variable.isArrayAllocation() && all_of(variable.uses(), [&](const Use &use) {
     const auto *user = cast<Instruction>(use.getUser());
     if (isa<LoadInst, StoreInst>(user))
-      return !user->isVolatile() && !user->isAtomic() && getLoadStorePointerOperand(user) == &variable &&
+      return !user->isVolatile() && !user->isAtomic() &&
+             getLoadStorePointerOperand(user) == &variable &&
              getLoadStoreType(user) == variable.getAllocatedType();
     const auto *marker = find_if(markers, [&](const Marker &each) { return each.call == user; });
-    return marker == markers.end() ? user->isLifetimeStartOrEnd() : !mapsAddress(*marker, &variable);
+    return marker == markers.end() ? user->isLifetimeStartOrEnd()
+                                   : !mapsAddress(*marker, &variable);
   });
 }
 

@@ -15,6 +15,8 @@ class Module;
 namespace gangway {
 
 constexpr llvm::StringLiteral deviceFlagsKey = "gangway-flags";
+/// The attribute of a kernel whose launches may well be too small to fill a card.
+constexpr llvm::StringLiteral mayBeSmallKey = "gangway-may-be-small";
 
 struct DeviceFlags {
   bool contract = true; ///< Multiplications may be fused with additions.

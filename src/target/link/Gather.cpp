@@ -1,5 +1,7 @@
 #include "target/link/Steps.h"
 
+#include "abi/gangway_image.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
@@ -120,6 +122,7 @@ void listKernels(DeviceProgram &program) {
       kernel.source = *source;
       kernel.blocks = blockNeedsOf(function);
       kernel.compiledWith = deviceFlagsOf(function).value_or(DeviceFlags());
+      kernel.flags = function.hasFnAttribute(mayBeSmallKey) ? GW_KERNEL_FEW_BLOCKS : 0;
       kernel.name = uniqueName(source->name, uses);
     }
   }

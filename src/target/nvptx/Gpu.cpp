@@ -213,6 +213,7 @@ bool optimise(Module &module, const GpuOptions &options, Diagnostics &diagnostic
   nvptx::markGlobalPointers(module);
   nvptx::alignDynamicStack(module);
   nvptx::signIn(module);
+  nvptx::addCopiesForFewBlocks(module);
   keep(options, ".gpu.ll", module, diagnostics);
   return true;
 }

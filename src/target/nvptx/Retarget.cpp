@@ -352,6 +352,8 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
     function.setCallingConv(CallingConv::PTX_Kernel);
     if (kernel.source.hasHeader)
       function.addFnAttr(hasHeaderKey);
+    if (kernel.flags & GW_KERNEL_FEW_BLOCKS)
+      function.addFnAttr(mayBeSmallKey);
     if (kernel.source.maxThreads)
       function.addFnAttr("nvvm.maxntid", utostr(kernel.source.maxThreads));
     if (kernel.blocks.perMultiprocessor > 1)

@@ -29,6 +29,9 @@ inline constexpr llvm::StringLiteral hasHeaderKey = "gangway-has-header";
 /// Last, so that it holds nothing back: has each such kernel tell the host that it is running.
 void signIn(llvm::Module &module);
 
+/// Once kernels are complete: copies those that would gain from more registers in a small launch.
+void addCopiesForFewBlocks(llvm::Module &module);
+
 struct Assembly {
   unsigned capability;
   llvm::StringRef ptx;

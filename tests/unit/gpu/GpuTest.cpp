@@ -111,6 +111,16 @@ TEST(Gpu, ARepeatedRegionCostsOneLaunchAndOneWait) {
   });
 }
 
+TEST(Gpu, AGridThatTheCardHoldsTakesTheCopyForFewBlocks) {
+  expectSuccess([] {
+    record.flags = GW_KERNEL_FEW_BLOCKS;
+    incrementAndCheck(100);
+    REQUIRE(fakeDriver.launchName == "step_12_gpu$few");
+    incrementAndCheck(100'000);
+    REQUIRE(fakeDriver.launchBlocks > 132 && fakeDriver.launchName == "step_12_gpu");
+  });
+}
+
 TEST(Gpu, ClearedBytesAreClearedInTheQueueBeforeEachKernel) {
   expectSuccess([] {
     constexpr long count = 1000;

@@ -373,8 +373,12 @@ int cuModuleLoadData(Module *module, const char *image) {
   });
 }
 int cuModuleGetFunction(Function *function, Module /*module*/, const char *name) {
-  static std::map<std::string, char> functions;
-  return inContext([&] { *function = &functions[name]; });
+  static std::map<std::string, std::string> names;
+  return inContext([&] { *function = &(names[name] = name); });
+}
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Function /*function*/, int /*threads*/,
+                                                std::size_t /*sharedBytes*/) {
+  return inContext([&] { *blocks = 1; });
 }
 int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
   return inContext([&] { *value = 1024; });
@@ -382,11 +386,14 @@ int cuFuncGetAttribute(int *value, int /*which*/, Function /*function*/) {
 int cuLaunchHostFunc(Stream stream, void (*function)(void *), void *argument) {
   return inContext([&] { add(stream, [=] { function(argument); }); });
 }
-int cuLaunchKernel(Function /*function*/, unsigned x, unsigned /*y*/, unsigned /*z*/,
+int cuLaunchKernel(Function function, unsigned x, unsigned /*y*/, unsigned /*z*/,
                    unsigned /*threadsX*/, unsigned /*threadsY*/, unsigned /*threadsZ*/,
                    unsigned /*sharedBytes*/, Stream stream, const void **parameters,
                    void ** /*extra*/) {
-  return inContext([&] { start({x, parameters}, stream); });
+  return inContext([&] {
+    fakeDriver.launchName = *static_cast<const std::string *>(function);
+    start({x, parameters}, stream);
+  });
 }
 int cuGraphCreate(Graph **graph, unsigned /*flags*/) {
   return inContext([&] { *graph = new Graph; });
@@ -450,5 +457,4 @@ NOT_SUPPORTED(cuEventQuery)
 NOT_SUPPORTED(cuEventElapsedTime)
 NOT_SUPPORTED(cuModuleGetGlobal_v2)
 NOT_SUPPORTED(cuFuncSetAttribute)
-NOT_SUPPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 }

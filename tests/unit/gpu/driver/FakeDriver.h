@@ -30,6 +30,7 @@ struct FakeDriver {
   long nodeUpdates = 0;
   int launchCard = -1;       ///< Of the last launch.
   unsigned launchBlocks = 0; ///< Of the last launch, along x.
+  std::string launchName;    ///< Of the last kernel that was launched alone.
   long waits = 0;
   long pageableBytes = 0; ///< Copied to or from pageable memory.
   std::size_t pinnedBytes = 0;
