@@ -223,7 +223,7 @@ private:
     case Input::Kind::Data: return mappings.deviceAddress(*input.capture);
     case Input::Kind::DeviceCopy:
     case Input::Kind::Result: {
-      if (Value *future = input.capture->future)
+      if (Value *future = input.capture->future; future && input.kind == Input::Kind::Result)
         return fieldOf(future, offsetof(gw_future, for_host));
       Value *handle = input.capture->newHandle;
       Value *place = handle ? offsetBy(builder, handle, input.offset)

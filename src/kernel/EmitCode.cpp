@@ -281,53 +281,6 @@ bool Emitter::emitOperation(CallInst &call, Copy &copy, Axes group) {
   return true;
 }
 
-Value *Emitter::emitInput(const CallInst &call) {
-  Input input = *region.inputOf(&call);
-  if (input.capture && input.capture->formula)
-    return builder.CreateArithmeticFence(emitFormula(*input.capture->formula), input.type);
-  if (input.kind != Input::Kind::Scalar)
-    return parameters.read(builder, input);
-  Value *onDevice =
-      parameters.read(builder, {Input::Kind::DeviceCopy, builder.getPtrTy(), input.capture,
-                                input.offset, nullptr, Polynomial(), input.type});
-  const auto fromDevice = [&] { return Values{builder.CreateLoad(input.type, onDevice)}; };
-  input.kind = Input::Kind::Word;
-  return emitIf(builder, builder.CreateIsNotNull(onDevice), fromDevice, [&] {
-    return Values{input.capture->isOnDevice
-                      ? Constant::getNullValue(input.type)
-                      : static_cast<Value *>(parameters.read(builder, input))};
-  })[0];
-}
-
-Value *Emitter::emitFormula(const Formula &formula) {
-  if (formula.kind == Formula::Kind::Future)
-    return builder.CreateLoad(formula.type, readFuture(formula.value));
-  if (isa<Constant>(formula.value))
-    return formula.value;
-  if (formula.kind == Formula::Kind::Known)
-    return parameters.read(builder, {.type = formula.value->getType(), .value = formula.value});
-  Instruction *operation = cast<Instruction>(formula.value)->clone();
-  for (const auto [index, operand] : enumerate(formula.operands))
-    operation->setOperand(index, emitFormula(operand));
-  operation->dropUnknownNonDebugMetadata();
-  builder.Insert(operation)->setDebugLoc(builder.getCurrentDebugLocation());
-  return operation;
-}
-
-Value *Emitter::readFuture(Value *future) {
-  return parameters.read(
-      builder, {.kind = Input::Kind::Future, .type = builder.getPtrTy(), .value = future});
-}
-
-void Emitter::storeResult(const CallInst &result, Value *value) {
-  const Input first = region.inputs[numberOf(result)];
-  if (first.capture->future)
-    builder.CreateStore(value, readFuture(first.capture->future));
-  builder.CreateStore(
-      value, parameters.read(builder, {Input::Kind::Result, builder.getPtrTy(), first.capture,
-                                       first.offset, nullptr, Polynomial(), first.type}));
-}
-
 Instruction *Emitter::clone(Instruction &original, Copy &copy) {
   Value *address = computedAddress(original, copy);
   Instruction *made = original.clone();

@@ -89,6 +89,10 @@ protected:
   void emitFlow(const Item &item, Copy &copy, Axes group);
   bool emitOperation(llvm::CallInst &call, Copy &copy, Axes group);
   llvm::Value *emitInput(const llvm::CallInst &call);
+  /// The DeviceCopy or the Result of a scalar.
+  llvm::Value *readPlace(Input::Kind kind, const Input &scalar);
+  /// What the host has for the input, or will have once it has awaited its futures.
+  llvm::Value *emitHostValue(Input input);
   llvm::Value *emitFormula(const Formula &formula);
   llvm::Value *readFuture(llvm::Value *future);
   void storeResult(const llvm::CallInst &result, llvm::Value *value);

@@ -2,12 +2,13 @@
 
 #include "abi/gangway_waits.h"
 #include "nest/Operations.h"
+#include "region/Formulas.h"
 #include "region/Liveness.h"
 #include "support/Calls.h"
 #include "support/ControlFlow.h"
-#include "target/DeviceFlags.h"
 
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -16,50 +17,10 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-/// Each thread of a kernel works a formula out, so it must be short.
-constexpr unsigned longestFormula = 8;
-
-bool isReal(const Type *type) { return type->isFloatTy() || type->isDoubleTy(); }
-
-unsigned operationCount(const Formula &formula) {
-  unsigned count = formula.kind == Formula::Kind::Operation ? 1 : 0;
-  for (const Formula &operand : formula.operands)
-    count += operationCount(operand);
-  return count;
-}
-
-/// The host might contract such an operand with an addition.
-bool mayBeProduct(const Formula &formula) {
-  if (formula.kind != Formula::Kind::Operation)
-    return formula.kind == Formula::Kind::Known && !isa<Constant>(formula.value);
-  const auto *operation = cast<Instruction>(formula.value);
-  // A division by a power of two becomes a product.
-  return operation->getOpcode() == Instruction::FMul ||
-         (operation->getOpcode() == Instruction::FDiv && isa<Constant>(operation->getOperand(1))) ||
-         (isa<UnaryOperator, CastInst>(operation) && mayBeProduct(formula.operands.front()));
-}
-
-/// Whether the host and a device are sure to get the same bits from it.
-bool isExact(const Instruction &operation, ArrayRef<Formula> operands) {
-  if (!isReal(operation.getType()) || !isa<FPMathOperator>(operation))
-    return false;
-  FastMathFlags liberties = operation.getFastMathFlags();
-  liberties.setAllowContract(false);
-  const DeviceFlags device = deviceFlagsOf(*operation.getModule());
-  if (liberties.any() || device.fastMath || device.flushes())
-    return false;
-  if (const auto *call = dyn_cast<IntrinsicInst>(&operation))
-    return is_contained({Intrinsic::sqrt, Intrinsic::fabs}, call->getIntrinsicID());
-  if (is_contained({Instruction::FAdd, Instruction::FSub}, operation.getOpcode()))
-    return none_of(operands, mayBeProduct);
-  return isa<UnaryOperator, FPExtInst, FPTruncInst>(operation) ||
-         is_contained({Instruction::FMul, Instruction::FDiv}, operation.getOpcode());
-}
-
 /// Whether the host may need `value` to size a launch or to take a branch.
 bool steersHost(Value *value, Facts &facts) {
   return facts.host.has(value) &&
-         (!isReal(value->getType()) ||
+         (!isFloatOrDouble(value->getType()) ||
           any_of(value->users(), [&](User *user) { return steersHost(user, facts); }));
 }
 
@@ -73,31 +34,71 @@ SmallVector<CallInst *> operationsOn(const Value *variable, const Facts &facts, 
   return found;
 }
 
-bool alwaysStores(const Facts &facts, const AllocaInst &variable) {
-  const SmallVector<CallInst *> results = operationsOn(&variable, facts, Operation::Result);
+bool alwaysStores(const Facts &facts, const Value *variable, const Type *type) {
+  const SmallVector<CallInst *> results = operationsOn(variable, facts, Operation::Result);
   Function &function = facts.nest.function;
-  return results.size() == 1 &&
-         results.front()->getArgOperand(1)->getType() == variable.getAllocatedType() &&
+  return results.size() == 1 && results.front()->getArgOperand(1)->getType() == type &&
          PostDominatorTree(function).dominates(results.front()->getParent(),
                                                &function.getEntryBlock());
+}
+
+bool isMappedBy(const Region &region, const Value *variable) {
+  return mapsAddress(region.marker, variable) ||
+         any_of(region.joined, [&](const Marker *part) { return mapsAddress(*part, variable); });
+}
+
+/// A variable that the kernel left alone is not stored to: it may be a constant.
+void deliver(IRBuilderBase &builder, Value *future, Value *variable, Type *type) {
+  static_assert(offsetof(gw_future, value) == 0);
+  Value *value = builder.CreateLoad(type, future);
+  if (isa<Argument>(variable)) {
+    Type *bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    Value *isNew = builder.CreateICmpNE(builder.CreateBitCast(value, bits),
+                                        builder.CreateFreeze(builder.CreateLoad(bits, variable)));
+    variable = builder.CreateSelect(isNew, variable, future);
+  }
+  builder.CreateStore(value, variable);
+}
+
+/// Whether it can neither see a lone scalar nor change the device.
+bool isHarmless(const CallBase &call) {
+  if (isMarker(call))
+    return directiveOf(call).kind == Directive::Kind::Alias;
+  return (call.doesNotAccessMemory() && !call.mayHaveSideEffects()) ||
+         isa<MemIntrinsic, LifetimeIntrinsic>(call);
 }
 
 const Marker &lastMarkerOf(const Region &region) {
   return region.joined.empty() ? region.marker : *region.joined.back();
 }
 
+/// Of the scalars whose stores may be put off.
+using Types = DenseMap<const Value *, Type *>;
+
+Types loneScalarsOf(const Function &host, ArrayRef<Marker> markers) {
+  SmallPtrSet<const Value *, 32> targets;
+  for (const Instruction &each : instructions(host))
+    if (const auto *store = dyn_cast<StoreInst>(&each))
+      targets.insert(store->getPointerOperand());
+  Types types;
+  for (const Value *target : targets)
+    if (Type *type = typeOfLoneScalar(*target, host, markers))
+      types[target] = type;
+  return types;
+}
+
 /// Constructs that follow each other, with nothing between them for which the host must wait.
 class Run {
 public:
-  explicit Run(ArrayRef<Marker> markers) : markers(markers) {}
+  explicit Run(const Types &types) : types(types) {}
 
   /// Returns false, having changed nothing, if the host must have its values first.
   bool add(const LateConstruct &construct) {
     const SetVector<Value *> results = resultsOf(construct);
     const bool makesFutures = all_of(results, [&](Value *each) {
-      const AllocaInst *variable = asVariable(each);
-      return variable && all_of(construct.versions, [&](const Facts *facts) {
-               return alwaysStores(*facts, *variable);
+      return types.contains(each) && !isMappedBy(*construct.regions.front(), each) &&
+             all_of(construct.versions, [&](const Facts *facts) {
+               return alwaysStores(*facts, each, types.lookup(each));
              });
     });
     if (isClosed || !canTakeFormulas(construct) ||
@@ -107,11 +108,10 @@ public:
     Member &member = members.emplace_back(&construct, formulas);
     isClosed = !makesFutures;
     for (Value *variable : makesFutures ? results.getArrayRef() : ArrayRef<Value *>()) {
-      formulas[variable] = {.kind = Formula::Kind::Future,
-                            .number = futureCount++,
-                            .type = cast<AllocaInst>(variable)->getAllocatedType()};
+      formulas[variable] = {
+          .kind = Formula::Kind::Future, .number = futureCount++, .type = types.lookup(variable)};
       touched.insert(variable);
-      member.results.push_back(cast<AllocaInst>(variable));
+      member.results.push_back(variable);
     }
     return true;
   }
@@ -129,11 +129,11 @@ public:
       return addStore(*store);
     const auto *call = dyn_cast<CallBase>(&instruction);
     if (none_of(instruction.operand_values(), [&](Value *each) { return isInvolved(each); }))
-      return !call || !call->mayHaveSideEffects() || isa<MemIntrinsic, LifetimeIntrinsic>(call);
+      return !call || isHarmless(*call);
     Formula formula{Formula::Kind::Operation, &instruction};
     for (Value *operand : call ? call->args() : instruction.operands())
       formula.operands.push_back(late.lookup_or(operand, Formula{Formula::Kind::Known, operand}));
-    if (!isExact(instruction, formula.operands) || operationCount(formula) > longestFormula)
+    if (!suitsKernels(formula))
       return false;
     move(instruction, formula);
     return true;
@@ -161,13 +161,12 @@ public:
       for (Capture *capture : captures)
         if (auto *found = member.formulas.find(capture->address); found != member.formulas.end())
           nameFutures(capture->formula.emplace(found->second), futures);
-      for (AllocaInst *variable : member.results) {
+      for (Value *variable : member.results) {
         Value *future = rest.consume_front();
         for (Capture *capture : captures)
           if (capture->address == variable)
             capture->future = future;
-        static_assert(offsetof(gw_future, value) == 0);
-        builder.CreateStore(builder.CreateLoad(variable->getAllocatedType(), future), variable);
+        deliver(builder, future, variable, types.lookup(variable));
       }
       for (const auto [instruction, stays] : member.after)
         if (stays)
@@ -184,7 +183,7 @@ private:
   struct Member {
     const LateConstruct *construct;
     Formulas formulas; ///< As it starts.
-    std::vector<AllocaInst *> results{};
+    std::vector<Value *> results{};
     /// The host's code up to the next one that is to be done at the end, and whether it also stays.
     std::vector<std::pair<Instruction *, bool>> after{};
   };
@@ -222,14 +221,6 @@ private:
                 capture.variable.name, lastMarkerOf(last).directive.location.line));
   }
 
-  /// Null unless it is a real that only this function's own statements and constructs can reach.
-  [[nodiscard]] const AllocaInst *asVariable(const Value *address) const {
-    const auto *variable = dyn_cast<AllocaInst>(address);
-    return variable && isReal(variable->getAllocatedType()) && isPlainLocal(*variable, markers)
-               ? variable
-               : nullptr;
-  }
-
   [[nodiscard]] bool isInvolved(Value *value) const {
     return late.contains(value) || touched.contains(value);
   }
@@ -240,15 +231,16 @@ private:
                  [&](const Input &each) {
                    return each.kind == Input::Kind::Host && isInvolved(each.value);
                  }) ||
-          any_of(region->captures, [&](const Capture &each) {
-            return touched.contains(each.address) && !each.inRegisters;
-          }))
+          any_of(region->captures,
+                 [&](const Capture &each) {
+                   return touched.contains(each.address) && !each.inRegisters;
+                 }) ||
+          any_of(touched, [&](const Value *each) { return isMappedBy(*region, each); }))
         return false;
     for (Facts *facts : construct.versions)
       for (const auto &[variable, formula] : formulas)
         for (CallInst *input : operationsOn(variable, *facts, Operation::Input))
-          if (input->getType() != cast<AllocaInst>(variable)->getAllocatedType() ||
-              steersHost(input, *facts))
+          if (input->getType() != types.lookup(variable) || steersHost(input, *facts))
             return false;
     return true;
   }
@@ -256,7 +248,7 @@ private:
   bool addStore(StoreInst &store) {
     Value *target = store.getPointerOperand();
     if (const auto found = late.find(store.getValueOperand()); found != late.end()) {
-      if (!asVariable(target))
+      if (!types.contains(target))
         return false;
       formulas[target] = found->second;
       touched.insert(target);
@@ -273,7 +265,7 @@ private:
     members.back().after.emplace_back(&instruction, false);
   }
 
-  ArrayRef<Marker> markers;
+  const Types &types;
   std::vector<Member> members;
   Formulas formulas;               ///< Of the variables whose values the host does not have yet.
   DenseMap<Value *, Formula> late; ///< Of the instructions whose values it does not have.
@@ -293,6 +285,9 @@ Instruction *nextAfter(Instruction &at) {
 } // namespace
 
 void makeFutures(ArrayRef<LateConstruct> constructs, ArrayRef<Marker> markers, Listing *info) {
+  if (constructs.size() < 2)
+    return;
+  const Types types = loneScalarsOf(constructs.front().regions.front()->construct.host(), markers);
   DenseMap<const Instruction *, const LateConstruct *> unused; // By their positions.
   DenseMap<const Instruction *, Instruction *> joinedEnds;     // Of the parts before the last.
   for (const LateConstruct &construct : constructs) {
@@ -306,14 +301,14 @@ void makeFutures(ArrayRef<LateConstruct> constructs, ArrayRef<Marker> markers, L
     }
   }
   for (const LateConstruct &first : constructs) {
-    Run run(markers);
+    Run run(types);
     for (Instruction *at = first.regions.front()->construct.position; at; at = nextAfter(*at)) {
       if (const LateConstruct *construct = unused.lookup(at); construct && run.add(*construct)) {
         unused.erase(at);
         at = lastMarkerOf(*construct->regions.front()).ends.front();
       } else if (Instruction *end = joinedEnds.lookup(at)) {
         at = end;
-      } else if (isMarker(*at) || !run.add(*at)) {
+      } else if (!run.add(*at)) {
         break;
       }
     }

@@ -10,12 +10,6 @@ using namespace llvm;
 namespace gangway {
 namespace {
 
-bool mapsAddress(const Marker &marker, const Value *address) {
-  return any_of(marker.directive.clauses, [&](const Clause &clause) {
-    return !clause.privatises() && marker[clause.base] == address;
-  });
-}
-
 struct Uses {
   SmallPtrSet<const Instruction *, 8> reads, calls, kills, saves;
   bool escapes = false;
@@ -62,16 +56,9 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
 
 } // namespace
 
-bool isPlainLocal(const AllocaInst &variable, ArrayRef<Marker> markers) {
-  return !variable.isArrayAllocation() && all_of(variable.uses(), [&](const Use &use) {
-    const auto *user = cast<Instruction>(use.getUser());
-    if (isa<LoadInst, StoreInst>(user))
-      return !user->isVolatile() && !user->isAtomic() &&
-             getLoadStorePointerOperand(user) == &variable &&
-             getLoadStoreType(user) == variable.getAllocatedType();
-    const auto *marker = find_if(markers, [&](const Marker &each) { return each.call == user; });
-    return marker == markers.end() ? user->isLifetimeStartOrEnd()
-                                   : !mapsAddress(*marker, &variable);
+bool mapsAddress(const Marker &marker, const Value *address) {
+  return any_of(marker.directive.clauses, [&](const Clause &clause) {
+    return !clause.privatises() && marker[clause.base] == address;
   });
 }
 

@@ -12,11 +12,11 @@ struct ScalarUse {
   bool isConfined = false; ///< Nothing outside the construct reads it.
 };
 
+/// Whether a data clause of the directive names the variable at `address`.
+bool mapsAddress(const Marker &marker, const llvm::Value *address);
+
 /// `markers` are all that the function still has. None of them may have been lowered.
 ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variable &variable,
                       llvm::ArrayRef<Marker> markers);
-
-/// Whether only loads and stores of its whole value reach `variable`, and no clause maps it.
-bool isPlainLocal(const llvm::AllocaInst &variable, llvm::ArrayRef<Marker> markers);
 
 } // namespace gangway

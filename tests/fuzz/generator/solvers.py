@@ -120,6 +120,19 @@ class Solver:
         start = language.directive("parallel loop async(1)", self.data)
         return [start, *loop, language.directive("wait(1)")]
 
+    def resident(self):
+        """A sum that is present goes to its copy on the device, which `kernels` reads."""
+        choices, language = self.choices, self.language
+        name, other = choices.shuffled(SUMS)[:2]
+        term = language.cast(self.types[name], self.element())
+        addition = [language.assign(name, f"{name} + {term}")]
+        scaling = language.loop("i", "0", "n", self.scaling(name))
+        body = [
+            *self.construct(addition, f"reduction(+:{name})"),
+            *language.construct("kernels", [self.data], scaling),
+        ]
+        return [language.assign(name, other), *language.construct("data", [f"copy({name})"], body)]
+
     def look(self):
         return [self.note(self.choices.pick(SUMS + FACTORS))]
 
@@ -130,7 +143,7 @@ class Solver:
         return self.language.branch(f"{self.choices.pick(FACTORS)} > 1", self.update())
 
     def steps(self):
-        weights = {self.sum: 8, self.arithmetic: 10, self.update: 7}
+        weights = {self.sum: 8, self.arithmetic: 10, self.update: 7, self.resident: 1}
         weights |= dict.fromkeys([self.call, self.transfer, self.queued, self.look, self.branch], 1)
         return [line for _ in self.choices.many(2, 9) for line in self.choices.weighted(weights)()]
 
@@ -142,11 +155,22 @@ class Solver:
         elif self.held == "entered":
             body.insert(0, language.directive(f"enter data copyin({self.sections})"))
             body.append(language.directive(f"exit data copyout({self.sections})"))
-        start = [language.declare(type, name) for name, type in self.types.items()]
-        start += [language.declare(INT, "hits"), *["integer :: i, pass"] * language.is_fortran]
+        parameters, start = self.parameters(), ["integer :: i, pass"] * language.is_fortran
+        arguments = ["a", "b"]
+        for name, type in (self.types | {"hits": INT}).items():
+            declaration = language.declare(type, name)
+            home = choices.weighted({"local": 3, "static": 1, "dummy": language.is_fortran})
+            if home == "dummy":
+                parameters[name] = declaration
+                source.entry.append(declaration)
+                arguments.append(name)
+            elif home == "static" and language.is_fortran:
+                source.declarations.append(declaration)
+            else:
+                start.append("static " * (home == "static") + declaration)
         start += [language.assign(name, 2 + n) for n, name in enumerate([*self.types, "hits"])]
         end = [self.note(name) for name in [*self.types, "hits"]]
-        source.procedures += language.procedure("@solve", self.parameters(), start + body + end)
+        source.procedures += language.procedure("@solve", parameters, start + body + end)
 
         n = choices.pick([33, 1, 5, 300, 1100])
         if language.is_fortran:
@@ -154,7 +178,7 @@ class Solver:
             source.entry += [language.call("fill_r8", name, n, ord(name)) for name in "ab"]
         else:
             source.entry += [f"double *{name} = make_r8({n}, {ord(name)});" for name in "ab"]
-        source.entry.append(language.call("@solve", f"opaque({n})", "a", "b"))
+        source.entry.append(language.call("@solve", f"opaque({n})", *arguments))
         source.entry += [language.call("show_r8", name, n) for name in "ab"]
         return source
 
