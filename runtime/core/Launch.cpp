@@ -48,11 +48,6 @@ std::int64_t residentBlocks(Device &device, const Modules::Kernel &kernel, const
   return std::int64_t{blocks} * device.properties().multiprocessors;
 }
 
-const Modules::Kernel &copyFor(Device &device, const Modules::Kernel &kernel, const Grid &grid) {
-  const Modules::Kernel *few = kernel.forFewBlocks.get();
-  return few && volumeOf(grid.blocks) <= residentBlocks(device, *few, grid) ? *few : kernel;
-}
-
 /// Kernels in a row mostly share arrays, and the cache holds the part that the last one ended with.
 /// So each goes the other way if it can. The gangs of a small one all run at once, in no order.
 bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
@@ -138,9 +133,10 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
   gw_launch_header header = reserveWorkspaces(operation, request, grid);
   header.self = loaded.record;
   std::memcpy(request.parameters, &header, sizeof header);
-  context.check(
-      start(operation, copyFor(context.device, loaded, grid), grid, request.parameters, true),
-      operation.site, "launching the kernel");
+  const Modules::Kernel *few = loaded.forFewBlocks.get();
+  const bool isFew = few && volumeOf(grid.blocks) <= residentBlocks(context.device, *few, grid);
+  context.check(start(operation, isFew ? *few : loaded, grid, request.parameters, true),
+                operation.site, "launching the kernel");
   trimWorkspaces(operation);
 }
 
