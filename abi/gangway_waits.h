@@ -35,6 +35,11 @@ void gw_begin_late(struct gw_construct *construct);
  * the wait if the host could see none of the work, and its caller is listed. */
 void gw_end_late(struct gw_construct *construct);
 
+/* Takes the place of gw_end in a compute construct with an async clause. If its caller is listed,
+ * its launches may be kept back to start with later ones. The thread then owes their start, as a
+ * wait. */
+void gw_end_queued(struct gw_construct *construct);
+
 /* Does the wait that the thread owes, if there is one, unless `next` is an address in listed code.
  * A directive takes the wait over, so none is owed from gw_begin or gw_resume to its end. */
 void gw_settle(const void *next);

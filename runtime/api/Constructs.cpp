@@ -138,7 +138,7 @@ void gw_resume(gw_construct *construct) { chooseQueue(construct, true); }
 
 void gw_end(gw_construct *construct) {
   finish(construct);
-  forgetWait();
+  endDebt(construct);
 }
 
 void gw_wait(gw_construct *construct, std::int64_t device, const std::int64_t *queues,

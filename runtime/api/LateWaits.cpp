@@ -29,11 +29,26 @@ struct Debt {
   /// The runtime has it in hand. A signal's handler that comes now must not enter the driver.
   bool isHeld = false;
   bool isSeen = false; ///< The current construct has data that the host shares.
+  /// It is not a wait, but only the start of launches on asynchronous queues. `queue` is null.
+  [[nodiscard]] bool isOfStart() const { return context && !queue; }
 };
 thread_local Debt debt;
 
+void forgetWait() {
+  if (!debt.context)
+    return;
+  countDebtor(-1);
+  debt = {};
+}
+
+void startLaunches(Context &context, const gw_site *site) {
+  context.check(context.device.startLaunches(), site, "launching the kernel");
+}
+
 void pay() {
-  {
+  if (debt.isOfStart()) {
+    startLaunches(*debt.context, debt.site);
+  } else {
     std::unique_lock lock(debt.context->mutex);
     waitIfBusy({*debt.context, *debt.queue, debt.site, true}, lock);
   }
@@ -55,7 +70,8 @@ void takeOverWait(const gw_construct *construct) {
   if (!debt.context)
     return;
   debt.isHeld = true;
-  if (debt.context != contextOf(construct) || debt.queue != construct->state[CurrentQueue])
+  if (debt.context != contextOf(construct) ||
+      (debt.queue && debt.queue != construct->state[CurrentQueue]))
     pay();
 }
 
@@ -70,11 +86,11 @@ void noteMapped(const gw_construct *construct, std::span<const gw_data> records)
     debt.isSeen |= std::ranges::any_of(records, isShared);
 }
 
-void forgetWait() {
-  if (!debt.context)
-    return;
-  countDebtor(-1);
-  debt = {};
+void endDebt(const gw_construct *construct) {
+  if (Context *context = contextOf(construct);
+      context && (debt.isOfStart() || isCompute(construct)))
+    startLaunches(*context, construct->site);
+  forgetWait();
 }
 
 } // namespace gangway::runtime
@@ -85,6 +101,8 @@ void gw_unregister_code(const gw_code_list *list) { removeCode(*list); }
 
 void gw_begin_late(gw_construct *construct) {
   Context *context = contextOf(construct);
+  if (debt.isOfStart())
+    pay();
   if (!context || debt.context || !context->defersWaits())
     return;
   const Operation operation = operationOf(construct);
@@ -104,13 +122,25 @@ void gw_end_late(gw_construct *construct) {
   }
   {
     const std::scoped_lock lock(debt.context->mutex);
-    if (!debt.isSeen && !hasResults(construct) && debt.context->defersWaits() &&
-        !debt.queue->mayHold(debt.queue->lastVisible))
+    if (!debt.isOfStart() && !debt.isSeen && !hasResults(construct) &&
+        debt.context->defersWaits() && !debt.queue->mayHold(debt.queue->lastVisible))
       construct->state[MustWait] = nullptr;
   }
   finish(construct);
   if (debt.context)
     debt = {debt.context, debt.queue, construct->site};
+}
+
+void gw_end_queued(gw_construct *construct) {
+  Context *context = contextOf(construct);
+  if (!context || construct->state[MustWait] || !isListed(__builtin_return_address(0))) {
+    gw_end(construct);
+    return;
+  }
+  finish(construct);
+  if (!debt.context)
+    countDebtor(1);
+  debt = {.context = context, .site = construct->site};
 }
 
 void gw_promise(gw_construct *construct, gw_future *future) {

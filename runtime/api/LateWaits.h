@@ -13,8 +13,9 @@ void takeOverWait(const gw_construct *construct);
 /// A compute construct has mapped `records`. The caller holds the context's lock.
 void noteMapped(const gw_construct *construct, std::span<const gw_data> records);
 
-/// A directive has ended, and the thread owes nothing.
-void forgetWait();
+/// A directive has ended, with its wait if it has one. Its launches start, and the thread owes
+/// nothing.
+void endDebt(const gw_construct *construct);
 
 /// What gw_end does, apart from that.
 void finish(gw_construct *construct);

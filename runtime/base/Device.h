@@ -192,9 +192,12 @@ public:
                         const void *parameters, Stream stream) = 0;
   /// The same, but it may be queued only by the next call that queues other work, waits or frees.
   virtual Status launchByNextCall(Function function, const gw_image_kernel &kernel,
-                                  const Grid &grid, const void *parameters, Stream stream) {
+                                  const Grid &grid, const void *parameters, Stream stream,
+                                  bool /*isAsynchronous*/) {
     return launch(function, kernel, grid, parameters, stream);
   }
+  /// Queues those now.
+  virtual Status startLaunches() { return Status::Success; }
 };
 
 /// The GPUs or the emulator's devices.

@@ -57,12 +57,11 @@ bool goesBackward(const Operation &operation, const Grid &grid, bool canTurn) {
   return operation.queue.wentBackward = canTurn && !operation.queue.wentBackward;
 }
 
-/// Whether the device may keep a construct's launch back, to start it with others. Nothing but a
-/// wait makes it go, and timers would charge its cost to the wrong kernel.
-bool mayGather(const Operation &operation) {
+/// Whether the device may keep a construct's launch back, to start it with others. Timers would
+/// charge its cost to the wrong kernel.
+bool mayGather() {
   const Settings &all = settings();
-  return operation.queue.number == GW_ASYNC_SYNC && all.replays && !all.synchronous && !all.time &&
-         all.traceFile.empty() && !hasTools;
+  return all.replays && !all.synchronous && !all.time && all.traceFile.empty() && !hasTools;
 }
 
 Status start(const Operation &operation, const Modules::Kernel &kernel, const Grid &grid,
@@ -81,10 +80,12 @@ Status start(const Operation &operation, const Modules::Kernel &kernel, const Gr
     activity.grid = &grid;
     activity.isImplicit = false;
     const Traced traced(activity);
-    const auto launch =
-        isOfConstruct && mayGather(operation) ? &Device::launchByNextCall : &Device::launch;
+    const Queue &queue = operation.queue;
     const Status status =
-        (device.*launch)(kernel.function, record, grid, parameters, operation.queue.stream);
+        isOfConstruct && mayGather()
+            ? device.launchByNextCall(kernel.function, record, grid, parameters, queue.stream,
+                                      queue.number != GW_ASYNC_SYNC)
+            : device.launch(kernel.function, record, grid, parameters, queue.stream);
     if (failed(status))
       return status;
   }
@@ -120,7 +121,7 @@ void launchShaped(const Operation &construct, const gw_launch_request &request) 
                  extentText(grid.blocks).c_str(), extentText(grid.threads).c_str(),
                  extentText(card.maxGrid).c_str(), loaded.maxThreads));
 
-  if (mayGather(operation))
+  if (mayGather())
     grid = steadied(request, card, grid, loaded.grids);
   if (const bool turns = goesBackward(operation, grid, request.order != nullptr); request.order)
     *request.order = {0, 0, 0, turns};

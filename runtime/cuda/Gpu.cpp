@@ -174,9 +174,10 @@ public:
                 stream);
   }
   Status launchByNextCall(Function function, const gw_image_kernel &kernel, const Grid &grid,
-                          const void *parameters, Stream stream) override {
-    return helpers->replay.add(function, kernel, grid, parameters, stream);
+                          const void *parameters, Stream stream, bool isAsynchronous) override {
+    return helpers->replay.add(function, kernel, grid, parameters, stream, isAsynchronous);
   }
+  Status startLaunches() override { return helpers->replay.flush(); }
 
 private:
   /// Comes after the launches that have been kept back. A mere question needs only `context.call`.

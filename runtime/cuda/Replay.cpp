@@ -3,6 +3,7 @@
 #include "runtime/base/Trace.h"
 
 #include <cstring>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -18,6 +19,12 @@ constexpr int sightingsToBuild = 3;
 /// A node takes about 4 KB of the card's memory.
 constexpr std::size_t mostNodes = 8192;
 constexpr std::size_t mostBatches = 4096;
+/// A host that is away for longer is at its own work, which a queue's kernels should overlap.
+constexpr std::chrono::microseconds longestPause{50};
+/// So many launches of the kernel before such a pause are not kept back. The number grows with each
+/// pause, since one alone may be the loading of a module.
+constexpr int fewestPrompt = 16;
+constexpr int mostPrompt = 1024;
 
 /// Calls `use` with the driver's form of a launch.
 template <typename Use>
@@ -55,8 +62,32 @@ bool Replay::Batch::has(std::size_t index, const Grid &grid, const void *bytes) 
 }
 
 Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid &grid,
-                   const void *parameters, Stream stream) {
+                   const void *parameters, Stream stream, bool isAsynchronous) {
   const std::scoped_lock lock(mutex);
+  notePause();
+  Status status = gather(function, kernel, grid, parameters, stream);
+  if (!isAsynchronous)
+    return status;
+  if (int &left = pauses[function].promptLaunches; left > 0 && !failed(status)) {
+    --left;
+    status = submit();
+  }
+  lastQueued = {function, Clock::now()};
+  isInRun.store(true, std::memory_order_release);
+  return status;
+}
+
+void Replay::notePause() {
+  const auto [function, time] = std::exchange(lastQueued, {});
+  if (!function || Clock::now() - time <= longestPause)
+    return;
+  Pauses &after = pauses[function];
+  after.promptLaunches = after.granted =
+      std::clamp<int>(after.granted * growth, fewestPrompt, mostPrompt);
+}
+
+Status Replay::gather(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                      const void *parameters, Stream stream) {
   // If the card will not run a kernel at all, the launch that fails should be the user's own.
   const bool goesAlone =
       hasFailed || (kernel.flags & GW_KERNEL_WHOLE_GRID) || launched.insert(function).second;
@@ -90,6 +121,7 @@ Status Replay::add(Function function, const gw_image_kernel &kernel, const Grid 
 
 Status Replay::endRun() {
   const std::scoped_lock lock(mutex);
+  notePause();
   const Status status = submit();
   fullSize = 1;
   isInRun.store(false, std::memory_order_release);
@@ -124,9 +156,14 @@ Status Replay::submit() {
 }
 
 Replay::Graph *Replay::graphOfBatch() {
-  if (graphs.size() > mostBatches || nodeCount > mostNodes)
+  // A program that takes turns among queues would fill the table with single kernels.
+  if (batchStream && batch.launches.size() == 1)
+    return nullptr;
+  if (batchCount > mostBatches || nodeCount > mostNodes)
     forgetGraphs();
-  Graph &graph = graphs[batch.functions];
+  // Launches of one graph wait for each other, whatever their streams.
+  Graph &graph = graphs[batchStream][batch.functions];
+  batchCount += graph.sightings == 0;
   return graph.executable || ++graph.sightings >= sightingsToBuild ? &graph : nullptr;
 }
 
@@ -167,13 +204,14 @@ Status Replay::update(Graph &graph) {
 }
 
 void Replay::forgetGraphs() {
-  for (const auto &[functions, graph] : graphs)
-    if (graph.executable) {
-      driver.cuGraphExecDestroy(graph.executable);
-      driver.cuGraphDestroy(graph.definition);
-    }
+  for (const auto &[stream, ofStream] : graphs)
+    for (const auto &[functions, graph] : ofStream)
+      if (graph.executable) {
+        driver.cuGraphExecDestroy(graph.executable);
+        driver.cuGraphDestroy(graph.definition);
+      }
   graphs.clear();
-  nodeCount = 0;
+  batchCount = nodeCount = 0;
 }
 
 } // namespace gangway::runtime

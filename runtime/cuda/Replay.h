@@ -1,12 +1,15 @@
 // Starts runs of kernels as CUDA graphs, which costs about a third of what launching each does.
 //
 // Launches are gathered into batches. A batch whose kernels have come in the same order a few times
-// gets a graph, and from then on only the grids and parameters that differ are set in it.
+// gets a graph, and from then on only the grids and parameters that differ are set in it. An
+// asynchronous kernel after which the host tends to pause ends its batch, so that the two overlap.
 #pragma once
 
 #include "runtime/cuda/PrimaryContext.h"
 
+#include <chrono>
 #include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace gangway::runtime {
@@ -22,7 +25,7 @@ public:
 
   /// Adds a launch to the batch, and queues that if it is complete.
   Status add(Function function, const gw_image_kernel &kernel, const Grid &grid,
-             const void *parameters, Stream stream);
+             const void *parameters, Stream stream, bool isAsynchronous);
   /// Queues what is left, before other work or a wait.
   Status flush() { return isInRun.load(std::memory_order_acquire) ? endRun() : Status::Success; }
 
@@ -49,6 +52,16 @@ private:
     Batch current; ///< What its nodes hold.
   };
 
+  /// What the host's pauses after one kernel have led to.
+  struct Pauses {
+    int promptLaunches = 0; ///< So many more of its launches end their batches.
+    int granted = 0;        ///< By the last pause.
+  };
+  using Clock = std::chrono::steady_clock;
+
+  Status gather(Function function, const gw_image_kernel &kernel, const Grid &grid,
+                const void *parameters, Stream stream);
+  void notePause();
   Status endRun();
   Status submit();
   /// These three run in the card's context. Null if the batch is not to be replayed.
@@ -68,7 +81,11 @@ private:
   std::unordered_set<Function> launched;
   /// Where a long run has been cut before. Cutting there again makes its batches repeat.
   std::unordered_set<Function> starts;
-  std::map<std::vector<Function>, Graph> graphs;
+  /// The last launch, if it was on an asynchronous queue and nothing has come since.
+  std::pair<Function, Clock::time_point> lastQueued{};
+  std::unordered_map<Function, Pauses> pauses;
+  std::map<Stream, std::map<std::vector<Function>, Graph>> graphs;
+  std::size_t batchCount = 0;
   std::size_t nodeCount = 0;
 };
 

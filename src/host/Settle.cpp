@@ -161,7 +161,7 @@ private:
     const auto &call = cast<CallBase>(instruction);
     const Function *callee = call.getCalledFunction();
     const StringRef name = callee ? callee->getName() : "";
-    if (name == "gw_end_late")
+    if (name == "gw_end_late" || name == "gw_end_queued")
       return Role::Leaves;
     return name == "gw_resume" || (!call.arg_empty() && constructs.contains(call.getArgOperand(0)))
                ? Role::TakesOver

@@ -30,7 +30,7 @@ void storePointerResults(IRBuilderBase &builder, const Region &region, Construct
 }
 
 void emitWait(ConstructCalls &construct, const Step &wait) {
-  construct.call(wait.isDeferred ? "gw_end_late" : "gw_end");
+  construct.call(wait.isDeferred ? "gw_end_late" : (wait.startsLate ? "gw_end_queued" : "gw_end"));
 }
 
 /// Emits the chain of one compute construct.

@@ -37,6 +37,8 @@ struct Step {
 
   /// Of Wait, and of its Begin: the wait may be left until the host could tell.
   bool isDeferred = false;
+  /// Of Wait in an asynchronous region: the start of its kernels may be left as long.
+  bool startsLate = false;
 };
 
 struct FunctionPlan {

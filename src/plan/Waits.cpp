@@ -37,13 +37,18 @@ Step &usualWaitOf(Step &begin) {
 }
 
 void report(const FunctionPlan &plan, const PipelineOptions &options) {
-  const auto first =
-      find_if(plan.steps, [](const Step &step) { return step.region && step.isDeferred; });
-  if (const DISubprogram *source = plan.function->getSubprogram();
-      source && first != plan.steps.end())
-    options.info->addOnce(first->region->region->construct.routine, source->getLine(),
-                          options.fuses ? "Waits may be deferred, and repeated launches replayed"
-                                        : "Waits may be deferred");
+  const DISubprogram *source = plan.function->getSubprogram();
+  const auto say = [&](bool Step::*flag, const char *text) {
+    const auto first =
+        find_if(plan.steps, [&](const Step &step) { return step.region && step.*flag; });
+    if (source && first != plan.steps.end())
+      options.info->addOnce(first->region->region->construct.routine, source->getLine(), text);
+    return first != plan.steps.end();
+  };
+  if (!say(&Step::isDeferred, options.fuses
+                                  ? "Waits may be deferred, and repeated launches replayed"
+                                  : "Waits may be deferred"))
+    say(&Step::startsLate, "Repeated launches may be replayed");
 }
 
 } // namespace
@@ -64,6 +69,8 @@ void deferWaits(FunctionPlan &plan, const PipelineOptions &options) {
   for (Step &begin : plan.steps)
     if ((begin.kind == Kind::Begin || begin.kind == Kind::Resume) && mayLeaveWait(begin))
       begin.isDeferred = usualWaitOf(begin).isDeferred = true;
+    else if (begin.kind == Kind::Begin && begin.region && begin.region->region->construct.async)
+      usualWaitOf(begin).startsLate = options.fuses;
   if (options.info)
     report(plan, options);
 }

@@ -4,6 +4,7 @@
 
 #include <random>
 #include <span>
+#include <thread>
 
 extern "C" const char programStart asm("__executable_start");
 extern "C" const char codeEnd asm("etext");
@@ -47,6 +48,25 @@ struct Solver {
     gw_end_late(&construct);
   }
 
+  /// The same on an asynchronous queue.
+  void queue(std::size_t which, std::int64_t number = 1) {
+    ++expected[0];
+    gw_construct construct{&site, number, 0, 0, {}, GW_PARALLEL, 0};
+    Parameters parameters{{}, values, 1};
+    gw_begin(&construct);
+    launch(construct, kernels[which], {{{1, 1, 0}, {1, 1, 1}, {1, 1, 1}}, 256, 0, 0, 0},
+           parameters);
+    gw_end_queued(&construct);
+    ++queued;
+  }
+
+  void checkQueues() const {
+    gw_settle(nullptr);
+    REQUIRE(isOwed == 0 && fakeDriver.launches == queued);
+    acc_wait_all();
+    REQUIRE(values[0] == expected[0]);
+  }
+
   /// Looks at the device's memory behind the runtime's back.
   void check() const {
     REQUIRE(isOwed == 1);
@@ -59,6 +79,7 @@ struct Solver {
   std::array<gw_kernel, kernelCount> kernels{};
   std::array<int, 50> expected{};
   int *values = nullptr;
+  long queued = 0;
   std::array<std::int32_t, 2> entry{};
   std::uint8_t isOwed = 0;
   const gw_code_list list{reinterpret_cast<char *>(entry.begin()),
@@ -112,6 +133,42 @@ TEST(Replay, ALongCycleWithNoWaitIsCutInTheSamePlaces) {
       solver().step(i % cycle);
     solver().check();
     REQUIRE(fakeDriver.replayed > 14 * 293L && fakeDriver.nodes < 2 * 293L);
+  });
+}
+
+TEST(Replay, AQueueIsReplayedAndStartsWithNoWait) {
+  expectSuccess([] {
+    // A pause of this process only delays the replays.
+    while (fakeDriver.replayed < 1000 && solver().queued < 1'000'000)
+      solver().queue(solver().queued % 5);
+    const long waits = fakeDriver.waits;
+    gw_settle(nullptr);
+    REQUIRE(fakeDriver.replayed >= 1000 && fakeDriver.waits == waits);
+    solver().checkQueues();
+  });
+}
+
+TEST(Replay, AQueueStartsBeforeTheHostGoesToItsOwnWork) {
+  expectSuccess([] {
+    for (int pass = 0; pass < 5; ++pass) {
+      for (std::size_t i = 0; i < 8; ++i)
+        solver().queue(i % 4);
+      REQUIRE(pass == 0 || fakeDriver.launches == solver().queued);
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      solver().checkQueues();
+    }
+  });
+}
+
+TEST(Replay, QueuesKeepTheirOrderAmongOtherConstructs) {
+  expectSuccess([] {
+    for (int pass = 0; pass < 20; ++pass) {
+      for (std::size_t i = 0; i < 30; ++i)
+        solver().queue(i % 3, 1 + (pass % 2));
+      solver().step(7);
+      ++solver().queued;
+      solver().checkQueues();
+    }
   });
 }
 
