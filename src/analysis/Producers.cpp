@@ -149,6 +149,7 @@ std::optional<Producer> producerOf(Facts &facts, const Access &load) {
         top.defines(store.object->root) || !alwaysHappens(facts.nest, store, &top) ||
         !solve(load, producer) || !isInRange(facts, load, producer))
       continue;
+    producer.mayMiss = !producer.tests.empty();
     producer.writesMeanwhile = writesBetween(facts, top, load);
     if (all_of(producer.writesMeanwhile, [&](const Access *other) {
           const Iterations anywhere{top, Iterations::Order::Any, top, &top,

@@ -14,6 +14,8 @@ struct Producer {
   /// Those that may happen from the start of `loops` until the load.
   std::vector<const Access *> writesMeanwhile;
   Tests tests; ///< What the answer rests on.
+  /// Where they fail, the load may read an element that `loops` have not stored.
+  bool mayMiss = false;
 };
 
 /// Other iterations of `loops` may store to the same element, unless the loops are parallel.

@@ -25,20 +25,23 @@ bool calls(const Value *value, ArrayRef<StringRef> names) {
 class Readers {
 public:
   Readers(const Region &region, const Capture &capture)
-      : region(region), host(region.construct.host()) {
+      : region(region), capture(capture), host(region.construct.host()) {
     reachable.insert_range(depth_first(&host));
     Value *object = objectOf(capture.address);
     areKnown = isLocal(object) && !capture.parent;
     pending.insert({object, capture.isHandle() ? Role::Holder : Role::Data});
   }
 
-  /// Whether only the region does.
+  /// Whether only the region does, and by this one name.
   bool areOnlyRegion() {
     for (size_t next = 0; areKnown && next < pending.size(); ++next) {
       const auto [value, role] = pending[next];
       areKnown = all_of(value->uses(), [&](const Use &use) { return follow(use, role); });
     }
-    return areKnown;
+    // Where pointers are swapped, the next run of the region reads the array through the other.
+    return areKnown && none_of(region.captures, [&](const Capture &other) {
+             return &other != &capture && other.address && isReached(objectOf(other.address));
+           });
   }
 
 private:
@@ -46,6 +49,10 @@ private:
     Data,   ///< An address in the array, or a descriptor in a register.
     Holder, ///< The address of a variable that holds one.
   };
+
+  bool isReached(const Value *value) const {
+    return pending.contains({value, Data}) || pending.contains({value, Holder});
+  }
 
   bool add(const Value *value, Role role) {
     pending.insert({value, role});
@@ -126,6 +133,7 @@ private:
   }
 
   const Region &region;
+  const Capture &capture;
   const Function &host;
   SmallPtrSet<const BasicBlock *, 32> reachable;
   SetVector<std::pair<const Value *, Role>> pending;

@@ -140,7 +140,9 @@ private:
       if (load->writes)
         continue;
       std::optional<Producer> producer = producerOf(facts, *load);
-      if (!producer)
+      // What a load misses, it finds as an earlier run of the construct has left it.
+      if (!producer || (producer->mayMiss && object.capture &&
+                        object.capture->scratch == Capture::Scratch::Always))
         return;
       addTests(needed, producer->tests);
       if (!top.encloses(producer->store->loop))

@@ -186,6 +186,39 @@ static void pieces(int n) {
   expect("pieces", n, c);
 }
 
+// Only these constructs use the two arrays, but each pass reads what the last has stored.
+static void swapped(int n) {
+  double *next = malloc(sizeof a), *last = malloc(sizeof a);
+  for (int i = 0; i < n; i++) last[i] = i, want[i] = -1 + (2 + 4 + 8) * i;
+#pragma acc enter data create(next[0:n]) copyin(last[0:n], c)
+  for (int pass = 0; pass < 3; pass++) {
+#pragma acc parallel loop present(next[0:n], last[0:n])
+    for (int i = 0; i < n; i++) next[i] = last[i] * 2;
+#pragma acc parallel loop present(next[0:n], c)
+    for (int i = 0; i < n; i++) c[i] += next[i];
+    double *other = next;
+    next = last, last = other;
+  }
+#pragma acc exit data delete(next[0:n], last[0:n]) copyout(c)
+  free(next), free(last);
+  expect("swapped", n, c);
+}
+
+// The second pass stores fewer elements than it reads.
+static void left_over(int n) {
+  double terms[most];
+#pragma acc data create(terms) copy(c)
+  for (int more = 2; more >= -2; more -= 4) {
+#pragma acc kernels
+    {
+      for (int i = 0; i < n + more; i++) terms[i] = i + more;
+      for (int i = 1; i < n; i++) c[i] = terms[i] + terms[i - 1];
+    }
+  }
+  for (int i = 1; i < n; i++) want[i] = 2 * i - 1 + (i < n - 2 ? -2 : 2) + (i - 1 < n - 2 ? -2 : 2);
+  expect("left over", n, c);
+}
+
 static void absent(int n) {
   differences(n, a, b, scratch, c);
   expect_differences("differences", n, c);
@@ -193,7 +226,7 @@ static void absent(int n) {
 
 int main(void) {
   void (*const tests[])(int) = {absent, scratch_is_present, in_place, same_extents, upwind, constructs, read_later, private_rows,
-                                switched_off, ended_operand, pieces};
+                                switched_off, ended_operand, pieces, swapped, left_over};
   for (unsigned test = 0; test < sizeof tests / sizeof *tests; test++)
     for (int n = 1; n <= 37; n += 18) start(), tests[test](n);
   return bad != 0;
