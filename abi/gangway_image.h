@@ -44,7 +44,7 @@ enum gw_kernel_flag {
   GW_KERNEL_WHOLE_GRID = 1 << 5,  /* all its blocks must run at once */
   GW_KERNEL_COMPARED = 1 << 6,    /* its construct may be run on the host too */
   GW_KERNEL_SPILLS = 1 << 7,      /* it has arrays of variable size, which may go to the heap */
-  /* GPU code may have a copy of it that takes more registers, for grids that the card holds at
+  /* GPU code has a copy of it that takes more registers, for grids that the card holds at
    * once. The copy's name ends in GW_FEW_BLOCKS_SUFFIX. */
   GW_KERNEL_FEW_BLOCKS = 1 << 8,
 };

@@ -48,7 +48,8 @@ void gw_settle(const void *next);
  */
 struct gw_future {
   uint64_t value;
-  /* The construct must store the result at both. The later ones load it from the second. */
+  /* The construct must store the result at both, and only once. The later ones load it from the
+   * second. */
   void *for_host;
   void *for_kernels;
   void *state[2];

@@ -135,8 +135,10 @@ const Modules::Kernel &Modules::find(gw_kernel &kernel, const gw_site *site) {
     const std::string name = std::string(record.name) + GW_FEW_BLOCKS_SUFFIX;
     gw_image_kernel renamed = record;
     renamed.name = name.c_str();
-    if (Kernel copy = found; !failed(context.device.find(part.module, renamed, copy.function)))
-      found.forFewBlocks = std::make_shared<const Kernel>(copy);
+    Kernel copy = found;
+    context.check(context.device.find(part.module, renamed, copy.function), site,
+                  "finding the kernel");
+    found.forFewBlocks = std::make_shared<const Kernel>(copy);
   }
   return found;
 }

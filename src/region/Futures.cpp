@@ -93,7 +93,7 @@ public:
   explicit Run(const Types &types) : types(types) {}
 
   /// Returns false, having changed nothing, if the host must have its values first.
-  bool add(const LateConstruct &construct) {
+  bool addConstruct(const LateConstruct &construct) {
     const SetVector<Value *> results = resultsOf(construct);
     const bool makesFutures = all_of(results, [&](Value *each) {
       return types.contains(each) && !isMappedBy(*construct.regions.front(), each) &&
@@ -101,9 +101,11 @@ public:
                return alwaysStores(*facts, each, types.lookup(each));
              });
     });
-    if (isClosed || !canTakeFormulas(construct) ||
-        (members.empty() && (results.empty() || !makesFutures)) ||
-        (!makesFutures && any_of(results, [&](Value *each) { return touched.contains(each); })))
+    if (members.empty() ? results.empty() || !makesFutures
+                        : isClosed || !canTakeFormulas(construct))
+      return false;
+    // The stores at the end would undo an ordinary result.
+    if (!makesFutures && any_of(results, [&](Value *each) { return touched.contains(each); }))
       return false;
     Member &member = members.emplace_back(&construct, formulas);
     isClosed = !makesFutures;
@@ -117,7 +119,7 @@ public:
   }
 
   /// The same for an instruction of the host.
-  bool add(Instruction &instruction) {
+  bool addInstruction(Instruction &instruction) {
     if (instruction.isVolatile() || instruction.isAtomic())
       return false;
     if (auto *load = dyn_cast<LoadInst>(&instruction)) {
@@ -303,12 +305,13 @@ void makeFutures(ArrayRef<LateConstruct> constructs, ArrayRef<Marker> markers, L
   for (const LateConstruct &first : constructs) {
     Run run(types);
     for (Instruction *at = first.regions.front()->construct.position; at; at = nextAfter(*at)) {
-      if (const LateConstruct *construct = unused.lookup(at); construct && run.add(*construct)) {
+      if (const LateConstruct *construct = unused.lookup(at);
+          construct && run.addConstruct(*construct)) {
         unused.erase(at);
         at = lastMarkerOf(*construct->regions.front()).ends.front();
       } else if (Instruction *end = joinedEnds.lookup(at)) {
         at = end;
-      } else if (!run.add(*at)) {
+      } else if (!run.addInstruction(*at)) {
         break;
       }
     }

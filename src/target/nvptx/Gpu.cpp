@@ -326,6 +326,11 @@ bool compileForGpu(DeviceProgram &program, const GpuOptions &options, std::vecto
   for (const SmallVector<GlobalValue *> &kernels : divide(program, *module, options))
     parts.push_back({extract(*module, kernels), {}, {}});
   compileParts(parts, {options, chosenCapabilities(program, options), oldestLevel(*module)});
+  for (DeviceKernel &kernel : program.kernels)
+    if (const std::vector<GpuCode> &own = parts[kernel.part].code;
+        own.empty() ||
+        !StringRef(own.back().bytes).contains(".entry " + kernel.name + GW_FEW_BLOCKS_SUFFIX))
+      kernel.flags &= ~std::uint64_t{GW_KERNEL_FEW_BLOCKS};
   for (const auto [index, part] : enumerate(parts)) {
     if (!part.errors.empty()) {
       diagnostics.error({}, "the kernels could not be compiled for the GPU\n" +
