@@ -12,6 +12,7 @@ namespace gangway {
 namespace {
 
 constexpr size_t mostHistograms = 4;
+constexpr unsigned replicasAtOnce = 8;
 
 /// An array that the shared loop only updates atomically. A block counts its first `slots`
 /// elements.
@@ -128,14 +129,19 @@ void BlockHistogram::finish() {
   emitFor(builder, slots, {}, [&](Value *slot, const Values &) {
     Value *first = builder.CreateGEP(type, counts,
                                      builder.CreateMul(slot, builder.getInt64(histogram.replicas)));
-    Value *total = reducer.identity();
-    // Each thread starts at a different replica, and so at a different bank.
-    for (unsigned replica = 0; replica < histogram.replicas; ++replica) {
-      Value *index = builder.CreateAnd(builder.CreateAdd(slot, builder.getInt64(replica)),
-                                       histogram.replicas - 1);
-      total = reducer.combine(builder, total,
-                              builder.CreateLoad(type, builder.CreateGEP(type, first, index)));
-    }
+    // Written out, the loop would take more registers than the counting does.
+    const LoopRange replicas{builder.getInt64(0),
+                             builder.getInt64(histogram.replicas),
+                             builder.getInt64(1),
+                             {unrollBy(builder.getContext(), replicasAtOnce)}};
+    Value *total =
+        emitFor(builder, replicas, {reducer.identity()}, [&](Value *replica, const Values &sum) {
+          // Each thread starts at a different replica, and so at a different bank.
+          Value *index =
+              builder.CreateAnd(builder.CreateAdd(slot, replica), histogram.replicas - 1);
+          return Values{reducer.combine(
+              builder, sum[0], builder.CreateLoad(type, builder.CreateGEP(type, first, index)))};
+        })[0];
     Type *bits = builder.getIntNTy(8 * bytesOf(histogram));
     emitWhen(builder,
              builder.CreateICmpNE(builder.CreateBitCast(total, bits),

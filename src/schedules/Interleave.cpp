@@ -247,9 +247,16 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
   const CountedLoop &lanes = *spread.back();
   LoopLayout &placed = layout.loops[&lanes];
   // Each lane reads a cache line of its own. On an H100, a whole warp of them is 30% slower for
-  // floats. Half a warp that stores to parts of sectors is as bad.
+  // floats. Half a warp that stores to parts of sectors is as bad. For doubles a quarter fills two
+  // sectors, and is a tenth faster than half on an H200.
   if (crosses(facts, *chosen, lanes, innermost)) {
-    layout.mostLanes = facts.nest.region.machine.gpu.warpSize / 2;
+    const GpuModel &gpu = facts.nest.region.machine.gpu;
+    const unsigned quarter = gpu.warpSize / 4;
+    const bool fillsSectors =
+        spread.size() == 2 && all_of(facts.memory.in(innermost), [&](const Access *access) {
+          return access->bytes * quarter >= 2 * gpu.sectorBytes;
+        });
+    layout.mostLanes = fillsSectors ? quarter : 2 * quarter;
     placed.alignsEachRow = spread.size() == band.size() && isPlainBand(facts, band);
   }
   for (const Access *access : facts.memory.in(innermost))

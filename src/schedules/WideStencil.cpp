@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t fewestNeighbours = 6;
 /// A thread has at least so many elements in each wide access.
 constexpr std::int64_t fewestElements = 4;
+/// Threads have so many registers that larger blocks leave a multiprocessor partly empty.
+constexpr std::int64_t smallBlock = usualBlock / 2;
 
 class WideStencilSchedule : public Schedule {
 public:
@@ -49,7 +51,9 @@ public:
 
   LaunchShape shape(ShapeBuilder &host) const override {
     host.threads[0] = host.number(layout.mostLanes);
-    return host.finish();
+    LaunchShape shape = host.finish();
+    shape.blockThreads = host.number(smallBlock);
+    return shape;
   }
 
 private:
@@ -109,7 +113,7 @@ Schedules match(const Variant &variant, const KernelPlan &kernel) {
       }) <= 2)
     layout.loops[band.front()].copies = 2;
   layout.depthBytes *= fewestElements;
-  layout.mostLanes = gpu.warpSize;
+  layout.mostLanes = gpu.warpSize / 2;
   layout.wide = std::move(wide);
   return only(std::make_unique<WideStencilSchedule>(std::move(layout), std::move(band)));
 }
