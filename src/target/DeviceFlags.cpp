@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include <array>
 
@@ -91,6 +92,40 @@ DeviceFlags deviceFlagsOf(const Module &module) {
   return noted ? decode(noted->getString()) : DeviceFlags();
 }
 
+/// Finds the numbers whose squares `value` is the sum of, if nothing else needs a part of it.
+static bool findSquares(Value *value, SmallVectorImpl<Value *> &roots) {
+  using namespace PatternMatch;
+  Value *root = nullptr;
+  Value *left = nullptr;
+  Value *right = nullptr;
+  if (!value->hasOneUse())
+    return false;
+  if (match(value, m_FAdd(m_Value(left), m_Value(right))))
+    return findSquares(left, roots) && findSquares(right, roots);
+  if (!match(value, m_FMul(m_Value(root), m_Deferred(root))) &&
+      !match(value,
+             m_Intrinsic<Intrinsic::fmuladd>(m_Value(root), m_Deferred(root), m_Value(left))))
+    return false;
+  roots.push_back(root);
+  return !left || findSquares(left, roots);
+}
+
+/// A softened distance, `x*x + y*y + z*z + e`, takes one instruction less if it starts from `e`.
+static void startFromLastTerms(Function &function) {
+  for (Instruction &sum : make_early_inc_range(instructions(function))) {
+    SmallVector<Value *> roots;
+    if (sum.getOpcode() != Instruction::FAdd || !findSquares(sum.getOperand(0), roots))
+      continue;
+    IRBuilder<> builder(&sum);
+    builder.setFastMathFlags(sum.getFastMathFlags());
+    Value *total = sum.getOperand(1);
+    for (Value *root : roots)
+      total = builder.CreateIntrinsic(Intrinsic::fmuladd, sum.getType(), {root, root, total});
+    sum.replaceAllUsesWith(total);
+    RecursivelyDeleteTriviallyDeadInstructions(&sum);
+  }
+}
+
 void applyDeviceFlags(Module &stored) {
   const DeviceFlags flags = deviceFlagsOf(stored);
   const std::string text = encode(flags);
@@ -99,6 +134,8 @@ void applyDeviceFlags(Module &stored) {
       continue;
     function.addFnAttr(deviceFlagsKey, text);
     allowContraction(function, flags.contract);
+    if (flags.contract && flags.fastMath)
+      startFromLastTerms(function);
     if (flags.contract)
       contractFirstProducts(function);
     if (flags.fastMath)
