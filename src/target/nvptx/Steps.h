@@ -12,8 +12,12 @@ void retarget(llvm::Module &module, const DeviceProgram &program, const GpuOptio
 /// Replaces the maths that cards lack by NVIDIA's libdevice, and links that in.
 bool linkMaths(llvm::Module &module, const GpuOptions &options, Diagnostics &diagnostics);
 
-/// After optimisation: moves loads ahead of the stores and divisions that would hold them back.
+/// After optimisation: moves loads ahead of the stores and divisions that would hold them back,
+/// and issues those of a kernel that asks for it in batches.
 void startLoadsEarly(llvm::Module &module);
+
+/// After optimisation: keeps zeros off the slow paths of divisions.
+void bypassZeros(llvm::Module &module);
 
 /// After optimisation: keeps ptxas from contracting a product across an arithmetic fence.
 void keepRoundings(llvm::Module &module);
