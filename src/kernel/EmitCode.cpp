@@ -2,6 +2,7 @@
 #include "kernel/Privates.h"
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
+#include "target/DeviceFlags.h"
 
 using namespace llvm;
 
@@ -92,6 +93,8 @@ void Emitter::run() {
   if (layout.canReverseBlocks)
     threads.numberBlocksBy(parameters.read(builder, {Input::Kind::Order, builder.getInt64Ty()}),
                            layout.depthBytes > 0);
+  if (layout.batchesLoads)
+    into.addFnAttr(batchesLoadsKey);
   allocatePrivates();
   shown.begin(!onCpu, [&](Value *input) { return emitInput(*cast<CallInst>(input)); });
 

@@ -3,6 +3,8 @@
 #include "kernel/GangReductions.h"
 #include "nest/Operations.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 
 namespace gangway {
@@ -222,6 +224,48 @@ void Emitter::emitAlignedRows(const CountedLoop &lanes, Copies copies, Axes grou
   emitItems(store.loop->body, to_vector(make_pointer_range(all)), group);
 }
 
+/// Whether `loop` has fewer than 2^32 iterations, as it does between two bounds of 32 bits.
+static bool isNarrow(const CountedLoop &loop) {
+  return ComputeMaxSignificantBits(loop.trips, loop.counter->getDataLayout()) <= 33;
+}
+
+/// A loop with a narrow end, which counts down in one register. `body` gets the index and also that
+/// count, the distance to the end.
+static Values emitCountdown(IRBuilderBase &builder, const LoopRange &steps, const Values &carried,
+                            function_ref<Values(Value *, Value *, const Values &)> body) {
+  Type *word = builder.getInt32Ty();
+  Value *step = builder.CreateTrunc(steps.step, word);
+  Value *end = builder.CreateTrunc(steps.end, word);
+  const auto run = [&] {
+    Values starts = carried;
+    starts.push_back(builder.CreateSub(end, builder.CreateTrunc(steps.first, word)));
+    BasicBlock *before = builder.GetInsertBlock();
+    BasicBlock *top = BasicBlock::Create(builder.getContext(), "round", before->getParent());
+    BasicBlock *after = BasicBlock::Create(builder.getContext(), "done", before->getParent());
+    builder.CreateBr(top);
+    builder.SetInsertPoint(top);
+    const Values phis(
+        map_range(starts, [&](Value *start) { return builder.CreatePHI(start->getType(), 2); }));
+    Value *left = phis.back();
+    Values next = body(builder.CreateZExt(builder.CreateSub(end, left), steps.end->getType()), left,
+                       Values(drop_end(phis)));
+    next.push_back(builder.CreateSub(left, step));
+    for (const auto [phi, start, value] : zip_equal(phis, starts, next)) {
+      cast<PHINode>(phi)->addIncoming(start, before);
+      cast<PHINode>(phi)->addIncoming(value, builder.GetInsertBlock());
+    }
+    MDNode *identity =
+        MDNode::getDistinct(builder.getContext(), {nullptr, neverUnroll(builder.getContext())});
+    identity->replaceOperandWith(0, identity);
+    builder.CreateCondBr(builder.CreateICmpUGT(left, step), top, after)
+        ->setMetadata(LLVMContext::MD_loop, identity);
+    builder.SetInsertPoint(after);
+    return Values(drop_end(next));
+  };
+  return emitIf(builder, builder.CreateICmpSLT(steps.first, steps.end), run,
+                [&] { return carried; });
+}
+
 Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes group,
                                    const Values &carried) {
   const LoopLayout &placed = layout.of(loop);
@@ -247,13 +291,23 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
       builder.CreateNSWMul(threads.size(slow), reach),
       {neverUnroll(into.getContext())}};
 
-  return emitRounds(steps, carried, [&](Value *index, const Values &values) {
+  const auto indicesFrom = [&](Value *index) {
     Values indices{index};
     for (unsigned number = 1; number < placed.copies; ++number)
       indices.push_back(
           builder.CreateNSWAdd(index, builder.CreateNSWMul(apart, builder.getInt64(number))));
+    return indices;
+  };
+  if (placed.repeatsAtEnd && layout.batchesLoads && isNarrow(loop))
+    return emitCountdown(
+        builder, steps, carried, [&](Value *index, Value *left, const Values &values) {
+          return emitTogether(loop, copies, group, indicesFrom(index), left, values);
+        });
+
+  return emitRounds(steps, carried, [&](Value *index, const Values &values) {
+    const Values indices = indicesFrom(index);
     if (placed.repeatsAtEnd)
-      return emitTogether(loop, copies, group, indices, trips, values);
+      return emitTogether(loop, copies, group, indices, builder.CreateNSWSub(trips, index), values);
     return emitIf(
         builder, builder.CreateAnd(enabled, builder.CreateICmpSLT(indices.back(), trips)),
         [&] { return emitTogether(loop, copies, group, indices, nullptr, values); },
@@ -268,25 +322,29 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
   });
 }
 
-/// Runs the iterations `indices` at once. Any at or past `end`, if that is given, repeats the first
-/// and is not counted.
+/// Runs the iterations `indices` at once. If only `left` iterations remain from the first, any
+/// beyond those repeats the first and is not counted.
 Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes group,
-                             const Values &indices, Value *end, const Values &carried) {
+                             const Values &indices, Value *left, const Values &carried) {
   const std::vector<Carried> &kinds = variant.of(loop).carried;
   const auto foldAt = [&](size_t place) { return kinds[place % kinds.size()].fold; };
   std::deque<Copy> all;
   Values starts;
   Values counted;
   for (const auto [number, index] : enumerate(indices)) {
-    counted.push_back(end && number ? builder.CreateICmpSLT(index, end) : builder.getTrue());
+    counted.push_back(
+        left && number
+            ? builder.CreateICmpULT(
+                  builder.CreateTrunc(builder.CreateSub(index, indices[0]), left->getType()), left)
+            : builder.getTrue());
     Value *counter =
-        end && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
+        left && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
     const Values counters = countersOf(loop, counter);
     for (const Copy *copy : copies) {
       Copy &own = all.emplace_back(*copy);
       setCounters(loop, own, counters);
       own.isInterleaved = true;
-      if (!end && layout.of(loop).consecutive)
+      if (!left && layout.of(loop).consecutive)
         own.shifted[loop.counter] = {indices[0], number};
     }
     for (const auto [place, value] : enumerate(carried)) {
@@ -347,8 +405,7 @@ Values Emitter::emitTotals(const CountedLoop &loop, Axes group, ArrayRef<Partial
   }
   const Axes merged = placed.bandAxes ? group : 0;
   for (const Partial &partial : partials)
-    totals.push_back(
-        threads.broadcast(merged, threads.reduce(merged, partial.reducer, partial.value)));
+    totals.push_back(threads.reduceForAll(merged, partial.reducer, partial.value));
   // Redundant gangs add up their arrays as the kernel ends.
   if (!placed.acrossGangs)
     for (const ArrayCopy &array : arrayCopies(loop.arrayReductions, copy))

@@ -121,7 +121,7 @@ protected:
   Values iterateInterleaved(const CountedLoop &loop, Copies copies, Axes group,
                             const Values &carried);
   Values emitTogether(const CountedLoop &loop, Copies copies, Axes group, const Values &indices,
-                      llvm::Value *end, const Values &carried);
+                      llvm::Value *left, const Values &carried);
   Values emitIteration(const CountedLoop &loop, Copies copies, Axes group, llvm::Value *index,
                        const Values &carried);
   Values emitBody(const CountedLoop &loop, Copies copies, Axes group, const Values &carried);

@@ -5,6 +5,7 @@
 #include "support/Calls.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace llvm;
 
@@ -148,7 +149,7 @@ Value *Threads::spansWarps(Axes group) {
 }
 
 Value *Threads::laneMask(Axes group) {
-  if (group == all)
+  if (group == all || inWholeWarp)
     return builder.getInt32(~0U);
   Value *width =
       builder.CreateBinaryIntrinsic(Intrinsic::smin, count(group), builder.getInt64(warpSize));
@@ -279,6 +280,18 @@ Value *Threads::reduce(Axes group, const Reducer &reducer, Value *value) {
             [&] { return Values{acrossLanes(partial, true)}; }, [&] { return Values{partial}; });
       },
       [&] { return Values{value}; })[0];
+}
+
+Value *Threads::reduceForAll(Axes group, const Reducer &reducer, Value *value) {
+  const auto total = [&] { return Values{broadcast(group, reduce(group, reducer, value))}; };
+  if (group != axisBit(0) || group == all || rowWidth == 0 || rowWidth >= warpSize)
+    return total()[0];
+  // The card takes longer to match the masks of a warp's groups than to shuffle.
+  const auto together = [&] {
+    const SaveAndRestore known(inWholeWarp, true);
+    return total();
+  };
+  return emitIf(builder, isWholeWarp(), together, total)[0];
 }
 
 void Threads::fence() {

@@ -47,6 +47,8 @@ public:
   llvm::Value *broadcast(Axes group, llvm::Value *value);
   /// Folds the group's values in a fixed order. Only the leader has the result.
   llvm::Value *reduce(Axes group, const Reducer &reducer, llvm::Value *value);
+  /// As `reduce`, but every thread of the group has the result.
+  llvm::Value *reduceForAll(Axes group, const Reducer &reducer, llvm::Value *value);
   /// Whether this group is the last of `groups` to get here with `ticket`. If so it sees all that
   /// the others stored. The group is a block or one thread.
   llvm::Value *isLast(Axes group, llvm::Value *ticket, llvm::Value *groups);
@@ -80,6 +82,7 @@ private:
   Axes all = 0;
   unsigned warpSize = 1;
   unsigned rowWidth = 0;
+  bool inWholeWarp = false; ///< All the groups of a warp are known to be here together.
   llvm::Value *gang = nullptr;
   llvm::Value *gangs = nullptr;
   std::array<llvm::Value *, 3> blockIndices{}, blockCounts{}; ///< If they are not the hardware's.

@@ -81,6 +81,9 @@ struct Layout {
   std::vector<const Access *> wide;
   /// If positive, a block must take so many shares of the work to repay its start and end.
   std::int32_t leastRounds = 0;
+  /// Threads go round a loop of little else than loads, so each round should wait as seldom as it
+  /// can.
+  bool batchesLoads = false;
   /// The runtime may number the blocks backwards, to start on the data that the last kernel left in
   /// the cache.
   bool canReverseBlocks = false;

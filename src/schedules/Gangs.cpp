@@ -22,6 +22,8 @@ constexpr Axes rows = axisBit(1);
 constexpr std::int64_t usualGroupBlock = 128;
 /// For a loop whose length is data and differs from row to row, as in a sparse matrix.
 constexpr std::int64_t lanesForUnevenRows = 8;
+/// So many times the threads that fill the card make a launch whose last wave hardly counts.
+constexpr std::int64_t manyFillings = 32;
 /// With fewer groups than this for each multiprocessor, a warp for each would leave it partly idle.
 constexpr std::int64_t fewGroups = 64;
 /// On an H100, twice as much pushes rows of doubles out of the cache, and half slows a softmax.
@@ -160,6 +162,7 @@ private:
     placed.acrossGangs = gang;
     if (tuned && taken == lanes && band.size() == 1)
       interleaveInGroup(facts, loop, placed);
+    layout.batchesLoads |= placed.repeatsAtEnd && isUneven(facts, loop);
     layout.hasRows |= taken == rows;
     layout.hasWorkers |= taken == rows && !gang;
     for (const CountedLoop *child : innermost.children)
@@ -221,7 +224,16 @@ public:
   LaunchShape shape(ShapeBuilder &host) const override {
     if (layout.threadAxes)
       chooseGroups(host);
-    return host.finish();
+    LaunchShape shape = host.finish();
+    // A short sparse row takes little longer than a thread takes to start, so where rows are many a
+    // group has two.
+    if (layout.batchesLoads && layout.groupLanes && layout.groupLanes < host.gpu.warpSize) {
+      Value *&work = shape.work[0];
+      work = host.builder.CreateSelect(
+          host.builder.CreateICmpSGT(work, host.threadsToFill(manyFillings)),
+          host.divideUp(work, host.number(2)), work);
+    }
+    return shape;
   }
 
 private:

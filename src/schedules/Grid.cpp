@@ -29,8 +29,10 @@ public:
     placeOnGrid(band);
     for (const auto &[loop, each] : layout.loops)
       layout.threadAxes |= each.threadAxes();
-    if (isLightReduction(*kernel.shared))
+    if (isLightReduction(*kernel.shared)) {
       layout.leastRounds = roundsOfLightReduction;
+      layout.batchesLoads = band.size() > 1;
+    }
     layout.canReverseBlocks = canReverseBlocks(variant, kernel);
     if (!layout.canReverseBlocks || !layout.anyBlock || !facts.nest.region.numGangs.empty())
       layout.depthBytes = 0;

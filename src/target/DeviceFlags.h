@@ -44,4 +44,7 @@ DeviceFlags commonArithmeticOf(const llvm::Module &module);
 
 void allowContraction(llvm::Function &function, bool isAllowed);
 
+/// The attribute of a kernel whose loads are issued in batches, at whatever cost in registers.
+inline constexpr llvm::StringLiteral batchesLoadsKey = "gangway-batches-loads";
+
 } // namespace gangway

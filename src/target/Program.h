@@ -15,6 +15,7 @@ struct DeviceKernel {
   llvm::Function *function = nullptr; ///< Its name is the kernel's symbol in GPU code.
   SimtKernel source;
   BlockNeeds blocks;
+  bool batchesLoads = false; ///< See batchesLoadsKey.
   DeviceFlags compiledWith;
   std::string name;
   std::uint64_t flags = 0; ///< gw_kernel_flag bits.

@@ -121,6 +121,7 @@ void listKernels(DeviceProgram &program) {
       kernel.function = &function;
       kernel.source = *source;
       kernel.blocks = blockNeedsOf(function);
+      kernel.batchesLoads = function.hasFnAttribute(batchesLoadsKey);
       kernel.compiledWith = deviceFlagsOf(function).value_or(DeviceFlags());
       kernel.flags = function.hasFnAttribute(mayBeSmallKey) ? GW_KERNEL_FEW_BLOCKS : 0;
       kernel.name = uniqueName(source->name, uses);

@@ -1,7 +1,10 @@
 // Starts loads early, so that a thread waits for memory once and not after every statement.
 //
 // ptxas does not know which arrays are apart, so it keeps a load behind any store. Nor does it move
-// one across a division or a square root, which have branches in them.
+// one across a division or a square root, which have branches in them. And it saves
+// registers by issuing each load just before its use, even where a loop then waits several times in
+// each round.
+#include "target/DeviceFlags.h"
 #include "target/nvptx/Steps.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -9,6 +12,8 @@
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
@@ -21,6 +26,7 @@ namespace {
 /// A group's loads all hold registers at once; these are a quarter of a thread's.
 constexpr std::uint64_t mostBytesInGroup = 256;
 constexpr unsigned deepestAddress = 8;
+constexpr size_t smallestBatch = 4;
 
 bool hasHiddenBranch(const Instruction &instruction) {
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
@@ -75,6 +81,21 @@ public:
       move(load);
   }
 
+  /// Takes in a load of unchanging data, if its address is ready and there are registers for it.
+  bool take(LoadInst &load) {
+    if (!isReady(load.getPointerOperand(), deepestAddress) || !fits(load))
+      return false;
+    move(load);
+    return true;
+  }
+
+  /// ptxas seldom moves a load past the event of a performance counter, which has no other effect.
+  void close() {
+    IRBuilder<> builder(last->getNextNode());
+    builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "pmevent 0;",
+                                      "~{memory}", true));
+  }
+
 private:
   Instruction *ifLater(Value *value) const {
     auto *instruction = dyn_cast<Instruction>(value);
@@ -123,6 +144,52 @@ void groupLoads(BasicBlock &block, AAResults &aliases) {
   }
 }
 
+/// Of the loads at constant distances from one address, the first fetches for all of them.
+std::vector<LoadInst *> leadingLoads(BasicBlock &block) {
+  std::vector<LoadInst *> loads;
+  SmallPtrSet<const Value *, 16> rows;
+  for (Instruction &each : block)
+    if (auto *load = dyn_cast<LoadInst>(&each);
+        load && load->isSimple() && load->hasMetadata(LLVMContext::MD_invariant_load)) {
+      APInt distance(block.getDataLayout().getIndexTypeSizeInBits(load->getPointerOperandType()),
+                     0);
+      if (rows.insert(load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+                          block.getDataLayout(), distance, true))
+              .second)
+        loads.push_back(load);
+    }
+  return loads;
+}
+
+/// Whether `value` follows from what one of `loads` gives.
+bool needsAny(const Value *value, ArrayRef<LoadInst *> loads, unsigned depth = deepestAddress) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  return instruction && !isa<PHINode>(instruction) &&
+         (is_contained(loads, instruction) ||
+          (depth > 0 && any_of(instruction->operand_values(), [&](const Value *each) {
+             return needsAny(each, loads, depth - 1);
+           })));
+}
+
+/// A batch has the loads whose addresses need only earlier batches: in `a[k] * x[column[k]]`, first
+/// all those of `a` and `column`, and then all those of `x`.
+void batchLoads(BasicBlock &block, AAResults &aliases) {
+  if (!all_of(block, [](const Instruction &each) { return each.willReturn(); }))
+    return;
+  std::vector<LoadInst *> left = leadingLoads(block);
+  while (left.size() >= smallestBatch) {
+    Group batch(*left.front(), aliases);
+    std::vector<LoadInst *> later;
+    for (LoadInst *load : drop_begin(left))
+      if (needsAny(load->getPointerOperand(), left) || !batch.take(*load))
+        later.push_back(load);
+    if (left.size() - later.size() < smallestBatch)
+      return;
+    batch.close();
+    left = std::move(later);
+  }
+}
+
 } // namespace
 
 void startLoadsEarly(Module &module) {
@@ -138,8 +205,11 @@ void startLoadsEarly(Module &module) {
     AAResults aliases(library);
     aliases.addAAResult(scoped);
     aliases.addAAResult(basic);
-    for (BasicBlock &block : function)
+    for (BasicBlock &block : function) {
       groupLoads(block, aliases);
+      if (function.hasFnAttribute(batchesLoadsKey))
+        batchLoads(block, aliases);
+    }
   }
 }
 

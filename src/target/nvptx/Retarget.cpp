@@ -354,6 +354,8 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
       function.addFnAttr(hasHeaderKey);
     if (kernel.flags & GW_KERNEL_FEW_BLOCKS)
       function.addFnAttr(mayBeSmallKey);
+    if (kernel.batchesLoads)
+      function.addFnAttr(batchesLoadsKey);
     if (kernel.source.maxThreads)
       function.addFnAttr("nvvm.maxntid", utostr(kernel.source.maxThreads));
     if (kernel.blocks.perMultiprocessor > 1)

@@ -33,6 +33,7 @@ SWEEP_FAMILIES = {name: {"lines": 60, "planes": 40} for name in ["c", "c++", "fo
 FUSION_RANGE = range(4_000_000, 5_000_000)
 FUSION_FAMILIES = {"fusions": 80, "columns": 20}
 SOLVER_RANGE = range(5_000_000, 6_000_000)
+RAGGED_RANGE = range(6_000_000, 7_000_000)
 
 
 @dataclass
@@ -60,7 +61,7 @@ def make(seed, language, family, chosen):
 
 
 def language_of(seed):
-    if seed in FUSION_RANGE or seed in SOLVER_RANGE:
+    if seed in FUSION_RANGE or seed in SOLVER_RANGE or seed in RAGGED_RANGE:
         return LANGUAGES[["c", "fortran"][seed // BLOCK % 2]]
     return LANGUAGES[ROUND[seed // BLOCK % len(ROUND)]]
 
@@ -68,6 +69,8 @@ def language_of(seed):
 def family_of(seed):
     if seed in SOLVER_RANGE:
         return "solvers"
+    if seed in RAGGED_RANGE:
+        return "ragged"
     if seed in SWEEP_RANGE and language_of(seed).name in SWEEP_FAMILIES:
         return Choices(f"family {seed}").weighted(SWEEP_FAMILIES[language_of(seed).name])
     if seed in FUSION_RANGE:
@@ -84,8 +87,8 @@ def program_of(seed):
 
 def level_of(seed):
     """-O3 takes three times as long to build, so it gets one block in four."""
-    if seed in PRODUCT_RANGE or seed in SWEEP_RANGE or seed in SOLVER_RANGE:
-        return "-O1"  # With -O0 comes -g, and so no special kernels and no deferred waits.
+    if any(seed in each for each in [PRODUCT_RANGE, SWEEP_RANGE, SOLVER_RANGE, RAGGED_RANGE]):
+        return "-O1"  # With -O0 comes -g, and so no special kernels, interleaving or late waits.
     if seed in FUSION_RANGE:  # Under the -g that goes with -O0, the emulator fuses nothing.
         return "-O3"
     return "-O3" if seed // BLOCK % 4 == 1 else "-O0"
