@@ -71,7 +71,9 @@ private:
   llvm::Value *sourceOf(const Stage &stage, llvm::Value *index, llvm::Value *step);
   llvm::Value *canCopyWide(const Stage &stage);
   void findSources(Stage &stage);
-  void startCopies(llvm::Value *buffer, llvm::Value *first, llvm::Value *end);
+  Values distancesOf(llvm::Value *steps);
+  void startCopies(llvm::Value *buffer, llvm::Value *first, llvm::Value *end,
+                   const Values &distances);
   Values fetch(llvm::Value *first);
   void store(llvm::Value *buffer, const Values &values);
   Values runStaged(Copies copies, llvm::Value *first, llvm::Value *end, const Values &sums);

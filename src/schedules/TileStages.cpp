@@ -121,23 +121,34 @@ void TileEmitter::findSources(Stage &stage) {
       [&] { return sourcesOf(1); });
 }
 
+/// For each stage that is copied, how far its sources move in so many steps.
+Values TileEmitter::distancesOf(Value *steps) {
+  Values distances;
+  for (const Stage &stage : stages)
+    if (stage.copied)
+      distances.push_back(builder.CreateMul(steps, compute(stage.stepBytes)));
+  return distances;
+}
+
 /// Starts the copies of the steps from `first`, unless that is the end, as one group.
-void TileEmitter::startCopies(Value *buffer, Value *first, Value *end) {
+void TileEmitter::startCopies(Value *buffer, Value *first, Value *end, const Values &distances) {
   if (none_of(stages, [](const Stage &stage) { return stage.copied; }))
     return;
+  const auto *distance = distances.begin();
   const auto start = [&](const Stage &stage, unsigned width) {
-    Value *distance = builder.CreateMul(first, compute(stage.stepBytes));
     for (const auto [share, source] : zip_first(sharesOf(stage, width), stage.sources))
       threads.startCopy(addressOf(stage, buffer, share.step, share.place),
-                        builder.CreatePtrAdd(source, distance), width * stage.bytes());
+                        builder.CreatePtrAdd(source, *distance), width * stage.bytes());
     return Values();
   };
   emitWhen(builder, builder.CreateICmpSLT(first, end), [&] {
     for (const Stage &stage : stages)
-      if (stage.copied)
+      if (stage.copied) {
         emitIf(
             builder, stage.isWide, [&] { return start(stage, gpu.wideBytes / stage.bytes()); },
             [&] { return start(stage, 1); });
+        ++distance;
+      }
   });
   threads.commitCopies();
 }
@@ -178,7 +189,8 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
   const unsigned ahead = tiling.buffers - 1;
   emitFor(builder, {number(0), number(ahead), number(1), {neverUnroll(builder.getContext())}}, {},
           [&](Value *buffer, const Values &) {
-            startCopies(buffer, builder.CreateNSWAdd(first, times(buffer, tiling.depth)), end);
+            Value *step = builder.CreateNSWAdd(first, times(buffer, tiling.depth));
+            startCopies(buffer, step, end, distancesOf(step));
             return Values();
           });
   const Values earliest = fetch(first);
@@ -186,6 +198,9 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
 
   Values carried = sums;
   carried.append(fetchUnlessEnd(stepsAfter(first, 1), earliest));
+  // LLVM reduces the strength of multiplications only in a loop that has no other inside it.
+  const Values strides = distancesOf(number(tiling.depth));
+  carried.append(distancesOf(stepsAfter(first, ahead)));
   carried.append({number(0), number(ahead)});
   // LLVM hoists no load past a barrier, so that ends each round unless it must follow a wait.
   const bool hasCopies = any_of(stages, [](const Stage &stage) { return stage.copied; });
@@ -194,6 +209,8 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
   carried = emitFor(builder, steps, carried, [&](Value *step, Values values) {
     Value *free = values.pop_back_val();
     Value *buffer = values.pop_back_val();
+    const Values distances(ArrayRef(values).take_back(strides.size()));
+    values.pop_back_n(strides.size());
     const Values before(ArrayRef(values).take_front(sums.size()));
     const Values waiting(ArrayRef(values).drop_front(sums.size()));
     Value *next = ahead == 1 ? free
@@ -203,7 +220,7 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
       threads.waitForCopies(ahead - 1);
       threads.barrier(threads.axes());
     }
-    startCopies(free, stepsAfter(step, ahead), end);
+    startCopies(free, stepsAfter(step, ahead), end, distances);
     store(next, waiting);
     const Values fetched = fetchUnlessEnd(stepsAfter(step, 2), waiting);
     Value *hasUnits = tiling.isProduct()
@@ -215,6 +232,8 @@ Values TileEmitter::runStaged(Copies copies, Value *first, Value *end, const Val
         [&] { return combine(copies, buffer, step, before); });
     threads.barrier(hasCopies ? 0 : threads.axes());
     after.append(fetched);
+    for (const auto [distance, stride] : zip_equal(distances, strides))
+      after.push_back(builder.CreateAdd(distance, stride));
     after.append({next, buffer});
     return after;
   });

@@ -24,21 +24,19 @@ constexpr std::array<std::pair<unsigned, Intrinsic::ID>, 3> copies{
      {8, Intrinsic::nvvm_cp_async_ca_shared_global_8},
      {16, Intrinsic::nvvm_cp_async_cg_shared_global_16}}};
 
-/// Starts a comment, which later levels have in place of its line. One text then serves all levels.
-constexpr StringLiteral laterForm = "// From sm_80:";
-
 std::string bothFormsOf(const IntrinsicInst &step) {
   for (const auto &[bytes, id] : copies)
     if (id == step.getIntrinsicID()) {
       const char *type = bytes == 4 ? ".b32" : (bytes == 8 ? ".b64" : ".v4 .b32");
-      return formatv("{{ .reg {0} t; ld.global{0} t, [$1]; st.shared{0} [$0], t; } {1}"
-                     "\tcp.async.{2}.shared.global [$0], [$1], {3};",
-                     type, laterForm, bytes == 16 ? "cg" : "ca", bytes);
+      return formatv("{{ .reg {0} t; ld.global{0} t, [$1]; st.shared{0} [$0], t; }", type).str() +
+             fromLevel(asyncCopyLevel, formatv("cp.async.{0}.shared.global [$0], [$1], {1};",
+                                               bytes == 16 ? "cg" : "ca", bytes));
     }
   if (step.arg_empty())
-    return (laterForm + "\tcp.async.commit_group;").str();
-  return formatv("{0}\tcp.async.wait_group {1};", laterForm,
-                 cast<ConstantInt>(step.getArgOperand(0))->getZExtValue());
+    return fromLevel(asyncCopyLevel, "cp.async.commit_group;");
+  return fromLevel(asyncCopyLevel,
+                   formatv("cp.async.wait_group {0};",
+                           cast<ConstantInt>(step.getArgOperand(0))->getZExtValue()));
 }
 
 } // namespace
@@ -83,16 +81,6 @@ void lowerAsyncCopies(Module &module, unsigned level) {
                                       : make_range(step->arg_end(), step->arg_end())));
       step->eraseFromParent();
     }
-}
-
-SmallString<0> withAsyncCopies(StringRef ptx, unsigned level) {
-  SmallString<0> text;
-  for (size_t mark = 0;
-       level >= asyncCopyLevel && (mark = ptx.find(laterForm)) != StringRef::npos;) {
-    text += ptx.take_front(ptx.rfind('\n', mark) + 1);
-    ptx = ptx.drop_front(mark + laterForm.size());
-  }
-  return {text, ptx};
 }
 
 } // namespace gangway::nvptx

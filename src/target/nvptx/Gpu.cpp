@@ -35,10 +35,10 @@ namespace {
 /// scoped loads and stores, and asynchronous copies. Later cards take the last one's PTX.
 constexpr std::array<unsigned, 5> ptxLevels{35, 52, 60, 70, 80};
 /// The newest PTX that driver 470 reads.
-constexpr StringLiteral ptxVersion = "+ptx74";
-/// Only a program that uses clusters gets these.
+constexpr unsigned ptxVersion = 74;
+/// Only a program that uses clusters, or the widest products, gets these.
 constexpr unsigned clusterLevel = 90;
-constexpr StringLiteral clusterPtxVersion = "+ptx78";
+constexpr unsigned clusterPtxVersion = 78;
 
 /// Few enough to spread one large file over the cores, and enough to repay starting ptxas.
 constexpr std::size_t kernelsInPart = 8;
@@ -50,13 +50,16 @@ constexpr std::size_t longestBlock = 4000;
 constexpr StringLiteral beforeMaths =
     "function(instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm))";
 
+unsigned versionFor(unsigned level) {
+  return level < clusterLevel ? ptxVersion : clusterPtxVersion;
+}
+
 /// Unless all may `contract`, LLVM fuses only instructions that allow it, and ptxas fuses none.
 std::unique_ptr<TargetMachine> machineFor(unsigned level, bool contract = true) {
   TargetOptions settings;
   settings.AllowFPOpFusion = contract ? FPOpFusion::Fast : FPOpFusion::Strict;
   return createMachine("nvptx64-nvidia-cuda", "sm_" + utostr(level),
-                       level < clusterLevel ? ptxVersion : clusterPtxVersion, settings,
-                       CodeGenOptLevel::Aggressive);
+                       "+ptx" + utostr(versionFor(level)), settings, CodeGenOptLevel::Aggressive);
 }
 
 bool usesClusters(const Function &function) {
@@ -90,21 +93,30 @@ bool gainsFromLevel(const Instruction &instruction) {
     return value->getType()->getScalarType()->is16bitFPTy();
   };
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.isAtomic() || instruction.isVolatile() || isNarrowReal(&instruction) ||
+  // Such as the ticket that a block takes in a reduction.
+  const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  const bool isCount =
+      update && update->getOperation() == AtomicRMWInst::Add && update->getType()->isIntegerTy(32);
+  return (instruction.isAtomic() && !isCount) || isNarrowReal(&instruction) ||
          any_of(instruction.operand_values(), isNarrowReal) ||
          (call && is_contained({Intrinsic::minimum, Intrinsic::maximum}, call->getIntrinsicID()));
 }
 
 bool isAlikeAtAllLevels(const Module &module) {
-  return !nvptx::hasProducts(module) && none_of(module, [](const Function &function) {
+  return none_of(module, [](const Function &function) {
     return any_of(instructions(function), gainsFromLevel);
   });
 }
 
 /// Each level takes the instructions of those before it.
 SmallString<0> relabelled(StringRef ptx, unsigned from, unsigned to) {
-  const auto [before, after] = ptx.split("\n.target sm_" + utostr(from));
-  return {before, "\n.target sm_", utostr(to), nvptx::withAsyncCopies(after, to)};
+  const auto heading = [](unsigned level) {
+    return formatv("\n.version {0}.{1}\n.target sm_{2}", versionFor(level) / 10,
+                   versionFor(level) % 10, level)
+        .str();
+  };
+  const auto [before, after] = ptx.split(heading(from));
+  return {before, heading(to), nvptx::withFormsOf(to, after)};
 }
 
 std::vector<unsigned> chosenCapabilities(const DeviceProgram &program, const GpuOptions &options) {
@@ -237,18 +249,20 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
     return {};
 
   const bool isAlike = isAlikeAtAllLevels(*module);
-  std::map<unsigned, SmallString<0>> ptx;
+  std::map<unsigned, SmallString<0>> generated, ptx;
   const auto ptxFor = [&](unsigned level) -> StringRef {
-    if (!ptx.contains(level) && isAlike && level != request.oldestLevel) {
-      ptx[level] = relabelled(ptx.at(request.oldestLevel), request.oldestLevel, level);
-    } else if (!ptx.contains(level)) {
+    const unsigned source =
+        std::max(isAlike ? 0 : std::min(level, ptxLevels.back()), request.oldestLevel);
+    if (!generated.contains(source)) {
       const std::unique_ptr<Module> copy = CloneModule(*module);
-      nvptx::lowerAsyncCopies(*copy, level);
-      nvptx::lowerProducts(*copy, level);
+      nvptx::lowerAsyncCopies(*copy, source);
+      nvptx::lowerProducts(*copy);
       cutLongBlocks(*copy, longestBlock);
-      ptx[level] = withQuotesInOctal(
-          generateCode(*copy, *machineFor(level, contract), CodeGenFileType::AssemblyFile));
+      generated[source] = withQuotesInOctal(
+          generateCode(*copy, *machineFor(source, contract), CodeGenFileType::AssemblyFile));
     }
+    if (!ptx.contains(level))
+      ptx[level] = relabelled(generated[source], source, level);
     return ptx[level];
   };
   ptxFor(request.oldestLevel);

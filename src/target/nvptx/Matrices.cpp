@@ -1,5 +1,4 @@
 // gw_simt_multiply, as the instructions of the tensor cores that each level of PTX has.
-#include "target/Passes.h"
 #include "target/Reach.h"
 #include "target/Records.h"
 #include "target/nvptx/Steps.h"
@@ -11,17 +10,18 @@ using namespace llvm;
 namespace gangway::nvptx {
 namespace {
 
-/// Takes and returns the sums in registers. It stays a call while all levels share the code.
+/// Takes and returns the sums in registers. It stays a call until the code is generated.
 constexpr StringLiteral placeholder = "gw_multiply";
 constexpr unsigned sumCount = 4;
+constexpr unsigned productLevel = 80;
 
 constexpr StringLiteral constraints = "=d,=d,=d,=d,0,1,2,3,d,d,d,d,d,d";
 constexpr StringLiteral inOnePiece = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
                                      "{$0,$1,$2,$3}, {$8,$9,$10,$11}, {$12,$13}, {$0,$1,$2,$3};";
 constexpr StringLiteral inQuarters =
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$0,$1}, {$8}, {$12}, {$0,$1};\n\t"
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$2,$3}, {$9}, {$12}, {$2,$3};\n\t"
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$0,$1}, {$10}, {$13}, {$0,$1};\n\t"
+    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$0,$1}, {$8}, {$12}, {$0,$1}; "
+    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$2,$3}, {$9}, {$12}, {$2,$3}; "
+    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$0,$1}, {$10}, {$13}, {$0,$1}; "
     "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$2,$3}, {$11}, {$13}, {$2,$3};";
 
 } // namespace
@@ -53,16 +53,17 @@ void prepareProducts(Module &module) {
 
 bool hasProducts(const Module &module) { return module.getFunction(placeholder) != nullptr; }
 
-void lowerProducts(Module &module, unsigned level) {
-  if (!hasProducts(module))
-    return;
+/// The assembler drops the branch that its level does not take.
+void lowerProducts(Module &module) {
   for (CallInst *call : callsTo(module, "gw_simt_can_multiply"))
-    replaceInstruction(*call, ConstantInt::get(call->getType(), level >= 80));
+    call->setCalledOperand(
+        InlineAsm::get(call->getFunctionType(),
+                       "mov.b32 $0, 0;" + fromLevel(productLevel, "mov.b32 $0, 1;"), "=r", false));
   for (CallInst *call : callsTo(module, placeholder))
     call->setCalledOperand(InlineAsm::get(call->getFunctionType(),
-                                          level >= wideProductLevel ? inOnePiece : inQuarters,
+                                          fromLevel(productLevel, inQuarters) +
+                                              fromLevel(wideProductLevel, inOnePiece),
                                           constraints, false));
-  runPipeline(module, "function(sccp,simplifycfg,adce)", nullptr);
 }
 
 } // namespace gangway::nvptx

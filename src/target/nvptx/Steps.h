@@ -46,17 +46,20 @@ struct Assembly {
 bool assemble(llvm::MutableArrayRef<Assembly> assemblies, const GpuOptions &options,
               Diagnostics &diagnostics);
 
+/// What ends a line of inline assembly that becomes `form` from `level` on. Later levels come last.
+std::string fromLevel(unsigned level, const llvm::Twine &form);
+/// `ptx`, with each such line as `level` has it.
+llvm::SmallString<0> withFormsOf(unsigned level, llvm::StringRef ptx);
+
 /// Before optimisation, and then for each level of PTX.
 void prepareAsyncCopies(llvm::Module &module);
 void lowerAsyncCopies(llvm::Module &module, unsigned level);
-/// The PTX of a module that was lowered for an earlier level, with the copies of `level`.
-llvm::SmallString<0> withAsyncCopies(llvm::StringRef ptx, unsigned level);
 
 /// The level of PTX that has the fastest form of gw_simt_multiply.
 inline constexpr unsigned wideProductLevel = 90;
-/// Before optimisation, and then for each level of PTX.
+/// Before optimisation, and then once for all levels of PTX.
 void prepareProducts(llvm::Module &module);
-void lowerProducts(llvm::Module &module, unsigned level);
+void lowerProducts(llvm::Module &module);
 bool hasProducts(const llvm::Module &module);
 
 } // namespace gangway::nvptx
