@@ -301,13 +301,19 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
   if (placed.repeatsAtEnd && layout.batchesLoads && isNarrow(loop))
     return emitCountdown(
         builder, steps, carried, [&](Value *index, Value *left, const Values &values) {
-          return emitTogether(loop, copies, group, indicesFrom(index), left, values);
+          const auto exists = [&](Value *each) {
+            return builder.CreateICmpULT(
+                builder.CreateTrunc(builder.CreateSub(each, index), left->getType()), left);
+          };
+          return emitTogether(loop, copies, group, indicesFrom(index), exists, values);
         });
 
   return emitRounds(steps, carried, [&](Value *index, const Values &values) {
     const Values indices = indicesFrom(index);
     if (placed.repeatsAtEnd)
-      return emitTogether(loop, copies, group, indices, builder.CreateNSWSub(trips, index), values);
+      return emitTogether(
+          loop, copies, group, indices,
+          [&](Value *each) { return builder.CreateICmpSLT(each, trips); }, values);
     return emitIf(
         builder, builder.CreateAnd(enabled, builder.CreateICmpSLT(indices.back(), trips)),
         [&] { return emitTogether(loop, copies, group, indices, nullptr, values); },
@@ -322,29 +328,26 @@ Values Emitter::iterateInterleaved(const CountedLoop &loop, Copies copies, Axes 
   });
 }
 
-/// Runs the iterations `indices` at once. If only `left` iterations remain from the first, any
-/// beyond those repeats the first and is not counted.
+/// Runs the iterations `indices` at once. Any that fails `exists`, if that is given, repeats the
+/// first and is not counted.
 Values Emitter::emitTogether(const CountedLoop &loop, Copies copies, Axes group,
-                             const Values &indices, Value *left, const Values &carried) {
+                             const Values &indices, function_ref<Value *(Value *)> exists,
+                             const Values &carried) {
   const std::vector<Carried> &kinds = variant.of(loop).carried;
   const auto foldAt = [&](size_t place) { return kinds[place % kinds.size()].fold; };
   std::deque<Copy> all;
   Values starts;
   Values counted;
   for (const auto [number, index] : enumerate(indices)) {
-    counted.push_back(
-        left && number
-            ? builder.CreateICmpULT(
-                  builder.CreateTrunc(builder.CreateSub(index, indices[0]), left->getType()), left)
-            : builder.getTrue());
+    counted.push_back(exists && number ? exists(index) : builder.getTrue());
     Value *counter =
-        left && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
+        exists && number ? builder.CreateSelect(counted.back(), index, indices[0]) : index;
     const Values counters = countersOf(loop, counter);
     for (const Copy *copy : copies) {
       Copy &own = all.emplace_back(*copy);
       setCounters(loop, own, counters);
       own.isInterleaved = true;
-      if (!left && layout.of(loop).consecutive)
+      if (!exists && layout.of(loop).consecutive)
         own.shifted[loop.counter] = {indices[0], number};
     }
     for (const auto [place, value] : enumerate(carried)) {

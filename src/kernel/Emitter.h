@@ -121,7 +121,8 @@ protected:
   Values iterateInterleaved(const CountedLoop &loop, Copies copies, Axes group,
                             const Values &carried);
   Values emitTogether(const CountedLoop &loop, Copies copies, Axes group, const Values &indices,
-                      llvm::Value *left, const Values &carried);
+                      llvm::function_ref<llvm::Value *(llvm::Value *)> exists,
+                      const Values &carried);
   Values emitIteration(const CountedLoop &loop, Copies copies, Axes group, llvm::Value *index,
                        const Values &carried);
   Values emitBody(const CountedLoop &loop, Copies copies, Axes group, const Values &carried);
