@@ -227,9 +227,18 @@ private:
     return late.contains(value) || touched.contains(value);
   }
 
+  /// Whether one of its clauses has a value that the host lacks, as `copy(a[0:count])` may.
+  [[nodiscard]] bool needsLateValue(const Region &region) const {
+    const auto needs = [&](const Marker *marker) {
+      return any_of(marker->call->args(), [&](Value *each) { return late.contains(each); });
+    };
+    return needs(&region.marker) || any_of(region.joined, needs);
+  }
+
   [[nodiscard]] bool canTakeFormulas(const LateConstruct &construct) const {
     for (const Region *region : construct.regions)
-      if (any_of(region->inputs,
+      if (needsLateValue(*region) ||
+          any_of(region->inputs,
                  [&](const Input &each) {
                    return each.kind == Input::Kind::Host && isInvolved(each.value);
                  }) ||
