@@ -231,9 +231,14 @@ private:
       if (!handle && input.capture->isOnDevice)
         return place;
       const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
-      return construct.call(
+      Value *copy = construct.call(
           input.kind == Input::Kind::Result ? "gw_scalar_result" : "gw_scalar_address", input.type,
           {place, builder.getInt64(layout.getTypeStoreSize(input.pointee))});
+      if (input.kind == Input::Kind::Result || (!input.capture->future && !input.capture->formula))
+        return copy;
+      // A managed variable is its own copy, so it too waits for the host's late stores.
+      return builder.CreateSelect(builder.CreateICmpEQ(copy, place),
+                                  Constant::getNullValue(input.type), copy);
     }
     case Input::Kind::Future: return fieldOf(input.value, offsetof(gw_future, for_kernels));
     case Input::Kind::Computed:
