@@ -85,6 +85,7 @@ inline constexpr int deviceAttribute = 9;
   X(cuStreamDestroy_v2, Stream)                                                                    \
   X(cuStreamSynchronize, Stream)                                                                   \
   X(cuStreamQuery, Stream)                                                                         \
+  X(cuStreamIsCapturing, Stream, int *)                                                            \
   X(cuStreamWaitEvent, Stream, Event, unsigned)                                                    \
   X(cuEventCreate, Event *, unsigned)                                                              \
   X(cuEventDestroy_v2, Event)                                                                      \

@@ -159,6 +159,10 @@ Replay::Graph *Replay::graphOfBatch() {
   // A program that takes turns among queues would fill the table with single kernels.
   if (batchStream && batch.launches.size() == 1)
     return nullptr;
+  // A graph's launch would spoil one that the program is capturing from the stream.
+  if (int capture = 0;
+      batchStream && (failed(driver.cuStreamIsCapturing(batchStream, &capture)) || capture))
+    return nullptr;
   if (batchCount > mostBatches || nodeCount > mostNodes)
     forgetGraphs();
   // Launches of one graph wait for each other, whatever their streams.

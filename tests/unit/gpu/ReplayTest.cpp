@@ -148,6 +148,16 @@ TEST(Replay, AQueueIsReplayedAndStartsWithNoWait) {
   });
 }
 
+TEST(Replay, AStreamThatTheProgramCapturesGetsNoGraph) {
+  expectSuccess([] {
+    fakeDriver.isCapturing = true;
+    while (solver().queued < 20'000)
+      solver().queue(solver().queued % 5);
+    solver().checkQueues();
+    REQUIRE(fakeDriver.graphLaunches == 0);
+  });
+}
+
 TEST(Replay, AQueueStartsBeforeTheHostGoesToItsOwnWork) {
   expectSuccess([] {
     for (int pass = 0; pass < 5; ++pass) {

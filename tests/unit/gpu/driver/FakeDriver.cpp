@@ -352,6 +352,9 @@ int cuStreamWriteValue64_v2(Stream stream, std::uint64_t *to, std::uint64_t valu
 int cuStreamQuery(Stream stream) {
   return inContext([&] { return lineOf(stream).work.empty() ? 0 : 600; });
 }
+int cuStreamIsCapturing(Stream stream, int *capture) {
+  return inContext([&] { *capture = stream && fakeDriver.isCapturing; });
+}
 int cuStreamWaitEvent(Stream stream, Mark *event, unsigned /*flags*/) {
   return inContext([&] { add(stream, [mark = *event] { runUpTo(*mark.line, mark.position); }); });
 }

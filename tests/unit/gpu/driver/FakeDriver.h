@@ -16,6 +16,7 @@ struct FakeDriver {
   std::size_t memoryBytes = std::size_t{256} << 20;
   bool refusesCubins = false;
   bool refusesGraphs = false;
+  bool isCapturing = false; ///< Every stream that was created says so. Its work still runs.
   bool kernelsFault = false;
   long failingCall = -1; ///< This call, counting from 0, returns an unknown error.
 
