@@ -96,6 +96,15 @@ private:
            });
   }
 
+  /// Whether an access to a holder may pass the pointer off as a number, as one to a union or an
+  /// atomic does. The later fields of a descriptor really are numbers.
+  bool mayHidePointer(const Instruction &access) const {
+    const Type *type = getLoadStoreType(&access);
+    return !type->isPointerTy() && !type->isAggregateType() &&
+           (region.construct.language != Language::Fortran ||
+            isLocal(getLoadStorePointerOperand(&access)));
+  }
+
   bool follow(const Use &use, Role role) {
     User *user = use.getUser();
     auto *instruction = dyn_cast<Instruction>(user);
@@ -114,9 +123,7 @@ private:
       return !hasAddress || add(user, role);
     if (isa<PtrToIntInst>(user))
       return all_of(user->users(), IsaPred<ICmpInst>);
-    // The pointer itself may be passed off as a number.
-    if (role == Holder && isa<LoadInst, StoreInst>(user) && isLocal(use.get()) &&
-        getLoadStoreType(user)->isIntegerTy())
+    if (role == Holder && isa<LoadInst, StoreInst>(user) && mayHidePointer(*instruction))
       return false;
     if (isa<LoadInst>(user))
       return role == Holder && (!hasAddress || add(user, Data));

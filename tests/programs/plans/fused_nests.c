@@ -219,6 +219,21 @@ static void left_over(int n) {
   expect("left over", n, c);
 }
 
+// The host finds the array again through a member, which an atomic load reads as an integer.
+static void published(int n) {
+  double *terms = calloc(n, sizeof *terms);
+  struct { long count; double *data; } shared;
+  shared.data = terms;
+#pragma acc kernels copy(c)
+  {
+    for (int i = 0; i < n; i++) terms[i] = a[i] * 2;
+    for (int i = 0; i < n; i++) c[i] = terms[i] + 1;
+  }
+  for (int i = 0; i < n; i++) want[i] = __atomic_load_n(&shared.data, __ATOMIC_RELAXED)[i] + 1;
+  free(terms);
+  expect("published", n, c);
+}
+
 static void absent(int n) {
   differences(n, a, b, scratch, c);
   expect_differences("differences", n, c);
@@ -226,7 +241,7 @@ static void absent(int n) {
 
 int main(void) {
   void (*const tests[])(int) = {absent, scratch_is_present, in_place, same_extents, upwind, constructs, read_later, private_rows,
-                                switched_off, ended_operand, pieces, swapped, left_over};
+                                switched_off, ended_operand, pieces, swapped, left_over, published};
   for (unsigned test = 0; test < sizeof tests / sizeof *tests; test++)
     for (int n = 1; n <= 37; n += 18) start(), tests[test](n);
   return bad != 0;
