@@ -352,7 +352,8 @@ void retarget(Module &module, const DeviceProgram &program, const GpuOptions &op
     function.setCallingConv(CallingConv::PTX_Kernel);
     if (kernel.source.hasHeader)
       function.addFnAttr(hasHeaderKey);
-    if (kernel.flags & GW_KERNEL_FEW_BLOCKS)
+    // One that works in its stack gains little from registers.
+    if ((kernel.flags & GW_KERNEL_FEW_BLOCKS) && !(kernel.flags & GW_KERNEL_GROWS_STACK))
       function.addFnAttr(mayBeSmallKey);
     if (kernel.batchesLoads)
       function.addFnAttr(batchesLoadsKey);
