@@ -3,6 +3,7 @@
 #include "abi/gangway_waits.h"
 #include "nest/Operations.h"
 #include "region/Formulas.h"
+#include "region/Join.h"
 #include "region/Liveness.h"
 #include "support/Calls.h"
 #include "support/ControlFlow.h"
@@ -284,14 +285,6 @@ private:
   unsigned futureCount = 0;
   bool isClosed = false; ///< The host waits for the last construct.
 };
-
-/// What the host always does after `at`, or null.
-Instruction *nextAfter(Instruction &at) {
-  if (!at.isTerminator())
-    return at.getNextNode();
-  BasicBlock *block = at.getParent()->getSingleSuccessor();
-  return block && block->getSinglePredecessor() ? &block->front() : nullptr;
-}
 
 } // namespace
 

@@ -72,18 +72,10 @@ bool leadsStraightTo(const Region &last, const Region &next) {
   if (last.marker.ends.size() != 1)
     return false;
   const DominatorTree order(last.construct.host());
-  for (Instruction *at = last.marker.ends.front()->getNextNode(); at != next.marker.call;) {
-    if (at->isTerminator()) {
-      BasicBlock *block = at->getParent()->getSingleSuccessor();
-      if (!block || !block->getSinglePredecessor())
-        return false;
-      at = &block->front();
-    } else if (isUnrelated(*at, *last.marker.call, order)) {
-      at = at->getNextNode();
-    } else {
+  for (Instruction *at = last.marker.ends.front()->getNextNode(); at != next.marker.call;
+       at = nextAfter(*at))
+    if (!at || (!at->isTerminator() && !isUnrelated(*at, *last.marker.call, order)))
       return false;
-    }
-  }
   return true;
 }
 
@@ -196,6 +188,13 @@ void addBody(Region &joined, const Region &part) {
 }
 
 } // namespace
+
+Instruction *nextAfter(Instruction &at) {
+  if (!at.isTerminator())
+    return at.getNextNode();
+  BasicBlock *block = at.getParent()->getSingleSuccessor();
+  return block && block->getSinglePredecessor() ? &block->front() : nullptr;
+}
 
 bool canBeJoined(const Facts &facts, ArrayRef<DataDecision> data) {
   const Region &region = facts.nest.region;

@@ -5,6 +5,9 @@
 
 namespace gangway {
 
+/// What the host always does after `at`, and reaches in no other way; or null.
+llvm::Instruction *nextAfter(llvm::Instruction &at);
+
 /// Whether the construct moves no data, and leaves nothing but reals in arrays. Only then can it
 /// run later than it stands, and have its data looked up with that of others.
 bool canBeJoined(const Facts &facts, llvm::ArrayRef<DataDecision> data);
