@@ -11,6 +11,8 @@ namespace {
 constexpr std::int32_t inheritedFlags = GW_ZERO | GW_ALWAYS_IN | GW_ALWAYS_OUT | GW_FINALIZE |
                                         GW_IF_PRESENT | GW_FORTRAN | GW_OPENMP | GW_DEEP |
                                         GW_READ_UNSEEN | GW_WRITTEN_UNSEEN;
+/// An object with more members than this is not searched again until a directive changes a pointer.
+constexpr std::size_t mostRevisited = 64;
 
 class Deepener {
 public:
@@ -34,10 +36,11 @@ public:
       if (holder ? std::ranges::count(holder->complete, now) > 0 : needsNoMapping(operation, piece))
         continue;
       const std::size_t known = further.size();
+      visits = 0;
       uses = holder ? GW_READ | GW_WRITTEN : GW_READ | GW_WRITTEN | GW_WRITTEN_IF_NEW;
       forEachMember(piece, holder && piece.has(GW_IMPLICIT) ? span.within(holder->host) : span,
                     visitorFor(record));
-      if (holder && further.size() == known && !piece.has(GW_DEEP)) {
+      if (holder && further.size() == known && visits > mostRevisited && !piece.has(GW_DEEP)) {
         std::erase_if(holder->complete,
                       [&](const Completeness &old) { return old.layout == now.layout; });
         holder->complete.push_back(now);
@@ -67,11 +70,18 @@ private:
   bool isThere(char *place) const {
     const Mapping *holder = operation.context.table.find(place);
     const auto found = holder ? pointersIn(*holder, {place, place + 1}) : std::span<HeldPointer>();
-    return !found.empty() && found.front().isTranslated() &&
-           operation.context.table.findPointee(found.front().target);
+    if (found.empty() || !found.front().isTranslated() ||
+        !operation.context.table.findPointee(found.front().target))
+      return false;
+    // What an object owns is what the host's has, as for a member that the construct names.
+    const HeldPointer &held = found.front();
+    return held.target == pointerAt(place) ||
+           (held.kind != GW_ALLOCATABLE && held.kind != GW_VECTOR) ||
+           heldPointerAt(operation, place)->isChanged;
   }
 
   void add(const gw_data &root, const gw_member &member, char *place, const char *name) {
+    ++visits;
     char *base = pointerAt(place);
     if (!base)
       return;
@@ -110,7 +120,8 @@ private:
   }
 
   const Operation &operation;
-  int uses = 0; ///< The gw_member_use bits that count for the record in hand.
+  int uses = 0;           ///< The gw_member_use bits that count for the record in hand.
+  std::size_t visits = 0; ///< Of members, for the piece in hand.
   std::vector<gw_data> further;
   std::vector<gw_range> ranges;
   std::set<std::pair<const char *, std::int64_t>> spans;

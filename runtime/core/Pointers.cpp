@@ -533,6 +533,43 @@ bool followsHost(const Operation &operation, const void *byte) {
                               });
 }
 
+bool readDescriptor(const Operation &operation, Span slot, bool isAllocatable, char *value) {
+  Context &context = operation.context;
+  const Mapping *holder = context.table.find(slot.begin);
+  const auto readCopy = [&](const char *copy) {
+    context.waitForAll(operation.site);
+    copyToHost(operation, value, copy, slot.bytes(), "a descriptor");
+    context.wait(operation.queue, operation.site);
+    char *address = pointerAt(value);
+    setPointerAt(value, hostAddressOf(context.table, address));
+    return address && address == pointerAt(value);
+  };
+  if (!holder || !holder->host.contains(slot)) {
+    const Memory kind = context.kindOf(slot.begin);
+    if (kind == Memory::Device || (kind == Memory::Managed && context.table.pointerStores > 0))
+      return readCopy(slot.begin) && kind == Memory::Device;
+  } else if (const HeldPointer *held = heldPointerAt(operation, slot.begin)) {
+    const bool differs =
+        held->target != pointerAt(slot.begin) || held->rest != hashOfRest(*held, slot.begin);
+    // The copy of an object that was only created has nothing to say.
+    const bool counts = held->isTranslated()
+                            ? held->isChanged || !isAllocatable || !pointerAt(slot.begin)
+                            : held->isChanged && held->isSet;
+    if (differs && counts) {
+      readCopy(holder->translate(slot.begin));
+      setPointerAt(value, held->target);
+      return held->target && !held->isTranslated();
+    }
+  } else if (holder->isExposed) {
+    // The program may have written the copy itself.
+    if (readCopy(holder->translate(slot.begin)) &&
+        context.kindOf(pointerAt(value)) == Memory::Device)
+      return true;
+  }
+  std::memcpy(value, slot.begin, slot.bytes());
+  return false;
+}
+
 void storePointer(const Operation &operation, const Mapping &holder, Span slot, const char *device,
                   const char *name) {
   PresentTable &table = operation.context.table;

@@ -54,6 +54,8 @@ const HeldPointer *heldPointerAt(const Operation &operation, const char *slot);
 /// Whether the byte is in a vector or a span whose copy kernels have not changed. The host's is
 /// then the one to go by, as for a plain array.
 bool followsHost(const Operation &operation, const void *byte);
+/// See gw_member_descriptor.
+bool readDescriptor(const Operation &operation, Span slot, bool isAllocatable, char *value);
 /// Gives the copy of a pointer or a descriptor the host's value, but with the address `device`.
 void storePointer(const Operation &operation, const Mapping &holder, Span slot, const char *device,
                   const char *name);

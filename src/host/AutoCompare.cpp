@@ -88,9 +88,15 @@ void AutoCompare::begin(const Region &region, ConstructCalls &construct, HostEva
   if (!start)
     return;
   SmallVector<const Capture *> shared;
+  // The host must find the same components as the device has.
+  const auto holdsDescriptors = [&](const Capture &capture) {
+    return any_of(region.captures, [&](const Capture &each) {
+      return each.parent == &capture && each.isDescriptorMember();
+    });
+  };
   for (const Capture &capture : region.captures)
     if (capture.sharing != Capture::Sharing::FirstPrivate &&
-        (capture.inRegisters || mappings.deviceAddress(capture) ||
+        (capture.inRegisters || holdsDescriptors(capture) || mappings.deviceAddress(capture) ||
          (capture.isReadAtOnce && capture.parent->isOnDevice)))
       shared.push_back(&capture);
   Value *variables = allocateBytes(builder, shared.size() * sizeof(gw_variable), "gw.variables");

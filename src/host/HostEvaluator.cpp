@@ -57,6 +57,8 @@ Value *HostEvaluator::min(Value *first, Value *second) {
 }
 
 Value *HostEvaluator::storageOf(const Capture &capture, std::uint64_t offset) {
+  if (capture.isDescriptorMember())
+    return offsetBy(builder, descriptorOf(capture).copy, offset);
   Value *storage = capture.parent ? baseOf(capture) : capture.address;
   if (capture.variable.optional) {
     Value *&orZeros = known[&capture];
@@ -87,6 +89,18 @@ Value *HostEvaluator::copyOf(const Capture &capture) {
   return known[&capture];
 }
 
+HostEvaluator::Descriptor HostEvaluator::descriptorOf(const Capture &capture) {
+  if (!descriptors.contains(&capture)) {
+    Value *copy = allocateBytes(builder, capture.member->bytes, "gw.descriptor");
+    Value *isOnDevice =
+        construct.call("gw_member_descriptor", builder.getInt32Ty(),
+                       {offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent),
+                        capture.bytes, builder.getInt32(capture.member->owns()), copy});
+    descriptors[&capture] = {copy, builder.CreateIsNotNull(isOnDevice)};
+  }
+  return descriptors[&capture];
+}
+
 Value *HostEvaluator::baseOf(const Capture &capture) {
   if (capture.isEmbedded) {
     Value *base = baseOf(*capture.parent);
@@ -99,7 +113,7 @@ Value *HostEvaluator::baseOf(const Capture &capture) {
     }
     return offsetBy(builder, base, capture.offsetInParent);
   }
-  if (capture.parent) {
+  if (capture.parent && !capture.isDescriptorMember()) {
     if (!known.contains(&capture)) {
       Value *place = offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent);
       Value *pointer = capture.parent->sharing == Capture::Sharing::FirstPrivate
@@ -143,7 +157,7 @@ Value *HostEvaluator::of(const Input &input) {
     return builder.CreateFreeze(builder.CreateAlignedLoad(
         input.type, offsetBy(builder, copyOf(*input.capture), input.offset), Align(1)));
   Value *place = storageOf(*input.capture, input.offset);
-  if (input.capture->parent)
+  if (input.capture->parent && !input.capture->isDescriptorMember())
     return read("gw_member_value", place, input.type);
   if (input.kind == Input::Kind::Scalar)
     return read("gw_scalar_value", place, input.type);

@@ -15,7 +15,7 @@ public:
   /// For another version of the nest.
   HostEvaluator(const HostEvaluator &other, Facts &facts)
       : builder(other.builder), facts(facts), construct(other.construct), known(other.known),
-        inputs(other.inputs) {}
+        inputs(other.inputs), descriptors(other.descriptors) {}
 
   llvm::Value *of(llvm::Value *value);
   llvm::Value *of(const Polynomial &polynomial);
@@ -32,6 +32,12 @@ public:
   llvm::Value *storageOf(const Capture &capture, std::uint64_t offset);
   /// The host address of the capture's data.
   llvm::Value *baseOf(const Capture &capture);
+
+  /// What gw_member_descriptor gives.
+  struct Descriptor {
+    llvm::Value *copy, *leadsToDevice;
+  };
+  Descriptor descriptorOf(const Capture &capture);
 
   /// The size of the elements of a capture that is a vector or a span.
   llvm::Value *bytesOfContainer(const Capture &capture);
@@ -59,6 +65,7 @@ private:
   ConstructCalls &construct;
   llvm::DenseMap<const void *, llvm::Value *> known;
   llvm::DenseMap<unsigned, llvm::Value *> inputs; ///< By number.
+  llvm::DenseMap<const Capture *, Descriptor> descriptors;
 };
 
 } // namespace gangway

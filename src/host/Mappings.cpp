@@ -66,6 +66,12 @@ Mappings::Mappings(IRBuilderBase &builder, Facts &facts, ConstructCalls &constru
   all.resize(all.size() + parts.size(),
              {.name = "", .base = Constant::getNullValue(builder.getPtrTy())});
   construct.setData(all);
+  for (const DataDecision &data : decisions)
+    if (data.capture && data.capture->isDescriptorMember())
+      storeField(builder, construct.dataRecord(records.at(data.capture)), offsetof(gw_data, action),
+                 builder.CreateSelect(host.descriptorOf(*data.capture).leadsToDevice,
+                                      builder.getInt32(GW_DEVICEPTR),
+                                      builder.getInt32(data.record.action)));
   for (const auto [index, part] : enumerate(parts))
     construct.call(
         "gw_find_whole_global", nullptr,
@@ -166,7 +172,7 @@ DataRecord Mappings::recordOf(const DataDecision &data) {
   } else if (data.extent == DataDecision::Extent::Whole) {
     const bool isDescriptor = capture.variable.kind == Variable::Kind::Descriptor;
     record.elementBytes = capture.bytes;
-    if (capture.member && capture.member->hasExtent())
+    if (capture.member && capture.member->hasExtent() && !isDescriptor)
       record.elementBytes = host.bytesOfContainer(capture);
     else if (capture.variable.kind == Variable::Kind::Pointer && !capture.isEmbedded)
       record.elementBytes = builder.getInt64(capture.variable.layout->bytes);

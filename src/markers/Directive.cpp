@@ -34,7 +34,7 @@ constexpr auto fieldsOf() {
   else if constexpr (std::is_same_v<R, TypeLayout::Member>)
     return std::tuple(FIELD(kind), FIELD(name), FIELD(offset), FIELD(bytes), FIELD(count),
                       FIELD(elementBytes), FIELD(length), FIELD(leadsToNumbers), FIELD(leadsToBase),
-                      FIELD(layout));
+                      FIELD(layout), FIELD(element), FIELD(rank));
   else if constexpr (std::is_same_v<R, TypeLayout>)
     return std::tuple(FIELD(bytes), FIELD(members));
   else if constexpr (std::is_same_v<R, Variable>)

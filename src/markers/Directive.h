@@ -36,17 +36,6 @@ struct Operand {
   explicit operator bool() const { return index >= 0; }
 };
 
-/// The type of a scalar, or of the innermost elements of an array or of a pointer's target.
-struct ElementType {
-  /// `Logical` is true when non-zero, and stores true as 1. `Other` is a structure or a string.
-  enum class Category : std::uint8_t { Other, Signed, Unsigned, Logical, Real, Complex };
-  Category category = Category::Other;
-  std::uint64_t bytes = 0; ///< 0 when not a constant.
-  /// Two reals have 16 bytes, and two have 2. This is quadruple precision and not `long double`, or
-  /// bfloat and not half precision. So are the parts of a complex number.
-  bool isSecondFormat = false;
-};
-
 /// A variable that is declared outside the directive's body.
 struct Variable {
   enum class Kind : std::uint8_t {

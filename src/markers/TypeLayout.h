@@ -11,6 +11,17 @@
 
 namespace gangway {
 
+/// The type of a scalar, or of the innermost elements of an array or of a pointer's target.
+struct ElementType {
+  /// `Logical` is true when non-zero, and stores true as 1. `Other` is a structure or a string.
+  enum class Category : std::uint8_t { Other, Signed, Unsigned, Logical, Real, Complex };
+  Category category = Category::Other;
+  std::uint64_t bytes = 0; ///< 0 when not a constant.
+  /// Two reals have 16 bytes, and two have 2. This is quadruple precision and not `long double`, or
+  /// bfloat and not half precision. So are the parts of a complex number.
+  bool isSecondFormat = false;
+};
+
 struct TypeLayout {
   /// See gw_member, which it fills.
   struct Member {
@@ -37,6 +48,9 @@ struct TypeLayout {
     /// In the same table, that of a Structure, or else of the elements that it leads to. It is -1
     /// if those hold no addresses, or lie behind too many pointers.
     int layout = -1;
+    /// Of a Fortran descriptor that leads to numbers.
+    ElementType element{};
+    unsigned rank = 0;
 
     /// Whether the member tells how much data it leads to.
     [[nodiscard]] bool hasExtent() const { return owns() || kind == Kind::Span; }

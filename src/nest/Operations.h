@@ -52,6 +52,8 @@ inline constexpr const char *reducedArray = "gw.reduced.array";
 inline constexpr const char *sharedTemporary = "gw.shared.temporary";
 /// On an alloca of the host: a table or a parameter buffer for the runtime, which is never data.
 inline constexpr const char *runtimeRecord = "gw.runtime.record";
+/// On a phi: the front end said that its step cannot overflow.
+inline constexpr const char *exactStep = "gw.exact.step";
 /// On a phi: the counter of a counted loop.
 inline constexpr const char *counter = "gw.counter";
 /// On such a phi: its loop is one of the parts of a loop that was split at an iteration.

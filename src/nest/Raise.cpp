@@ -6,6 +6,7 @@
 #include "nest/Simplify.h"
 
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -62,15 +63,33 @@ bool isDeclaredIndependent(const Region &region, const Loop &loop) {
   return declaresIndependence(region, parallelDirectiveOf(region, loop));
 }
 
+/// Flang lets `ip = i + 1` wrap, and so it does the loop's own step, once the two are one
+/// instruction. No DO variable comes that near to its limit.
+static void keepNeighboursExact(const Loop &loop) {
+  using namespace PatternMatch;
+  constexpr unsigned distanceBits = 8;
+  for (PHINode &index : loop.getHeader()->phis())
+    for (User *user : index.users())
+      if (const APInt *distance = nullptr;
+          hasTag(&index, tags::exactStep) && index.getType()->isIntegerTy(32) &&
+          (match(user, m_c_Add(m_Specific(&index), m_APInt(distance))) ||
+           match(user, m_Sub(m_Specific(&index), m_APInt(distance)))) &&
+          distance->isSignedIntN(distanceBits))
+        cast<Instruction>(user)->setHasNoSignedWrap();
+}
+
 void raise(Region &region, IsUnchanged isUnchanged) {
   rejoinDeadEnds(*region.function);
   DominatorTree dominators;
   LoopInfo cycles;
   simplifyLoops(*region.function, dominators, cycles);
   const SmallVector<Loop *, 4> outerFirst = cycles.getLoopsInPreorder();
-  for (const Loop *cycle : outerFirst)
+  for (const Loop *cycle : outerFirst) {
+    if (region.construct.language == Language::Fortran)
+      keepNeighboursExact(*cycle);
     if (gangsKeepValues(region, *cycle))
       separateFromCounter(*cycle);
+  }
   // A loop that is to run in order keeps its serial meaning even if it changes its bound.
   for (Loop *cycle : reverse(outerFirst))
     countLoop(*cycle, cycles, parallelDirectiveOf(region, *cycle) != nullptr, isUnchanged,

@@ -107,6 +107,11 @@ struct Capture {
   [[nodiscard]] std::optional<std::pair<const llvm::Value *, std::int64_t>> placeInStorage() const;
   /// Whether the data lies at an address that the variable holds.
   [[nodiscard]] bool isHandle() const { return variable.isHandle(); }
+  /// Whether it is a Fortran component that is found in its parent. Word inputs are then of the
+  /// descriptor.
+  [[nodiscard]] bool isDescriptorMember() const {
+    return member && variable.kind == Variable::Kind::Descriptor;
+  }
   /// Whether it is a Fortran dummy such as `a(1)`, which has extents but no size to rely on.
   [[nodiscard]] bool mayBeLonger() const {
     return variable.kind == Variable::Kind::Aggregate && !variable.bytes && !lowerBounds.empty() &&

@@ -1,6 +1,7 @@
 #include "nest/Simplify.h"
 
 #include "markers/Marker.h"
+#include "nest/Operations.h"
 #include "nest/Selections.h"
 #include "nest/Traps.h"
 
@@ -8,6 +9,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -90,6 +92,56 @@ struct FindFieldsPass : PassInfoMixin<FindFieldsPass> {
   }
 };
 
+/// EarlyCSE forgets that a step cannot overflow, if the loop computes the same sum again.
+struct NoteStepsPass : PassInfoMixin<NoteStepsPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    using namespace PatternMatch;
+    for (BasicBlock &block : function)
+      for (PHINode &index : block.phis())
+        if (any_of(index.incoming_values(), match_fn(m_NSWAdd(m_Specific(&index), m_Value()))))
+          addTag(index, tags::exactStep);
+    return PreservedAnalyses::all();
+  }
+};
+
+bool isNullTest(const User *user) {
+  if (isa<PtrToIntInst>(user))
+    return all_of(user->users(), isNullTest);
+  const auto *test = dyn_cast<ICmpInst>(user);
+  const auto *other = test ? dyn_cast<Constant>(test->getOperand(1)) : nullptr;
+  return other && other->isNullValue() && test->isEquality();
+}
+
+/// Flang's copy of an optional argument's descriptor is a variable or null. Whoever reads through
+/// that address reads the variable, which can then go into registers.
+struct FindOptionalsPass : PassInfoMixin<FindOptionalsPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    for (Instruction &choice : instructions(function)) {
+      // Its fields are then the host's, or nothing.
+      if (auto *field = dyn_cast<SelectInst>(&choice);
+          field && isOperation(field->getTrueValue(), Operation::Input) &&
+          isa<UndefValue>(field->getFalseValue()))
+        field->replaceAllUsesWith(field->getTrueValue());
+      if (!isa<PHINode, SelectInst>(choice) || !choice.getType()->isPointerTy() ||
+          choice.getNumOperands() != (isa<PHINode>(choice) ? 2 : 3))
+        continue;
+      const auto values = drop_begin(choice.operands(), isa<SelectInst>(choice));
+      Use *given = find_if(values, IsaPred<AllocaInst>);
+      if (given == values.end() || none_of(values, IsaPred<ConstantPointerNull>) ||
+          !cast<AllocaInst>(*given)->isStaticAlloca() ||
+          !cast<AllocaInst>(*given)->getAllocatedType()->isStructTy())
+        continue;
+      choice.replaceUsesWithIf(*given, [](const Use &use) {
+        return isa<LoadInst, GetElementPtrInst, MemTransferInst>(use.getUser());
+      });
+      if (all_of(choice.users(), isNullTest))
+        given->set(ConstantExpr::getIntToPtr(
+            ConstantInt::get(Type::getInt64Ty(function.getContext()), 1), choice.getType()));
+    }
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 /// Whether it is what forgetAtLifetimeStarts adds.
 bool onlyForgets(const Instruction &instruction) {
   if (const auto *store = dyn_cast<StoreInst>(&instruction))
@@ -168,8 +220,10 @@ void simplify(Function &function) {
   passes.addPass(PromotePass());
   // The second round frees the variables whose addresses the first found in selects.
   for (int round = 0; round < 2; ++round) {
+    passes.addPass(FindOptionalsPass());
     passes.addPass(SROAPass(SROAOptions::ModifyCFG));
     passes.addPass(FindFieldsPass());
+    passes.addPass(NoteStepsPass());
     passes.addPass(EarlyCSEPass(true));
     passes.addPass(InstSimplifyPass());
     passes.addPass(ADCEPass());

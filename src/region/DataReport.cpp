@@ -7,6 +7,7 @@
 #include "region/SectionText.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -114,8 +115,11 @@ void DataReport::addRegion(Facts &facts, ArrayRef<DataDecision> decisions) {
     return;
   const Region &region = facts.nest.region;
   addClauses(region.marker.directive);
+  // The elements of an array of structures have one name.
+  StringSet<> said;
   for (const DataDecision &data : decisions)
-    add(region.construct, implicitText(facts, data));
+    if (std::string text = implicitText(facts, data); said.insert(text).second)
+      add(region.construct, std::move(text));
   SetVector<const Capture *> copied;
   for (const CallInst *result : operationsIn(*region.function, Operation::Result))
     copied.insert(region.inputs[numberOf(*result)].capture);

@@ -3,6 +3,7 @@
 #include "nest/Operations.h"
 #include "nest/Raise.h"
 #include "nest/Simplify.h"
+#include "region/Changes.h"
 #include "region/Members.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -204,19 +205,14 @@ void liftLoopBounds(Region &region) {
   }
   if (records.empty())
     return;
-  const bool callsOut = any_of(instructions(function), [](const Instruction &each) {
-    const auto *call = dyn_cast<CallBase>(&each);
-    return call && !call->onlyReadsMemory() && !call->doesNotReturn() &&
-           !call->onlyAccessesInaccessibleMemOrArgMem();
-  });
+  const Changes changes(region);
   std::vector<Field> lifted;
   for (Instruction &instruction : instructions(function))
     if (const std::optional<Field> field = fieldOf(region, &instruction)) {
       const Record *record = recordOf(records, *field);
       if (record && field->offset >= record->begin && field->end() <= record->end &&
-          (!callsOut || (field->capture->variable.neverCaptured &&
-                         !isa<Constant>(objectOf(field->capture->address)))) &&
-          !mayChange(region, *field->load, *field->capture, field->fixedOffset(), assume))
+          !changes.calleesMayChange(*field->load, *field->capture) &&
+          !changes.mayChange(*field->load, *field->capture, field->fixedOffset(), assume))
         lifted.push_back(*field);
     }
 
@@ -233,7 +229,7 @@ void liftLoopBounds(Region &region) {
                                 static_cast<std::uint64_t>(field.end() - field.offset)};
     }
     part->mayBeOverwritten |=
-        assume == Assume::Disjoint && mayChange(region, *field.load, *whole, field.fixedOffset());
+        assume == Assume::Disjoint && changes.mayChange(*field.load, *whole, field.fixedOffset());
     field.load->replaceAllUsesWith(
         region.read(builder, {Input::Kind::Word, type, part,
                               static_cast<std::uint64_t>(field.offset - begin)}));

@@ -3,7 +3,10 @@
 #include "nest/Nest.h"
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
+#include "region/Changes.h"
+#include "region/Descriptors.h"
 #include "region/LoadedBounds.h"
+#include "region/MemberLoops.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/Utils/Local.h>
@@ -23,7 +26,7 @@ constexpr std::int64_t pointerBytes = 8;
 /// Reading a member of an object that is present costs a wait for the device, so this is kept to
 /// objects that seldom are.
 bool isLikelyAbsent(const Capture &capture) {
-  if (capture.sharing != Capture::Sharing::Shared)
+  if (capture.sharing != Capture::Sharing::Shared || capture.isDescriptorMember())
     return false;
   if (capture.parent)
     return isLikelyAbsent(*capture.parent);
@@ -119,6 +122,10 @@ void liftLoads(Region &region) {
   Function &function = *region.function;
   for (unsigned depth = 0; depth < deepest; ++depth) {
     std::vector<std::tuple<LoadInst *, const Capture *, std::int64_t>> members;
+    std::optional<Changes> found;
+    const auto changes = [&]() -> const Changes & {
+      return found ? *found : found.emplace(region);
+    };
     std::optional<bool> storesAddresses;
     const auto keepsAddresses = [&] {
       if (!storesAddresses)
@@ -135,15 +142,17 @@ void liftLoads(Region &region) {
       if (!input || input->kind != Input::Kind::Data || offset < 0)
         continue;
       const Capture &parent = *input->capture;
-      // No extent can be told of these, which the runtime sees to.
+      // No extent could be told of these as pointers, so the runtime sees to them.
       if (const auto placed = memberAt(region, parent, offset);
           placed && (placed->member->kind == TypeLayout::Member::Kind::Count ||
+                     placed->member->kind == TypeLayout::Member::Kind::Allocatable ||
                      (placed->member->leadsToBase && placed->member->elementBytes == 0 &&
                       !parent.isOnDevice && !parent.isMappedInParts)))
         continue;
       if (isOfContainer(region, *load, parent, offset)
-              ? keepsAddresses() || !mayChange(region, *load, parent, offset)
-              : isLikelyAbsent(parent) && !mayChange(region, *load, parent, offset))
+              ? keepsAddresses() || (!changes().mayChange(*load, parent, offset) &&
+                                     !changes().calleesMayChange(*load, parent))
+              : isLikelyAbsent(parent) && !changes().mayChange(*load, parent, offset))
         members.emplace_back(load, &parent, offset);
     }
     for (const auto &[load, parent, offset] : members) {
@@ -263,66 +272,6 @@ bool separateMembers(Region &region) {
 
 } // namespace
 
-bool mayChange(const Region &region, const LoadInst &load, const Capture &parent,
-               std::optional<std::int64_t> offset, Assume assume) {
-  const DataLayout &layout = load.getDataLayout();
-  const auto sizeOf = [&](Type *type) {
-    return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
-  };
-  const auto mayWriteAt = [&](const Value *address, Type *type) {
-    SmallVector<const Value *> roots;
-    getUnderlyingObjects(address, roots, nullptr, 0);
-    if (roots.size() != 1)
-      return !parent.variable.closure || any_of(roots, [&](const Value *each) {
-        return region.inputOf(each) && region.inputOf(each)->capture == &parent;
-      });
-    const Value *root = roots.front();
-    const Input *input = region.inputOf(root);
-    // A declared object is not the parent, unless that is itself reached by a pointer.
-    const bool isOtherObject = isa<Constant>(root) ? root != objectOf(parent.address)
-                                                   : input && input->capture != &parent &&
-                                                         input->capture->variable.noAlias;
-    // A pointer or a reference to integers may lead into it, unless those are in a structure.
-    const bool isArrayOfNumbers =
-        input && input->capture &&
-        input->capture->variable.element.category != ElementType::Category::Other;
-    const bool mayLeadThere =
-        !parent.variable.noAlias && load.getType()->isIntegerTy() && type &&
-        (!isArrayOfNumbers || parent.variable.element.category != ElementType::Category::Other);
-    if (isa<AllocaInst>(root) || (isOtherObject && !parent.parent && !mayLeadThere))
-      return false;
-    std::int64_t at = 0;
-    if (offset && type && input && input->capture == &parent &&
-        GetPointerBaseWithConstantOffset(address, at, layout) == root)
-      return at < *offset + sizeOf(load.getType()) && *offset < at + sizeOf(type);
-    // Some other array is not taken to hold a lambda's own members.
-    return (input && input->capture == &parent) ||
-           (!parent.variable.closure &&
-            (!type || (type == load.getType() && assume == Assume::Nothing)));
-  };
-  // The pointer may lead to a scalar that is being changed in a register.
-  if (load.getType()->isIntegerTy() && any_of(region.captures, [&](const Capture &each) {
-        return each.inRegisters && each.isAssigned && each.mayBePresent &&
-               (parent.parent || parent.isHandle() || !each.variable.noAlias) &&
-               each.variable.element.category != ElementType::Category::Real &&
-               static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
-      }))
-    return true;
-  return any_of(instructions(*region.function), [&](const Instruction &each) {
-    if (const auto *call = dyn_cast<CallBase>(&each))
-      return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
-             any_of(call->args(), [&](const Use &argument) {
-               return argument->getType()->isPointerTy() &&
-                      !call->onlyReadsMemory(argument.getOperandNo()) &&
-                      mayWriteAt(argument, nullptr);
-             });
-    if (isa<StoreInst>(each))
-      return mayWriteAt(each.getOperand(1), each.getOperand(0)->getType());
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(each) &&
-           mayWriteAt(each.getOperand(0), each.getOperand(1)->getType());
-  });
-}
-
 Capture &addMember(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded) {
   Capture &member = region.captures.emplace_back();
   member.variable.name = parent.variable.name;
@@ -356,6 +305,8 @@ bool isImplicitStructure(const Capture &capture) {
 }
 
 void liftMembers(Region &region) {
+  unrollOverMembers(region);
+  liftDescriptors(region);
   liftLoads(region);
   if (separateMembers(region)) {
     simplify(*region.function);

@@ -20,11 +20,6 @@ void liftMembers(Region &region);
 /// on.
 Capture &addMember(Region &region, const Capture &parent, std::uint64_t offset, bool isEmbedded);
 
-/// Whether anything in the region might write what `load` reads, at `offset` in `parent` or, with
-/// none, anywhere in it. Under Assume::Disjoint, a store by another name is taken not to.
-bool mayChange(const Region &region, const llvm::LoadInst &load, const Capture &parent,
-               std::optional<std::int64_t> offset, Assume assume = Assume::Nothing);
-
 /// Whether it is one structure, or a pointer to some, and no clause here or around names it.
 bool isImplicitStructure(const Capture &capture);
 

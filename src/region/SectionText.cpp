@@ -194,7 +194,9 @@ private:
 } // namespace
 
 std::string sectionText(Facts &facts, const DataDecision &data) {
-  return data.capture->variable.name + Subscripts(facts, data).text();
+  const TypeLayout::Member *member = data.capture->member;
+  return data.capture->variable.name +
+         (member && member->isDynamic() ? "" : Subscripts(facts, data).text());
 }
 
 } // namespace gangway

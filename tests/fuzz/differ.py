@@ -107,7 +107,7 @@ def pack(options):
     expected, wanted = {}, 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for level, programs in batches(options, 200):
+        for level, programs in batches(options, options.together):
             expected |= build_for_pack(options, level, programs, folder)
             wanted += len(programs)
         (folder / "expected.json").write_text(json.dumps(expected))
@@ -140,6 +140,7 @@ def main():
     add("--family", action="append", help="leave out the programs of other families")
     add("--language", choices=catalogue.FAMILIES, help="or those of other languages")
     add("--shrink", type=int, default=3, metavar="N", help="shrink the first N failures")
+    add("--together", type=int, default=200, metavar="N", help="programs in a packed executable")
     add("--out", type=Path, default=Path("generated"), help="the folder for what is written")
     options = parser.parse_args()
     sys.exit(modes[options.mode](options))

@@ -33,3 +33,26 @@ void point(double **to, double *from) {
   for (int i = 0; i < 8; i++)
     to[i] = from + i;
 }
+
+struct Law {
+  virtual double of(double x) const = 0;
+};
+struct Grid {
+  const Law &law;
+  int n;
+  std::vector<double> u[2];
+  void step();
+};
+
+// A call that changed what every iteration reads would be a race, so the host reads it for them.
+// CHECK: Generating implicit copy(u[0][:])
+// CHECK: Generating implicit copy(u[1][:])
+// CHECK: gang, vector /* blockIdx.y threadIdx.y */
+// CHECK: gang, vector /* blockIdx.x threadIdx.x */
+void Grid::step() {
+#pragma acc parallel loop collapse(2)
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      for (int k = 0; k < 2; k++)
+        u[k][j * n + i] = law.of(u[k][j * n + i]);
+}

@@ -116,6 +116,10 @@ int addLayout(const Layout &layout, Type type, bool follows, std::vector<TypeLay
     if (member.kind == Kind::Structure || (member.owns() && follows))
       member.layout = addLayout(layout, element, follows, table);
     member.leadsToNumbers = fir::isa_trivial(element);
+    if (member.leadsToNumbers && member.kind != Kind::Structure) {
+      member.element = {categoryOf(element), layout.bytes(element), isSecondFormat(element)};
+      member.rank = fir::getBoxRank(part);
+    }
     if (member.kind != Kind::Structure || member.layout >= 0)
       members.push_back(std::move(member));
   }
