@@ -7,14 +7,16 @@ from pathlib import Path
 from programs import Program, has_gpu, programs_in, run
 
 SECONDS = 30
-AT_ONCE = 4
+AT_ONCE = 8
 
 
 def complaint(program: Program) -> str | None:
     executable = Path(f"{program.source}.exe")
-    if not executable.exists():
-        return "was not built"
-    return program.complaint(run(executable, SECONDS), "gpu")
+    exists = executable.exists()
+    why = program.complaint(run(executable, SECONDS), "gpu") if exists else "was not built"
+    if why:
+        print(f"FAIL {program.source.parent.name}/{program.source.name}: {why[:600]}", flush=True)
+    return why
 
 
 def main() -> int:
@@ -27,11 +29,7 @@ def main() -> int:
     with ThreadPoolExecutor(AT_ONCE) as pool:
         complaints = list(pool.map(complaint, together))
     complaints += map(complaint, alone)
-    failed = 0
-    for program, why in zip(together + alone, complaints, strict=True):
-        if why:
-            failed += 1
-            print(f"FAIL {program.source.parent.name}/{program.source.name}: {why[:600]}")
+    failed = sum(map(bool, complaints))
     print(f"{len(programs) - failed} passed, {failed} failed, 0 skipped")
     return 1 if failed else 0
 

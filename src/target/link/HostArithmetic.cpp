@@ -88,13 +88,20 @@ void foldWideReals(Module &module) {
 }
 
 void lowerHostIntrinsics(Function &function) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *call = dyn_cast<CallInst>(&instruction);
         call && (call->isInlineAsm() || call->getIntrinsicID())) {
       IRBuilder<> builder(call);
       if (Value *plain = portableFormOf(builder, *call))
         replaceInstruction(*call, plain);
+    } else if (isa<LoadInst, StoreInst>(instruction)) {
+      // The "unaligned" forms take a pointer to reals. A card would move them a byte at a time.
+      const Type *type = getLoadStoreType(&instruction);
+      if (type->isVectorTy() && type->isFPOrFPVectorTy() && !isWideReal(type))
+        setLoadStoreAlignment(&instruction, std::max(getLoadStoreAlignment(&instruction),
+                                                     Align(type->getScalarSizeInBits() / 8)));
     }
+  }
 }
 
 } // namespace gangway

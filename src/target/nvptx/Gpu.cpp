@@ -267,8 +267,8 @@ std::vector<GpuCode> compilePart(StringRef bitcode, const Request &request,
       nvptx::lowerAsyncCopies(*copy, source);
       nvptx::lowerProducts(*copy);
       cutLongBlocks(*copy, longestBlock);
-      generated[source] = withQuotesInOctal(
-          generateCode(*copy, *machineFor(source, contract), CodeGenFileType::AssemblyFile));
+      generated[source] = nvptx::withExplicitNarrowing(withQuotesInOctal(
+          generateCode(*copy, *machineFor(source, contract), CodeGenFileType::AssemblyFile)));
     }
     if (!ptx.contains(level))
       ptx[level] = relabelled(generated[source], source, level);

@@ -45,6 +45,9 @@ void signIn(llvm::Module &module);
 /// Once kernels are complete: copies those that would gain from more registers in a small launch.
 void addCopiesForFewBlocks(llvm::Module &module);
 
+/// `ptx`, with no store that takes only a part of its register.
+llvm::SmallString<0> withExplicitNarrowing(llvm::StringRef ptx);
+
 struct Assembly {
   unsigned capability;
   llvm::StringRef ptx;
