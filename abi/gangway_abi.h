@@ -312,10 +312,10 @@ void gw_member_value(struct gw_construct *construct, const void *address, int64_
                      void *value);
 /* The same for a pointer. One that leads to the copy of present data gives the host's address. */
 void *gw_member_pointer(struct gw_construct *construct, const void *address);
-/* The same for the descriptor of a Fortran component. An allocatable is as the host has it, unless
- * a kernel has changed it. Returns 1 if the address in `value` has a meaning only to kernels. */
+/* The same for the descriptor of an allocatable component. It is as the host has it, unless a
+ * kernel has changed it. Returns 1 if the address in `value` has a meaning only to kernels. */
 int32_t gw_member_descriptor(struct gw_construct *construct, const void *address, int64_t bytes,
-                             int32_t is_allocatable, void *value);
+                             void *value);
 /* The bytes between two pointers. If one leads to present data and the other to its device copy,
  * they are measured in that copy. */
 int64_t gw_distance(struct gw_construct *construct, const void *from, const void *to);

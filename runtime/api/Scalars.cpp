@@ -116,7 +116,7 @@ void *gw_member_pointer(gw_construct *construct, const void *address) {
 }
 
 std::int32_t gw_member_descriptor(gw_construct *construct, const void *address, std::int64_t bytes,
-                                  std::int32_t is_allocatable, void *value) {
+                                  void *value) {
   Context *context = contextOf(construct);
   if (!context || isNearNull(address)) {
     gw_member_value(construct, address, bytes, value);
@@ -124,8 +124,7 @@ std::int32_t gw_member_descriptor(gw_construct *construct, const void *address, 
   }
   auto *slot = static_cast<char *>(const_cast<void *>(address));
   const std::scoped_lock lock(context->mutex);
-  return readDescriptor(operationOf(construct), {slot, slot + bytes}, is_allocatable != 0,
-                        static_cast<char *>(value));
+  return readDescriptor(operationOf(construct), {slot, slot + bytes}, static_cast<char *>(value));
 }
 
 void *gw_scratch_objects(gw_construct *construct, const void *initial, std::int64_t bytes,

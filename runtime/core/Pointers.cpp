@@ -533,7 +533,7 @@ bool followsHost(const Operation &operation, const void *byte) {
                               });
 }
 
-bool readDescriptor(const Operation &operation, Span slot, bool isAllocatable, char *value) {
+bool readDescriptor(const Operation &operation, Span slot, char *value) {
   Context &context = operation.context;
   const Mapping *holder = context.table.find(slot.begin);
   const auto readCopy = [&](const char *copy) {
@@ -552,9 +552,8 @@ bool readDescriptor(const Operation &operation, Span slot, bool isAllocatable, c
     const bool differs =
         held->target != pointerAt(slot.begin) || held->rest != hashOfRest(*held, slot.begin);
     // The copy of an object that was only created has nothing to say.
-    const bool counts = held->isTranslated()
-                            ? held->isChanged || !isAllocatable || !pointerAt(slot.begin)
-                            : held->isChanged && held->isSet;
+    const bool counts = held->isTranslated() ? held->isChanged || !pointerAt(slot.begin)
+                                             : held->isChanged && held->isSet;
     if (differs && counts) {
       readCopy(holder->translate(slot.begin));
       setPointerAt(value, held->target);

@@ -55,7 +55,7 @@ const HeldPointer *heldPointerAt(const Operation &operation, const char *slot);
 /// then the one to go by, as for a plain array.
 bool followsHost(const Operation &operation, const void *byte);
 /// See gw_member_descriptor.
-bool readDescriptor(const Operation &operation, Span slot, bool isAllocatable, char *value);
+bool readDescriptor(const Operation &operation, Span slot, char *value);
 /// Gives the copy of a pointer or a descriptor the host's value, but with the address `device`.
 void storePointer(const Operation &operation, const Mapping &holder, Span slot, const char *device,
                   const char *name);

@@ -92,10 +92,9 @@ Value *HostEvaluator::copyOf(const Capture &capture) {
 HostEvaluator::Descriptor HostEvaluator::descriptorOf(const Capture &capture) {
   if (!descriptors.contains(&capture)) {
     Value *copy = allocateBytes(builder, capture.member->bytes, "gw.descriptor");
-    Value *isOnDevice =
-        construct.call("gw_member_descriptor", builder.getInt32Ty(),
-                       {offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent),
-                        capture.bytes, builder.getInt32(capture.member->owns()), copy});
+    Value *isOnDevice = construct.call(
+        "gw_member_descriptor", builder.getInt32Ty(),
+        {offsetBy(builder, baseOf(*capture.parent), capture.offsetInParent), capture.bytes, copy});
     descriptors[&capture] = {copy, builder.CreateIsNotNull(isOnDevice)};
   }
   return descriptors[&capture];

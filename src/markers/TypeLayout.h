@@ -48,7 +48,7 @@ struct TypeLayout {
     /// In the same table, that of a Structure, or else of the elements that it leads to. It is -1
     /// if those hold no addresses, or lie behind too many pointers.
     int layout = -1;
-    /// Of a Fortran descriptor that leads to numbers.
+    /// Of an allocatable that holds numbers.
     ElementType element{};
     unsigned rank = 0;
 
@@ -60,6 +60,7 @@ struct TypeLayout {
     [[nodiscard]] bool isDynamic() const {
       return kind == Kind::Span && bytes == sizeof(void *) && length == 0;
     }
+    [[nodiscard]] bool isAllocatableOfNumbers() const { return element.bytes > 0; }
     /// Whether a copy of the object has a copy of that data too.
     [[nodiscard]] bool owns() const { return kind == Kind::Allocatable || kind == Kind::Vector; }
   };

@@ -104,6 +104,13 @@ struct NoteStepsPass : PassInfoMixin<NoteStepsPass> {
   }
 };
 
+/// The types of C and C++ have names, but for complex numbers.
+bool isDescriptor(const AllocaInst &variable) {
+  const auto *type = dyn_cast<StructType>(variable.getAllocatedType());
+  return variable.isStaticAlloca() && type && type->isLiteral() && type->getNumElements() > 2 &&
+         type->getElementType(0)->isPointerTy();
+}
+
 bool isNullTest(const User *user) {
   if (isa<PtrToIntInst>(user))
     return all_of(user->users(), isNullTest);
@@ -116,6 +123,16 @@ bool isNullTest(const User *user) {
 /// that address reads the variable, which can then go into registers.
 struct FindOptionalsPass : PassInfoMixin<FindOptionalsPass> {
   static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    using namespace PatternMatch;
+    // So it is handed on to another optional argument.
+    for (Instruction &choice : make_early_inc_range(instructions(function)))
+      if (Value *address = nullptr;
+          match(&choice,
+                m_Select(m_SpecificICmp(ICmpInst::ICMP_NE, m_PtrToInt(m_Value(address)), m_Zero()),
+                         m_Deferred(address), m_Zero()))) {
+        choice.replaceAllUsesWith(address);
+        choice.eraseFromParent();
+      }
     for (Instruction &choice : instructions(function)) {
       // Its fields are then the host's, or nothing.
       if (auto *field = dyn_cast<SelectInst>(&choice);
@@ -128,8 +145,7 @@ struct FindOptionalsPass : PassInfoMixin<FindOptionalsPass> {
       const auto values = drop_begin(choice.operands(), isa<SelectInst>(choice));
       Use *given = find_if(values, IsaPred<AllocaInst>);
       if (given == values.end() || none_of(values, IsaPred<ConstantPointerNull>) ||
-          !cast<AllocaInst>(*given)->isStaticAlloca() ||
-          !cast<AllocaInst>(*given)->getAllocatedType()->isStructTy())
+          !isDescriptor(*cast<AllocaInst>(*given)))
         continue;
       choice.replaceUsesWithIf(*given, [](const Use &use) {
         return isa<LoadInst, GetElementPtrInst, MemTransferInst>(use.getUser());

@@ -1,8 +1,13 @@
 #include "region/Changes.h"
 
+#include "markers/Check.h"
 #include "nest/Nest.h"
 #include "nest/Raise.h"
+#include "nest/Simplify.h"
+#include "support/ControlFlow.h"
+#include "target/Records.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -25,27 +30,37 @@ Changes::Changes(const Region &region)
       independent.insert(loop);
 }
 
-bool Changes::isVouchedFor(const CallBase &call, const LoadInst &load) const {
-  if (isa<IntrinsicInst>(call))
+bool Changes::trusts(CallBase &call, const LoadInst &load, const Capture &parent,
+                     std::optional<std::int64_t> offset) {
+  if (!offset || !isa<CallInst>(call) || isa<IntrinsicInst>(call))
     return false;
   for (const Loop *loop = cycles.getLoopFor(call.getParent()); loop; loop = loop->getParentLoop())
     if (independent.contains(loop) && loop->contains(&load) &&
-        dominators.dominates(load.getParent(), loop->getLoopLatch()))
+        dominators.dominates(load.getParent(), loop->getLoopLatch())) {
+      trusted[&load].push_back({&call, &parent, *offset, load.getType()});
       return true;
+    }
   return false;
 }
 
-bool Changes::calleesMayChange(const LoadInst &load, const Capture &parent) const {
+void Changes::relyOn(const LoadInst &load, TrustedCalls &calls) const {
+  for (const TrustedCall &each : trusted.lookup(&load))
+    if (!is_contained(calls, each))
+      calls.push_back(each);
+}
+
+bool Changes::calleesMayChange(const LoadInst &load, const Capture &parent,
+                               std::optional<std::int64_t> offset) {
   return (!parent.variable.neverCaptured || isa<Constant>(objectOf(parent.address))) &&
-         any_of(instructions(*region.function), [&](const Instruction &each) {
-           const auto *call = dyn_cast<CallBase>(&each);
+         any_of(instructions(*region.function), [&](Instruction &each) {
+           auto *call = dyn_cast<CallBase>(&each);
            return mayNameGlobals(each) && !call->onlyReadsMemory() && !call->doesNotReturn() &&
-                  !isVouchedFor(*call, load);
+                  !trusts(*call, load, parent, offset);
          });
 }
 
 bool Changes::mayChange(const LoadInst &load, const Capture &parent,
-                        std::optional<std::int64_t> offset, Assume assume) const {
+                        std::optional<std::int64_t> offset, Assume assume) {
   const DataLayout &layout = load.getDataLayout();
   const auto sizeOf = [&](Type *type) {
     return static_cast<std::int64_t>(layout.getTypeStoreSize(type));
@@ -89,19 +104,48 @@ bool Changes::mayChange(const LoadInst &load, const Capture &parent,
                static_cast<std::int64_t>(each.variable.element.bytes) == sizeOf(load.getType());
       }))
     return true;
-  return any_of(instructions(*region.function), [&](const Instruction &each) {
-    if (const auto *call = dyn_cast<CallBase>(&each))
+  return any_of(instructions(*region.function), [&](Instruction &each) {
+    if (auto *call = dyn_cast<CallBase>(&each)) {
+      const auto mayWriteThrough = [&](const Use &argument) {
+        return argument->getType()->isPointerTy() &&
+               !call->onlyReadsMemory(argument.getOperandNo()) && mayWriteAt(argument, nullptr);
+      };
       return hasEffect(each) && !call->doesNotReturn() && !call->onlyAccessesInaccessibleMemory() &&
-             !isVouchedFor(*call, load) && any_of(call->args(), [&](const Use &argument) {
-               return argument->getType()->isPointerTy() &&
-                      !call->onlyReadsMemory(argument.getOperandNo()) &&
-                      mayWriteAt(argument, nullptr);
-             });
+             any_of(call->args(), mayWriteThrough) && !trusts(*call, load, parent, offset);
+    }
     if (isa<StoreInst>(each))
       return mayWriteAt(each.getOperand(1), each.getOperand(0)->getType());
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(each) &&
            mayWriteAt(each.getOperand(0), each.getOperand(1)->getType());
   });
+}
+
+void checkTrustedCalls(Region &region, const TrustedCalls &calls) {
+  Function &function = *region.function;
+  Module &module = *function.getParent();
+  IRBuilder<> entry(&*function.getEntryBlock().getFirstInsertionPt());
+  for (const auto &[handle, parent, offset, type] : calls) {
+    auto *call = cast_or_null<CallInst>(handle);
+    if (!call)
+      continue;
+    Value *place =
+        offsetBy(entry, region.read(entry, {Input::Kind::Data, entry.getPtrTy(), parent}), offset);
+    IRBuilder<> builder(call);
+    Value *before = builder.CreateLoad(type, place);
+    builder.SetInsertPoint(call->getParent(), std::next(call->getIterator()));
+    builder.SetCurrentDebugLocation(call->getDebugLoc());
+    Value *differs = builder.CreateICmpNE(before, builder.CreateLoad(type, place));
+    Value *none = builder.getInt64(0);
+    const std::string name = join(split(parent->variable.name, '%'), "%%");
+    builder.CreateCall(declareCheck(module),
+                       {builder.CreateZExt(differs, none->getType()),
+                        textConstant(module, "this call changes an array or a bound in '" + name +
+                                                 "' that every iteration of the loop uses; move it "
+                                                 "out of the loop, or mark the loop 'seq'"),
+                        none, none, none});
+  }
+  if (!calls.empty())
+    simplify(function);
 }
 
 } // namespace gangway

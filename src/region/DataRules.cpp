@@ -150,9 +150,9 @@ DataDecision decideImplicit(Facts &facts, const Capture &capture, Directive::Def
       any_of(facts.memory.objects,
              [](const Object &each) { return isa_and_nonnull<LoadInst>(each.root); }))
     data.footprint = {};
-  // It may be used only under a condition that never holds. A pointer may then lead nowhere.
+  // It may be used only under a condition that never holds.
   if (capture.isDescriptorMember() && !data.footprint.exact &&
-      (!capture.member->owns() || byDefault == Directive::Default::Present)) {
+      byDefault == Directive::Default::Present) {
     data.footprint = {};
     data.record.flags |= GW_IF_PRESENT;
     return data;

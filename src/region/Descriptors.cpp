@@ -2,7 +2,6 @@
 
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
-#include "region/Changes.h"
 #include "region/Members.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -64,7 +63,7 @@ bool readsField(const LoadInst &load, std::int64_t within) {
 }
 
 /// `changes` is null if the region stores no addresses.
-bool liftFrom(Region &region, CallInst &data, const Changes *changes) {
+bool liftFrom(Region &region, CallInst &data, Changes *changes, TrustedCalls &trusted) {
   const Capture &parent = *region.inputOf(&data)->capture;
   Uses uses;
   uses.add(data, 0);
@@ -75,14 +74,14 @@ bool liftFrom(Region &region, CallInst &data, const Changes *changes) {
   std::set<std::int64_t> kept;
   for (const auto &[load, offset] : uses.loads) {
     const std::optional<PlacedMember> placed = memberAt(region, parent, offset);
-    if (!placed || placed->member->element.bytes == 0)
+    if (!placed || !placed->member->isAllocatableOfNumbers())
       continue;
     const std::int64_t start = placed->start;
     const std::int64_t end = start + static_cast<std::int64_t>(placed->member->bytes);
     fields[start].emplace_back(load, offset - start);
     if (end > knownBytesOf(parent) || !readsField(*load, offset - start) ||
-        (changes &&
-         (changes->mayChange(*load, parent, offset) || changes->calleesMayChange(*load, parent))) ||
+        (changes && (changes->mayChange(*load, parent, offset) ||
+                     changes->calleesMayChange(*load, parent, offset))) ||
         any_of(uses.copied, [&](auto range) { return range.first < end && start < range.second; }))
       kept.insert(start);
   }
@@ -98,8 +97,10 @@ bool liftFrom(Region &region, CallInst &data, const Changes *changes) {
     variable.element = member.element;
     variable.rank = member.rank;
     variable.isComponent = true;
-    variable.noAlias = member.owns() && parent.variable.noAlias;
+    variable.noAlias = parent.variable.noAlias;
     for (const auto &[load, within] : loads) {
+      if (changes)
+        changes->relyOn(*load, trusted);
       load->replaceAllUsesWith(
           region.read(builder, {within == 0 ? Input::Kind::Data : Input::Kind::Word,
                                 load->getType(), &component, static_cast<std::uint64_t>(within)}));
@@ -111,7 +112,7 @@ bool liftFrom(Region &region, CallInst &data, const Changes *changes) {
 
 } // namespace
 
-void liftDescriptors(Region &region) {
+void liftDescriptors(Region &region, TrustedCalls &trusted) {
   if (region.construct.language != Language::Fortran)
     return;
   std::vector<CallInst *> objects = operationsIn(*region.function, Operation::Input);
@@ -130,7 +131,7 @@ void liftDescriptors(Region &region) {
     changes.emplace(region);
   bool changed = false;
   for (CallInst *data : objects)
-    changed |= liftFrom(region, *data, changes ? &*changes : nullptr);
+    changed |= liftFrom(region, *data, changes ? &*changes : nullptr, trusted);
   if (changed)
     simplify(*region.function);
 }

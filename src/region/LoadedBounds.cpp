@@ -3,7 +3,6 @@
 #include "nest/Operations.h"
 #include "nest/Raise.h"
 #include "nest/Simplify.h"
-#include "region/Changes.h"
 #include "region/Members.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -185,7 +184,7 @@ Bounds findBounds(const Region &region) {
 
 } // namespace
 
-void liftLoopBounds(Region &region) {
+void liftLoopBounds(Region &region, TrustedCalls &trusted) {
   Function &function = *region.function;
   if (region.rules.isSequential && !infersSections(region))
     return;
@@ -205,13 +204,13 @@ void liftLoopBounds(Region &region) {
   }
   if (records.empty())
     return;
-  const Changes changes(region);
+  Changes changes(region);
   std::vector<Field> lifted;
   for (Instruction &instruction : instructions(function))
     if (const std::optional<Field> field = fieldOf(region, &instruction)) {
       const Record *record = recordOf(records, *field);
       if (record && field->offset >= record->begin && field->end() <= record->end &&
-          !changes.calleesMayChange(*field->load, *field->capture) &&
+          !changes.calleesMayChange(*field->load, *field->capture, field->fixedOffset()) &&
           !changes.mayChange(*field->load, *field->capture, field->fixedOffset(), assume))
         lifted.push_back(*field);
     }
@@ -230,6 +229,7 @@ void liftLoopBounds(Region &region) {
     }
     part->mayBeOverwritten |=
         assume == Assume::Disjoint && changes.mayChange(*field.load, *whole, field.fixedOffset());
+    changes.relyOn(*field.load, trusted);
     field.load->replaceAllUsesWith(
         region.read(builder, {Input::Kind::Word, type, part,
                               static_cast<std::uint64_t>(field.offset - begin)}));

@@ -6,11 +6,11 @@
 // proof that a loop is parallel depends on them.
 #pragma once
 
-#include "nest/Region.h"
+#include "region/Changes.h"
 
 namespace gangway {
 
 /// Needs bound captures and a simplified function. It leaves one.
-void liftLoopBounds(Region &region);
+void liftLoopBounds(Region &region, TrustedCalls &trusted);
 
 } // namespace gangway

@@ -41,8 +41,9 @@ bool choosesMember(const Region &region, LoadInst &load, const Loop &loop,
     return false;
   const std::optional<PlacedMember> first = memberAt(
       region, *input->capture, cast<SCEVConstant>(steps->getStart())->getAPInt().getSExtValue());
-  return first && (region.construct.language == Language::Fortran ? first->member->element.bytes > 0
-                                                                  : first->member->hasExtent());
+  return first &&
+         (region.construct.language == Language::Fortran ? first->member->isAllocatableOfNumbers()
+                                                         : first->member->hasExtent());
 }
 
 bool isWorthUnrolling(const Region &region, const Loop &loop, unsigned trips,

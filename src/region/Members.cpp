@@ -3,7 +3,6 @@
 #include "nest/Nest.h"
 #include "nest/Operations.h"
 #include "nest/Simplify.h"
-#include "region/Changes.h"
 #include "region/Descriptors.h"
 #include "region/LoadedBounds.h"
 #include "region/MemberLoops.h"
@@ -118,14 +117,12 @@ void foldSizes(Region &region) {
   removeDeadCode(*region.function);
 }
 
-void liftLoads(Region &region) {
+void liftLoads(Region &region, TrustedCalls &trusted) {
   Function &function = *region.function;
   for (unsigned depth = 0; depth < deepest; ++depth) {
     std::vector<std::tuple<LoadInst *, const Capture *, std::int64_t>> members;
     std::optional<Changes> found;
-    const auto changes = [&]() -> const Changes & {
-      return found ? *found : found.emplace(region);
-    };
+    const auto changes = [&]() -> Changes & { return found ? *found : found.emplace(region); };
     std::optional<bool> storesAddresses;
     const auto keepsAddresses = [&] {
       if (!storesAddresses)
@@ -151,11 +148,13 @@ void liftLoads(Region &region) {
         continue;
       if (isOfContainer(region, *load, parent, offset)
               ? keepsAddresses() || (!changes().mayChange(*load, parent, offset) &&
-                                     !changes().calleesMayChange(*load, parent))
+                                     !changes().calleesMayChange(*load, parent, offset))
               : isLikelyAbsent(parent) && !changes().mayChange(*load, parent, offset))
         members.emplace_back(load, &parent, offset);
     }
     for (const auto &[load, parent, offset] : members) {
+      if (found)
+        found->relyOn(*load, trusted);
       IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
       load->replaceAllUsesWith(readMember(region, builder, load->getType(), *parent, offset));
     }
@@ -306,13 +305,15 @@ bool isImplicitStructure(const Capture &capture) {
 
 void liftMembers(Region &region) {
   unrollOverMembers(region);
-  liftDescriptors(region);
-  liftLoads(region);
+  TrustedCalls trusted;
+  liftDescriptors(region, trusted);
+  liftLoads(region, trusted);
   if (separateMembers(region)) {
     simplify(*region.function);
-    liftLoads(region);
+    liftLoads(region, trusted);
   }
-  liftLoopBounds(region);
+  liftLoopBounds(region, trusted);
+  checkTrustedCalls(region, trusted);
 }
 
 } // namespace gangway

@@ -7,7 +7,7 @@ module fields
   end type
   type state
     type(field) :: u(0:2)
-    real, allocatable :: extra(:), scale
+    real, allocatable :: extra(:), made(:), scale
     real, pointer :: view(:) => null()
   end type
   type, extends(state) :: longer
@@ -64,6 +64,34 @@ contains
     viewed = s%view(i) + size(s%view)
   end function
 
+  pure real function own(s, i)
+    type(state), intent(in) :: s
+    integer, intent(in) :: i
+    own = s%made(i)
+  end function
+
+  ! The pointer is a second name for `z`, which the construct would otherwise only copy out.
+  subroutine aliased(s)
+    type(state), intent(inout) :: s
+    real, target :: z(n)
+    integer :: i
+    z = 5
+    s%view => z
+    !$acc parallel loop
+    do i = 1, n
+      z(i) = viewed(s, merge(i, 1, s%u(0)%at(i) > 0))
+    end do
+    if (any(z /= n + 5)) error stop 50
+    nullify(s%view)
+  end subroutine
+
+  pure real function perhaps(k, i, s)
+    integer, intent(in) :: k, i
+    class(state), intent(in), optional :: s
+    perhaps = 0
+    if (present(s)) perhaps = s%u(k)%at(i)
+  end function
+
   subroutine swap(s)
     type(state), intent(inout) :: s
     real, allocatable :: held(:)
@@ -113,7 +141,7 @@ contains
     do i = 2, n - 1
       do k = 0, 2
         s%u(k)%at(i) = k + i
-        if (present(t)) s%u(k)%at(i) = t%u(2 - k)%at(i - 1)
+        if (present(t)) s%u(k)%at(i) = perhaps(2 - k, i - 1, t)
       end do
     end do
     !$acc end kernels
@@ -172,6 +200,15 @@ contains
     if (any(y /= n + 8)) error stop 22
     !$acc serial
     deallocate(s%view)
+    allocate(s%made(n), source=4.)
+    !$acc end serial
+    !$acc parallel loop
+    do i = 1, n
+      y(i) = own(s, i)
+    end do
+    if (any(y /= 4)) error stop 23
+    !$acc serial
+    deallocate(s%made)
     !$acc end serial
     !$acc end data
   end subroutine
@@ -215,6 +252,7 @@ program components_in_routines
   call fill(b)
   call expect(a, 642., 1)
   call guarded(a, spread(.false., 1, n))
+  call aliased(a)
   call changed_by_kernels(a)
   call changed_by_host(a)
   call fill(shared)

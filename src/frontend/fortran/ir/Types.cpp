@@ -116,7 +116,7 @@ int addLayout(const Layout &layout, Type type, bool follows, std::vector<TypeLay
     if (member.kind == Kind::Structure || (member.owns() && follows))
       member.layout = addLayout(layout, element, follows, table);
     member.leadsToNumbers = fir::isa_trivial(element);
-    if (member.leadsToNumbers && member.kind != Kind::Structure) {
+    if (member.leadsToNumbers && member.owns()) {
       member.element = {categoryOf(element), layout.bytes(element), isSecondFormat(element)};
       member.rank = fir::getBoxRank(part);
     }
