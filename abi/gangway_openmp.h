@@ -25,6 +25,18 @@ void *gw_omp_get_mapped_ptr(const void *host, int device);
 int gw_omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset,
                          size_t from_offset, int to_device, int from_device);
 
+/* ---- For the code of target regions; device code has these too ---- */
+
+/* How many threads a team gets that must meet. On the CPU it has one. */
+int gw_omp_team_size(int wanted);
+/* `is_whole` says that all threads of the block are in the team. */
+void gw_omp_barrier(int is_whole);
+/* Each thread of the block calls this last, whether it is in the team or not. */
+void gw_omp_join(int thread, int is_whole);
+void gw_omp_lock(int *lock);
+void gw_omp_unlock(int *lock);
+void gw_omp_flush(void);
+
 #ifdef __cplusplus
 }
 #endif

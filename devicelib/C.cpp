@@ -24,8 +24,6 @@ int __pgi_workeridx() {
 }
 int __pgi_vectoridx() { return gw_simt_thread_index(0); }
 
-int gw_omp_is_initial_device() { return 0; }
-
 int puts(const char *text) {
   const auto argument = std::bit_cast<std::uint64_t>(text);
   return gw_print(GW_STANDARD_OUTPUT, "%s\n", &argument);

@@ -51,7 +51,11 @@ constexpr auto fieldsOf() {
                       FIELD(polymorphic));
   else if constexpr (std::is_same_v<R, LoopClauses>)
     return std::tuple(FIELD(order), FIELD(gang), FIELD(worker), FIELD(vector), FIELD(gangDimension),
-                      FIELD(depth), FIELD(tile));
+                      FIELD(depth), FIELD(tile), FIELD(role));
+  else if constexpr (std::is_same_v<R, TeamRole>)
+    return std::tuple(FIELD(distributes), FIELD(forks), FIELD(sharesWork), FIELD(isBlock),
+                      FIELD(isAlone), FIELD(waits), FIELD(flushes), FIELD(asksForThreads),
+                      FIELD(isConditional), FIELD(teamChunk), FIELD(threadChunk), FIELD(lock));
   else
     return std::tuple(FIELD(kind), FIELD(id), FIELD(language), FIELD(location), FIELD(function),
                       FIELD(defaultData), FIELD(isOpenMp), FIELD(mapsScalars), FIELD(keepsIndices),

@@ -138,6 +138,7 @@ struct Clause {
   /// If their type may differ, the address of what gives it: a descriptor, or a C++ object itself.
   Operand polymorphic;
 
+  /// With `alwaysIn`, a Private copy on a Loop starts with the original's value.
   bool zero = false, alwaysIn = false, alwaysOut = false;
   bool finalize = false; ///< As the directive's, for this item alone.
   ReductionOperator reduction = ReductionOperator::Add;
@@ -163,6 +164,28 @@ struct Clause {
   }
 };
 
+/// What an OpenMP directive that has become a Loop means for teams and threads. It matters only
+/// where the program can tell them apart; see region/Teams.h.
+struct TeamRole {
+  /// Sizes of chunks, beside the positive ones.
+  static constexpr std::int64_t anyChunk = 0, oneChunkEach = -1, unknownChunk = -2;
+
+  bool distributes = false; ///< Teams share out its iterations.
+  bool forks = false;       ///< It starts threads.
+  bool sharesWork = false;  ///< Threads share out its iterations.
+  /// It has no loop, so the front end has put one of a single iteration around its body.
+  bool isBlock = false;
+  bool isAlone = false; ///< The first thread of those runs all of it, in order.
+  bool waits = false;   ///< A barrier follows it.
+  bool flushes = false;
+  /// A call of `threadRequestName` comes before it, with the number that it asks for or 0.
+  bool asksForThreads = false;
+  bool isConditional = false; ///< The construct's `if` is also that of its threads.
+  std::int64_t teamChunk = anyChunk, threadChunk = anyChunk;
+  std::string lock{}; ///< The symbol of the one that it holds.
+};
+inline constexpr std::string_view threadRequestName = "gw_omp_ask_for_threads_";
+
 /// The clauses of a Loop that say how it runs.
 struct LoopClauses {
   enum class Order : std::uint8_t { Default, Independent, Auto, Seq };
@@ -173,6 +196,7 @@ struct LoopClauses {
   unsigned depth = 1;
   /// Tile sizes, innermost loop first; 0 is `*`.
   std::vector<std::uint64_t> tile;
+  TeamRole role{};
 };
 
 struct Directive {
@@ -218,7 +242,8 @@ struct Directive {
   bool copiesDeeply = false; ///< -gpu=deepcopy.
   Default defaultData = Default::Implicit;
   /// It stands for an OpenMP directive. That has its own rules for scalars in no clause, and any
-  /// of its kinds may have a `deviceNumber`.
+  /// of its kinds may have a `deviceNumber`. On a compute construct, `numGangs` is `num_teams`,
+  /// `vectorLength` is `thread_limit`, `numWorkers` is `num_threads` and `self` is `if(parallel:)`.
   bool isOpenMp = false;
   bool mapsScalars = false; ///< OpenMP's `defaultmap(tofrom: scalar)`.
   /// The variables of its loops have their last values afterwards, as under OpenMP's `simd`.

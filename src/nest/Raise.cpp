@@ -21,7 +21,9 @@ const LoopDirective *parallelDirectiveOf(const Region &region, const Loop &loop)
 /// Under `gang(static:)` and `num_gangs`, each gang has its own values from its own iterations.
 static bool gangsKeepValues(const Region &region, const Loop &loop) {
   const LoopDirective *directive = parallelDirectiveOf(region, loop);
-
+  // So has each of OpenMP's threads.
+  if (directive && region.rules.hasTeams)
+    return !directive->clauses.role.isAlone;
   return directive && region.rules.isGangRedundant && !region.numGangs.empty() &&
          loopTagIn(*loop.getHeader())->arg_size() > 2 && !directive->clauses.worker &&
          !directive->clauses.vector;

@@ -222,6 +222,10 @@ struct Rules {
   bool findsLoops = false;      ///< Loops with no directive may run in parallel.
   Directive::Default defaultData = Directive::Default::Implicit; ///< Its own, or an enclosing one.
   bool isOneLoop = false; ///< Its body is one loop with a directive.
+  bool hasTeams = false;  ///< OpenMP's teams and threads can be told apart; see region/Teams.h.
+  /// They wait for each other. Each vector loop must then have a whole block to itself, with one
+  /// iteration for each thread.
+  bool threadsMeet = false;
 };
 
 struct Region : InputTable {

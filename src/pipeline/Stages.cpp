@@ -14,6 +14,7 @@
 #include "region/Outline.h"
 #include "region/ScalarAliases.h"
 #include "region/Scratch.h"
+#include "region/Teams.h"
 #include "schedules/Table.h"
 #include "target/Definitions.h"
 #include "target/Embed.h"
@@ -65,7 +66,9 @@ void outline(RegionJob &job) {
       job.diagnostics);
   if (job.diagnostics.errorCount() > errors || !checkLimits(region, job.diagnostics))
     return;
+  prepareTeams(region);
   completeCaptures(region);
+  shareAmongThreads(region);
   job.plan.inMemory = std::make_unique<RegionPlan>(copyForAliases(region));
 }
 
@@ -74,6 +77,7 @@ void raise(RegionJob &job) {
   gangway::raise(region, [&](LoadInst &load, const Loop &loop) {
     return isPlainlyUnchanged(region, load, loop);
   });
+  lowerTeams(region, job.unit.directives->tables, job.diagnostics);
   checkDeclaredSizes(region);
   job.plan.nest = std::make_unique<Nest>(region, *region.function);
   if (const CallInst *reduction = job.plan.nest->uncountedReduction)

@@ -69,7 +69,9 @@ public:
     if (loops.empty()) {
       addTag(*copy->storage, tags::gangPrivate);
       moveTo(start);
-    } else if (marker.directive.loop.order == LoopClauses::Order::Seq || holdsCounter(*copy)) {
+    } else if (const TeamRole &role = marker.directive.loop.role;
+               marker.directive.loop.order == LoopClauses::Order::Seq || holdsCounter(*copy) ||
+               (clause.alwaysIn && role.sharesWork && !role.forks)) {
       // One copy serves every iteration.
       moveTo(start);
       builder.CreateLifetimeStart(copy->storage);
@@ -90,6 +92,8 @@ public:
       renewDescriptors(*copy);
     }
     renewHandle(*copy);
+    if (clause.alwaysIn)
+      takeFirstValue(clause, *copy);
   }
 
   /// A loop variable is in a register anyway, unless it belongs to more than this routine.
@@ -180,6 +184,19 @@ private:
   void moveTo(BasicBlock::iterator position) {
     builder.SetInsertPoint(position);
     builder.SetCurrentDebugLocation(marker.call->getDebugLoc());
+  }
+
+  void takeFirstValue(const Clause &clause, const Copy &copy) {
+    const Variable *variable = marker.variableOf(clause);
+    if (!variable || variable->optional ||
+        (variable->element.category == Category::Other &&
+         variable->kind != Variable::Kind::Pointer))
+      diagnostics.unsupported(marker.directive.location,
+                              "'firstprivate' on this directive for '" + clause.text +
+                                  "', which is not made of numbers or is optional,");
+    builder.CreateMemCpy(copy.storage, MaybeAlign(),
+                         builder.CreatePtrAdd(dataOf(clause, copy), copy.offset), MaybeAlign(),
+                         copy.bytes);
   }
 
   /// Whether the loop's test reads the copy, as in `private(s) for (s.i = 0; s.i < n; s.i++)`.

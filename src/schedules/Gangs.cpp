@@ -39,6 +39,8 @@ std::int64_t mostThreads(const Region &region, const Layout &layout) {
     const auto *given = dyn_cast_or_null<ConstantInt>(askedFor(region, layout, ofLanes));
     return given ? std::clamp<std::int64_t>(given->getSExtValue(), 1, gpu.largestBlock) : 1;
   };
+  if (region.rules.threadsMeet && !isa<ConstantInt>(region.vectorLength))
+    return gpu.largestBlock;
   const std::int64_t asked = std::max(constantOr1(true), constantOr1(false) * gpu.warpSize);
   return layout.inGroups
              ? std::clamp<std::int64_t>(PowerOf2Ceil(asked), usualBlock, gpu.largestBlock)
@@ -144,7 +146,8 @@ private:
       placed.spread = {{Of::Block, redundant ? clausesOf(loop).gangDimension - 1 : 0}};
     Axes taken = idle;
     placed.inChunks = gang && redundant && isDealtInChunks(facts, variant, loop);
-    if (gangInside || variant.of(loop).perGang || usesGangsCopy || !canShareMemory(facts, loop))
+    if (gangInside || variant.of(loop).perGang || usesGangsCopy || !canShareMemory(facts, loop) ||
+        (facts.nest.region.rules.threadsMeet && !clausesOf(loop).vector))
       taken = 0;
     else if (idle != lanes && wantsThreadsInside(variant, innermost, band))
       taken = gang && !clausesOf(loop).worker &&

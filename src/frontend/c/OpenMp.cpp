@@ -1,12 +1,21 @@
 #include "frontend/c/OpenMp.h"
 
 #include "frontend/c/Parser.h"
+#include "frontend/openmp/Selectors.h"
 
 using namespace clang;
 
 namespace gangway::c {
 
 using openmp::Place;
+
+static Token bracket(tok::TokenKind kind, SourceLocation location) {
+  Token token;
+  token.startToken();
+  token.setKind(kind);
+  token.setLocation(location);
+  return token;
+}
 
 /// The tokens of a directive and their text, so that a part of one gives that part of the other.
 class OffloadHandler::Line {
@@ -31,17 +40,11 @@ public:
     return {at(part.begin()), at(part.end())};
   }
 
-  /// Gives the directive to Clang's parser, between the tokens that its own handler would add.
-  void passOn(Preprocessor &preprocessor, SourceLocation introducer) const {
-    const auto bracket = [](tok::TokenKind kind, SourceLocation location) {
-      Token token;
-      token.startToken();
-      token.setKind(kind);
-      token.setLocation(location);
-      return token;
-    };
+  /// Gives a directive in the text to Clang's parser, between the tokens that its own handler would
+  /// add.
+  void passOn(Preprocessor &preprocessor, SourceLocation introducer, StringRef part) const {
     std::vector<Token> all{bracket(tok::annot_pragma_openmp, introducer)};
-    llvm::append_range(all, llvm::drop_end(tokens));
+    llvm::append_range(all, tokensOf(part));
     all.push_back(bracket(tok::annot_pragma_openmp_end, tokens.back().getLocation()));
     enterTokens(preprocessor, all);
   }
@@ -88,11 +91,15 @@ void OffloadHandler::HandlePragma(Preprocessor &preprocessor, PragmaIntroducer i
     open.pop_back();
   Waiting *const target = std::exchange(waiting, nullptr);
   const Place place = open.empty() ? Place::Host : open.back().inside;
+  if (const std::optional<openmp::Syntax> chosen = openmp::chooseVariant(directive, place))
+    directive = *chosen;
+  if (directive.text.empty() && !line.text().empty())
+    return;
   // The host's form of `omp_is_initial_device` in <omp.h> is replaced after the front end.
   const bool isLibrary =
       preprocessor.getSourceManager().isInSystemHeader(line.place) && directive.has("variant");
   if (isLibrary || !openmp::isOffload(directive, place))
-    return line.passOn(preprocessor, introducer.Loc);
+    return line.passOn(preprocessor, introducer.Loc, directive.text);
 
   silenceWarnings(preprocessor.getDiagnostics(), line.place, line.tokens.back().getLocation());
   if (target && directive.startsWith("teams")) {
@@ -136,11 +143,46 @@ void OffloadHandler::translate(Preprocessor &preprocessor, const openmp::Syntax 
     open.push_back({translation.inside, depth + bracesAhead});
   if (!translation.problems.empty())
     return;
+  const SourceLocation start = lines.front().place;
   // What is written last is read first.
-  for (const openmp::Construct &construct : llvm::reverse(translation.constructs))
-    if (std::optional<ParsedPragma> parsed = parseTranslated(
-            construct, directive.name(), lines.front().place, tokensOf, preprocessor, settings))
+  if (translation.body == openmp::Translation::Body::None && place != Place::Host) {
+    Injection nothing(preprocessor, start);
+    nothing.add("{}");
+    nothing.enter();
+  }
+  for (const openmp::Construct &construct : llvm::reverse(translation.constructs)) {
+    if (construct.role.isBlock) {
+      Injection once(preprocessor, start);
+      once.add("for (int __gangway_once = 0; __gangway_once < 1; ++__gangway_once)");
+      once.enter();
+    }
+    if (std::optional<ParsedPragma> parsed =
+            parseTranslated(construct, directive.name(), start, tokensOf, preprocessor, settings))
       writer.write(preprocessor, std::move(*parsed));
+    if (construct.role.asksForThreads) {
+      Injection request(preprocessor, start);
+      const auto addOr = [&](StringRef given, const char *otherwise) {
+        given.empty() ? request.add(otherwise) : request.add(tokensOf(given));
+      };
+      request.add("if (" + std::string(threadRequestName) + "((");
+      addOr(construct.condition, "1");
+      request.add(") ? (int)(");
+      addOr(construct.threads, "0");
+      request.add(") : 1), 0) {} else");
+      request.enter();
+    }
+  }
+  if (!translation.dependences.empty()) {
+    Injection task(preprocessor, start);
+    task.add("if (__extension__({");
+    task.add(bracket(tok::annot_pragma_openmp, start));
+    task.add("task if(0)");
+    for (const StringRef clause : translation.dependences)
+      task.add(tokensOf(clause));
+    task.add(bracket(tok::annot_pragma_openmp_end, start));
+    task.add("{} 0; })) {} else");
+    task.enter();
+  }
 }
 
 } // namespace gangway::c

@@ -110,11 +110,13 @@ public:
     pragma.isOpenMp = true;
     pragma.mapsScalars = construct.mapsScalars;
     pragma.keepsIndices = construct.keepsIndices;
+    pragma.role = construct.role;
     pragma.name = name;
     pragma.location = location;
     for (const openmp::Clause &given : construct.clauses) {
-      const ClauseName &entry = *llvm::find_if(
-          clauseNames(), [&](const ClauseName &each) { return each.name == given.name; });
+      const ClauseName &entry = *llvm::find_if(clauseNames(), [&](const ClauseName &each) {
+        return each.name == given.name && (each.name != "self" || each.keyword == Keyword::Self);
+      });
       ClauseSyntax &clause =
           addClause(entry.keyword, given.written, placeOf(tokensOf(given.written)));
       clause.alwaysIn = given.always && entry.keyword != Keyword::CopyOut;

@@ -10,37 +10,6 @@ using namespace clang;
 namespace gangway::c {
 namespace {
 
-/// Code to be read in a directive's stead. Its own tokens count as a macro's, which spares the
-/// user warnings about its layout.
-class Injection {
-public:
-  Injection(Preprocessor &preprocessor, SourceLocation place)
-      : preprocessor(preprocessor), place(place) {}
-
-  void add(ArrayRef<Token> users) { llvm::append_range(tokens, users); }
-
-  void add(const std::string &code) {
-    Lexer lexer({}, preprocessor.getLangOpts(), code.data(), code.data(),
-                code.data() + code.size());
-    for (Token raw; lexer.LexFromRawLexer(raw), raw.isNot(tok::eof);) {
-      Token &token = tokens.emplace_back();
-      token.startToken();
-      token.setKind(raw.getKind());
-      const StringRef text(lexer.getBufferLocation() - raw.getLength(), raw.getLength());
-      preprocessor.CreateString(text, token, place, place);
-      if (token.is(tok::raw_identifier))
-        preprocessor.LookUpIdentifierInfo(token);
-    }
-  }
-
-  void enter() { enterTokens(preprocessor, tokens); }
-
-private:
-  Preprocessor &preprocessor;
-  SourceLocation place;
-  std::vector<Token> tokens;
-};
-
 /// The operator that makes Clang convert an expression as its role needs.
 const char *conversionFor(Expression::Role role) {
   if (role == Expression::Role::Place)
@@ -71,6 +40,19 @@ std::optional<Instance> instanceIn(Expr *list, const Pragmas &pragmas) {
 
 } // namespace
 
+void Injection::add(const std::string &code) {
+  Lexer lexer({}, preprocessor.getLangOpts(), code.data(), code.data(), code.data() + code.size());
+  for (Token raw; lexer.LexFromRawLexer(raw), raw.isNot(tok::eof);) {
+    Token &token = tokens.emplace_back();
+    token.startToken();
+    token.setKind(raw.getKind());
+    const StringRef text(lexer.getBufferLocation() - raw.getLength(), raw.getLength());
+    preprocessor.CreateString(text, token, place, place);
+    if (token.is(tok::raw_identifier))
+      preprocessor.LookUpIdentifierInfo(token);
+  }
+}
+
 std::vector<Token> readDirective(Preprocessor &preprocessor) {
   std::vector<Token> tokens;
   do
@@ -88,9 +70,10 @@ void enterTokens(Preprocessor &preprocessor, ArrayRef<Token> tokens) {
 
 void silenceWarnings(DiagnosticsEngine &engine, SourceLocation from, SourceLocation to) {
   engine.pushMappings(from);
-  for (const char *group : {"dangling-else", "old-style-cast", "array-bounds", "uninitialized",
-                            "unused-value", "comma", "unreachable-code", "gnu-folding-constant",
-                            "c11-extensions", "declaration-after-statement"})
+  for (const char *group :
+       {"dangling-else", "old-style-cast", "array-bounds", "uninitialized", "unused-value", "comma",
+        "unreachable-code", "gnu-folding-constant", "c11-extensions", "declaration-after-statement",
+        "shadow", "gcc-compat"})
     engine.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored, from);
   engine.popMappings(to);
 }
@@ -110,7 +93,9 @@ std::optional<Instance> instanceOf(Decl *declaration, const Pragmas &pragmas) {
 }
 
 std::string PlaceholderWriter::prologue(bool cxx) {
-  return (cxx ? "extern \"C\" void " : "void ") + placeholderName.str() + "(int);\n";
+  const std::string start = cxx ? "extern \"C\" __attribute__((__nothrow__)) void " : "void ";
+  return (cxx ? "extern \"C\" void " : "void ") + placeholderName.str() + "(int);\n" + start +
+         std::string(threadRequestName) + "(int);\n";
 }
 
 void PlaceholderWriter::install(Preprocessor &preprocessor) {

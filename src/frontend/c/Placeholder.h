@@ -36,6 +36,24 @@ std::optional<Instance> instanceOf(clang::Decl *declaration, const Pragmas &prag
 std::vector<clang::Token> readDirective(clang::Preprocessor &preprocessor);
 /// Makes `tokens` the next to be read, as they are.
 void enterTokens(clang::Preprocessor &preprocessor, llvm::ArrayRef<clang::Token> tokens);
+
+/// Code to be read in a directive's stead. Its own tokens count as a macro's, which spares the
+/// user warnings about its layout.
+class Injection {
+public:
+  Injection(clang::Preprocessor &preprocessor, clang::SourceLocation place)
+      : preprocessor(preprocessor), place(place) {}
+
+  void add(llvm::ArrayRef<clang::Token> users) { llvm::append_range(tokens, users); }
+  void add(const std::string &code);
+  void enter() { enterTokens(preprocessor, tokens); }
+
+private:
+  clang::Preprocessor &preprocessor;
+  clang::SourceLocation place;
+  std::vector<clang::Token> tokens;
+};
+
 /// Turns off the warnings that would be about a placeholder, not about what the user wrote.
 void silenceWarnings(clang::DiagnosticsEngine &engine, clang::SourceLocation from,
                      clang::SourceLocation to);

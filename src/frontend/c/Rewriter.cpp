@@ -215,6 +215,7 @@ private:
     header.mapsScalars = pragma.mapsScalars;
     header.copiesDeeply = translation.settings.copiesDeeply && kind != Kind::Loop;
     header.keepsIndices = pragma.keepsIndices;
+    header.loop.role = pragma.role;
     return {translation, std::move(header)};
   }
 

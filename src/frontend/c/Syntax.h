@@ -143,7 +143,8 @@ struct Pragma {
   /// `[first:last]`.
   bool isOld = false;
   bool isOpenMp = false, mapsScalars = false, keepsIndices = false; ///< As Directive has them.
-  std::string name;                                                 ///< Such as "parallel loop".
+  TeamRole role;
+  std::string name; ///< Such as "parallel loop".
   clang::SourceLocation location;
   /// Only those that apply to the device type in force. The list of `cache` or `wait` is a clause.
   std::vector<ClauseSyntax> clauses;

@@ -20,6 +20,10 @@ constexpr auto teamsForms =
                               "teams distribute parallel do", "teams distribute parallel do simd"});
 constexpr auto threadLoops =
     std::to_array<StringRef>({"parallel do", "parallel do simd", "parallel loop", "simd", "loop"});
+/// Those that threads meet together, and that are no loops.
+constexpr auto parallelForms = std::to_array<StringRef>(
+    {"parallel", "parallel masked", "parallel master", "parallel sections", "parallel workshare"});
+constexpr auto singleForms = std::to_array<StringRef>({"single", "sections", "workshare"});
 constexpr auto dataForms = std::to_array<StringRef>({"data", "enter data", "exit data", "update"});
 
 class Translator : Translation {
@@ -36,14 +40,14 @@ public:
   }
 
   Translation run() && {
-    if (!chooseConstruct())
+    if (passesOver() || !chooseConstruct())
       return std::move(*this);
     for (const ClauseSyntax &clause : syntax.clauses)
       read(clause);
     if (!syntax.rest.empty())
       error(syntax.rest, "expected a clause, not '" + syntax.rest + "'");
     isData ? finishData() : finishCompute();
-    if (isLimited && inside != Place::Host)
+    if (isLimited && inside != Place::Host && inside != Place::Threads)
       inside = inside == Place::Teams ? Place::LoneTeams : Place::Alone;
     return std::move(*this);
   }
@@ -73,6 +77,18 @@ private:
 
   // ---- Directives ----
 
+  /// One thread runs all the sections of a construct, and all of a loop that has the others in it.
+  bool passesOver() {
+    if (place == Place::Host || !is_contained({"section", "scan", "ordered"}, form))
+      return false;
+    if (form == "ordered" &&
+        all_of(syntax.clauses, [](const ClauseSyntax &each) { return each.operands.empty(); })) {
+      body = Body::Block;
+      inside = place;
+    }
+    return true;
+  }
+
   bool chooseConstruct() {
     const bool isTeams = is_contained(teamsForms, form);
     const bool isDistribute = is_contained(teamsForms, "teams " + form) && form != "loop";
@@ -86,24 +102,37 @@ private:
     if (isTarget && (isTeams || form.empty()))
       return start(isTeams ? "parallel" : "kernels", Body::Block,
                    isTeams ? Place::Teams : Place::Target);
+    if (is_contained(parallelForms, form) && (isTarget || place != Place::Host)) {
+      construct.role.isBlock = true;
+      return start(isTarget ? "parallel loop" : "loop", Body::Block,
+                   form == "parallel" ? Place::Threads : Place::Loop);
+    }
     if (place == Place::Host)
-      return unsupported(syntax.text, "OpenMP's " + quotedName() + " under -mp=gpu",
-                         syntax.has("parallel") ? splitRemedy() : "");
+      return unsupported(syntax.text, "OpenMP's " + quotedName() + " under -mp=gpu");
     if (isTeams)
       return error(syntax.text, quotedName() + " must follow 'target' with nothing in between");
     if (isDistribute && place != Place::Teams)
       return error(syntax.text, quotedName() + " must be directly inside 'teams'");
-    if (isLoop || isDistribute)
+    if (isLoop || isDistribute || form == "do" || form == "do simd")
       return start("loop", Body::Loop, Place::Loop);
     if (form == "atomic")
       return start("atomic", Body::Assignments, place);
-    return unsupported(syntax.text, quotedName() + " in a target region",
-                       is_contained({"parallel", "do", "do simd"}, form) ? splitRemedy() : "");
+    return chooseForThreads();
   }
 
-  [[nodiscard]] std::string splitRemedy() const {
-    return std::string("; give each loop its own 'parallel ") +
-           (syntax.language == Language::C ? "for'" : "do'");
+  bool chooseForThreads() {
+    TeamRole &role = construct.role;
+    role.isBlock = true;
+    role.isAlone = is_contained(singleForms, form) || form == "masked" || form == "master";
+    role.waits = is_contained(singleForms, form) || form == "barrier";
+    role.flushes = form == "flush";
+    if (form == "critical")
+      role.lock = "gangway.critical";
+    if (role.isAlone || form == "critical")
+      return start("loop", Body::Block, Place::Loop);
+    if (role.waits || role.flushes)
+      return start("loop", Body::None, Place::Host);
+    return unsupported(syntax.text, quotedName() + " in a target region");
   }
 
   bool start(StringRef name, Body kind, Place within) {
@@ -130,17 +159,55 @@ private:
   }
 
   void finishCompute() {
+    TeamRole &role = construct.role;
+    role.forks = syntax.has("parallel");
     if (body == Body::Loop) {
       // Where nothing shares the loop among teams, each team runs all of it.
       const bool isPerTeam =
           place == Place::Teams && !syntax.has("distribute") && (form != "loop" || !bindsTeams);
-      construct.keepsIndices = syntax.has("simd") || syntax.has("loop");
+      construct.keepsIndices |= syntax.has("simd") || syntax.has("loop");
       if (isPerTeam)
         add("vector");
+      describeSharing(isPerTeam);
       // Lanes keep the order of the statements, so `simd` alone promises less than independence.
-      add(mayBeOrdered || form == "simd" ? "auto" : "independent");
+      const bool isOneThread = role.sharesWork && !role.forks && place != Place::Threads;
+      add(mayBeOrdered || form == "simd" || isOneThread ? "auto" : "independent");
+    } else if (role.isBlock) {
+      add("independent");
     }
+    for (const auto &[clause, list] : lastValues)
+      for (const StringRef item : splitList(list))
+        if (isTarget && !isMapped(item))
+          add("copy", *clause, item);
+    const bool hasSecond = role.isBlock && role.forks && form != "parallel";
     append(std::move(construct));
+    if (hasSecond)
+      constructs.push_back({"loop",
+                            {{"independent", syntax.words.front(), {}}},
+                            false,
+                            false,
+                            {.isBlock = true, .isAlone = true}});
+  }
+
+  void describeSharing(bool isPerTeam) {
+    TeamRole &role = construct.role;
+    role.distributes = syntax.has("distribute");
+    role.sharesWork = syntax.has("do") || syntax.has("for");
+    if (syntax.has("loop") && !bindsThread) {
+      role.distributes = syntax.has("teams") || (place == Place::Teams && !isPerTeam);
+      role.forks |= role.distributes;
+      role.sharesWork = role.forks || place == Place::Threads;
+    }
+    role.waits = role.sharesWork && !role.forks && !hasNoWait;
+  }
+
+  [[nodiscard]] bool isMapped(StringRef item) const {
+    return any_of(construct.clauses, [&](const Clause &clause) {
+      return clause.written == "map" && any_of(splitList(clause.operands), [&](StringRef each) {
+               return each.take_until([](char next) { return next == '[' || next == '('; })
+                          .trim() == item;
+             });
+    });
   }
 
   void append(Construct finished) {
@@ -162,9 +229,13 @@ private:
     const ArrayRef<ClauseRow> rows = clauseRows();
     const auto *row =
         find_if(rows, [&](const ClauseRow &each) { return each.name == clause.name; });
-    const bool isBare =
-        is_contained({"nowait", "read", "write", "update", "capture", "relaxed"}, clause.name);
-    if (row == rows.end()) {
+    const bool isBare = is_contained(
+        {"nowait", "ordered", "read", "write", "update", "capture", "relaxed"}, clause.name);
+    if (form == "flush") // The strongest serves for all.
+      return;
+    if (form == "critical" && clause.name.empty()) {
+      construct.role.lock += "." + clause.operands.str();
+    } else if (row == rows.end()) {
       SmallVector<StringRef> known;
       for (const ClauseRow &each : rows)
         known.push_back(each.name);
@@ -255,10 +326,21 @@ private:
   void readIf(const ClauseSyntax &clause) {
     StringRef operands = clause.operands;
     const std::vector<StringRef> names = takeModifiers(operands);
-    if (isTarget && (names.empty() || names.front().starts_with("target")))
+    const bool isOfThreads =
+        syntax.has("parallel") && (names.empty() || names.front() == "parallel");
+    if (isTarget && (names.empty() || names.front().starts_with("target"))) {
       shared.push_back({"if", clause.name, operands});
-    else if (!syntax.has("distribute")) // The test may be what keeps a dependent loop in order.
-      mayBeOrdered = true;
+      construct.role.isConditional = isOfThreads;
+      return;
+    }
+    // The test may be what keeps a dependent loop in order.
+    mayBeOrdered |= !syntax.has("distribute");
+    if (isOfThreads && isTarget) {
+      add("self", clause, operands);
+    } else if (isOfThreads) {
+      construct.condition = operands;
+      construct.role.asksForThreads = true;
+    }
   }
 
   /// A program may rely on getting no more than one team or thread.
@@ -270,9 +352,65 @@ private:
     // As with `if`, the program may choose one thread as it runs.
     mayBeOrdered |=
         clause.name == "num_threads" && !syntax.has("distribute") && !all_of(operands, isDigit);
-    // Only code outside the loops can count the teams.
-    if (clause.name == "num_teams" && body == Body::Block)
-      add("num_gangs", clause, operands);
+    if (isTarget) {
+      add(StringSwitch<StringRef>(clause.name)
+              .Case("num_teams", "num_gangs")
+              .Case("thread_limit", "vector_length")
+              .Default("num_workers"),
+          clause, operands);
+    } else {
+      construct.threads = operands;
+      construct.role.asksForThreads = true;
+    }
+  }
+
+  void readSchedule(const ClauseSyntax &clause) {
+    StringRef operands = clause.operands;
+    takeModifiers(operands);
+    const std::vector<StringRef> parts = splitList(operands);
+    if (parts.empty() || parts.front() != "static")
+      return;
+    std::int64_t &chunk =
+        clause.name == "schedule" ? construct.role.threadChunk : construct.role.teamChunk;
+    if (parts.size() == 1)
+      chunk = TeamRole::oneChunkEach;
+    else if (!to_integer(parts.back().trim("() "), chunk, 10) || chunk < 1)
+      chunk = TeamRole::unknownChunk;
+  }
+
+  void readNoWait(const ClauseSyntax & /*clause*/) {
+    hasNoWait = true;
+    construct.role.waits = false;
+  }
+
+  void readDepend(const ClauseSyntax &clause) { dependences.push_back(clause.text.ltrim(", ")); }
+
+  /// The serial loop does what such a clause asks, and the analysis finds how parallel that can be.
+  void keepOrder(const ClauseSyntax & /*clause*/) {
+    mayBeOrdered = true;
+    construct.role.isAlone |= body == Body::Loop;
+  }
+
+  void readLastValue(const ClauseSyntax &clause) {
+    StringRef list = clause.operands;
+    if (const std::vector<StringRef> names = takeModifiers(list);
+        clause.name == "linear" && !names.empty())
+      list = StringRef(names.front().begin(), names.back().end() - names.front().begin());
+    if (list.contains('('))
+      refuseModifier(clause, list);
+    keepOrder(clause);
+    construct.keepsIndices = true;
+    lastValues.emplace_back(&clause, list);
+  }
+
+  /// Those that the standard defines only say where memory should lie.
+  void readAllocators(const ClauseSyntax &clause) {
+    StringRef list = clause.operands;
+    const std::vector<StringRef> named =
+        clause.name == "allocate" ? takeModifiers(list) : splitList(list);
+    for (const StringRef allocator : named)
+      if (!allocator.starts_with("omp_") || !allocator.ends_with("_mem_alloc"))
+        refuseModifier(clause, allocator);
   }
 
   void readSafeLength(const ClauseSyntax & /*clause*/) { mayBeOrdered = true; }
@@ -281,14 +419,14 @@ private:
     if (!is_contained({"teams", "parallel", "thread"}, clause.operands))
       error(clause.name, "'bind' takes 'teams', 'parallel' or 'thread'");
     bindsTeams = clause.operands == "teams";
+    bindsThread = clause.operands == "thread";
   }
 
   void readFirstPrivate(const ClauseSyntax &clause) {
-    if (isTarget)
+    if (isTarget && !construct.role.isBlock)
       keep(clause);
     else
-      unsupported(clause.name, "'firstprivate' on " + quotedName() + " in a target region",
-                  "; leave a variable shared if the loop only reads it");
+      add("private", clause, plainOperands(clause)).always = true;
   }
 
   void readReduction(const ClauseSyntax &clause) {
@@ -301,7 +439,15 @@ private:
       error(clause.name, "'reduction' needs an operator, as in 'reduction(+:sum)'");
       return;
     }
-    if (words.size() > 1 && words.front() != "default")
+    if (words.front() == "inscan") {
+      keepOrder(clause);
+      lastValues.emplace_back(&clause, list);
+      return;
+    }
+    if (form == "sections")
+      return;
+    // No task takes part in it.
+    if (words.size() > 1 && words.front() != "default" && words.front() != "task")
       refuseModifier(clause, words.front());
     if (!is_contained(operators, words.back()))
       unsupported(clause.name, "the reduction operator '" + words.back() + "' in a target region");
@@ -316,9 +462,10 @@ private:
   void readDefaultMap(const ClauseSyntax &clause) {
     const StringRef behaviour = clause.operands.split(':').first.trim();
     const StringRef category = clause.operands.split(':').second.trim();
-    if (behaviour == "tofrom" && category == "scalar")
+    if (behaviour == "tofrom" && (category == "scalar" || category.empty()))
       construct.mapsScalars = true;
-    else if (behaviour != "default" && !(behaviour == "firstprivate" && category == "scalar") &&
+    else if (behaviour != "default" && behaviour != "none" &&
+             !(behaviour == "firstprivate" && category == "scalar") &&
              !(behaviour == "tofrom" && (category == "aggregate" || category == "allocatable")))
       refuseModifier(clause, clause.operands);
   }
@@ -332,12 +479,14 @@ private:
   std::vector<Clause> addresses; ///< Those of the `host_data` inside a `data`.
   bool isLimited;                ///< To one team or thread, here or by a construct around this one.
   bool mayBeOrdered;             ///< The loop is parallel only as far as the analysis proves.
-  bool bindsTeams = true;
+  bool bindsTeams = true, bindsThread = false, hasNoWait = false;
+  /// The lists of variables that have their serial values after the loop.
+  std::vector<std::pair<const ClauseSyntax *, StringRef>> lastValues;
 };
 
 ArrayRef<Translator::ClauseRow> Translator::clauseRows() {
   using T = Translator;
-  constexpr StringRef anyCode = "target teams distribute parallel do loop simd";
+  constexpr StringRef anyCode = "target teams distribute parallel do loop simd single sections";
   static constexpr auto rows = std::to_array<ClauseRow>({
       {"map", "target data", &T::readMap},
       {"to", "update", &T::readMotion},
@@ -350,8 +499,8 @@ ArrayRef<Translator::ClauseRow> Translator::clauseRows() {
       {"if", "target data update teams parallel simd", &T::readIf},
       {"defaultmap", "target", &T::readDefaultMap},
       {"private", anyCode, &T::keep},
-      {"firstprivate", "target teams distribute parallel do", &T::readFirstPrivate},
-      {"reduction", "teams parallel do loop simd", &T::readReduction},
+      {"firstprivate", "target teams distribute parallel do single sections", &T::readFirstPrivate},
+      {"reduction", "teams parallel do loop simd sections", &T::readReduction},
       {"default", "teams parallel", &T::readDefault},
       {"collapse", "distribute do loop simd", &T::keep},
       {"bind", "loop", &T::readBind},
@@ -364,25 +513,27 @@ ArrayRef<Translator::ClauseRow> Translator::clauseRows() {
       {"update", "atomic", &T::keep},
       {"capture", "atomic", &T::keep},
       // A task may always be run at once.
-      {"nowait", "target enter exit update do", nullptr},
+      {"nowait", "target enter exit update do single sections workshare", &T::readNoWait},
+      {"depend", "target data update", &T::readDepend},
+      {"schedule", "do", &T::readSchedule},
+      {"dist_schedule", "distribute", &T::readSchedule},
+      {"lastprivate", anyCode, &T::readLastValue},
+      {"linear", anyCode, &T::readLastValue},
+      {"ordered", "do", &T::keepOrder},
+      {"allocate", anyCode, &T::readAllocators},
+      {"uses_allocators", "target", &T::readAllocators},
       {"shared", "teams parallel", nullptr},
-      {"schedule", "do", nullptr},
-      {"dist_schedule", "distribute", nullptr},
       {"order", "distribute do loop simd", nullptr},
       {"proc_bind", "parallel", nullptr},
       {"simdlen", "simd", nullptr},
       {"aligned", "simd", nullptr},
       {"nontemporal", "simd", nullptr},
-      {"hint", "atomic", nullptr},
+      {"hint", "atomic critical", nullptr},
       {"relaxed", "atomic", nullptr},
-      {"depend", "target data update", &T::refuse},
-      {"lastprivate", anyCode, &T::refuse},
-      {"linear", anyCode, &T::refuse},
-      {"ordered", anyCode, &T::refuse},
       {"copyin", anyCode, &T::refuse},
-      {"allocate", anyCode, &T::refuse},
+      {"copyprivate", "single", &T::refuse},
+      {"filter", "masked", &T::refuse},
       {"in_reduction", "target", &T::refuse},
-      {"uses_allocators", "target", &T::refuse},
       {"compare", "atomic", &T::refuse},
       {"fail", "atomic", &T::refuse},
       {"weak", "atomic", &T::refuse},

@@ -3,7 +3,8 @@
 // from which src/region takes the rules for data in no clause.
 //
 // Teams are gangs. A loop that OpenMP shares out is independent and gets no level, so the plan is
-// the one that OpenACC's form has. Sizes and schedules that no program can observe are dropped.
+// the one that OpenACC's form has. A TeamRole says what more there is to it, for a program
+// that can tell its threads apart.
 #pragma once
 
 #include "frontend/openmp/Syntax.h"
@@ -15,6 +16,7 @@ enum class Place : std::uint8_t {
   Host,
   Target,    ///< The one thread of a `target` construct.
   Teams,     ///< Each team.
+  Threads,   ///< Each thread of a `parallel` construct.
   Loop,      ///< Whoever has this iteration.
   Alone,     ///< As Target or Loop, under a limit of one team or thread.
   LoneTeams, ///< As Teams, under such a limit.
@@ -31,6 +33,8 @@ struct Construct {
   llvm::StringRef name; ///< OpenACC's.
   std::vector<Clause> clauses;
   bool mapsScalars = false, keepsIndices = false; ///< As Directive has them.
+  TeamRole role{};
+  llvm::StringRef threads{}, condition{}; ///< Where the role asks for threads; either may be empty.
 };
 
 struct Problem {
@@ -43,7 +47,9 @@ struct Translation {
   Body body = Body::None;
   Place inside = Place::Host;        ///< That of the body.
   std::vector<Construct> constructs; ///< Each is the body of the one before.
-  std::vector<Problem> problems;     ///< Errors.
+  /// The `depend` clauses. An empty task that has them, and is not deferred, must come first.
+  std::vector<llvm::StringRef> dependences;
+  std::vector<Problem> problems; ///< Errors.
 };
 
 /// Whether a directive is Gangway's to translate or refuse. The others, and `declare target`, are

@@ -15,6 +15,9 @@ constexpr auto nameWords = std::to_array<StringRef>(
      "loop",     "enter",     "exit",           "data",     "update",       "atomic", "begin",
      "declare",  "mapper",    "variant",        "requires", "sections",     "masked", "master",
      "taskloop", "workshare", "workdistribute", "interop",  "metadirective"});
+/// The names of one word that are never part of a longer one. Some are also clauses.
+constexpr auto loneWords = std::to_array<StringRef>(
+    {"single", "critical", "barrier", "flush", "section", "scan", "ordered"});
 
 bool isWordLetter(char letter) { return isAlnum(letter) || letter == '_'; }
 
@@ -93,10 +96,23 @@ Syntax parse(StringRef text, Language language) {
       break;
     syntax.words.emplace_back(text.begin() - word->size(), word->size());
   }
+  for (const StringRef word : loneWords)
+    if (syntax.words.empty() && takeWord(text, word, language))
+      syntax.words.emplace_back(text.begin() - word.size(), word.size());
   for (ClauseSyntax clause; takeClause(text, clause); clause = {})
     syntax.clauses.push_back(clause);
   syntax.rest = text.trim();
   return syntax;
+}
+
+std::vector<StringRef> splitList(StringRef list) {
+  std::vector<StringRef> items;
+  for (list = list.trim(); !list.empty();) {
+    const size_t end = std::min(findOutermost(list, ','), list.size());
+    items.push_back(list.take_front(end).trim());
+    list = list.substr(end + 1);
+  }
+  return items;
 }
 
 std::vector<StringRef> takeModifiers(StringRef &operands) {
@@ -104,11 +120,7 @@ std::vector<StringRef> takeModifiers(StringRef &operands) {
   const size_t colon = findOutermost(operands, ':');
   if (colon == StringRef::npos || findOutermost(operands, '?') < colon)
     return modifiers;
-  for (StringRef list = operands.take_front(colon).trim(); !list.empty();) {
-    const size_t end = std::min(findOutermost(list, ','), list.size());
-    modifiers.push_back(list.take_front(end).trim());
-    list = list.substr(end + 1);
-  }
+  modifiers = splitList(operands.take_front(colon));
   operands = operands.drop_front(colon + 1).ltrim();
   return modifiers;
 }

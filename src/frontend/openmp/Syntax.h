@@ -21,8 +21,8 @@ struct Syntax {
   /// Its name, such as `target`, `teams` and `loop`. Empty if that has no bearing on offload.
   std::vector<llvm::StringRef> words;
   /// A list that follows the name at once is a clause with no name.
-  std::vector<ClauseSyntax> clauses;
-  llvm::StringRef rest; ///< What is neither a name nor a clause.
+  std::vector<ClauseSyntax> clauses{};
+  llvm::StringRef rest{}; ///< What is neither a name nor a clause.
 
   [[nodiscard]] bool has(llvm::StringRef word) const;
   [[nodiscard]] bool startsWith(llvm::StringRef word) const {
@@ -37,6 +37,9 @@ struct Syntax {
 
 /// `text` follows the sentinel, and has no continuations or macros left. Fortran's is lower case.
 Syntax parse(llvm::StringRef text, Language language);
+
+/// The parts between the commas that are outside brackets.
+std::vector<llvm::StringRef> splitList(llvm::StringRef list);
 
 /// Takes what comes before the colon from `operands`, as in `always, to: a`, and returns its parts.
 std::vector<llvm::StringRef> takeModifiers(llvm::StringRef &operands);

@@ -522,6 +522,7 @@ Marker &emitDirective(Unit &unit, lower::AbstractConverter &converter,
     marker.directive.isOpenMp = true;
     marker.directive.mapsScalars = line->mapsScalars;
     marker.directive.keepsIndices = line->keepsIndices;
+    marker.directive.loop.role = line->role;
   }
   marker.reads = directive.reads;
   marker.unasked = directive.unasked;

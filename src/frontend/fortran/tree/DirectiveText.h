@@ -2,6 +2,8 @@
 // directive is one line, in lower case.
 #pragma once
 
+#include "markers/Directive.h"
+
 #include <llvm/ADT/Twine.h>
 
 #include <map>
@@ -18,6 +20,7 @@ struct Modifiers {
 /// What a directive that stands for one of OpenMP's cannot say in OpenACC.
 struct OpenMpLine {
   bool mapsScalars = false, keepsIndices = false;
+  TeamRole role{};
 };
 
 struct Respelt {

@@ -2,6 +2,7 @@
 
 #include "frontend/fortran/tree/Dialect.h"
 #include "frontend/fortran/tree/Statements.h"
+#include "frontend/openmp/Selectors.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,15 +23,17 @@ std::optional<openmp::Syntax> directiveOn(StringRef text) {
 bool OpenMpRespeller::respell(StringRef line, StringRef &following) {
   if (line.trim().empty())
     return false;
-  const std::optional<openmp::Syntax> directive = directiveOn(line);
+  std::optional<openmp::Syntax> directive = directiveOn(line);
   while (!open.empty() && open.back().end && open.back().end < line.begin()) {
     const bool isItsEnd = directive && directive->ends && directive->name() == open.back().name;
-    close(isItsEnd ? directive->text : open.back().start);
+    close(isItsEnd ? directive->text : open.back().start, isItsEnd ? &*directive : nullptr);
     if (isItsEnd)
       return true;
   }
   if (!directive)
     return false;
+  if (dialect.offloadsOpenMp && directive->has("metadirective") && choose(*directive))
+    return true;
   if (dialect.offloadsOpenMp && directive->name() == "declare target")
     writeDeclareTarget(*directive);
   else if (!dialect.offloadsOpenMp || !openmp::isOffload(*directive, place()))
@@ -40,6 +43,36 @@ bool OpenMpRespeller::respell(StringRef line, StringRef &following) {
   else
     begin(*directive, following);
   return true;
+}
+
+bool OpenMpRespeller::choose(openmp::Syntax &directive) {
+  const StringRef where = directive.text;
+  if (directive.ends) {
+    if (variants.empty())
+      return false;
+    const std::optional<openmp::Syntax> begun = variants.pop_back_val();
+    if (!begun)
+      return false;
+    directive = {.language = Language::Fortran, .text = where, .ends = true, .words = begun->words};
+    if (!begun->text.empty() && !openmp::isOffload(*begun, place()))
+      out.put("!$omp end " + begun->name() + "\n", where);
+    else if (!begun->text.empty() && !open.empty() && open.back().name == begun->name())
+      end(directive);
+    return true;
+  }
+  const std::optional<openmp::Syntax> chosen = openmp::chooseVariant(directive, place());
+  if (directive.has("begin"))
+    variants.push_back(chosen);
+  if (!chosen)
+    return false;
+  directive = *chosen;
+  if (!chosen->text.empty() && !openmp::isOffload(*chosen, place())) {
+    out.put("!$omp ", where);
+    writeForHost(chosen->text, *chosen);
+    out.put("\n", where);
+    return true;
+  }
+  return chosen->text.empty();
 }
 
 void OpenMpRespeller::finish() {
@@ -54,6 +87,13 @@ void OpenMpRespeller::begin(openmp::Syntax directive, StringRef &following) {
   const StringRef start = directive.text;
   std::optional<openmp::Syntax> teams =
       directive.isBareTarget() ? directiveOn(following) : std::nullopt;
+  const std::optional<openmp::Syntax> chosen =
+      teams && !teams->ends ? openmp::chooseVariant(*teams, openmp::Place::Target) : std::nullopt;
+  if (chosen && chosen->startsWith("teams")) {
+    if (teams->has("begin"))
+      variants.push_back(chosen);
+    teams = chosen;
+  }
   if (teams && !teams->ends && teams->startsWith("teams")) {
     directive.combineWith(*teams);
     following = following.ltrim().split('\n').second;
@@ -63,22 +103,43 @@ void OpenMpRespeller::begin(openmp::Syntax directive, StringRef &following) {
   const openmp::Translation translation = openmp::translate(directive, place());
   for (const openmp::Problem &problem : translation.problems)
     out.error(problem.place, problem.text);
-  hasFailed |= translation.constructs.empty();
+  hasFailed |= translation.constructs.empty() && !translation.problems.empty();
 
-  std::string closing;
-  for (const openmp::Construct &construct : translation.constructs) {
-    write(construct, start);
-    if (translation.body == Body::Block)
-      closing.insert(0, ("!$acc end " + construct.name + "\n").str());
+  if (!translation.dependences.empty()) {
+    out.put("!$omp task if(.false.)", start);
+    for (const StringRef clause : translation.dependences) {
+      out.put(" ", clause);
+      out.keep(clause);
+    }
+    out.put("\n!$omp end task\n", start);
   }
-  if (translation.body != Body::Block && translation.body != Body::Loop)
+  std::string closing;
+  size_t line = 0;
+  for (const openmp::Construct &construct : translation.constructs) {
+    if (construct.role.asksForThreads)
+      writeRequest(construct, start);
+    const std::string counter = "gangway_once_" + std::to_string(out.text.size());
+    if (construct.role.isBlock)
+      out.put("block\ninteger :: " + counter + "\n", start);
+    line = out.text.size();
+    write(construct, start);
+    if (construct.role.isBlock) {
+      out.put("do " + counter + " = 1, 1\n", start);
+      closing.insert(0, "end do\nend block\n");
+    } else if (translation.body == Body::Block) {
+      closing.insert(0, ("!$acc end " + construct.name + "\n").str());
+    }
+  }
+  if (translation.body != Body::Block && translation.body != Body::Loop) {
+    out.put(closing, start);
     return;
+  }
   if (teams)
     open.push_back({start, std::exchange(name, teams->name()), std::exchange(closing, {}),
                     translation.inside, nullptr});
   const char *end = translation.body == Body::Loop ? endOfLoop(following) : endOfBlock(following);
   if (end || translation.body == Body::Block)
-    open.push_back({teams ? teams->text : start, name, closing, translation.inside, end});
+    open.push_back({teams ? teams->text : start, name, closing, translation.inside, end, line});
   else
     out.error(start, "'" + directive.name() + "' must be followed by a DO loop");
   hasFailed |= !end && translation.body == Body::Loop;
@@ -89,7 +150,7 @@ void OpenMpRespeller::end(const openmp::Syntax &directive) {
   if (name == "atomic")
     out.put("!$acc end atomic\n", directive.text);
   else if (!open.empty() && !open.back().end && open.back().name == name)
-    close(directive.text);
+    close(directive.text, &directive);
   else if (!std::exchange(hasFailed, true))
     out.error(directive.text,
               "'" + directive.text + "' " +
@@ -97,13 +158,21 @@ void OpenMpRespeller::end(const openmp::Syntax &directive) {
                                 : "does not end the '" + open.back().name + "' that is open here"));
 }
 
-void OpenMpRespeller::close(StringRef where) {
+void OpenMpRespeller::close(StringRef where, const openmp::Syntax *ending) {
+  for (const openmp::ClauseSyntax &clause :
+       ending ? llvm::ArrayRef(ending->clauses) : llvm::ArrayRef<openmp::ClauseSyntax>())
+    if (clause.name != "nowait" && !clause.name.empty())
+      out.error(clause.name, "the '" + clause.name + "' clause here is not supported yet");
+    else if (const auto line = out.openMpLines.find(open.back().line);
+             line != out.openMpLines.end())
+      line->second.role.waits = false;
   out.put(open.back().closing, where);
   open.pop_back();
 }
 
 void OpenMpRespeller::write(const openmp::Construct &construct, StringRef where) {
-  out.openMpLines[out.text.size()] = {construct.mapsScalars, construct.keepsIndices};
+  out.openMpLines[out.text.size()] = {construct.mapsScalars, construct.keepsIndices,
+                                      construct.role};
   out.put(("!$acc " + construct.name).str(), where);
   for (const openmp::Clause &clause : construct.clauses) {
     out.put((" " + clause.name).str(), clause.written);
@@ -120,6 +189,17 @@ void OpenMpRespeller::write(const openmp::Construct &construct, StringRef where)
     out.put(")", clause.written);
   }
   out.put("\n", where);
+}
+
+void OpenMpRespeller::writeRequest(const openmp::Construct &construct, StringRef where) {
+  const auto writeOr = [&](StringRef given, StringRef otherwise) {
+    given.empty() ? out.put(otherwise, where) : out.keep(given);
+  };
+  out.put(("call " + StringRef(threadRequestName).drop_back() + "(%val(merge(int(").str(), where);
+  writeOr(construct.threads, "0");
+  out.put(", 4), 1_4, ", where);
+  writeOr(construct.condition, ".true.");
+  out.put(")))\n", where);
 }
 
 /// Flang lacks `parallel loop` and `order`, and objects to what OpenMP 5.2 only deprecates.

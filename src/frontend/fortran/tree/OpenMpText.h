@@ -25,6 +25,7 @@ private:
     std::string closing; ///< What to write there.
     openmp::Place inside;
     const char *end; ///< Where the body ends, if a DO or a BLOCK construct tells.
+    size_t line = 0; ///< Its key among the OpenMP lines.
   };
 
   [[nodiscard]] openmp::Place place() const {
@@ -32,13 +33,18 @@ private:
   }
   void begin(openmp::Syntax directive, llvm::StringRef &following);
   void end(const openmp::Syntax &directive);
-  void close(llvm::StringRef where);
+  void close(llvm::StringRef where, const openmp::Syntax *ending);
+  /// Replaces a metadirective by its choice. Returns whether that leaves nothing to do.
+  bool choose(openmp::Syntax &directive);
+  void writeRequest(const openmp::Construct &construct, llvm::StringRef where);
   void write(const openmp::Construct &construct, llvm::StringRef where);
   void writeForHost(llvm::StringRef line, const openmp::Syntax &directive);
   void writeDeclareTarget(const openmp::Syntax &directive);
 
   Respelt &out;
   std::vector<Open> open;
+  /// What each open `begin metadirective` has become, unless it is left to Flang.
+  llvm::SmallVector<std::optional<openmp::Syntax>, 1> variants;
   bool hasFailed = false; ///< The nesting is no longer known.
 };
 

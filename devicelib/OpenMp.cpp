@@ -1,0 +1,32 @@
+// What the threads of an OpenMP team call on a device. See abi/gangway_openmp.h.
+#include "abi/gangway_openmp.h"
+#include "abi/gangway_simt.h"
+
+int gw_omp_is_initial_device() { return 0; }
+
+int gw_omp_team_size(int wanted) { return wanted; }
+
+void gw_omp_barrier(int is_whole) {
+  if (is_whole)
+    gw_simt_barrier();
+  else
+    gw_simt_loose_barrier(1);
+}
+
+void gw_omp_join(int thread, int is_whole) {
+  // Barriers are of whole blocks, so any other layout would give wrong answers.
+  if (thread != gw_simt_thread_index(0) || gw_simt_block_size(1) != 1)
+    __builtin_trap();
+  // Those that have no work keep the others company until none of them waits.
+  while (!is_whole && gw_simt_loose_barrier(0) != 0) {
+  }
+}
+
+void gw_omp_lock(int *lock) {
+  while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) != 0)
+    gw_simt_fence(GW_FENCE_BLOCK);
+}
+
+void gw_omp_unlock(int *lock) { __atomic_exchange_n(lock, 0, __ATOMIC_RELEASE); }
+
+void gw_omp_flush() { gw_simt_fence(GW_FENCE_DEVICE); }

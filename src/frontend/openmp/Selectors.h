@@ -1,0 +1,16 @@
+// Makes the choice of a `metadirective` that the host's compiler would make wrongly for a device.
+#pragma once
+
+#include "frontend/openmp/Offload.h"
+
+#include <optional>
+
+namespace gangway::openmp {
+
+/// The directive that stands for `directive` at `place`; its text is empty if there is none.
+/// Gives nothing unless that is a metadirective which bears on offload, and whose selectors can all
+/// be answered now. A device is taken to be an NVIDIA GPU, as the emulator is, and the vendor
+/// to be the one whose compilers these replace.
+std::optional<Syntax> chooseVariant(const Syntax &directive, Place place);
+
+} // namespace gangway::openmp

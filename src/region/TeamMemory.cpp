@@ -1,0 +1,365 @@
+// The first two steps of Teams.h: the places where threads meet, and the variables that they share.
+#include "nest/Operations.h"
+#include "nest/Simplify.h"
+#include "region/TeamLoops.h"
+#include "region/Teams.h"
+#include "support/ControlFlow.h"
+#include "target/Reach.h"
+#include "target/Records.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace gangway {
+namespace {
+
+using Sharing = Capture::Sharing;
+
+/// The uses of an address, and of those that are computed from it.
+SmallVector<Use *> usesOf(Value &variable) {
+  SmallVector<Use *> uses;
+  SetVector<Value *> addresses;
+  addresses.insert(&variable);
+  for (size_t next = 0; next < addresses.size(); ++next)
+    for (Use &use : addresses[next]->uses())
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(use.getUser()))
+        addresses.insert(use.getUser());
+      else
+        uses.push_back(&use);
+  return uses;
+}
+
+bool isIn(const Loop &loop, const Use *use) {
+  return loop.contains(cast<Instruction>(use->getUser()));
+}
+
+bool mayWrite(const Use *use) {
+  const auto *copy = dyn_cast<MemTransferInst>(use->getUser());
+  return !isa<LoadInst, ICmpInst, PtrToIntInst>(use->getUser()) &&
+         (!copy || use != &copy->getRawSourceUse());
+}
+
+const Capture *captureAt(const Region &region, const Value &address) {
+  const Input *input = region.inputOf(&address);
+  return input && input->kind == Input::Kind::Variable ? input->capture : nullptr;
+}
+
+/// Whether the variable is there before the threads of `fork` are.
+bool isOutside(const Region &region, Value &variable, const Loop &fork) {
+  // Each has its own of the loop's variable, and of what tells Clang's code where to go next.
+  if (variable.getName().starts_with("cleanup.") || any_of(usesOf(variable), [&](const Use *use) {
+        const auto *user = cast<Instruction>(use->getUser());
+        return user->getParent() == fork.getLoopLatch() && isa<StoreInst>(user) &&
+               any_of(variable.users(), [&](const User *other) {
+                 return cast<Instruction>(other)->getParent() == fork.getHeader();
+               });
+      }))
+    return false;
+  return captureAt(region, variable) || hasTag(&variable, tags::gangPrivate) ||
+         (isa<AllocaInst>(variable) &&
+          any_of(usesOf(variable), [&](const Use *use) { return !isIn(fork, use); }));
+}
+
+/// Whether it is the copy that each of them has for a `reduction` clause of their own directive.
+bool isReducedBy(const Value &variable, const Loop &fork, const LoopInfo &cycles) {
+  return hasTag(&variable, tags::reducedScalar) &&
+         all_of(usesOf(const_cast<Value &>(variable)), [&](const Use *use) {
+           const auto *user = cast<Instruction>(use->getUser());
+           if (isIn(fork, use) || isPin(user))
+             return true;
+           // Its first and last values pass in the blocks next to the loop.
+           return cycles.getLoopFor(user->getParent()) == fork.getParentLoop() &&
+                  (hasTag(user, tags::reducedScalar) || all_of(user->users(), [](const User *each) {
+                     return hasTag(each, tags::reducedScalar);
+                   }));
+         });
+}
+
+class Meetings {
+public:
+  explicit Meetings(Region &region)
+      : region(region), function(*region.function), builder(function.getContext()) {
+    simplifyLoops(function, dominators, cycles);
+  }
+
+  void add() {
+    for (Loop *loop : cycles.getLoopsInPreorder())
+      if (const TeamRole *role = roleOf(region, *loop))
+        surround(*loop, *role);
+    for (CallInst *start : operationsIn(function, Operation::Reduction))
+      if (isReducedTogether(*start))
+        foldAtEnd(*start);
+    SetVector<Value *> shared;
+    for (const Loop *fork : cycles.getLoopsInPreorder()) {
+      if (forkAround(region, fork) != fork || !threadsMeetIn(*fork))
+        continue;
+      region.rules.threadsMeet = true;
+      for (Instruction &each : function.getEntryBlock())
+        if (isa<AllocaInst>(each) && isOutside(region, each, *fork))
+          shared.insert(&each);
+    }
+    // It is plain which of them the threads set only once the others are in registers.
+    for (Value *variable : shared)
+      pin(function, *variable);
+  }
+
+private:
+  Constant *lockNamed(StringRef name) {
+    GlobalVariable *lock = function.getParent()->getOrInsertGlobal(name, builder.getInt32Ty());
+    lock->setInitializer(builder.getInt32(0));
+    lock->setLinkage(GlobalValue::LinkOnceODRLinkage);
+    lock->setAlignment(Align(sizeof(std::int32_t)));
+    return lock;
+  }
+
+  void call(StringRef name, ArrayRef<Value *> arguments = {}) {
+    callExternal(builder, name, builder.getVoidTy(), arguments)->setDoesNotThrow();
+  }
+
+  void surround(Loop &loop, const TeamRole &role) {
+    BasicBlock *header = loop.getHeader();
+    const DebugLoc place = header->getTerminator()->getDebugLoc();
+    builder.SetInsertPoint(loop.getLoopPreheader()->getTerminator());
+    builder.SetCurrentDebugLocation(place);
+    if (!role.lock.empty())
+      call("gw_omp_lock", lockNamed(role.lock));
+    for (BasicBlock *exit : successors(header)) {
+      if (loop.contains(exit))
+        continue;
+      builder.SetInsertPoint(exit->getFirstInsertionPt());
+      builder.SetCurrentDebugLocation(place);
+      if (!role.lock.empty())
+        call("gw_omp_unlock", lockNamed(role.lock));
+      if (role.flushes)
+        call("gw_omp_flush");
+      if (role.waits && isInTeam(loop.getParentLoop()))
+        barriers[exit] =
+            callExternal(builder, teamBarrierName, builder.getVoidTy(), {builder.getInt32(0)});
+    }
+  }
+
+  /// Whether the code of `loop` is run by the threads of a team, and not by one of them that has
+  /// started a team of its own.
+  bool isInTeam(const Loop *loop) const {
+    for (; loop; loop = loop->getParentLoop())
+      if (const TeamRole *role = roleOf(region, *loop); role && role->forks)
+        return forkAround(region, loop) == loop;
+    return false;
+  }
+
+  /// Whether several threads or teams each have a part of a variable that they share.
+  [[nodiscard]] bool isReducedTogether(const CallInst &start) const {
+    Value &variable = *getUnderlyingObject(getLoadStorePointerOperand(start.getArgOperand(1)));
+    if (const Loop *fork = forkAround(region, cycles.getLoopFor(start.getParent())))
+      return isOutside(region, variable, *fork) && !isReducedBy(variable, *fork, cycles);
+    const Capture *capture = captureAt(region, variable);
+    return capture && capture->sharing == Sharing::Shared && !capture->isReduced &&
+           !region.rules.isOneLoop && region.construct.event == GW_PARALLEL;
+  }
+
+  void foldAtEnd(CallInst &start) {
+    const auto fold = static_cast<Fold>(numberOf(start));
+    const Reducer reducer(fold, start.getType());
+    std::int64_t part = 0;
+    Value *own = GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(start.user_back()),
+                                                  part, function.getDataLayout());
+    start.setArgOperand(1, reducer.identity());
+    for (const Use *use : usesOf(*own)) {
+      auto *last = dyn_cast<LoadInst>(use->getUser());
+      std::int64_t offset = 0;
+      if (!last || !last->hasOneUse() || !hasTag(last->user_back(), tags::reducedScalar) ||
+          GetPointerBaseWithConstantOffset(last->getPointerOperand(), offset,
+                                           function.getDataLayout()) != own ||
+          offset != part || !isa<StoreInst>(last->user_back()))
+        continue;
+      auto *store = cast<StoreInst>(last->user_back());
+      Value *target = store->getPointerOperand();
+      builder.SetInsertPoint(store);
+      if (fold == Fold::Add) {
+        builder.CreateAtomicRMW(last->getType()->isIntegerTy() ? AtomicRMWInst::Add
+                                                               : AtomicRMWInst::FAdd,
+                                target, last, MaybeAlign(), AtomicOrdering::Monotonic);
+      } else {
+        call("gw_omp_lock", lockNamed("gangway.reduction"));
+        Value *before = builder.CreateLoad(last->getType(), target, true);
+        builder.CreateStore(reducer.combine(builder, before, last), target, true);
+        call("gw_omp_unlock", lockNamed("gangway.reduction"));
+      }
+      // The result is whole only after the loop's barrier, which must then come later.
+      for (const DomTreeNode *node = dominators[store->getParent()];
+           node && node->getBlock() != start.getParent(); node = node->getIDom())
+        if (CallInst *barrier = barriers.lookup(node->getBlock())) {
+          if (dominators.dominates(barrier, store))
+            barrier->moveAfter(store);
+          break;
+        }
+      store->eraseFromParent();
+    }
+  }
+
+  Region &region;
+  Function &function;
+  IRBuilder<> builder;
+  DominatorTree dominators;
+  LoopInfo cycles;
+  DenseMap<const BasicBlock *, CallInst *> barriers; ///< By the exits of their loops.
+};
+
+/// Whether each thread sets the variable before it reads it, and nothing else reads it.
+bool isTemporary(Value &variable, const Loop &fork, const DominatorTree &dominators) {
+  const SmallVector<Use *> uses = usesOf(variable);
+  return all_of(uses, [&](const Use *use) {
+    const auto *user = cast<Instruction>(use->getUser());
+    if (user->isLifetimeStartOrEnd() || isPin(user) || hasTag(user, tags::savedIndex))
+      return true;
+    if (user->isAtomic() || user->isVolatile() || getLoadStorePointerOperand(user) != &variable ||
+        use->get() != &variable)
+      return false;
+    return isa<StoreInst>(user) || any_of(uses, [&](const Use *other) {
+             const auto *store = dyn_cast<StoreInst>(other->getUser());
+             return store && !isPin(store) && isIn(fork, other) == isIn(fork, use) &&
+                    isIn(fork, use) && dominators.dominates(store, user);
+           });
+  });
+}
+
+/// Gives the threads of `fork` a copy of a scalar, which can stay in a register around them.
+AllocaInst *copyForThreads(Value &variable, Type *type, const Loop &fork) {
+  IRBuilder<> builder(fork.getLoopPreheader()->getTerminator());
+  AllocaInst *copy = allocateOnEntry(builder, type, variableName(variable) + ".shared");
+  replaceAddress(Blocks(from_range, fork.blocks()), &variable, copy);
+  builder.CreateLifetimeStart(copy);
+  builder.CreateStore(builder.CreateLoad(type, &variable), copy);
+  for (BasicBlock *exit : successors(fork.getHeader()))
+    if (!fork.contains(exit)) {
+      builder.SetInsertPoint(exit->getFirstInsertionPt());
+      builder.CreateStore(builder.CreateLoad(type, copy), &variable);
+    }
+  return copy;
+}
+
+/// The type of a scalar of which each team has its own, and that may be reduced; else null.
+Type *typeOfTeamsScalar(const Region &region, Value &variable) {
+  const Capture *capture = captureAt(region, variable);
+  const SmallVector<Use *> uses = usesOf(variable);
+  if (!all_of(uses, [&](const Use *use) { return use->get() == &variable; }))
+    return nullptr;
+  if (!capture)
+    return hasTag(&variable, tags::reducedScalar) ? cast<AllocaInst>(variable).getAllocatedType()
+                                                  : nullptr;
+  const bool isAtomic =
+      any_of(uses, [](const Use *use) { return cast<Instruction>(use->getUser())->isAtomic(); });
+  return capture->variable.kind == Variable::Kind::Scalar &&
+                 (capture->reduction || (capture->sharing != Sharing::Shared && !isAtomic))
+             ? scalarType(variable.getContext(), capture->variable.element)
+             : nullptr;
+}
+
+/// Only the host knows it.
+void answerDeviceNumber(Region &region) {
+  for (Instruction &each : make_early_inc_range(instructions(*region.function))) {
+    auto *call = dyn_cast<CallInst>(&each);
+    if (!call || call->getCalledOperand()->getName() != "gw_omp_get_device_num")
+      continue;
+    IRBuilder<> host(region.marker.call);
+    IRBuilder<> builder(call);
+    Type *type = call->getType();
+    const auto ask = [&](StringRef name) {
+      return region.read(builder, {.type = type, .value = callExternal(host, name, type, {})});
+    };
+    Value *isHost = builder.CreateIsNotNull(
+        callExternal(builder, "gw_omp_is_initial_device", builder.getInt32Ty(), {}));
+    Value *initial = ask("gw_omp_get_initial_device");
+    replaceInstruction(*call,
+                       builder.CreateSelect(isHost, initial, ask("gw_omp_get_default_device")));
+  }
+}
+
+} // namespace
+
+void prepareTeams(Region &region) {
+  const Directive &directive = region.marker.directive;
+  if (!directive.isOpenMp)
+    return;
+  Function &function = *region.function;
+  Rules &rules = region.rules;
+  region.construct.self = nullptr;
+  answerDeviceNumber(region);
+  rules.hasTeams = any_of(instructions(function), [&](Instruction &each) {
+    const CallInst *tag = asOperation(&each, Operation::LoopTag);
+    return queryOf(each) || (tag && region.tables.loops[numberOf(*tag)].clauses.role.isBlock);
+  });
+  for (Instruction &each : make_early_inc_range(instructions(function)))
+    if (isThreadRequest(each) && !rules.hasTeams)
+      each.eraseFromParent();
+    else if (isThreadRequest(each) || queryOf(each))
+      cast<CallInst>(each).setOnlyAccessesInaccessibleMemory();
+  region.numWorkers = region.vectorLength = nullptr;
+  if (!rules.hasTeams) {
+    // Only code outside the loops can count the teams.
+    if (rules.isOneLoop)
+      region.numGangs.clear();
+    return;
+  }
+  rules.isGangRedundant = rules.loopsAreIndependent = true;
+  rules.nestsAreKernels = rules.findsLoops = false;
+  // Enough to fill a large card a few times.
+  constexpr std::uint64_t usualTeams = 512;
+  const bool isTeams = rules.isOneLoop ? directive.loop.role.distributes
+                                       : directive.kind == Directive::Kind::Parallel;
+  if (region.numGangs.empty())
+    region.numGangs = {
+        ConstantInt::get(Type::getInt64Ty(function.getContext()), isTeams ? usualTeams : 1)};
+  Meetings(region).add();
+}
+
+void shareAmongThreads(Region &region) {
+  if (!region.rules.hasTeams)
+    return;
+  Function &function = *region.function;
+  DominatorTree dominators;
+  LoopInfo cycles;
+  simplifyLoops(function, dominators, cycles);
+  SmallVector<Instruction *> variables;
+  SmallVector<Instruction *> pins;
+  for (Instruction &each : instructions(function))
+    if (isPin(&each))
+      pins.push_back(&each);
+    else if (each.getParent()->isEntryBlock() && (isa<AllocaInst>(each) || captureAt(region, each)))
+      variables.push_back(&each);
+
+  SetVector<Value *> shared;
+  // Any team or thread may be the one that sets a mapped scalar.
+  for (Instruction *variable : variables)
+    if (const Capture *capture = captureAt(region, *variable);
+        capture && capture->variable.kind == Variable::Kind::Scalar &&
+        capture->sharing == Sharing::Shared && !capture->isReduced && !capture->isIndex &&
+        any_of(usesOf(*variable), mayWrite))
+      shared.insert(variable);
+  for (const Loop *fork : cycles.getLoopsInPreorder()) {
+    if (forkAround(region, fork) != fork || !threadsMeetIn(*fork))
+      continue;
+    for (Instruction *variable : variables) {
+      const Capture *capture = captureAt(region, *variable);
+      if (!isOutside(region, *variable, *fork) ||
+          none_of(usesOf(*variable), [&](Use *use) { return isIn(*fork, use) && mayWrite(use); }) ||
+          (capture && capture->isIndex) || hasTag(variable, tags::loopVariable) ||
+          isReducedBy(*variable, *fork, cycles) ||
+          ((!capture || capture->sharing != Sharing::Shared) &&
+           isTemporary(*variable, *fork, dominators)))
+        continue;
+      Type *type = typeOfTeamsScalar(region, *variable);
+      shared.insert(type ? copyForThreads(*variable, type, *fork) : variable);
+    }
+  }
+  for (Instruction *old : pins)
+    old->eraseFromParent();
+  for (Value *variable : shared)
+    pin(function, *variable);
+}
+
+} // namespace gangway

@@ -1,0 +1,133 @@
+#include "region/ThreadBody.h"
+
+#include "nest/Operations.h"
+#include "region/TeamLoops.h"
+#include "support/ControlFlow.h"
+#include "target/Reach.h"
+#include "target/Records.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
+
+using namespace llvm;
+
+namespace gangway {
+
+ThreadBody guardThreadBody(PHINode &thread, BasicBlock &inner,
+                           const DenseMap<PHINode *, Fold> &folds, Value *wanted, Value *width) {
+  BasicBlock *header = thread.getParent();
+  BasicBlock *start = header->getTerminator()->getSuccessor(0);
+  BasicBlock *first = start->splitBasicBlock(start->getTerminator());
+  BasicBlock *preheader = first->splitBasicBlock(first->getTerminator());
+  BasicBlock *last = inner.getTerminator()->getSuccessor(1);
+  BasicBlock *latch = last->splitBasicBlock(last->begin());
+
+  IRBuilder<> builder(first->getTerminator());
+  Type *integer = builder.getInt32Ty();
+  CallInst *size =
+      callExternal(builder, "gw_omp_team_size", integer, {builder.CreateTrunc(wanted, integer)});
+  Value *count = builder.CreateZExt(size, wanted->getType(), "", true);
+  Value *isWhole = builder.CreateZExt(builder.CreateICmpEQ(count, width), integer);
+  builder.CreateCondBr(builder.CreateICmpSLT(&thread, count), preheader, last);
+  first->getTerminator()->eraseFromParent();
+
+  for (PHINode &outer : header->phis()) {
+    auto *own = dyn_cast<PHINode>(outer.getIncomingValueForBlock(latch));
+    if (!own)
+      continue;
+    builder.SetInsertPoint(last->begin());
+    PHINode *result = builder.CreatePHI(own->getType(), 2);
+    result->addIncoming(own, &inner);
+    Value *initial = &outer;
+    Value *next = result;
+    if (const auto fold = folds.find(own); fold != folds.end()) {
+      Value *before = outer.getIncomingValue(outer.getIncomingBlock(0) == latch);
+      initial = Reducer(fold->second,
+                        isExtremum(fold->second) ? before : PoisonValue::get(own->getType()))
+                    .identity();
+      builder.SetInsertPoint(latch->begin());
+      next = createOperation(builder, Operation::Fold, static_cast<unsigned>(fold->second),
+                             own->getType(), {&outer, result});
+    }
+    own->setIncomingValueForBlock(preheader, initial);
+    result->addIncoming(initial, first);
+    outer.setIncomingValueForBlock(latch, next);
+  }
+  builder.SetInsertPoint(last->getTerminator());
+  callExternal(builder, "gw_omp_join", builder.getVoidTy(),
+               {builder.CreateTrunc(&thread, integer), isWhole});
+  return {first, last, count, isWhole};
+}
+
+/// Leaves none of the middle end's own operations among `blocks`. Returns false if it cannot.
+static bool makePlain(Function &function, const Blocks &blocks, const ThreadBody &body) {
+  for (BasicBlock *block : blocks)
+    for (Instruction &each : make_early_inc_range(*block)) {
+      auto *call = dyn_cast<CallInst>(&each);
+      if (isOperation(&each, Operation::ArrayReduction))
+        return false;
+      if (isOperation(&each, Operation::Input)) {
+        each.moveBefore(function.getEntryBlock().begin());
+      } else if (isOperation(&each, Operation::Fold)) {
+        IRBuilder<> builder(call);
+        replaceInstruction(each, Reducer(static_cast<Fold>(numberOf(*call)), call->getType())
+                                     .combine(builder, call->getOperand(1), call->getOperand(2)));
+      } else if (call && call->getCalledOperand()->getName() == teamBarrierName) {
+        call->setArgOperand(0, body.isWhole);
+      }
+    }
+  return true;
+}
+
+void outlineThreadBody(Region &region, const ThreadBody &body, Diagnostics &diagnostics) {
+  Function &function = *region.function;
+  Blocks blocks;
+  for (auto each = df_begin(body.first); each != df_end(body.first);) {
+    blocks.insert(*each);
+    *each == body.last ? each.skipChildren() : ++each;
+  }
+  const BasicBlock *header = body.last->getSingleSuccessor()->getSingleSuccessor();
+  const auto isInside = [&](const User *user) {
+    return blocks.contains(cast<Instruction>(user)->getParent());
+  };
+  for (const PHINode &phi : header->phis())
+    if (!hasTag(&phi, tags::counter) && any_of(phi.users(), isInside)) {
+      diagnostics.unsupported(body.location, "reading '" + variableName(phi) +
+                                                 "' after the threads that set it as an index");
+      return;
+    }
+  if (!makePlain(function, blocks, body)) {
+    diagnostics.unsupported(body.location, "an array reduction on a loop inside this construct");
+    return;
+  }
+  SmallVector<AllocaInst *> own;
+  for (Instruction &each : function.getEntryBlock())
+    if (isa<AllocaInst>(each) && !each.use_empty() && isa<Constant>(each.getOperand(0)) &&
+        all_of(each.users(), isInside))
+      own.push_back(cast<AllocaInst>(&each));
+  for (AllocaInst *variable : own)
+    variable->moveBefore(body.first->begin());
+
+  // The extractor keeps the lines only of a function that is described.
+  Function &host = region.construct.host();
+  function.setSubprogram(host.getSubprogram());
+  Function *code = CodeExtractor(blocks.getArrayRef(), nullptr, false, nullptr, nullptr, nullptr,
+                                 false, /*AllowAlloca=*/true)
+                       .extractCodeRegion(CodeExtractorAnalysisCache(function));
+  function.setSubprogram(nullptr);
+  if (!code) {
+    diagnostics.unsupported(body.location, "the control flow of this construct");
+    return;
+  }
+  for (AllocaInst *variable : own)
+    variable->moveBefore(code->getEntryBlock().begin());
+  code->setName(host.getName() + ".threads");
+  for (const Attribute attribute : host.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && attribute.getKindAsString().starts_with("target-"))
+      code->addFnAttr(attribute);
+  code->addFnAttr(Attribute::AlwaysInline);
+  code->setDoesNotThrow();
+}
+
+} // namespace gangway
