@@ -46,6 +46,14 @@ char *deviceCopyOf(Context &context, const void *host, std::int64_t bytes) {
   return block && block->kind != Memory::Pinned ? begin : nullptr;
 }
 
+/// Whether the host can read it where it is, which saves a copy and a wait.
+bool isManagedAndAtRest(Context &context, gw_construct *construct, const void *address) {
+  const std::scoped_lock lock(context.mutex);
+  return context.kindOf(address) == Memory::Managed &&
+         context.device.properties().sharesManagedMemory &&
+         !operationOf(construct).queue.firstPending;
+}
+
 /// The address of `pointer` in the memory that `other` is in. Either may be just past the end.
 std::uintptr_t addressBeside(PresentTable &table, const void *pointer, const void *other) {
   const auto *byte = static_cast<const char *>(pointer);
@@ -91,7 +99,7 @@ void gw_member_value(gw_construct *construct, const void *address, std::int64_t 
   };
   if (isNearNull(address))
     std::memset(value, 0, bytes);
-  else if (context && isOfContainer())
+  else if (context && (isOfContainer() || isManagedAndAtRest(*context, construct, address)))
     std::memcpy(value, address, bytes);
   else if (context && context->kindOf(address) != Memory::Host)
     gw_scratch_value(construct, address, bytes, value);

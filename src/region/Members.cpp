@@ -131,7 +131,7 @@ void liftLoads(Region &region, TrustedCalls &trusted) {
     };
     for (Instruction &instruction : instructions(function)) {
       auto *load = dyn_cast<LoadInst>(&instruction);
-      if (!load || !load->isSimple() || !load->getType()->isIntOrPtrTy())
+      if (!load || !load->isSimple())
         continue;
       std::int64_t offset = 0;
       const Input *input = region.inputOf(GetPointerBaseWithConstantOffset(
@@ -139,6 +139,11 @@ void liftLoads(Region &region, TrustedCalls &trusted) {
       if (!input || input->kind != Input::Kind::Data || offset < 0)
         continue;
       const Capture &parent = *input->capture;
+      // Reals are in no subscript, but a closure that is all in registers need not be copied.
+      if (const Type *type = load->getType();
+          !type->isIntOrPtrTy() &&
+          !(parent.variable.closure && (type->isFloatTy() || type->isDoubleTy())))
+        continue;
       // No extent could be told of these as pointers, so the runtime sees to them.
       if (const auto placed = memberAt(region, parent, offset);
           placed && (placed->member->kind == TypeLayout::Member::Kind::Count ||
