@@ -62,24 +62,26 @@ bool isShared(const Access &access, const CountedLoop &loop, const CountedLoop &
 }
 
 /// How far `access` moves in each iteration of `loop`, if it is a plain one that starts at a
-/// constant place in a variable's data and moves in no other way.
-std::optional<std::int64_t> constantStepOf(const Access &access, const CountedLoop &loop) {
+/// constant place in a variable's data, or any with `isAligned`, and moves in no other way.
+std::optional<std::int64_t> constantStepOf(const Access &access, const CountedLoop &loop,
+                                           bool isAligned = false) {
   if (!access.offset || !access.object->capture || access.atomic ||
-      !isa<LoadInst, StoreInst>(access.at) || !access.offset->without(loop.counter).asConstant())
+      !isa<LoadInst, StoreInst>(access.at) ||
+      (!isAligned && !access.offset->without(loop.counter).asConstant()))
     return std::nullopt;
   return access.offset->coefficient(loop.counter).asConstant();
 }
 
 /// Gives a thread consecutive narrow elements, if each array that `loop` walks starts together.
-bool pack(Facts &facts, const CountedLoop &loop, Layout &layout) {
+bool pack(Facts &facts, const CountedLoop &loop, Layout &layout, bool isAligned = false) {
   const std::int64_t wideBytes = facts.nest.region.machine.gpu.wideBytes;
   std::vector<const Access *> wide;
   std::uint64_t widest = 0;
   for (const Access *access : facts.memory.in(loop)) {
     if (!access->offset || access->offset->coefficient(loop.counter).isZero())
       continue;
-    if (constantStepOf(*access, loop) != access->bytes || !has_single_bit(access->bytes) ||
-        access->offset->constantTerm() % wideBytes != 0 ||
+    if (constantStepOf(*access, loop, isAligned) != access->bytes ||
+        !has_single_bit(access->bytes) || access->offset->constantTerm() % wideBytes != 0 ||
         !facts.nest.alwaysRuns(access->at->getParent()))
       return false;
     wide.push_back(access);
@@ -261,6 +263,13 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
         facts.host.sample(access->offset->coefficient(lanes.counter)) ==
             static_cast<std::int64_t>(access->bytes))
       placed.alignedTo = access;
+}
+
+bool packFromAlignedStarts(Facts &facts, const CountedLoop &loop, Layout &layout) {
+  if (layout.of(loop).copies < 2 || !isSmall(facts, loop) || !pack(facts, loop, layout, true))
+    return false;
+  layout.loops[&loop].alignedTo = nullptr;
+  return true;
 }
 
 void interleaveLine(Facts &facts, const Band &band, LoopLayout &line) {

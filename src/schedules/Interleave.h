@@ -10,6 +10,10 @@ namespace gangway {
 void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, const Band &spread,
                       Layout &layout);
 
+/// For a lone loop that `layout` interleaves on the grid: gives a thread consecutive narrow
+/// elements, on the caller's word that each array is walked from a boundary of wide accesses.
+bool packFromAlignedStarts(Facts &facts, const CountedLoop &loop, Layout &layout);
+
 /// For a loop that is spread over the lanes of a row.
 void interleaveInGroup(Facts &facts, const CountedLoop &loop, LoopLayout &placed);
 
