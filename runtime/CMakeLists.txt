@@ -41,7 +41,10 @@ set_target_properties(gangway PROPERTIES SOVERSION 1
 target_link_options(gangway PRIVATE LINKER:-z,defs LINKER:-z,nodelete LINKER:-Bsymbolic-functions
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-foreach(header openacc.h acc_callback.h acc_prof.h accel.h accelmath.h openacc_curand.h)
+file(GLOB_RECURSE algorithms CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+     ${PROJECT_SOURCE_DIR}/include/stdpar/*)
+foreach(header openacc.h acc_callback.h acc_prof.h accel.h accelmath.h openacc_curand.h
+               ${algorithms})
   configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header}
                  COPYONLY)
 endforeach()

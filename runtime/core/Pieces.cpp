@@ -1,6 +1,7 @@
 #include "runtime/core/Pieces.h"
 
 #include "runtime/base/Host.h"
+#include "runtime/core/Heap.h"
 #include "runtime/core/Parts.h"
 
 #include <algorithm>
@@ -223,8 +224,10 @@ void reportAbsent(const Operation &operation, const Piece &piece) {
             : format("such as copy(%s%s)", name, piece.has(GW_FORTRAN) ? "(1:n)" : "[0:n]");
     fatal(acc_error_not_present, operation.site,
           format("the data that '%s' points to is not on device %d, and its extent cannot be "
-                 "worked out; add a data clause that gives it, %s",
-                 name, device, example.c_str()),
+                 "worked out; %sadd a data clause that gives it, %s",
+                 name, device,
+                 heap::serves(1) ? "allocate it dynamically, which makes it managed, or " : "",
+                 example.c_str()),
           notes);
   }
   const char *clause = "PRESENT";

@@ -9,6 +9,7 @@
 #include "driver/Link.h"
 #include "driver/OpenMpRoutines.h"
 #include "machine/Architecture.h"
+#include "markers/Remarks.h"
 #include "nest/Traps.h"
 #include "pipeline/Pipeline.h"
 #include "plan/Waits.h"
@@ -93,6 +94,17 @@ void appendToolkitHeaders(Arguments &command, const Options &options) {
               (sys::path::parent_path(sys::path::parent_path(toolkit->ptxas)) + folder).str()});
 }
 
+/// The parallel algorithms came with C++17. As for the vendor, -stdpar raises an older standard.
+void appendAlgorithmsStandard(Arguments &command, const Options &options) {
+  for (StringRef flag : reverse(options.cxxFlags)) {
+    if (!flag.consume_front("-std="))
+      continue;
+    if (is_contained({"98", "03", "0x", "11", "1y", "14"}, flag.take_back(2)))
+      command.push_back(("-std=" + flag.drop_back(2) + "17").str());
+    return;
+  }
+}
+
 Arguments clangCommand(const Input &input, const Options &options) {
   const bool cxx = input.language == Language::Cxx;
   Arguments command{installed("libexec/gangway-c")};
@@ -112,10 +124,15 @@ Arguments clangCommand(const Input &input, const Options &options) {
   command.push_back(hostArchitecture().cpuFlag.str() + processor.name);
   for (const std::string &feature : processor.features)
     append(command, {"-Xclang", "-target-feature", "-Xclang", feature});
+  const bool hasAlgorithms = cxx && options.standardParallelism && options.openAcc;
+  if (hasAlgorithms)
+    append(command, {"-isystem", installed("include/stdpar")});
   append(command, {"-isystem", installed("include"), options.debug ? "-g" : "-gline-tables-only",
                    options.positionIndependent || options.shared ? "-fPIC" : "-fPIE",
                    "-Qunused-arguments", "-Wno-unknown-warning-option"});
   append(command, cxx ? options.cxxFlags : options.cFlags);
+  if (hasAlgorithms)
+    appendAlgorithmsStandard(command, options);
   if (options.verbose) // Editors and CMake read the include path that this prints.
     command.emplace_back("-v");
   appendToolkitHeaders(command, options);
@@ -319,6 +336,7 @@ bool translate(const Input &input, const std::string &bitcodeFile, const std::st
       .compares = options.deviceCompare,
       .info = (options.info | options.negativeInfo) & Topic::Regions ? &listing : nullptr,
       .printAfter = options.printAfter};
+  takeRemarks(**module, lowering.info);
   if (options.targets) {
     noteHostFlags(**module, options);
     noteDeviceFlags(**module, {.contract = options.deviceContracts(),

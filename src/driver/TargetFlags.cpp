@@ -340,11 +340,8 @@ void settleTargets(Options &options, Diagnostics &diagnostics) {
                           "to the list of targets");
     return;
   }
-  if (options.standardParallelism && (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU))) {
+  if (options.standardParallelism && (options.targets & (GW_TARGET_GPU | GW_TARGET_EMU)))
     options.managedHeap |= !options.heapNamed;
-    if (any_of(options.inputs, [](const Input &input) { return input.language == Language::Cxx; }))
-      diagnostics.unsupported({}, "running C++'s parallel algorithms on the GPU (-stdpar)");
-  }
   if (!(options.targets & GW_TARGET_GPU) || options.goal < Goal::Assembly ||
       findToolkit(installed("")))
     return;

@@ -9,6 +9,7 @@
 //     -fopenacc-sections      take `a[n]` in a data clause for the first n elements
 //     -fdeep-copy             let a clause for an object move what its members own
 //     -fopenacc-device=TYPE   apply the `device_type` clauses for TYPE; the default is nvidia
+#include "frontend/c/Algorithms.h"
 #include "frontend/c/Classes.h"
 #include "frontend/c/Dialect.h"
 #include "frontend/c/Layouts.h"
@@ -170,6 +171,7 @@ private:
     if (settings) {
       markDispatch(*generator, compiler.getASTContext());
       bindSharedCounts(*generator->GetModule());
+      placeAlgorithms(*generator);
     }
     const auto out = compiler.createDefaultOutputFile(true, getCurrentFile(), "bc");
     if (out && goal == frontend::EmitLLVM)

@@ -39,15 +39,6 @@ Kind kindOf(Construct construct) {
   }
 }
 
-/// A lambda goes by the name of the function that it is written in.
-std::string plainNameOf(const FunctionDecl *function) {
-  const auto *method = dyn_cast<CXXMethodDecl>(function);
-  if (!method || !method->getParent()->isLambda())
-    return function->getNameAsString();
-  const auto *outer = dyn_cast<FunctionDecl>(method->getParent()->getDeclContext());
-  return outer ? plainNameOf(outer) : "lambda";
-}
-
 Directive endOf(const Directive &begin) {
   Directive end;
   end.id = begin.id;
@@ -80,6 +71,14 @@ struct OuterLoop {
 };
 
 } // namespace
+
+std::string plainNameOf(const FunctionDecl *function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(function);
+  if (!method || !method->getParent()->isLambda())
+    return function->getNameAsString();
+  const auto *outer = dyn_cast<FunctionDecl>(method->getParent()->getDeclContext());
+  return outer ? plainNameOf(outer) : "lambda";
+}
 
 class Rewriter::Function {
 public:

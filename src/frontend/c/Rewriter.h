@@ -27,4 +27,7 @@ private:
   std::vector<Directive> regionEnds;
 };
 
+/// What reports call `function`. A lambda goes by the name of the function that it is written in.
+std::string plainNameOf(const clang::FunctionDecl *function);
+
 } // namespace gangway::c
