@@ -72,6 +72,8 @@ struct gw_variable {
 void gw_compare_begin(struct gw_construct *construct, struct gw_data *data, int64_t count,
                       const struct gw_variable *variables, int64_t variable_count);
 int32_t gw_compare_repeats(struct gw_construct *construct);
+/* Between those two: the host cannot repeat this construct, for that reason. */
+void gw_compare_refuse(const char *reason);
 
 #ifdef __cplusplus
 }

@@ -38,6 +38,11 @@ void gw_compare_begin(gw_construct *construct, gw_data *data, std::int64_t count
   currentComparison = &secondRun->comparison;
 }
 
+void gw_compare_refuse(const char *reason) {
+  if (currentComparison)
+    currentComparison->refuse(reason);
+}
+
 std::int32_t gw_compare_repeats(gw_construct *construct) {
   if (!secondRun)
     return 0;

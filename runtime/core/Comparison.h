@@ -30,6 +30,7 @@ public:
   bool prepareHost();
   /// Reports how the results differ, and puts the host's memory back.
   void finish();
+  void refuse(std::string reason);
 
 private:
   struct Item {
@@ -43,7 +44,6 @@ private:
 
   void addPointee(const void *pointer, const char *name);
   void addMapping(const Mapping &mapping);
-  void refuse(std::string reason);
   [[nodiscard]] std::vector<char> readDevice(const Item &item) const;
   void refuseDeviceAddresses(const Item &item, const std::vector<char> &bytes);
   void chooseStart(Item &item);

@@ -106,6 +106,9 @@ void AutoCompare::begin(const Region &region, ConstructCalls &construct, HostEva
   const auto [data, count] = construct.dataTable();
   construct.call("gw_compare_begin", nullptr,
                  {data, count, variables, builder.getInt64(shared.size())});
+  if (region.rules.threadsMeet)
+    callExternal(builder, "gw_compare_refuse", builder.getVoidTy(),
+                 textConstant(*start->getModule(), "its threads wait for each other"));
 }
 
 void AutoCompare::end(ConstructCalls &construct) {

@@ -10,6 +10,7 @@
 #include "target/Records.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -69,7 +70,7 @@ public:
       outlineThreadBody(region, body, diagnostics);
     for (Instruction &each : make_early_inc_range(instructions(function)))
       if (isPin(&each))
-        each.eraseFromParent();
+        unpin(cast<StoreInst>(each));
     removeDeadCode(function);
   }
 
@@ -112,6 +113,15 @@ private:
         queries.emplace_back(cast<CallInst>(&each),
                              forks.lookup(cycles.getLoopFor(each.getParent())));
     return true;
+  }
+
+  /// A variable that only the threads use would seem to be each one's own.
+  static void unpin(StoreInst &pin) {
+    auto *variable = dyn_cast<AllocaInst>(pin.getValueOperand());
+    pin.eraseFromParent();
+    if (variable && hasTag(variable, tags::gangPrivate) &&
+        none_of(variable->users(), IsaPred<LifetimeIntrinsic>))
+      IRBuilder<>(variable->getNextNode()).CreateLifetimeStart(variable);
   }
 
   static CallInst *requestBefore(const DomTreeNode &node) {

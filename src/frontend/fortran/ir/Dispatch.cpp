@@ -35,17 +35,6 @@ std::int64_t positionOf(fir::TypeInfoOp type, llvm::StringRef binding) {
   return *found;
 }
 
-fir::CallOp callNamed(fir::FirOpBuilder &builder, mlir::Location loc, llvm::StringRef name,
-                      ValueRange arguments, TypeRange results = {}) {
-  func::FuncOp callee = builder.getNamedFunction(name);
-  if (!callee)
-    callee =
-        builder.createFunction(loc, name, builder.getFunctionType(arguments.getTypes(), results));
-  auto call = fir::CallOp::create(builder, loc, callee, arguments);
-  call.setProcedureAttrs(fir::FortranProcedureFlagsEnum::pure);
-  return call;
-}
-
 void lowerBindings(Unit &unit) {
   llvm::StringMap<fir::TypeInfoOp> types;
   for (auto type : unit.module.getOps<fir::TypeInfoOp>())

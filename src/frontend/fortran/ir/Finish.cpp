@@ -189,10 +189,24 @@ void annotate(const Unit &unit, Module &module) {
       markGlobal(*global, residence, plainName(symbol));
 }
 
+void startBlockVariables(Module &module) {
+  Function *note = module.getFunction(blockVariableNote);
+  if (!note)
+    return;
+  for (User *user : make_early_inc_range(note->users())) {
+    auto *call = cast<CallInst>(user);
+    if (auto *variable = dyn_cast<AllocaInst>(call->getArgOperand(0)))
+      IRBuilder<>(call).CreateLifetimeStart(variable);
+    call->eraseFromParent();
+  }
+  note->eraseFromParent();
+}
+
 } // namespace
 
 void finishModule(Unit &unit, Module &module) {
   nameLocals(unit, module);
+  startBlockVariables(module);
   writeMarkers(unit, module);
   annotate(unit, module);
   offerRealKinds(module);

@@ -118,8 +118,8 @@ bool lowerToFir(Unit &unit, bool dump) {
     return unit.diagnostics.errorCount() == 0;
   lowerDispatch(unit);
   for (const auto step :
-       {markAtomics, lowerCuda, copyPrivateObjects, expandObjects, prepareDeviceCode,
-        settlePrivates, liftComponents, inlineInitialisation, expandIntrinsics,
+       {noteBlockVariables, markAtomics, lowerCuda, copyPrivateObjects, expandObjects,
+        prepareDeviceCode, settlePrivates, liftComponents, inlineInitialisation, expandIntrinsics,
         prepareOrderedAssignments, copySharedCommonBlocks, isolateRegions, dropCudaAttributes}) {
     step(unit);
     if (unit.diagnostics.errorCount())

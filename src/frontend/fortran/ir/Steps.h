@@ -49,6 +49,10 @@ Marker &followAllocation(Unit &unit, fir::FirOpBuilder &builder, mlir::Location 
                          hlfir::DeclareOp variable, bool allocated);
 /// Does so around assignments and MOVE_ALLOC.
 void followLifetimes(Unit &unit);
+/// Notes where each variable of a BLOCK begins, in a target region that starts threads. Those that
+/// begin before the threads are shared by them.
+void noteBlockVariables(Unit &unit);
+inline constexpr llvm::StringLiteral blockVariableNote = "gw.block_variable";
 /// Flang's library frees what a variable owns before it has read a value that lies there.
 void copyOwnedValues(Unit &unit);
 /// Warns of each local scalar that is read and never set, and makes it zero.

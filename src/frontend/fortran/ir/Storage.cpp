@@ -224,6 +224,29 @@ void copySharedCommonBlocks(Unit &unit) {
   }
 }
 
+void noteBlockVariables(Unit &unit) {
+  for (Marker *marker : unit.findMarkers()) {
+    if (!marker->directive.isOpenMp || !marker->directive.isCompute())
+      continue;
+    const Body body = bodyOf(*marker);
+    const bool forks = llvm::any_of(body.operations, [&](Operation *op) {
+      const Marker *inner = unit.markerOf(op);
+      return inner && inner->directive.loop.role.forks && !inner->directive.combined;
+    });
+    for (Operation *op : body.operations)
+      if (auto variable = dyn_cast<hlfir::DeclareOp>(op);
+          forks && variable && variable.getMemref().getDefiningOp<fir::AllocaOp>() &&
+          variable.getUniqName().getValue().starts_with("_Q")) {
+        // A descriptor is set before it is declared.
+        fir::FirOpBuilder builder = builderBefore(op);
+        if (!hlfir::Entity(variable.getBase()).isMutableBox())
+          callNamed(
+              builder, op->getLoc(), blockVariableNote,
+              builder.createConvert(op->getLoc(), addressType(builder), variable.getMemref()));
+      }
+  }
+}
+
 void followLifetimes(Unit &unit) {
   const llvm::DenseSet<Operation *> onDevice(llvm::from_range, reachableOperations(unit));
   for (Operation *op : hostOperations(unit)) {

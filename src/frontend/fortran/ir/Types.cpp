@@ -134,6 +134,17 @@ fir::FirOpBuilder builderBefore(Operation *operation) {
   return {builder, operation};
 }
 
+fir::CallOp callNamed(fir::FirOpBuilder &builder, mlir::Location loc, llvm::StringRef name,
+                      ValueRange arguments, TypeRange results) {
+  func::FuncOp callee = builder.getNamedFunction(name);
+  if (!callee)
+    callee =
+        builder.createFunction(loc, name, builder.getFunctionType(arguments.getTypes(), results));
+  auto call = fir::CallOp::create(builder, loc, callee, arguments);
+  call.setProcedureAttrs(fir::FortranProcedureFlagsEnum::pure);
+  return call;
+}
+
 fir::FirOpBuilder builderAfter(Operation *operation) {
   fir::FirOpBuilder builder = builderBefore(operation);
   builder.setInsertionPointAfter(operation);

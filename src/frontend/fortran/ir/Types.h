@@ -46,4 +46,8 @@ LayoutRef layoutOf(mlir::ModuleOp module, mlir::Type type, Directive &directive)
 /// The size of one element of a variable, as an index.
 mlir::Value elementBytesOf(fir::FirOpBuilder &builder, mlir::Location loc, hlfir::Entity variable);
 
+/// Declares the function too, if it is not yet.
+fir::CallOp callNamed(fir::FirOpBuilder &builder, mlir::Location loc, llvm::StringRef name,
+                      mlir::ValueRange arguments, mlir::TypeRange results = {});
+
 } // namespace gangway::fortran
