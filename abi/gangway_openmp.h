@@ -33,6 +33,8 @@ int gw_omp_team_size(int wanted);
 void gw_omp_barrier(int is_whole);
 /* Each thread of the block calls this last, whether it is in the team or not. */
 void gw_omp_join(int thread, int is_whole);
+/* How many lanes of the caller's warp are here together, and which of those it is. */
+int gw_omp_turns(int *own);
 void gw_omp_lock(int *lock);
 void gw_omp_unlock(int *lock);
 void gw_omp_flush(void);

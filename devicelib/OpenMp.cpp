@@ -2,6 +2,9 @@
 #include "abi/gangway_openmp.h"
 #include "abi/gangway_simt.h"
 
+#include <bit>
+#include <cstdint>
+
 int gw_omp_is_initial_device() { return 0; }
 
 int gw_omp_team_size(int wanted) { return wanted; }
@@ -22,9 +25,16 @@ void gw_omp_join(int thread, int is_whole) {
   }
 }
 
+int gw_omp_turns(int *own) {
+  const std::uint32_t lanes = gw_simt_active_mask();
+  *own = std::popcount(lanes & ((1U << (gw_simt_thread_index(0) % GW_WARP_SIZE)) - 1));
+  return std::popcount(lanes);
+}
+
 void gw_omp_lock(int *lock) {
-  while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) != 0)
+  while (__atomic_exchange_n(lock, 1, __ATOMIC_RELAXED) != 0)
     gw_simt_fence(GW_FENCE_BLOCK);
+  gw_simt_fence(GW_FENCE_DEVICE);
 }
 
 void gw_omp_unlock(int *lock) { __atomic_exchange_n(lock, 0, __ATOMIC_RELEASE); }

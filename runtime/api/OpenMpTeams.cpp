@@ -8,6 +8,11 @@ int gw_omp_team_size(int /*wanted*/) { return 1; }
 void gw_omp_barrier(int /*is_whole*/) { gw_omp_flush(); }
 void gw_omp_join(int /*thread*/, int /*is_whole*/) { gw_omp_flush(); }
 
+int gw_omp_turns(int *own) {
+  *own = 0;
+  return 1;
+}
+
 void gw_omp_lock(int *lock) {
   while (std::atomic_ref(*lock).exchange(1, std::memory_order_acquire) != 0)
     std::this_thread::yield();

@@ -79,6 +79,32 @@ bool isReducedBy(const Value &variable, const Loop &fork, const LoopInfo &cycles
          });
 }
 
+/// Has the lanes of a warp go from `lock` to `unlock` one at a time. A card may keep the lane that
+/// has a lock waiting for the others of its warp, so those must not spin on it.
+void takeTurns(CallInst &lock, CallInst &unlock) {
+  IRBuilder<> builder(&lock);
+  Type *integer = builder.getInt32Ty();
+  Value *place = allocateOnEntry(builder, integer);
+  CallInst *turns = callExternal(builder, "gw_omp_turns", integer, place);
+  turns->setDoesNotThrow();
+  Value *own = builder.CreateLoad(integer, place);
+  BasicBlock *before = lock.getParent();
+  BasicBlock *header = before->splitBasicBlock(&lock);
+  BasicBlock *body = header->splitBasicBlock(&lock);
+  BasicBlock *latch = unlock.getParent()->splitBasicBlock(unlock.getNextNode());
+  BasicBlock *after = latch->splitBasicBlock(latch->begin());
+  header->getTerminator()->eraseFromParent();
+  latch->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(header);
+  PHINode *turn = builder.CreatePHI(integer, 2);
+  builder.CreateCondBr(builder.CreateICmpEQ(turn, own), body, latch);
+  builder.SetInsertPoint(latch);
+  Value *next = builder.CreateAdd(turn, builder.getInt32(1));
+  builder.CreateCondBr(builder.CreateICmpSLT(next, turns), header, after);
+  turn->addIncoming(builder.getInt32(0), before);
+  turn->addIncoming(next, latch);
+}
+
 class Meetings {
 public:
   explicit Meetings(Region &region)
@@ -105,6 +131,11 @@ public:
     // It is plain which of them the threads set only once the others are in registers.
     for (Value *variable : shared)
       pin(function, *variable);
+    erase_if(locked, [&](const auto &each) {
+      return !forkAround(region, cycles.getLoopFor(each.first->getParent()));
+    });
+    for (const auto &[lock, unlock] : locked)
+      takeTurns(*lock, *unlock);
   }
 
 private:
@@ -116,8 +147,10 @@ private:
     return lock;
   }
 
-  void call(StringRef name, ArrayRef<Value *> arguments = {}) {
-    callExternal(builder, name, builder.getVoidTy(), arguments)->setDoesNotThrow();
+  CallInst *call(StringRef name, ArrayRef<Value *> arguments = {}) {
+    CallInst *made = callExternal(builder, name, builder.getVoidTy(), arguments);
+    made->setDoesNotThrow();
+    return made;
   }
 
   void surround(Loop &loop, const TeamRole &role) {
@@ -125,15 +158,14 @@ private:
     const DebugLoc place = header->getTerminator()->getDebugLoc();
     builder.SetInsertPoint(loop.getLoopPreheader()->getTerminator());
     builder.SetCurrentDebugLocation(place);
-    if (!role.lock.empty())
-      call("gw_omp_lock", lockNamed(role.lock));
+    CallInst *lock = role.lock.empty() ? nullptr : call("gw_omp_lock", lockNamed(role.lock));
     for (BasicBlock *exit : successors(header)) {
       if (loop.contains(exit))
         continue;
       builder.SetInsertPoint(exit->getFirstInsertionPt());
       builder.SetCurrentDebugLocation(place);
-      if (!role.lock.empty())
-        call("gw_omp_unlock", lockNamed(role.lock));
+      if (lock)
+        locked.emplace_back(lock, call("gw_omp_unlock", lockNamed(role.lock)));
       if (role.flushes)
         call("gw_omp_flush");
       if (role.waits && isInTeam(loop.getParentLoop()))
@@ -184,10 +216,10 @@ private:
                                                                : AtomicRMWInst::FAdd,
                                 target, last, MaybeAlign(), AtomicOrdering::Monotonic);
       } else {
-        call("gw_omp_lock", lockNamed("gangway.reduction"));
+        CallInst *lock = call("gw_omp_lock", lockNamed("gangway.reduction"));
         Value *before = builder.CreateLoad(last->getType(), target, true);
         builder.CreateStore(reducer.combine(builder, before, last), target, true);
-        call("gw_omp_unlock", lockNamed("gangway.reduction"));
+        locked.emplace_back(lock, call("gw_omp_unlock", lockNamed("gangway.reduction")));
       }
       // The result is whole only after the loop's barrier, which must then come later.
       for (const DomTreeNode *node = dominators[store->getParent()];
@@ -206,24 +238,25 @@ private:
   IRBuilder<> builder;
   DominatorTree dominators;
   LoopInfo cycles;
-  DenseMap<const BasicBlock *, CallInst *> barriers; ///< By the exits of their loops.
+  DenseMap<const BasicBlock *, CallInst *> barriers;     ///< By the exits of their loops.
+  std::vector<std::pair<CallInst *, CallInst *>> locked; ///< From the first to the second.
 };
 
-/// Whether each thread sets the variable before it reads it, and nothing else reads it.
-bool isTemporary(Value &variable, const Loop &fork, const DominatorTree &dominators) {
-  const SmallVector<Use *> uses = usesOf(variable);
-  return all_of(uses, [&](const Use *use) {
-    const auto *user = cast<Instruction>(use->getUser());
-    if (user->isLifetimeStartOrEnd() || isPin(user) || hasTag(user, tags::savedIndex))
-      return true;
-    if (user->isAtomic() || user->isVolatile() || getLoadStorePointerOperand(user) != &variable ||
-        use->get() != &variable)
-      return false;
-    return isa<StoreInst>(user) || any_of(uses, [&](const Use *other) {
-             const auto *store = dyn_cast<StoreInst>(other->getUser());
-             return store && !isPin(store) && isIn(fork, other) == isIn(fork, use) &&
-                    isIn(fork, use) && dominators.dominates(store, user);
-           });
+bool isFirstStoreOf(const StoreInst &store, const PHINode &index) {
+  const auto isStore = [](const Instruction &each) { return isa<StoreInst>(each); };
+  return store.getParent()->getSinglePredecessor() == index.getParent() &&
+         &*find_if(*store.getParent(), isStore) == &store;
+}
+
+/// Whether it is the variable of a Fortran DO loop in `fork`, which makes it each thread's own.
+/// Flang stores it from the loop's counter.
+bool isDoVariable(const Value &variable, const Loop &fork, const LoopInfo &cycles) {
+  return any_of(variable.users(), [&](const User *user) {
+    const auto *store = dyn_cast<StoreInst>(user);
+    const auto *index = store ? dyn_cast<PHINode>(store->getValueOperand()) : nullptr;
+    return index && !index->hasName() && fork.contains(index) &&
+           cycles.isLoopHeader(index->getParent()) && hasTag(index, tags::exactStep) &&
+           isFirstStoreOf(*store, *index);
   });
 }
 
@@ -349,8 +382,8 @@ void shareAmongThreads(Region &region) {
           none_of(usesOf(*variable), [&](Use *use) { return isIn(*fork, use) && mayWrite(use); }) ||
           (capture && capture->isIndex) || hasTag(variable, tags::loopVariable) ||
           isReducedBy(*variable, *fork, cycles) ||
-          ((!capture || capture->sharing != Sharing::Shared) &&
-           isTemporary(*variable, *fork, dominators)))
+          (region.construct.language == Language::Fortran &&
+           isDoVariable(*variable, *fork, cycles)))
         continue;
       Type *type = typeOfTeamsScalar(region, *variable);
       shared.insert(type ? copyForThreads(*variable, type, *fork) : variable);

@@ -73,7 +73,7 @@ void silenceWarnings(DiagnosticsEngine &engine, SourceLocation from, SourceLocat
   for (const char *group :
        {"dangling-else", "old-style-cast", "array-bounds", "uninitialized", "unused-value", "comma",
         "unreachable-code", "gnu-folding-constant", "c11-extensions", "declaration-after-statement",
-        "shadow", "gcc-compat"})
+        "shadow", "gcc-compat", "compound-token-split"})
     engine.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored, from);
   engine.popMappings(to);
 }

@@ -19,8 +19,8 @@ std::optional<bool> holds(StringRef set, StringRef trait, Place place) {
     return onDevice;
   if (set == "device" && name == "kind")
     return onDevice ? areAmong({"any", "nohost", "gpu"}) : areAmong({"any", "host", "cpu"});
-  if (set == "device" && name == "arch")
-    return onDevice ? areAmong({"nvptx", "nvptx64"}) : areAmong({"x86_64"});
+  if (set == "device" && name == "arch" && (onDevice || areAmong({"nvptx", "nvptx64", "amdgcn"})))
+    return onDevice && areAmong({"nvptx", "nvptx64"});
   if (set == "implementation" && name == "vendor")
     return areAmong({"nvidia", "pgi"});
   if (set == "user" && name == "condition" && areAmong({"0", "1", ".true.", ".false."}))

@@ -37,12 +37,15 @@ static void sharedScalars(void) {
   int best = -1, entered = 0, seen[TEAMS];
 #pragma omp target teams num_teams(TEAMS) map(best, entered, seen) reduction(+ : total)
   {
-    int chosen, count = 0, largest = 0;
+    int chosen, flag, count = 0, largest = 0;
     double half = 1;
 #pragma omp parallel num_threads(40)
     {
+      flag = 0;
+#pragma omp barrier
 #pragma omp single
-      chosen = 7 + omp_get_team_num();
+      flag = chosen = 7 + omp_get_team_num();
+      assert(flag == chosen);
       int mine = 0;
 #pragma omp for reduction(+ : count, half, total) reduction(max : largest)
       for (int i = 0; i < N; i++) {

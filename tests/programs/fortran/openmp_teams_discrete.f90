@@ -9,7 +9,7 @@ program teams
   logical :: fine
 
   entered = 0
-  !$omp target teams num_teams(4) thread_limit(48) private(own, chosen) map(mirrored, entered)
+  !$omp target teams num_teams(4) thread_limit(48) private(own, chosen, k) map(mirrored, entered)
   block
     integer :: twice(48)
     !$omp parallel private(me)
