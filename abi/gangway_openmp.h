@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,10 +30,11 @@ int gw_omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_off
 
 /* How many threads a team gets that must meet. On the CPU it has one. */
 int gw_omp_team_size(int wanted);
-/* `is_whole` says that all threads of the block are in the team. */
-void gw_omp_barrier(int is_whole);
-/* Each thread of the block calls this last, whether it is in the team or not. */
-void gw_omp_join(int thread, int is_whole);
+/* Each thread of a block calls this first, whether it is in the team or not. */
+void gw_omp_start_thread(int thread);
+/* `is_whole` says that the team is the whole block. Any other counts in `arrivals`, which its
+ * `threads` share, and which starts at 0. */
+void gw_omp_barrier(int is_whole, int threads, uint64_t *arrivals);
 /* How many lanes of the caller's warp are here together, and which of those it is. */
 int gw_omp_turns(int *own);
 void gw_omp_lock(int *lock);

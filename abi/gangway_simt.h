@@ -29,8 +29,6 @@ int32_t gw_simt_grid_size(int32_t axis);
 void gw_simt_barrier(void);
 /* A barrier that returns how many threads passed a non-zero `predicate`. */
 int32_t gw_simt_barrier_count(int32_t predicate);
-/* The same, but threads may call it from different places. */
-int32_t gw_simt_loose_barrier(int32_t predicate);
 void gw_simt_fence(int32_t scope);
 
 /* A kernel that reaches this is launched with all its blocks at once. */

@@ -5,8 +5,10 @@
 #include <thread>
 
 int gw_omp_team_size(int /*wanted*/) { return 1; }
-void gw_omp_barrier(int /*is_whole*/) { gw_omp_flush(); }
-void gw_omp_join(int /*thread*/, int /*is_whole*/) { gw_omp_flush(); }
+void gw_omp_start_thread(int /*thread*/) {}
+void gw_omp_barrier(int /*is_whole*/, int /*threads*/, std::uint64_t * /*arrivals*/) {
+  gw_omp_flush();
+}
 
 int gw_omp_turns(int *own) {
   *own = 0;

@@ -169,8 +169,9 @@ private:
       if (role.flushes)
         call("gw_omp_flush");
       if (role.waits && isInTeam(loop.getParentLoop()))
-        barriers[exit] =
-            callExternal(builder, teamBarrierName, builder.getVoidTy(), {builder.getInt32(0)});
+        barriers[exit] = callExternal(
+            builder, teamBarrierName, builder.getVoidTy(),
+            {builder.getInt32(0), builder.getInt32(0), Constant::getNullValue(builder.getPtrTy())});
     }
   }
 

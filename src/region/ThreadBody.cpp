@@ -25,6 +25,8 @@ ThreadBody guardThreadBody(PHINode &thread, BasicBlock &inner,
 
   IRBuilder<> builder(first->getTerminator());
   Type *integer = builder.getInt32Ty();
+  callExternal(builder, "gw_omp_start_thread", builder.getVoidTy(),
+               builder.CreateTrunc(&thread, integer));
   CallInst *size =
       callExternal(builder, "gw_omp_team_size", integer, {builder.CreateTrunc(wanted, integer)});
   Value *count = builder.CreateZExt(size, wanted->getType(), "", true);
@@ -54,10 +56,15 @@ ThreadBody guardThreadBody(PHINode &thread, BasicBlock &inner,
     result->addIncoming(initial, first);
     outer.setIncomingValueForBlock(latch, next);
   }
-  builder.SetInsertPoint(last->getTerminator());
-  callExternal(builder, "gw_omp_join", builder.getVoidTy(),
-               {builder.CreateTrunc(&thread, integer), isWhole});
-  return {first, last, count, isWhole};
+  Value *arrivals = Constant::getNullValue(builder.getPtrTy());
+  if (wanted != width) {
+    builder.SetInsertPoint(
+        thread.getIncomingBlock(thread.getIncomingBlock(0) == latch)->getTerminator());
+    arrivals = allocateOnEntry(builder, builder.getInt64Ty(), "arrivals.shared");
+    builder.CreateLifetimeStart(arrivals);
+    builder.CreateStore(builder.getInt64(0), arrivals);
+  }
+  return {first, last, count, {isWhole, size, arrivals}};
 }
 
 /// Leaves none of the middle end's own operations among `blocks`. Returns false if it cannot.
@@ -74,7 +81,8 @@ static bool makePlain(Function &function, const Blocks &blocks, const ThreadBody
         replaceInstruction(each, Reducer(static_cast<Fold>(numberOf(*call)), call->getType())
                                      .combine(builder, call->getOperand(1), call->getOperand(2)));
       } else if (call && call->getCalledOperand()->getName() == teamBarrierName) {
-        call->setArgOperand(0, body.isWhole);
+        for (const auto [index, argument] : enumerate(body.barrierArguments))
+          call->setArgOperand(index, argument);
       }
     }
   return true;

@@ -8,8 +8,8 @@ namespace gangway {
 /// An iteration of a loop over all the threads of a block.
 struct ThreadBody {
   llvm::BasicBlock *first, *last;
-  llvm::Value *count;   ///< Of the threads that are in the team.
-  llvm::Value *isWhole; ///< Whether those are all.
+  llvm::Value *count; ///< Of the threads that are in the team.
+  std::array<llvm::Value *, 3> barrierArguments;
   Location location{};
 };
 

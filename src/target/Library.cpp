@@ -89,8 +89,8 @@ bool isMaths(StringRef name) { return findMaths(name) != nullptr; }
 
 bool isSynchronising(StringRef name) {
   return name.consume_front("gw_simt_") &&
-         is_contained({"barrier", "barrier_count", "loose_barrier", "fence", "warp_barrier",
-                       "shuffle", "ballot", "active_mask", "grid_barrier", "cluster_barrier"},
+         is_contained({"barrier", "barrier_count", "fence", "warp_barrier", "shuffle", "ballot",
+                       "active_mask", "grid_barrier", "cluster_barrier"},
                       name);
 }
 

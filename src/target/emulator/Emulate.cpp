@@ -65,11 +65,6 @@ public:
       });
     replace("gw_simt_barrier",
             [&](CallInst &call) { return meet(call, "gw_emu_barrier", {builder.getInt32(0)}); });
-    replace("gw_simt_loose_barrier", [&](CallInst &call) {
-      CallInst *meeting = meet(call, "gw_emu_barrier", {call.getArgOperand(0)});
-      meeting->setArgOperand(0, Constant::getNullValue(builder.getPtrTy()));
-      return meeting;
-    });
     replace("gw_simt_warp_barrier", [&](CallInst &call) {
       return meet(call, "gw_emu_ballot", {call.getArgOperand(0), builder.getInt32(0)});
     });

@@ -76,11 +76,6 @@ void lowerSimt(Module &module) {
         nvvm_barrier_cta_red_popc_aligned_all,
         {builder.getInt32(0), builder.CreateIsNotNull(call.getArgOperand(0))});
   });
-  replace(module, "gw_simt_loose_barrier", [](IRBuilder<> &builder, CallInst &call) {
-    return builder.CreateIntrinsic(
-        nvvm_barrier_cta_red_popc_all,
-        {builder.getInt32(0), builder.CreateIsNotNull(call.getArgOperand(0))});
-  });
   replace(module, "gw_simt_warp_barrier", [](IRBuilder<> &builder, CallInst &call) {
     return builder.CreateIntrinsic(nvvm_bar_warp_sync, {call.getArgOperand(0)});
   });

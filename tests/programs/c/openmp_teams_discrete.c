@@ -167,7 +167,22 @@ static void serialValues(void) {
   assert(last == 2 * N - 1);
 }
 
+// Each team has its own copy, which its few threads share.
+static void copies(void) {
+  int w[5] = {1, 2, 3, 4, 5}, out[3][5];
+#pragma omp target teams num_teams(3) firstprivate(w)
+#pragma omp parallel num_threads(5)
+  {
+    const int me = omp_get_thread_num();
+    w[me] += omp_get_team_num();
+#pragma omp barrier
+    out[omp_get_team_num()][me] = w[4 - me];
+  }
+  assert(out[0][0] == 5 && out[2][4] == 3 && w[0] == 1);
+}
+
 int main(void) {
+  copies();
   tree(64);
   tree(100);
   tree(MOST);
