@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace gangway {
 
-static StringRef calleeOf(const Instruction &instruction) {
+StringRef calleeOf(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return call ? call->getCalledOperand()->getName() : "";
 }

@@ -9,6 +9,9 @@ namespace gangway {
 
 inline constexpr llvm::StringLiteral teamBarrierName = "gw_omp_barrier";
 
+/// The name that it calls, or nothing.
+llvm::StringRef calleeOf(const llvm::Instruction &instruction);
+
 /// That of the loop's directive, if it is the outermost that the directive covers; else null.
 const TeamRole *roleOf(const Region &region, const llvm::Loop &loop);
 /// The outermost loop that starts threads, from `loop` outwards, or null. Any inside it has one.

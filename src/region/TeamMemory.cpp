@@ -48,6 +48,15 @@ const Capture *captureAt(const Region &region, const Value &address) {
   return input && input->kind == Input::Kind::Variable ? input->capture : nullptr;
 }
 
+/// The outermost loops that start threads, where those wait for each other.
+SmallVector<Loop *, 4> forksThatMeet(const Region &region, const LoopInfo &cycles) {
+  SmallVector<Loop *, 4> forks = cycles.getLoopsInPreorder();
+  erase_if(forks, [&](const Loop *loop) {
+    return forkAround(region, loop) != loop || !threadsMeetIn(*loop);
+  });
+  return forks;
+}
+
 /// Whether the variable is there before the threads of `fork` are.
 bool isOutside(const Region &region, Value &variable, const Loop &fork) {
   // Each has its own of the loop's variable, and of what tells Clang's code where to go next.
@@ -120,9 +129,7 @@ public:
       if (isReducedTogether(*start))
         foldAtEnd(*start);
     SetVector<Value *> shared;
-    for (const Loop *fork : cycles.getLoopsInPreorder()) {
-      if (forkAround(region, fork) != fork || !threadsMeetIn(*fork))
-        continue;
+    for (const Loop *fork : forksThatMeet(region, cycles)) {
       region.rules.threadsMeet = true;
       for (Instruction &each : function.getEntryBlock())
         if (isa<AllocaInst>(each) && isOutside(region, each, *fork))
@@ -296,19 +303,18 @@ Type *typeOfTeamsScalar(const Region &region, Value &variable) {
 /// Only the host knows it.
 void answerDeviceNumber(Region &region) {
   for (Instruction &each : make_early_inc_range(instructions(*region.function))) {
-    auto *call = dyn_cast<CallInst>(&each);
-    if (!call || call->getCalledOperand()->getName() != "gw_omp_get_device_num")
+    if (calleeOf(each) != "gw_omp_get_device_num")
       continue;
     IRBuilder<> host(region.marker.call);
-    IRBuilder<> builder(call);
-    Type *type = call->getType();
+    IRBuilder<> builder(&each);
+    Type *type = each.getType();
     const auto ask = [&](StringRef name) {
       return region.read(builder, {.type = type, .value = callExternal(host, name, type, {})});
     };
     Value *isHost = builder.CreateIsNotNull(
         callExternal(builder, "gw_omp_is_initial_device", builder.getInt32Ty(), {}));
     Value *initial = ask("gw_omp_get_initial_device");
-    replaceInstruction(*call,
+    replaceInstruction(each,
                        builder.CreateSelect(isHost, initial, ask("gw_omp_get_default_device")));
   }
 }
@@ -374,9 +380,7 @@ void shareAmongThreads(Region &region) {
         capture->sharing == Sharing::Shared && !capture->isReduced && !capture->isIndex &&
         any_of(usesOf(*variable), mayWrite))
       shared.insert(variable);
-  for (const Loop *fork : cycles.getLoopsInPreorder()) {
-    if (forkAround(region, fork) != fork || !threadsMeetIn(*fork))
-      continue;
+  for (const Loop *fork : forksThatMeet(region, cycles)) {
     for (Instruction *variable : variables) {
       const Capture *capture = captureAt(region, *variable);
       if (!isOutside(region, *variable, *fork) ||

@@ -80,7 +80,7 @@ static bool makePlain(Function &function, const Blocks &blocks, const ThreadBody
         IRBuilder<> builder(call);
         replaceInstruction(each, Reducer(static_cast<Fold>(numberOf(*call)), call->getType())
                                      .combine(builder, call->getOperand(1), call->getOperand(2)));
-      } else if (call && call->getCalledOperand()->getName() == teamBarrierName) {
+      } else if (calleeOf(each) == teamBarrierName) {
         for (const auto [index, argument] : enumerate(body.barrierArguments))
           call->setArgOperand(index, argument);
       }

@@ -71,16 +71,25 @@ void __scan_on_host(_Type *__values, ptrdiff_t __n, _Op &__op) {
 
 /// An inclusive scan of scratch, in place.
 template <class _Type, class _Op>
+void __scan_totals(_Type *__values, ptrdiff_t __n, _Op &__op);
+
+template <bool _IsInclusive, class _Type, class _Init, class _Op, class _Source, class _Sink>
+void __scan_by_runs(ptrdiff_t __n, _Init __init, _Op &__op, _Source &__source, _Sink &__sink) {
+  const ptrdiff_t __run = __gangway::__run_for(__n), __runs = __gangway::__parts(__n, __run);
+  const __scratch<_Type> __totals(__runs);
+  __gangway::__total_runs(__n, __run, __totals.__data(), __op, __source);
+  __gangway::__scan_totals(__totals.__data(), __runs, __op);
+  __gangway::__scan_runs<_IsInclusive>(__n, __run, __totals.__data(), __init, __op, __source,
+                                       __sink);
+}
+
+template <class _Type, class _Op>
 void __scan_totals(_Type *__values, ptrdiff_t __n, _Op &__op) {
   if (__n <= __remainder<_Type>::__most)
     return __gangway::__scan_on_host(__values, __n, __op);
   auto __source = [__values](ptrdiff_t __i) { return __values[__i]; };
   auto __sink = [__values](ptrdiff_t __i, const _Type &__x) { __values[__i] = __x; };
-  const ptrdiff_t __run = __gangway::__run_for(__n), __runs = __gangway::__parts(__n, __run);
-  const __scratch<_Type> __totals(__runs);
-  __gangway::__total_runs(__n, __run, __totals.__data(), __op, __source);
-  __gangway::__scan_totals(__totals.__data(), __runs, __op);
-  __gangway::__scan_runs<true>(__n, __run, __totals.__data(), __nothing(), __op, __source, __sink);
+  __gangway::__scan_by_runs<true, _Type>(__n, __nothing(), __op, __source, __sink);
 }
 
 template <bool _IsInclusive, class _Type, class _Term>
@@ -140,12 +149,7 @@ _Out __scan(_It __first, _It __last, _Out __result, _Op __op, _Function __functi
   auto __sink = [__result = __gangway::__bare(__result)](ptrdiff_t __i, const _Type &__x) {
     *__gangway::__at(__result, __i) = __x;
   };
-  const ptrdiff_t __run = __gangway::__run_for(__n), __runs = __gangway::__parts(__n, __run);
-  const __scratch<_Type> __totals(__runs);
-  __gangway::__total_runs(__n, __run, __totals.__data(), __op, __source);
-  __gangway::__scan_totals(__totals.__data(), __runs, __op);
-  __gangway::__scan_runs<_IsInclusive>(__n, __run, __totals.__data(), __init, __op, __source,
-                                       __sink);
+  __gangway::__scan_by_runs<_IsInclusive, _Type>(__n, __init, __op, __source, __sink);
   return __gangway::__at(__result, __n);
 }
 
