@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
 
 namespace gangway::runtime {
@@ -75,25 +76,31 @@ std::string extentOf(Copies copies) {
   return text + ", it moved " + bytesText(bytes) + ".";
 }
 
-/// The directive that would keep the data on the device.
-std::string regionFor(Copies copies) {
-  const Setting &setting = copies[0]->setting;
+/// Such as `a, b`, each name with `section` after it.
+std::string listOf(Copies copies, const char *section) {
   const std::vector<std::string> names = variablesOf(copies);
-  std::string text = setting.isFortran ? "!$" : "#pragma ";
-  text += setting.isOpenMp ? "omp target data" : "acc data";
-  for (const bool returns : {true, false}) {
-    std::string list;
-    for (const std::string &name : std::span(names).first(std::min(names.size(), mostNames)))
-      if (returns == std::ranges::any_of(copies, [&](const TransferFigures *copy) {
-            return !copy->isUpload && variableOf(*copy) == name;
-          }))
-        list += (list.empty() ? "" : ", ") + name + (setting.isFortran ? "" : "[...]");
-    const char *ofOpenMp = returns ? " map(tofrom: " : " map(to: ";
-    const char *ofOpenAcc = returns ? " copy(" : " copyin(";
-    if (!list.empty())
-      text += (setting.isOpenMp ? ofOpenMp : ofOpenAcc) + list + ")";
-  }
-  return "'" + text + (names.size() > mostNames ? " ...'" : "'");
+  std::string list;
+  for (const std::string &name : std::span(names).first(std::min(names.size(), mostNames)))
+    list += (list.empty() ? "" : ", ") + name + section;
+  return names.size() > mostNames ? list + ", ..." : list;
+}
+
+/// The directive that would keep the data on the device. It brings all of it back: an array that
+/// one line only reads may be written by another, or under another name.
+std::string regionFor(const Setting &setting, const std::string &list) {
+  return std::string(setting.isFortran ? "'!$" : "'#pragma ") +
+         (setting.isOpenMp ? "omp target data map(tofrom: " : "acc data copy(") + list + ")'";
+}
+
+/// Such as `a in 'wrap'; u, v in 'advance'`.
+std::string namesByFunction(Copies copies) {
+  std::map<std::string, std::vector<const TransferFigures *>> byFunction;
+  for (const TransferFigures *copy : copies)
+    byFunction[copy->place.function].push_back(copy);
+  std::string text;
+  for (const auto &[function, own] : byFunction)
+    text += (text.empty() ? "" : "; ") + listOf(own, "") + " in '" + function + "'";
+  return text;
 }
 
 std::string loopAround(const Place &place, const Setting &setting) {
@@ -156,13 +163,18 @@ Advice describeCopies(Copies copies) {
                      : worst.by == By::DataRegion ? "This data region "
                                                   : "This directive ";
   advice.cause = what + extentOf(copies);
-  advice.remedy = "put " + regionFor(copies) + " around " + loopAround(worst.place, setting) +
-                  ". Where the host uses that data inside the loop, add " +
-                  (setting.isOpenMp ? "a 'target update'." : "an 'update'.");
-  if (setting.outermostLoop.function != worst.place.function)
-    advice.remedy += std::string(" Use the caller's names, and ") +
-                     (setting.isOpenMp ? "'map(alloc:)'" : "'create'") +
-                     " in a routine for its own work arrays.";
+  const bool areNamesInScope = std::ranges::all_of(copies, [&](const TransferFigures *copy) {
+    return setting.outermostLoop.line && copy->place.function == setting.outermostLoop.function;
+  });
+  const std::string list =
+      areNamesInScope ? listOf(copies, setting.isFortran ? "" : "[...]") : "...";
+  advice.remedy = "put " + regionFor(setting, list) + " around " + loopAround(worst.place, setting);
+  if (!areNamesInScope)
+    advice.remedy += ", with the names that these arrays have there: " + namesByFunction(copies) +
+                     ". A routine's own work arrays need " +
+                     (setting.isOpenMp ? "'map(alloc:)'" : "'create'") + " in that routine";
+  advice.remedy += std::string(". Where the host uses that data inside the loop, add ") +
+                   (setting.isOpenMp ? "a 'target update'." : "an 'update'.");
   if (setting.hasManagedHeap && worst.by == By::Construct)
     advice.remedy = std::string("only stack and static data is copied, so ") +
                     (setting.isFortran ? "make it allocatable" : "allocate it, as a vector does") +

@@ -1,6 +1,6 @@
 // Refuses directives and regions so large that compiling them would seem never to end.
 //
-// Each function returns false after an error. docs/limits.md lists the numbers.
+// Each function returns false after an error. docs/reference/limits.md lists the numbers.
 #pragma once
 
 #include "nest/Region.h"

@@ -175,11 +175,14 @@ TEST(Advice, OneDataRegionForAllTheCopiesInALoop) {
   addCopies(figures, "u(1:n)", By::Construct, false, 5e8);
   addCopies(figures, "f", By::DataRegion, true, 4e8).place.line = 30;
   EXPECT_EQ(kindsOf(figures), Kinds{Kind::Copies});
-  EXPECT_TRUE(
-      says(figures, "'!$acc data copy(u) copyin(f)' around the loop at line 90, in 'main'"));
+  EXPECT_TRUE(says(figures, "'!$acc data copy(...)' around the loop at line 90, in 'main', with "
+                            "the names that these arrays have there: u, f in 'step'."));
+  for (TransferFigures &copy : figures.transfers)
+    copy.setting.outermostLoop.function = "step";
+  EXPECT_TRUE(says(figures, "'!$acc data copy(u, f)' around the loop at line 90. Where"));
   for (TransferFigures &copy : figures.transfers)
     copy.setting = {false, true, false, {}, 0};
-  EXPECT_TRUE(says(figures, "'#pragma omp target data map(tofrom: u[...]) map(to: f[...])' around "
+  EXPECT_TRUE(says(figures, "'#pragma omp target data map(tofrom: ...)' around "
                             "the loop that calls 'step'"));
 }
 
