@@ -31,11 +31,22 @@ struct gw_emu_place {
 };
 extern struct gw_emu_place gw_emu_here;
 
+/* Every site that a kernel passes is the start of one of these. */
+struct gw_emu_site {
+  struct gw_site place;
+  const char *accessed; /* such as "'a'" or "a pointer in 'mesh'"; may be empty */
+};
+
 /* Checks an access by the running thread, and returns the address at which to make it. */
 void *gw_emu_read(const struct gw_site *site, void *address, int64_t bytes);
 void *gw_emu_write(const struct gw_site *site, void *address, int64_t bytes);
 /* The same for an atomic or volatile access, before which other threads may run. */
 void *gw_emu_atomic(const struct gw_site *site, void *address, int64_t bytes, int32_t writes);
+
+/* Ends the program, for an access at `offset` in a private, shared or constant variable that has
+ * only `size` bytes. */
+void gw_emu_outside(const struct gw_site *site, int64_t offset, int64_t bytes, int64_t size,
+                    int32_t writes);
 
 /* The operations of gangway_simt.h. Each barrier of the source has a site of its own. */
 int32_t gw_emu_thread_index(int32_t axis);

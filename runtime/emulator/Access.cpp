@@ -30,6 +30,14 @@ bool isNearShared(Span access) {
          std::ranges::any_of(std::span(kernel.shared, kernel.shared_count), isNear, spanOf);
 }
 
+/// Such as " through 'a'". It may be a dummy argument, and is left out if `known` is the same name.
+std::string through(const gw_site *site, std::string_view known = "") {
+  const std::string accessed = accessedAt(site);
+  const bool isSame = !known.empty() && accessed.starts_with("'") &&
+                      known.starts_with(accessed.substr(1, accessed.size() - 2));
+  return accessed.empty() || isSame ? "" : " through " + accessed;
+}
+
 void reportIfStray(const gw_site *site, Span access, const char *verb) {
   const auto name = nameStrayPointer.load();
   if (const std::string pointer = name ? name(access.begin) : ""; !pointer.empty())
@@ -42,16 +50,19 @@ void reportIfStray(const gw_site *site, Span access, const char *verb) {
   reportIfStray(site, access, verb);
   const Arena::Use &use = machine().arena.useAt(access.begin);
   if (!use.name)
-    fault(site, format("%s %zu bytes at %p, which is in no device data; check its subscripts", verb,
-                       access.bytes(), static_cast<void *>(access.begin)));
+    fault(site,
+          format("%s %zu bytes%s at %p, which is in no device data; check its subscripts", verb,
+                 access.bytes(), through(site).c_str(), static_cast<void *>(access.begin)));
+  const std::string means = through(site, use.name);
   if (use.isFreed)
-    fault(site, format("%s '%s', whose device memory has been freed; keep it on the device until "
+    fault(site, format("%s '%s'%s, whose device memory has been freed; keep it on the device until "
                        "its last use",
-                       verb, use.name));
+                       verb, use.name, means.c_str()));
   fault(site,
-        format("%s outside '%s': %zu bytes at offset %td, where the device has %zu bytes of "
+        format("%s outside '%s'%s: %zu bytes at offset %td, where the device has %zu bytes of "
                "it; check the subscript, and the section that is on the device",
-               verb, use.name, access.bytes(), access.begin - use.bytes.begin, use.bytes.bytes()));
+               verb, use.name, means.c_str(), access.bytes(), access.begin - use.bytes.begin,
+               use.bytes.bytes()));
 }
 
 [[gnu::noinline]] void *checkOutsideArena(const gw_site *site, Span access, bool isWrite) {
@@ -66,21 +77,31 @@ void reportIfStray(const gw_site *site, Span access, const char *verb) {
   const char *verb = isWrite ? "writes" : "reads";
   if (anyContains(launch.image->constants, launch.image->constant_count, access)) {
     if (isWrite)
-      fault(site, "writes to a constant");
+      fault(site, "writes to a constant" + through(site));
     return access.begin;
   }
+  const std::string means = through(site);
   if (std::bit_cast<std::uintptr_t>(access.begin) < 65536)
-    fault(site, format("%s through a null pointer; allocate the data, and if the pointer is a "
-                       "member or a global, attach it by naming its data in a clause",
-                       verb));
+    fault(site,
+          format(
+              "%s through %s; allocate the data, and if the pointer is a "
+              "member or a global, attach it by naming its data in a clause",
+              verb,
+              means.empty()
+                  ? "a null pointer"
+                  : (accessedAt(site) + ", whose data is not allocated (a null pointer)").c_str()));
   if (isNearShared(access))
-    fault(site, format("%s outside its shared memory; check the subscript, and the size given at "
+    fault(site, format("%s outside its shared memory%s; check the subscript, and the size given at "
                        "the launch",
-                       verb));
+                       verb, means.c_str()));
+  if (isInAThreadsStack(access.begin))
+    fault(site, format("%s another thread's private variable%s; only its own thread can use the "
+                       "address of one, so put that data in an array that the threads share",
+                       verb, means.c_str()));
   reportIfStray(site, access, verb);
-  fault(site, format("%s the host address %p, which a GPU cannot reach; put that data on the "
+  fault(site, format("%s the host address %p%s, which a GPU cannot reach; put that data on the "
                      "device, and if a pointer in other data leads to it, name it in a clause too",
-                     verb, static_cast<void *>(access.begin)));
+                     verb, static_cast<void *>(access.begin), means.c_str()));
 }
 
 void *check(const gw_site *site, void *address, std::int64_t bytes, bool isWrite) {
@@ -119,6 +140,19 @@ void *plainAccess(const gw_site *site, void *address, std::int64_t bytes, bool i
 }
 
 } // namespace
+
+std::string emulator::accessedAt(const gw_site *site) {
+  return site ? reinterpret_cast<const gw_emu_site *>(site)->accessed : "";
+}
+
+void gw_emu_outside(const gw_site *site, std::int64_t offset, std::int64_t bytes, std::int64_t size,
+                    std::int32_t writes) {
+  const std::string accessed = accessedAt(site);
+  fault(site, format("%s outside %s: %td bytes at offset %td, where it has %td bytes; check the "
+                     "subscript, and the size that it is declared with",
+                     writes ? "writes" : "reads",
+                     accessed.empty() ? "a temporary" : accessed.c_str(), bytes, offset, size));
+}
 
 void *gw_emu_atomic(const gw_site *site, void *address, std::int64_t bytes, std::int32_t writes) {
   yieldThread();

@@ -72,6 +72,10 @@ public:
     return static_cast<int>(active - block.data()) % card::warpSize;
   }
   [[nodiscard]] const Thread *warp() const { return active - lane(); }
+  [[nodiscard]] bool holds(const void *address) const {
+    return std::ranges::any_of(threads,
+                               [&](const Thread &each) { return each.stack.contains(address); });
+  }
   [[nodiscard]] bool cooperates() const { return isCooperative; }
 
 private:
@@ -384,6 +388,8 @@ std::array<std::int32_t, 3> coordinates(std::size_t index,
 }
 
 void runKernel(const Launch &launch) { theScheduler().run(launch); }
+
+bool isInAThreadsStack(const void *address) { return theScheduler().holds(address); }
 
 void fault(const gw_site *site, const std::string &text, const std::string &notes) {
   const gw_image_kernel &kernel = *running.launch->kernel;

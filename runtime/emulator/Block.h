@@ -30,6 +30,11 @@ void yieldThread();
 /// Checks the running thread's read of a string that ends with a zero, and returns where it lies.
 const char *checkedString(const gw_site *site, const char *text);
 
+/// What the kernel's code accesses at `site`; see gw_emu_site.
+std::string accessedAt(const gw_site *site);
+
+bool isInAThreadsStack(const void *address);
+
 /// The index on each axis of the `index`th thread or block.
 std::array<std::int32_t, 3> coordinates(std::size_t index,
                                         const std::array<std::int64_t, 3> &extent);

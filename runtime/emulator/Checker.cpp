@@ -41,10 +41,14 @@ void Checker::report(const gw_site *site, const char *verb, const char *name, co
                      const char *otherVerb) const {
   const auto thread = coordinates(other.thread, running.launch->grid.threads);
   const auto &block = blocks[other.block];
+  const std::string accessed = accessedAt(site);
+  // Such a name is only that of a kind of memory.
+  const bool isVague = std::string_view(name).ends_with(" memory") && !accessed.empty();
   fault(site,
-        format("has a race on '%s': it %s what another thread %s, with nothing to order them; run "
+        format("has a race on %s: it %s what another thread %s, with nothing to order them; run "
                "the loop in sequence, or use private, reduction, atomic or a barrier",
-               name, verb, otherVerb),
+               (isVague ? accessed + " in " + name : format("'%s'", name)).c_str(), verb,
+               otherVerb),
         note(other.site, format("thread (%d,%d,%d) of block (%d,%d,%d) %s it here", thread[0],
                                 thread[1], thread[2], block[0], block[1], block[2], otherVerb)));
 }

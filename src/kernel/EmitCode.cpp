@@ -1,3 +1,4 @@
+#include "kernel/AccessLabels.h"
 #include "kernel/Emitter.h"
 #include "kernel/Privates.h"
 #include "nest/Operations.h"
@@ -301,6 +302,7 @@ Instruction *Emitter::clone(Instruction &original, Copy &copy) {
   builder.Insert(made, original.getName());
   made->setDebugLoc(builder.getCurrentDebugLocation());
   hints.apply(original, *made);
+  labelAccess(facts, original, *made);
   if (isa<LoadInst, StoreInst>(made))
     inSimdLoop(made);
   if (copy.isInterleaved)

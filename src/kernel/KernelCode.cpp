@@ -8,6 +8,7 @@
 #include "support/ControlFlow.h"
 #include "target/DeviceFlags.h"
 #include "target/Records.h"
+#include "target/emulator/AccessNames.h"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -214,6 +215,9 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     entry->splice(entry->begin(), simt);
     simt->eraseFromParent();
     parameters.bind(*entry, [&](IRBuilderBase &, size_t index) { return entry->getArg(index); });
+    for (const auto [argument, input] : zip(entry->args(), parameters.inputs))
+      if (input.capture && input.type->isPointerTy())
+        argument.setName(input.capture->variable.name + parameterSuffix);
     id = kernelId(options.unitId, entry->getName());
     if (!isSpecial && !variant.isFallback && mayBeSmall(schedule.layout))
       entry->addFnAttr(mayBeSmallKey);

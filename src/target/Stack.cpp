@@ -114,9 +114,12 @@ private:
   }
 
   /// The address of `bytes` in a new block, after its link.
-  Value *allocate(Value *bytes, Align align, const Location &where) {
-    Value *block = callExternal(builder, "malloc", builder.getPtrTy(),
-                                {builder.CreateAdd(bytes, builder.getInt64(align.value()))});
+  Value *allocate(Value *bytes, Align align, const AllocaInst &array) {
+    const Location where = locationOf(array);
+    CallInst *block = callExternal(builder, "malloc", builder.getPtrTy(),
+                                   {builder.CreateAdd(bytes, builder.getInt64(align.value()))});
+    block->addFnAttr(
+        Attribute::get(block->getContext(), "gangway-name", array.getName().split('.').first));
     Instruction *rest = &*builder.GetInsertPoint();
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(block), rest, true));
     Module &module = *function.getParent();
@@ -148,7 +151,7 @@ private:
     Instruction *otherwise = nullptr;
     SplitBlockAndInsertIfThenElse(builder.CreateIsNotNeg(left), &array, &whenFits, &otherwise);
     builder.SetInsertPoint(otherwise);
-    Value *onHeap = allocate(bytes, align, locationOf(array));
+    Value *onHeap = allocate(bytes, align, array);
     builder.SetInsertPoint(&array);
     PHINode *address = builder.CreatePHI(array.getType(), 2);
     array.replaceAllUsesWith(address);

@@ -8,6 +8,7 @@
 #include "target/Reach.h"
 #include "target/Records.h"
 #include "target/Stack.h"
+#include "target/emulator/AccessNames.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -16,6 +17,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <map>
@@ -49,7 +51,8 @@ bool isOnlyPutBack(const LoadInst &load) {
 
 class Rewriter {
 public:
-  explicit Rewriter(Module &module) : module(module), builder(module.getContext()) {}
+  explicit Rewriter(const DeviceProgram &program)
+      : program(program), module(*program.module), builder(module.getContext()) {}
 
   /// Before optimisation, so that copies of one barrier keep one site.
   void lowerOperations() {
@@ -59,6 +62,7 @@ public:
       replace(("gw_simt_" + name).str(), [&](CallInst &call) {
         CallInst *query = callExternal(builder, ("gw_emu_" + name).str(), call.getType(),
                                        SmallVector<Value *>(call.args()));
+        named(query, call);
         query->setDoesNotAccessMemory();
         query->addFnAttr(Attribute::WillReturn);
         return query;
@@ -113,7 +117,9 @@ public:
   void lowerLibrary() {
     replace("gw_simt_keep", [](CallInst &) { return nullptr; });
     replace("malloc", [&](CallInst &call) {
-      return callExternal(builder, "gw_emu_malloc", builder.getPtrTy(), {call.getArgOperand(0)});
+      return named(
+          callExternal(builder, "gw_emu_malloc", builder.getPtrTy(), {call.getArgOperand(0)}),
+          call);
     });
     for (const auto &[from, to, count] : {std::tuple{"free", "gw_emu_free", 1},
                                           {"__assert_fail", "gw_emu_assert_fail", 1},
@@ -167,6 +173,12 @@ public:
 
   void hookAccesses(Function &function) {
     const SmallVector<Instruction *> all(make_pointer_range(instructions(function)));
+    names.clear();
+    for (const Instruction *instruction : all)
+      if (instruction->mayReadOrWriteMemory())
+        for (const Use &operand : instruction->operands())
+          if (operand->getType()->isPointerTy() && !isa<Function>(operand))
+            names[&operand] = nameOfAccessed(operand, program);
     for (Instruction *instruction : all) {
       builder.SetInsertPoint(instruction);
       if (auto *load = dyn_cast<LoadInst>(instruction))
@@ -189,6 +201,13 @@ public:
 private:
   static constexpr StringLiteral sitePrefix = "gw.site";
 
+  /// A call that returns a variable's memory has the variable's name.
+  static CallInst *named(CallInst *replacement, const CallInst &call) {
+    if (call.hasFnAttr("gangway-name"))
+      replacement->addFnAttr(call.getFnAttr("gangway-name"));
+    return replacement;
+  }
+
   void replace(StringRef name, function_ref<Value *(CallInst &)> replacement) {
     for (CallInst *call : callsTo(module, name)) {
       builder.SetInsertPoint(call);
@@ -197,19 +216,21 @@ private:
   }
 
   /// A site that stays distinct from all others, even from one with the same line.
-  GlobalVariable *uniqueSite(const Location &where) {
-    auto *site = cast<GlobalVariable>(siteConstant(module, where, ""));
+  GlobalVariable *uniqueSite(const Location &where, StringRef accessed = "") {
+    GlobalVariable *site = storedConstant(
+        module,
+        ConstantStruct::getAnon({siteValue(module, where, ""), textConstant(module, accessed)}));
     site->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
     site->setExternallyInitialized(true);
     site->setName(sitePrefix);
     return site;
   }
 
-  Constant *sharedSite(const Instruction &instruction) {
+  Constant *sharedSite(const Instruction &instruction, const std::string &accessed = "") {
     const Location where = locationOf(instruction);
-    Constant *&site = sites[{where.file, where.line}];
+    Constant *&site = sites[{where.file, where.line, accessed}];
     if (!site)
-      site = uniqueSite(where);
+      site = uniqueSite(where, accessed);
     return site;
   }
 
@@ -233,11 +254,46 @@ private:
     return isa<AllocaInst>(object) || object->getName() == GW_SLOTS_SYMBOL;
   }
 
+  /// The runtime knows only that such memory is the thread's or the block's, and would let an
+  /// access run on into the next variable.
+  void checkWithinVariable(const Use &pointer, Value *bytes, bool isWrite) {
+    const DataLayout &layout = module.getDataLayout();
+    Value *variable = getUnderlyingObject(pointer.get());
+    std::optional<TypeSize> size;
+    if (const auto *local = dyn_cast<AllocaInst>(variable))
+      size = local->getAllocationSize(layout);
+    else if (const auto *global = dyn_cast<GlobalVariable>(variable);
+             global && !global->isDeclaration())
+      size = layout.getTypeAllocSize(global->getValueType());
+    const auto *count = dyn_cast<ConstantInt>(bytes);
+    if (!size || !count || count->isZero())
+      return;
+    const std::uint64_t places =
+        *size + 1 - std::min<std::uint64_t>(count->getZExtValue(), *size + 1);
+    if (std::int64_t known = 0;
+        GetPointerBaseWithConstantOffset(pointer.get(), known, layout) == variable &&
+        static_cast<std::uint64_t>(known) < places)
+      return;
+    auto *access = cast<Instruction>(pointer.getUser());
+    Type *word = builder.getInt64Ty();
+    Value *offset = builder.CreateSub(builder.CreatePtrToInt(pointer, word),
+                                      builder.CreatePtrToInt(variable, word));
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        builder.CreateICmpUGE(offset, builder.getInt64(places)), access, true,
+        MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
+    callExternal(builder, "gw_emu_outside", builder.getVoidTy(),
+                 {sharedSite(*access, names.lookup(&pointer)), offset,
+                  builder.getInt64(count->getZExtValue()), builder.getInt64(*size),
+                  builder.getInt32(isWrite)});
+    builder.SetInsertPoint(access);
+  }
+
   void hook(Use &pointer, Value *bytes, bool isWrite) {
+    checkWithinVariable(pointer, bytes, isWrite);
     if (isPrivate(pointer))
       return;
     const auto &access = *cast<Instruction>(pointer.getUser());
-    SmallVector<Value *> arguments{sharedSite(access),
+    SmallVector<Value *> arguments{sharedSite(access, names.lookup(&pointer)),
                                    builder.CreateAddrSpaceCast(pointer, builder.getPtrTy()),
                                    builder.CreateZExt(bytes, builder.getInt64Ty())};
     StringRef name = isWrite ? "gw_emu_write" : "gw_emu_read";
@@ -337,9 +393,12 @@ private:
     }
   }
 
+  const DeviceProgram &program;
   Module &module;
   IRBuilder<> builder;
-  std::map<std::pair<std::string, unsigned>, Constant *> sites;
+  std::map<std::tuple<std::string, unsigned, std::string>, Constant *> sites;
+  /// Found before any hook, since those hide where addresses come from.
+  DenseMap<const Use *, std::string> names;
   DenseMap<std::pair<Function *, std::size_t>, Value *> mapFields;
 };
 
@@ -393,7 +452,7 @@ EmulatedCode compileForEmulator(DeviceProgram &program, TargetMachine &host,
         emulated.shared.push_back(cast<GlobalVariable>(global));
   }
 
-  Rewriter rewriter(module);
+  Rewriter rewriter(program);
   rewriter.lowerOperations();
   // The optimiser must not bring in calls, such as calloc or strlen, that would miss the hook.
   for (Function &function : module)

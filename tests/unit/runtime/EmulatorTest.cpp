@@ -88,7 +88,7 @@ TEST_F(Emulator, PrintsPackedArguments) {
       int number;
       const char *text;
     } packed{7, letters.data()};
-    gw_emu_vprintf(&testSite, pattern.data(), reinterpret_cast<const char *>(&packed));
+    gw_emu_vprintf(&accessSite.place, pattern.data(), reinterpret_cast<const char *>(&packed));
   });
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "line 7: ab\n");
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 inline constexpr gw_site testSite{"test.c", "main", 7};
+inline constexpr gw_emu_site accessSite{testSite, ""};
 
 /// Each test starts with an empty emulated device.
 class Emulated : public testing::Test {
@@ -50,7 +51,7 @@ void run(int blocks, int threads, const std::function<void()> &body);
 /// Accesses as a kernel makes them.
 template <typename Value>
 Value &checked(Value *address) {
-  return *static_cast<Value *>(gw_emu_write(&testSite, address, sizeof(Value)));
+  return *static_cast<Value *>(gw_emu_write(&accessSite.place, address, sizeof(Value)));
 }
 
 /// Reads and writes device memory from the host.

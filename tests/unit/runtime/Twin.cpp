@@ -306,8 +306,8 @@ void Twin::compute(Copy &copy) {
   begin(construct, {&section.array, 1});
   launch(&construct, 1, 1, kernels.emplace_back([=, this] {
     for (const Step &step : steps) {
-      auto *words = static_cast<Word *>(
-          gw_emu_write(&testSite, step.address, static_cast<std::int64_t>(count * sizeof(Word))));
+      auto *words = static_cast<Word *>(gw_emu_write(
+          &accessSite.place, step.address, static_cast<std::int64_t>(count * sizeof(Word))));
       if (step.expected && firstWrongKernel == 0 &&
           std::cmp_not_equal(std::count(words, words + count, *step.expected), count))
         firstWrongKernel = number;

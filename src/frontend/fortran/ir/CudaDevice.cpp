@@ -85,6 +85,8 @@ Value dynamicShared(Unit &unit, cuf::SharedMemoryOp memory, bool assumedSize, Va
   const Type index = builder.getIndexType();
   const Value base =
       CallBuilder(builder, loc).call("gw_simt_dynamic_shared", addressType(builder), {});
+  base.getDefiningOp()->setAttr(
+      "shared_name", builder.getStringAttr(plainName(memory.getUniqName().value_or(""))));
   if (assumedSize)
     return builder.createConvert(loc, memory.getType(), base);
 

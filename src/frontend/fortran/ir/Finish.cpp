@@ -159,6 +159,27 @@ void writeMarkers(Unit &unit, Module &module) {
       function.eraseFromParent();
 }
 
+void nameArguments(mlir::LLVM::LLVMFuncOp source, Function &function) {
+  for (Argument &argument : function.args())
+    if (argument.getArgNo() < source.getNumArguments() && argument.getType()->isPointerTy())
+      if (const auto name = source.getArgAttrOfType<mlir::StringAttr>(argument.getArgNo(),
+                                                                      fir::getSymbolAttrName()))
+        argument.setName(name.getValue() + ".dummy");
+}
+
+/// These arrays all lie in one piece of memory, so a fault there names them all.
+void nameDynamicShared(mlir::LLVM::LLVMFuncOp source, Function &function) {
+  SmallVector<StringRef> names;
+  source.walk([&](mlir::LLVM::CallOp call) {
+    if (const auto name = call->getAttrOfType<mlir::StringAttr>("shared_name"))
+      names.push_back(name.getValue());
+  });
+  for (Instruction &each : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&each);
+        call && call->getCalledOperand()->getName() == "gw_simt_dynamic_shared")
+      call->addFnAttr(Attribute::get(function.getContext(), "gangway-name", join(names, "' or '")));
+}
+
 /// Reports speak of a local variable by the name of its memory, which the translation drops.
 void nameLocals(const Unit &unit, Module &module) {
   mlir::ModuleOp translated = unit.module;
@@ -167,10 +188,14 @@ void nameLocals(const Unit &unit, Module &module) {
     source.walk([&](mlir::LLVM::AllocaOp memory) {
       names.push_back(memory->getAttrOfType<mlir::StringAttr>("bindc_name"));
     });
+    Function *function = module.getFunction(source.getName());
+    if (!function || function->isDeclaration())
+      continue;
+    nameArguments(source, *function);
+    nameDynamicShared(source, *function);
     SmallVector<Instruction *> locals;
-    if (Function *function = module.getFunction(source.getName()))
-      copy_if(make_pointer_range(instructions(*function)), std::back_inserter(locals),
-              IsaPred<AllocaInst>);
+    copy_if(make_pointer_range(instructions(*function)), std::back_inserter(locals),
+            IsaPred<AllocaInst>);
     // The order pairs them, unless OpenMP has moved some to other functions.
     if (locals.size() == names.size())
       for (const auto [local, name] : zip_equal(locals, names))
