@@ -300,6 +300,7 @@ std::vector<Flag> makeTable() {
 
       // Messages.
       {{"-W"}, Joined, forward(Clang), "WARNING", "Control a C or C++ warning"},
+      {{"-Wall"}, Alone, forward(Compilers), "", "Give more warnings"},
       {{"-Werror"}, Alone, forward(Compilers)},
       {{"-pedantic"}, Alone, forward(Compilers)},
       {{"--pedantic"}, Alone, translate(Compilers, {"-pedantic"})},

@@ -15,6 +15,7 @@
 #include "frontend/c/Dialect.h"
 #include "frontend/c/Layouts.h"
 #include "frontend/c/LocalNames.h"
+#include "frontend/c/Mistakes.h"
 #include "frontend/c/OpenMp.h"
 #include "frontend/c/Rewriter.h"
 #include "frontend/c/SharedPointers.h"
@@ -289,6 +290,7 @@ bool run(std::vector<const char *> words) {
   CompilerInstance compiler(std::move(invocation));
   compiler.createVirtualFileSystem();
   compiler.createDiagnostics();
+  reportEachMistakeOnce(compiler.getDiagnostics());
   acceptOlderOpenMp(compiler.getDiagnostics());
   std::unique_ptr<FrontendAction> action;
   if (compiler.getFrontendOpts().ProgramAction == frontend::PrintPreprocessedInput)

@@ -176,6 +176,12 @@ private:
     }
     if (first == "enter" || first == "exit")
       return report.error(placeOf(tokens), "expected 'data' after '" + first + "'");
+    if (const auto [head, tail] = first.split('_');
+        llvm::any_of(directiveNames(), [&](const DirectiveName &each) {
+          return !tail.empty() && each.first == head && each.second == tail;
+        }))
+      return report.error(placeOf(tokens), "unknown OpenACC directive '" + first +
+                                               "'; did you mean '" + head + " " + tail + "'?");
     if (first == "end")
       return report.error(placeOf(tokens), "C and C++ have no 'end' directives; a construct covers "
                                            "one statement, so put braces around several");

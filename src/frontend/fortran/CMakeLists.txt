@@ -1,5 +1,5 @@
 # Flang's headers are the costliest of the build, so the front end is two libraries, each with its
-# own precompiled header: tree/ and flang/ see the parse tree, and ir/ sees only MLIR and LLVM IR.
+# own precompiled header: ir/ sees only MLIR and LLVM IR, and the rest sees the parse tree.
 
 add_library(gangway_flang INTERFACE)
 target_compile_definitions(gangway_flang INTERFACE FLANG_LITTLE_ENDIAN=1 NDEBUG)
@@ -17,7 +17,7 @@ target_precompile_headers(gangway_fortran_ir PRIVATE
 # optimising it would only slow the build.
 add_library(gangway_unoptimised INTERFACE)
 target_compile_options(gangway_unoptimised INTERFACE -O0)
-gangway_sources(sources tree flang)
+gangway_sources(sources tree flang mistakes)
 add_library(gangway_fortran_tree OBJECT ${sources})
 set_target_properties(gangway_fortran_tree PROPERTIES CXX_STANDARD 17)
 target_link_libraries(gangway_fortran_tree PRIVATE gangway_flang gangway_unoptimised)

@@ -1,6 +1,7 @@
 #include "frontend/openmp/Offload.h"
 
 #include "frontend/openmp/Translator.h"
+#include "support/Spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -56,7 +57,18 @@ Translator::Translator(const Syntax &syntax, Place place)
 }
 
 Translation Translator::run() && {
-  if (passesOver() || !chooseConstruct())
+  if (passesOver())
+    return std::move(*this);
+  // The words that follow a misspelt one of the name would all be taken for clauses.
+  if (!syntax.clauses.empty() && syntax.clauses.front().operands.empty())
+    if (const StringRef word = syntax.clauses.front().name;
+        none_of(clauseRows(), [&](const ClauseRow &row) { return row.name == word; }))
+      if (const std::string advice = suggestion(word, wordsOfNames());
+          !advice.empty() && !is_contained(wordsOfNames(), word)) {
+        error(word, "'" + word + "' is no part of an OpenMP directive" + advice);
+        return std::move(*this);
+      }
+  if (!chooseConstruct())
     return std::move(*this);
   for (const ClauseSyntax &clause : syntax.clauses)
     read(clause);

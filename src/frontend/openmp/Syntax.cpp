@@ -75,6 +75,8 @@ bool isComplete(ArrayRef<StringRef> words) {
 
 } // namespace
 
+ArrayRef<StringRef> wordsOfNames() { return nameWords; }
+
 bool Syntax::has(StringRef word) const { return is_contained(words, word); }
 
 std::string Syntax::name() const { return join(words, " "); }

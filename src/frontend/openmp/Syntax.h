@@ -44,4 +44,7 @@ std::vector<llvm::StringRef> splitList(llvm::StringRef list);
 /// Takes what comes before the colon from `operands`, as in `always, to: a`, and returns its parts.
 std::vector<llvm::StringRef> takeModifiers(llvm::StringRef &operands);
 
+/// The words that the names of directives are made of.
+llvm::ArrayRef<llvm::StringRef> wordsOfNames();
+
 } // namespace gangway::openmp

@@ -102,6 +102,30 @@ void softenIfListed(Message &message) {
   }
 }
 
+/// Old programs pass any type to one procedure on purpose, in many calls. One warning for each
+/// procedure is enough, and arrays of different shapes need none.
+void thinOutMismatches(std::list<Message> &list) {
+  std::set<std::string> procedures;
+  list.remove_if([&](const Message &message) {
+    using Fortran::common::UsageWarning;
+    const std::string text = message.ToString();
+    if (message.usageWarning() == UsageWarning::IncompatibleImplicitInterfaces)
+      return llvm::StringRef(text).ends_with("incompatible dummy data object shapes") ||
+             !procedures.insert(llvm::StringRef(text).split(':').first.str()).second;
+    if (message.usageWarning() != UsageWarning::KnownBadImplicitInterface || !currentSource)
+      return false;
+    const AllCookedSources &cooked = currentSource->parsing.allCooked();
+    const auto place = message.GetProvenanceRange(cooked);
+    std::size_t offset = 0;
+    const SourceFile *file =
+        place ? cooked.allSources().GetSourceFile(place->start(), &offset) : nullptr;
+    if (!file)
+      return false;
+    const llvm::StringRef call(file->content().data() + offset, file->content().size() - offset);
+    return !procedures.insert(call.take_front(call.find_first_of("(\n")).rtrim().lower()).second;
+  });
+}
+
 } // namespace
 
 Location Source::locate(CharBlock place) const {
@@ -138,6 +162,7 @@ bool hooks::anyFatalError(const Messages *messages, bool warningsAreErrors) {
   std::list<Message> &list = const_cast<Messages *>(messages)->messages();
   list.remove_if(isDropped);
   llvm::for_each(list, softenIfListed);
+  thinOutMismatches(list);
   return original::anyFatalError(messages, warningsAreErrors);
 }
 

@@ -221,6 +221,11 @@ private:
   void reportUnknown(StringRef word) {
     const std::vector<StringRef> names = firstWords();
     const std::string advice = suggestion(word, names);
+    const std::string apart = llvm::join(llvm::split(word, '_'), " ");
+    if (llvm::any_of(directives, [&](const Spelling &each) { return each.written == apart; }) &&
+        apart != word)
+      return error(word,
+                   "'" + word + "' is not an OpenACC directive; did you mean '" + apart + "'?");
     const bool runsOn = llvm::any_of(names, [&](StringRef name) {
       return word.starts_with(name) && word.size() > name.size() + 2;
     });

@@ -12,6 +12,7 @@
 //     -fno-automatic          save local variables, except those of device code
 //     -funix-logical          take any integer but zero for true
 //     -fstdpar                make each DO CONCURRENT a compute construct
+//     -Wall                   give all the warnings that Flang gives by default
 //     -fopenmp-offload        make markers of OpenMP's offload directives
 //
 // GANGWAY_DUMP_MLIR=1 prints the module before and after our steps.
@@ -23,6 +24,7 @@
 #include "frontend/fortran/ir/ByteOrder.h"
 #include "frontend/fortran/ir/Globals.h"
 #include "frontend/fortran/ir/Steps.h"
+#include "frontend/fortran/mistakes/Mistakes.h"
 #include "frontend/fortran/tree/Addresses.h"
 #include "frontend/fortran/tree/CudaForms.h"
 #include "frontend/fortran/tree/Dialect.h"
@@ -55,13 +57,14 @@ private:
   bool beginSourceFileAction() override {
     if (getInstance().getInvocation().getDisableWarnings())
       diagnostics.hideWarnings();
-    const bool isScanned = runPrescan();
+    if (!runPrescan())
+      return false;
     if (const Fortran::parser::Options &language = getInstance().getInvocation().getFortranOpts();
         isCuda() || language.features.IsEnabled(Fortran::common::LanguageFeature::OpenACC))
       for (const Fortran::parser::SourceFile *file : openedFiles())
         checkDirectiveLines(file->path(), {file->content().data(), file->content().size()},
                             language.isFixedForm ? language.fixedFormColumns : 0, diagnostics);
-    if (!isScanned || diagnostics.errorCount())
+    if (diagnostics.errorCount())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
     currentSource = &source.emplace(Source{parsing, diagnostics});
@@ -212,6 +215,24 @@ void applyOurDefaults(CompilerInvocation &invocation) {
   }
 }
 
+/// Turns off the warnings about code that works as its author meant, which gfortran gives only when
+/// asked.
+void quietenWarnings(Fortran::common::LanguageFeatureControl &features) {
+  using Feature = Fortran::common::LanguageFeature;
+  using Usage = Fortran::common::UsageWarning;
+  for (const Usage each :
+       {Usage::RealConstantWidening, Usage::Portability, Usage::Interoperability,
+        Usage::CharacterInteroperability, Usage::LogicalVsCBool, Usage::HomonymousSpecific,
+        Usage::HomonymousResult, Usage::IgnoredIntrinsicFunctionType, Usage::IgnoredDirective,
+        Usage::RedeclaredInaccessibleComponent, Usage::UselessIomsg, Usage::IgnoreTKRUsage,
+        Usage::UseAssociationIntoSameNameSubprogram, Usage::UnusedVariable, Usage::EmptyCase,
+        Usage::Final, Usage::BadValueInDeadCode})
+    features.EnableWarning(each, false);
+  for (const Feature each : {Feature::BenignNameClash, Feature::BenignRedundancy,
+                             Feature::RedundantAttribute, Feature::SavedLocalInSpecExpr})
+    features.EnableWarning(each, false);
+}
+
 /// Returns false if the flag is not one of ours.
 bool takeFlag(llvm::StringRef flag, Options &options) {
   if (flag == "-fopenacc-legacy")
@@ -260,9 +281,12 @@ bool run(llvm::ArrayRef<const char *> words) {
   Options options;
   std::vector<const char *> arguments;
   llvm::StringRef inputList;
+  bool warnsOfAll = false;
   for (const char *word : words)
     if (llvm::StringRef flag = word; flag.consume_front("-flist-inputs="))
       inputList = flag;
+    else if (flag == "-Wall")
+      warnsOfAll = true;
     else if (!takeFlag(word, options))
       arguments.push_back(word);
 
@@ -273,6 +297,9 @@ bool run(llvm::ArrayRef<const char *> words) {
                                           compiler.getDiagnostics(), program))
     return false;
   applyOurDefaults(compiler.getInvocation());
+  if (!warnsOfAll && !compiler.getInvocation().getEnableConformanceChecks())
+    quietenWarnings(compiler.getInvocation().getFrontendOpts().features);
+  reportEachMistakeOnce(compiler);
 
   const ActionKind action = compiler.getFrontendOpts().programAction;
   bool succeeded = false;

@@ -1,0 +1,124 @@
+#include "frontend/c/Mistakes.h"
+
+#include "support/Pasted.h"
+
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/TextDiagnostic.h>
+#include <llvm/ADT/StringSet.h>
+
+using namespace clang;
+
+namespace gangway::c {
+namespace {
+
+using Level = DiagnosticsEngine::Level;
+
+/// The header that declares a library's name, or nothing.
+StringRef headerOf(StringRef name) {
+  for (const auto &[prefix, header] :
+       {std::pair("MPI_", "mpi.h"), std::pair("acc_", "openacc.h"), std::pair("omp_", "omp.h")})
+    if (name.starts_with(prefix))
+      return header;
+  return "";
+}
+
+/// The first pasted character in the code of the line of `place`.
+std::optional<Pasted> pastedNear(const SourceManager &sources, SourceLocation place) {
+  const auto [file, offset] = sources.getDecomposedSpellingLoc(place);
+  const StringRef text = sources.getBufferDataOrNone(file).value_or("");
+  const StringRef line = text.substr(text.take_front(offset).rfind('\n') + 1).split('\n').first;
+  return findPastedInCode(line, {"//", "/*"});
+}
+
+class Filter : public DiagnosticConsumer {
+public:
+  explicit Filter(DiagnosticsEngine &engine)
+      : engine(engine), printer(engine.takeClient()),
+        limit(engine.getDiagnosticOptions().ErrorLimit) {}
+
+  void BeginSourceFile(const LangOptions &options, const Preprocessor *preprocessor) override {
+    language = &options;
+    printer->BeginSourceFile(options, preprocessor);
+  }
+  void EndSourceFile() override { printer->EndSourceFile(); }
+
+  void HandleDiagnostic(Level level, const Diagnostic &info) override {
+    if (level != Level::Note) {
+      reworded.clear();
+      isHidden = followsFromEarlier(level, info);
+    }
+    if (isHidden)
+      return;
+    DiagnosticConsumer::HandleDiagnostic(level, info);
+    if (level == Level::Note || reworded.empty())
+      printer->HandleDiagnostic(level, info);
+    else
+      TextDiagnostic(llvm::errs(), *language, engine.getDiagnosticOptions())
+          .emitDiagnostic(FullSourceLoc(info.getLocation(), info.getSourceManager()), level,
+                          reworded, {}, {});
+    // The engine then says that they are too many, at the next one.
+    if (limit && getNumErrors() >= limit)
+      engine.setErrorLimit(limit);
+  }
+
+private:
+  /// If not, it may set `reworded`. An error is hidden only after another.
+  bool followsFromEarlier(Level level, const Diagnostic &info) {
+    if (!language || !info.hasSourceManager() || info.getLocation().isInvalid())
+      return false;
+    const bool isError = level >= Level::Error;
+    const auto isRepeat = [&](const Twine &cause) {
+      return !said.insert((cause + (isError ? "" : " in a warning")).str()).second;
+    };
+    SmallString<0> text;
+    info.FormatDiagnostic(text);
+    const std::optional<Pasted> pasted = pastedNear(info.getSourceManager(), info.getLocation());
+    if (pasted && !text.starts_with("this directive") &&
+        (info.getID() == diag::ext_unicode_whitespace ||
+         (isError && pasted->plain != " " &&
+          !info.getSourceManager().isInSystemHeader(info.getLocation())))) {
+      reworded = "this line " + pasted->complaint() + ", here and on any later line";
+      return isRepeat(pasted->name);
+    }
+    switch (info.getID()) {
+    case diag::err_undeclared_var_use:
+    case diag::err_undeclared_var_use_suggest:
+    case diag::err_unknown_typename:
+    case diag::err_unknown_typename_suggest: {
+      const StringRef name = text.str().split('\'').second.split('\'').first;
+      if (const StringRef header = headerOf(name);
+          !header.empty() && !text.str().contains("did you mean")) {
+        reworded = (text + "; if it is the library's, add '#include <" + header + ">'").str();
+        return isRepeat(header);
+      }
+      return isRepeat("name " + name);
+    }
+    case diag::err_function_definition_not_allowed:
+      reworded =
+          (text + "; a '}' is missing above, or else move it out of the function around it").str();
+      return isRepeat("brace");
+    case diag::err_expected: return text == "expected '}'" && said.contains("brace");
+    default: return false;
+    }
+  }
+
+  DiagnosticsEngine &engine;
+  std::unique_ptr<DiagnosticConsumer> printer;
+  unsigned limit;
+  const LangOptions *language = nullptr;
+  llvm::StringSet<> said;
+  std::string reworded;
+  bool isHidden = false; ///< Notes go with the message before them.
+};
+
+} // namespace
+
+void reportEachMistakeOnce(DiagnosticsEngine &engine) {
+  engine.setErrorLimit(0);
+  engine.setClient(new Filter(engine)); // It takes ownership.
+}
+
+} // namespace gangway::c
