@@ -387,7 +387,12 @@ std::array<std::int32_t, 3> coordinates(std::size_t index,
           static_cast<std::int32_t>(index / extent[0] / extent[1])};
 }
 
-void runKernel(const Launch &launch) { theScheduler().run(launch); }
+void runKernel(const Launch &launch) {
+  if (hasSurvivedFault())
+    fatal(&launch.kernel->site,
+          "the device cannot be used after the kernel's failure above; correct that kernel");
+  theScheduler().run(launch);
+}
 
 bool isInAThreadsStack(const void *address) { return theScheduler().holds(address); }
 
