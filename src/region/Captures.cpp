@@ -155,6 +155,7 @@ void listCaptures(Region &region, const Surroundings &surroundings) {
     capture.mayBePresent = surroundings.uses[index].mayBePresent;
     capture.mayBePointedTo = surroundings.uses[index].mayBePointedTo;
     capture.isConfined = surroundings.uses[index].isConfined;
+    capture.variable.neverCaptured |= surroundings.uses[index].isOnlyWay;
     capture.clause = clauseFor(marker, capture);
     capture.isMappedInParts = mapsPartOf(marker, capture);
     const Marker *nearest = nullptr;

@@ -1,5 +1,6 @@
 #include "region/Formulas.h"
 
+#include "region/Liveness.h"
 #include "target/DeviceFlags.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -61,11 +62,6 @@ bool hasOneName(const Value &address, ArrayRef<Marker> markers) {
   return isLone;
 }
 
-/// A marker that gives its operand a second name has other uses.
-bool isDirective(const User &user) {
-  return isMarker(user) && all_of(user.users(), [](const User *each) { return isMarker(*each); });
-}
-
 } // namespace
 
 bool isFloatOrDouble(const Type *type) { return type->isFloatTy() || type->isDoubleTy(); }
@@ -82,7 +78,7 @@ Type *typeOfLoneScalar(const Value &address, const Function &host, ArrayRef<Mark
     if (!user)
       return nullptr;
     if ((isLone && user->getFunction() != &host) || user->isLifetimeStartOrEnd() ||
-        isDirective(*user) ||
+        onlyMarks(*user) ||
         (isLone && isa<CallBase>(user) && !isa<IntrinsicInst>(user) && !isMarker(*user)))
       continue;
     if (getLoadStorePointerOperand(user) != &address || user->isVolatile() || user->isAtomic() ||

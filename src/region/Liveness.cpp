@@ -3,6 +3,7 @@
 #include "nest/Operations.h"
 #include "region/Resolve.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -54,7 +55,35 @@ void collect(const Value *address, const AllocaInst &variable, ArrayRef<Marker> 
   }
 }
 
+/// Whether `address` only serves to load and store numbers.
+bool isOnlyFollowed(const Value &address) {
+  return all_of(address.uses(), [](const Use &use) {
+    const User *user = use.getUser();
+    if (isa<GetElementPtrInst>(user))
+      return isOnlyFollowed(*user);
+    if (const auto *store = dyn_cast<StoreInst>(user))
+      return use.getOperandNo() == 1 && !store->getValueOperand()->getType()->isPointerTy();
+    return (isa<LoadInst>(user) && !user->getType()->isPointerTy()) || isa<ICmpInst>(user) ||
+           onlyMarks(*user);
+  });
+}
+
+/// Whether `pointer` holds a parameter or new memory, and is never copied.
+bool isNeverCopied(const AllocaInst &pointer) {
+  return all_of(pointer.uses(), [](const Use &use) {
+    const auto *user = cast<Instruction>(use.getUser());
+    if (const auto *store = dyn_cast<StoreInst>(user))
+      return isa<Argument>(store->getValueOperand()) || isNoAliasCall(store->getValueOperand());
+    return isa<LoadInst>(user) ? isOnlyFollowed(*user)
+                               : user->isLifetimeStartOrEnd() || onlyMarks(*user);
+  });
+}
+
 } // namespace
+
+bool onlyMarks(const User &user) {
+  return isMarker(user) && all_of(user.users(), [](const User *each) { return isMarker(*each); });
+}
 
 bool mapsAddress(const Marker &marker, const Value *address) {
   return any_of(marker.directive.clauses, [&](const Clause &clause) {
@@ -78,6 +107,9 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
   uses.escapes |= !uses.calls.empty() && !variable.neverCaptured;
   ScalarUse result{uses.escapes || uses.mapped ? Liveness::Unknown : Liveness::Dead,
                    uses.escapes || uses.mapped || !uses.calls.empty(), uses.escapes};
+  result.isOnlyWay = construct.directive.language == Language::C &&
+                     variable.kind == Variable::Kind::Pointer && variable.noAlias &&
+                     isNeverCopied(*local);
 
   SmallPtrSet<const BasicBlock *, 16> seen;
   SmallPtrSet<const Instruction *, 8> restored;
@@ -86,8 +118,10 @@ ScalarUse scalarUseOf(const Marker &construct, const Blocks &body, const Variabl
     const Instruction *at = pending.back();
     pending.pop_back();
     for (; at && !uses.kills.contains(at); at = at->getNextNode()) {
-      if (uses.reads.contains(at) || uses.calls.contains(at))
-        return {Liveness::Read, result.mayBePresent, result.mayBePointedTo};
+      if (uses.reads.contains(at) || uses.calls.contains(at)) {
+        result.liveness = Liveness::Read;
+        return result;
+      }
       if (uses.saves.contains(at) && restored.insert(at).second)
         pending.push_back(at->user_back()->getNextNode());
       // A store in a construct that has its own copy hides the value only until that ends.

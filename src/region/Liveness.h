@@ -10,7 +10,12 @@ struct ScalarUse {
   bool mayBePresent = true; ///< Something may have given it a copy on the device.
   bool mayBePointedTo = true;
   bool isConfined = false; ///< Nothing outside the construct reads it.
+  /// A `restrict` pointer from which no other is derived, so that nothing else reaches its data.
+  bool isOnlyWay = false;
 };
+
+/// Whether `user` is a marker that gives its operands no second name.
+bool onlyMarks(const llvm::User &user);
 
 /// Whether a data clause of the directive names the variable at `address`.
 bool mapsAddress(const Marker &marker, const llvm::Value *address);
