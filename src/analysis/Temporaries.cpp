@@ -40,6 +40,8 @@ void replaceHeapTemporaries(const Nest &nest) {
     IRBuilder<> builder(&allocation);
     AllocaInst *memory = builder.CreateAlloca(builder.getInt8Ty(), allocation.getOperand(0));
     memory->setAlignment(Align(16));
+    if (const Attribute name = cast<CallInst>(allocation).getFnAttr("gangway-name"); name.isValid())
+      memory->setName(name.getValueAsString() + ".local");
     allocation.replaceAllUsesWith(memory);
     append_range(replaced, releases);
     replaced.push_back(&allocation);

@@ -1,6 +1,7 @@
 #include "plan/Report.h"
 
 #include "abi/gangway_abi.h"
+#include "markers/Remarks.h"
 #include "nest/Operations.h"
 #include "support/Words.h"
 
@@ -141,8 +142,11 @@ void Report::addKernel(const KernelPlan &kernel, bool onCpu, const char *target)
       lines.push_back(std::move(text));
     SetVector<std::string, std::vector<std::string>, std::set<std::string>> reductions;
     for (const Carried &carried : variant.of(loop).carried)
-      if (carried.kind == Carried::Kind::Reduced && layout.of(loop).leadsBand) {
-        const std::string name = variableName(*carried.phi);
+      if (carried.kind == Carried::Kind::Reduced && layout.of(loop).leadsBand &&
+          !carried.phi->getName().contains(unreportedSuffix)) {
+        const std::string name = carried.phi->getName().split('.').first.empty()
+                                     ? formatv("an expression at line {0}", loop.location.line)
+                                     : variableName(*carried.phi);
         reductions.insert(
             formatv("    Generating {0}reduction({1}:{2})",
                     isDeclared(region, loop, name) ? "" : "implicit ",

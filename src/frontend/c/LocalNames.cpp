@@ -40,6 +40,16 @@ struct Locals : DynamicRecursiveASTVisitor {
   std::list<const VarDecl *> waiting;
 };
 
+/// Memory from `malloc` is known by the first pointer that is given its address.
+void nameAllocation(llvm::StoreInst &store) {
+  auto *call = dyn_cast<llvm::CallInst>(store.getValueOperand());
+  const auto *pointer = dyn_cast<llvm::AllocaInst>(store.getPointerOperand());
+  if (call && pointer && call->getCalledOperand()->getName() == "malloc" &&
+      pointer->getName().ends_with(".local") && !call->hasFnAttr("gangway-name"))
+    call->addFnAttr(llvm::Attribute::get(call->getContext(), "gangway-name",
+                                         pointer->getName().split('.').first));
+}
+
 } // namespace
 
 void nameLocals(CodeGenerator &generator) {
@@ -53,6 +63,8 @@ void nameLocals(CodeGenerator &generator) {
     for (llvm::Instruction &instruction : instructions(function))
       if (auto *memory = dyn_cast<llvm::AllocaInst>(&instruction))
         locals.claim(*memory);
+      else if (auto *store = dyn_cast<llvm::StoreInst>(&instruction))
+        nameAllocation(*store);
   }
 }
 

@@ -3,7 +3,7 @@
 ! RUN: gwfortran -acc=gpu -gpu=cc90,keep %s -o %t
 ! RUN: FileCheck %s < %t.gpu.ll
 ! CHECK: %[[OFFSET:.+]] = call i64 asm "mov.b64 $0, $1;"
-! CHECK-COUNT-17: getelementptr i8, ptr %{{[0-9]+}}, i64 %[[OFFSET]]{{$}}
+! CHECK-COUNT-17: getelementptr i8, ptr %{{[a-z]+}}.parameter, i64 %[[OFFSET]]{{$}}
 subroutine column(width, levels, j, a, b, c, d, e, f, g, h, o, p, q, r, s, t, u, v, w, x)
   !$acc routine seq
   integer :: width, levels

@@ -180,6 +180,35 @@ void nameDynamicShared(mlir::LLVM::LLVMFuncOp source, Function &function) {
       call->addFnAttr(Attribute::get(function.getContext(), "gangway-name", join(names, "' or '")));
 }
 
+/// The memory of automatic and allocatable arrays.
+void nameAllocations(mlir::LLVM::LLVMFuncOp source, Function &function) {
+  SmallVector<mlir::StringAttr> names;
+  source.walk([&](mlir::LLVM::CallOp call) {
+    if (call.getCallee() == "malloc")
+      names.push_back(call->getAttrOfType<mlir::StringAttr>("uniq_name"));
+  });
+  SmallVector<CallInst *> calls;
+  for (Instruction &each : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&each);
+        call && call->getCalledOperand()->getName() == "malloc")
+      calls.push_back(call);
+  if (calls.size() == names.size())
+    for (const auto [call, name] : zip_equal(calls, names))
+      if (name && name.getValue().starts_with("_Q"))
+        call->addFnAttr(Attribute::get(function.getContext(), "gangway-name",
+                                       plainName(name.getValue().split('.').first)));
+}
+
+/// Names what the loops of an intrinsic carry, as Intrinsics.cpp has noted.
+void nameCarried(mlir::LLVM::LLVMFuncOp source, Function &function) {
+  if (source.getBlocks().size() != function.size())
+    return;
+  for (const auto [from, to] : drop_begin(zip_equal(source.getBlocks(), function)))
+    for (const auto [argument, phi] : zip(from.getArguments(), to.phis()))
+      if (const auto named = dyn_cast<mlir::NameLoc>(argument.getLoc()))
+        phi.setName(named.getName().getValue() + ".carried");
+}
+
 /// Reports speak of a local variable by the name of its memory, which the translation drops.
 void nameLocals(const Unit &unit, Module &module) {
   mlir::ModuleOp translated = unit.module;
@@ -193,6 +222,8 @@ void nameLocals(const Unit &unit, Module &module) {
       continue;
     nameArguments(source, *function);
     nameDynamicShared(source, *function);
+    nameAllocations(source, *function);
+    nameCarried(source, *function);
     SmallVector<Instruction *> locals;
     copy_if(make_pointer_range(instructions(*function)), std::back_inserter(locals),
             IsaPred<AllocaInst>);

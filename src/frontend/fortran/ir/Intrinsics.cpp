@@ -4,6 +4,7 @@
 // Here each loop carries nothing but values that one operator combines, so it can run in parallel.
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
+#include "markers/Remarks.h"
 
 #include <flang/Optimizer/Builder/Complex.h>
 #include <llvm/ADT/TypeSwitch.h>
@@ -20,10 +21,27 @@ using Test = arith::CmpIPredicate;
 
 bool isPlain(Type type) { return fir::isa_trivial(type) && !type.isUnsignedInteger(); }
 
+/// The intrinsics that are expanded from calls, by the starts of their names in Flang's library.
+constexpr std::array<StringRef, 7> called{"Spread", "Findloc", "Norm2", "IAll",
+                                          "IAny",   "IParity", "Parity"};
+
+/// Fortran's name for what `op` computes. Empty for a call of anything else.
+std::string intrinsicOf(Operation *op) {
+  auto call = dyn_cast<fir::CallOp>(op);
+  if (!call)
+    return op->getName().stripDialect().str();
+  if (StringRef name = calleeOf(call); name.consume_front("_FortranA"))
+    for (const StringRef start : called)
+      if (name.starts_with(start))
+        return start.lower();
+  return "";
+}
+
 /// Scalar arithmetic on all of Fortran's numbers. Logicals are `i1`.
 class Arithmetic {
 public:
-  explicit Arithmetic(Operation *op) : builder(builderBefore(op)), loc(op->getLoc()) {
+  explicit Arithmetic(Operation *op)
+      : builder(builderBefore(op)), loc(op->getLoc()), intrinsic(intrinsicOf(op)) {
     if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
       builder.setFastMathFlags(flagged.getFastMathFlagsAttr().getValue());
   }
@@ -98,8 +116,18 @@ protected:
     return hlfir::genLoopNestWithReductions(
         loc, builder, extents, first,
         [&](mlir::Location, fir::FirOpBuilder &, ValueRange indices, ValueRange carried) {
+          for (const auto [place, value] : llvm::enumerate(carried))
+            nameCarried(value, intrinsic + "()" + (place ? unreportedSuffix : ""));
           return step(indices, carried);
         });
+  }
+  /// For reports, in each loop of the nest. The location outlives the lowering of the loops.
+  void nameCarried(Value value, const std::string &name) {
+    while (auto argument = dyn_cast<BlockArgument>(value)) {
+      argument.setLoc(NameLoc::get(builder.getStringAttr(name), loc));
+      value = cast<fir::DoLoopOp>(argument.getOwner()->getParentOp())
+                  .getInitArgs()[argument.getArgNumber() - 1];
+    }
   }
 
   /// The parts of a complex number are summed apart.
@@ -157,6 +185,7 @@ protected:
 
   fir::FirOpBuilder builder;
   mlir::Location loc;
+  std::string intrinsic;
 };
 
 /// One reference to an intrinsic that reduces an array, or each of its lines along DIM.
@@ -532,10 +561,9 @@ void redirectShape(fir::CallOp call, Value replacement) {
 
 void expandCall(fir::CallOp call) {
   StringRef name = calleeOf(call);
-  constexpr std::array known{"Spread", "Findloc", "Norm2", "IAll", "IAny", "IParity", "Parity"};
-  if (!name.consume_front("_FortranA") ||
-      llvm::none_of(known, [&](StringRef start) { return name.starts_with(start); }))
+  if (intrinsicOf(call).empty())
     return;
+  name.consume_front("_FortranA");
   Operation *taker = call.getNumResults() == 0 ? resultTaker(call) : call.getOperation();
   if (!taker || !isPlain(hlfir::getFortranElementType(taker->getResult(0).getType())))
     return;
