@@ -9,11 +9,13 @@ using namespace llvm;
 namespace gangway {
 
 std::string suggestion(StringRef word, ArrayRef<StringRef> known) {
-  // Two edits cover swapped letters; a long word may have one in every three.
+  // Any word may have two slips, and a long one may have one in every three letters.
   size_t limit = std::max<size_t>(2, word.size() / 3) + 1;
   StringRef nearest;
   for (const StringRef candidate : known) {
-    const unsigned distance = word.edit_distance_insensitive(candidate);
+    unsigned distance = word.edit_distance_insensitive(candidate);
+    // Two letters that have changed places are one slip.
+    distance -= distance == 2 && std::ranges::is_permutation(word, candidate);
     if (distance < limit && distance < word.size()) {
       limit = distance;
       nearest = candidate;

@@ -7,6 +7,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/TextDiagnostic.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 using namespace clang;
@@ -25,12 +26,19 @@ StringRef headerOf(StringRef name) {
   return "";
 }
 
-/// The first pasted character in the code of the line of `place`.
-std::optional<Pasted> pastedNear(const SourceManager &sources, SourceLocation place) {
+StringRef lineOf(const SourceManager &sources, SourceLocation place) {
   const auto [file, offset] = sources.getDecomposedSpellingLoc(place);
   const StringRef text = sources.getBufferDataOrNone(file).value_or("");
-  const StringRef line = text.substr(text.take_front(offset).rfind('\n') + 1).split('\n').first;
-  return findPastedInCode(line, {"//", "/*"});
+  return text.substr(text.take_front(offset).rfind('\n') + 1).split('\n').first;
+}
+
+/// Whether the line of `place` starts with a word that only a statement can start with.
+bool startsStatement(const SourceManager &sources, SourceLocation place) {
+  const StringRef word = lineOf(sources, place).ltrim().take_while([](char each) {
+    return llvm::isAlnum(each) || each == '_';
+  });
+  return word.data() == sources.getCharacterData(place) &&
+         llvm::is_contained({"for", "if", "else", "while", "do", "switch", "return"}, word);
 }
 
 class Filter : public DiagnosticConsumer {
@@ -75,15 +83,36 @@ private:
     };
     SmallString<0> text;
     info.FormatDiagnostic(text);
-    const std::optional<Pasted> pasted = pastedNear(info.getSourceManager(), info.getLocation());
+    const SourceManager &sources = info.getSourceManager();
+    const std::optional<Pasted> pasted =
+        findPastedInCode(lineOf(sources, info.getLocation()), {"//", "/*"});
     if (pasted && !text.starts_with("this directive") &&
         (info.getID() == diag::ext_unicode_whitespace ||
-         (isError && pasted->plain != " " &&
-          !info.getSourceManager().isInSystemHeader(info.getLocation())))) {
+         (isError && pasted->plain != " " && !sources.isInSystemHeader(info.getLocation())))) {
       reworded = "this line " + pasted->complaint() + ", here and on any later line";
       return isRepeat(pasted->name);
     }
+    if (isError && isOutsideFunction)
+      return true;
+    if (isError) {
+      // The parser stumbles several times on its way out of a line that it cannot read.
+      const SourceLocation place = sources.getExpansionLoc(info.getLocation());
+      const std::pair line(sources.getFileID(place), sources.getExpansionLineNumber(place));
+      if (std::exchange(lastLine, line) == line && text.starts_with("expected ") &&
+          info.getID() < diag::DIAG_START_AST)
+        return true;
+    }
     switch (info.getID()) {
+    case diag::err_expected_either:
+    case diag::err_expected_unqualified_id:
+      isOutsideFunction =
+          (text == "expected identifier or '('" || text == "expected unqualified-id") &&
+          startsStatement(sources, info.getLocation());
+      if (isOutsideFunction)
+        reworded =
+            "this statement cannot stand outside a function; a '{' is missing above, or a '}' is "
+            "one too many";
+      return false;
     case diag::err_undeclared_var_use:
     case diag::err_undeclared_var_use_suggest:
     case diag::err_unknown_typename:
@@ -111,7 +140,9 @@ private:
   const LangOptions *language = nullptr;
   llvm::StringSet<> said;
   std::string reworded;
-  bool isHidden = false; ///< Notes go with the message before them.
+  std::pair<FileID, unsigned> lastLine; ///< Of an error.
+  bool isOutsideFunction = false;       ///< The rest of a function is being read as declarations.
+  bool isHidden = false;                ///< Notes go with the message before them.
 };
 
 } // namespace

@@ -207,9 +207,13 @@ void reduceUnknownNames(Errors &errors) {
   for (const CookedLine &each : errors.statements)
     if (each.text.contains("::") && mentions(each.text, unknown))
       guessed.insert_range(namesIn(each.text.split("::").second));
+  llvm::StringSet<> locals;
   for (Error &error : errors.all)
-    if (const StringRef statement = errors.statementOf(error);
-        !isUnknownName(error) && !error.is("'*' not found in module '*'"))
+    // A dummy argument that is misspelt in its list leaves a local variable of the right name.
+    if (error.is("Invalid specification expression: reference to local entity *"))
+      error.isDropped = !locals.insert(error.quoted()).second;
+    else if (const StringRef statement = errors.statementOf(error);
+             !isUnknownName(error) && !error.is("'*' not found in module '*'"))
       error.isDropped = mentions(statement, unknown) ||
                         (isAboutKindOrBound(error) && mentions(statement, guessed));
   errors.dropsWarnings = true;

@@ -229,8 +229,8 @@ bool blameNesting(Errors &errors) {
     return false;
   const Mismatch &mismatch = *nesting.found;
   const auto noticed = static_cast<std::size_t>(mismatch.noticed - errors.statements.data());
-  // The parser cannot get past a true mismatch.
-  if (errors.all.front().statement > noticed &&
+  // The parser cannot get past a true mismatch, but it lets any END directive close any other.
+  if (errors.all.front().statement > noticed && !mismatch.noticed->text.starts_with("!") &&
       errors.all.front().statement < errors.statements.size())
     return false;
   // A statement that cannot be read may be the very one that is missed.
