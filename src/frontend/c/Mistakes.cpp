@@ -92,7 +92,7 @@ private:
       reworded = "this line " + pasted->complaint() + ", here and on any later line";
       return isRepeat(pasted->name);
     }
-    if (isError && isOutsideFunction)
+    if (isOutsideFunction)
       return true;
     if (isError) {
       // The parser stumbles several times on its way out of a line that it cannot read.

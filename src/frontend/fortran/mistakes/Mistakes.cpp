@@ -87,19 +87,40 @@ bool reduce(CompilerInstance &compiler, Stage stage) {
   return true;
 }
 
+/// Lets `checkDirectives` report the pasted characters of directives. Returns whether it did.
+bool handOverDirectives(CompilerInstance &compiler, llvm::function_ref<bool()> checkDirectives) {
+  const AllCookedSources &cooked = compiler.getAllCookedSources();
+  const auto isInSpoiltDirective = [&](const Message &message) {
+    const StringRef line = spotOf(cooked, message.GetProvenanceRange(cooked)).line();
+    return (line.contains_insensitive("$acc") || line.contains_insensitive("$cuf")) &&
+           !llvm::isASCII(line);
+  };
+  std::list<Message> &messages = compiler.getParsing().messages().messages();
+  if (llvm::none_of(messages, isInSpoiltDirective) || !checkDirectives())
+    return false;
+  messages.remove_if(isInSpoiltDirective);
+  return true;
+}
+
 /// Flang announces that a stage has failed, and then prints its messages.
 class Announcements : public clang::DiagnosticConsumer {
 public:
-  explicit Announcements(CompilerInstance &compiler)
-      : compiler(compiler), printer(compiler.getDiagnostics().takeClient()) {}
+  Announcements(CompilerInstance &compiler, std::function<bool()> checkDirectives)
+      : compiler(compiler), checkDirectives(std::move(checkDirectives)),
+        printer(compiler.getDiagnostics().takeClient()) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &info) override {
     DiagnosticConsumer::HandleDiagnostic(level, info);
     llvm::SmallString<0> text;
     info.FormatDiagnostic(text);
+    constexpr const char *scanFailed = "Could not scan ";
+    if (text.starts_with(scanFailed) && handOverDirectives(compiler, checkDirectives)) {
+      reduce(compiler, Stage::Scan);
+      return;
+    }
     for (const auto &[start, stage] :
-         {std::pair("Could not scan ", Stage::Scan), std::pair("Could not parse ", Stage::Parse),
+         {std::pair(scanFailed, Stage::Scan), std::pair("Could not parse ", Stage::Parse),
           std::pair("Semantic errors in ", Stage::Semantics)})
       if (text.starts_with(start) && reduce(compiler, stage))
         return;
@@ -108,6 +129,7 @@ public:
 
 private:
   CompilerInstance &compiler;
+  std::function<bool()> checkDirectives;
   std::unique_ptr<clang::DiagnosticConsumer> printer;
 };
 
@@ -184,8 +206,9 @@ std::string listed(llvm::ArrayRef<std::string> names) {
          names.back() + "'";
 }
 
-void reportEachMistakeOnce(CompilerInstance &compiler) {
-  compiler.getDiagnostics().setClient(new Announcements(compiler)); // It takes ownership.
+void reportEachMistakeOnce(CompilerInstance &compiler, std::function<bool()> checkDirectives) {
+  // It takes ownership.
+  compiler.getDiagnostics().setClient(new Announcements(compiler, std::move(checkDirectives)));
 }
 
 } // namespace gangway::fortran

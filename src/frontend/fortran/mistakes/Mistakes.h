@@ -6,7 +6,10 @@
 
 namespace gangway::fortran {
 
-/// From now on, the errors of each stage are reduced before they are printed.
-void reportEachMistakeOnce(Fortran::frontend::CompilerInstance &compiler);
+/// From now on, the errors of each stage are reduced before they are printed. If the scan fails
+/// at a directive, `checkDirectives` runs first, and says whether it has reported errors of its
+/// own.
+void reportEachMistakeOnce(Fortran::frontend::CompilerInstance &compiler,
+                           std::function<bool()> checkDirectives);
 
 } // namespace gangway::fortran

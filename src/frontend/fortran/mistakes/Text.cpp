@@ -149,7 +149,7 @@ bool blameSourceForm(Errors &errors) {
     });
     const bool endsInAmpersand =
         llvm::any_of(lines, [](StringRef line) { return line.rtrim().ends_with("&"); });
-    if (misfits > 0 || !(isFixedComment(first.spot.line()) || (isContinued && !endsInAmpersand)))
+    if (misfits > 0 || (!isFixedComment(first.spot.line()) && (!isContinued || endsInAmpersand)))
       return false;
     first.reword("this file is read as free form, but is written in fixed form; give it a name "
                  "that ends in .f, or compile it with -Mfixed");

@@ -54,17 +54,21 @@ public:
   [[nodiscard]] bool succeeded() const { return written; }
 
 private:
-  bool beginSourceFileAction() override {
-    if (getInstance().getInvocation().getDisableWarnings())
-      diagnostics.hideWarnings();
-    if (!runPrescan())
-      return false;
+  /// Returns whether it found errors.
+  bool checkLines() {
     if (const Fortran::parser::Options &language = getInstance().getInvocation().getFortranOpts();
         isCuda() || language.features.IsEnabled(Fortran::common::LanguageFeature::OpenACC))
       for (const Fortran::parser::SourceFile *file : openedFiles())
         checkDirectiveLines(file->path(), {file->content().data(), file->content().size()},
                             language.isFixedForm ? language.fixedFormColumns : 0, diagnostics);
-    if (diagnostics.errorCount())
+    return diagnostics.errorCount() != 0;
+  }
+
+  bool beginSourceFileAction() override {
+    if (getInstance().getInvocation().getDisableWarnings())
+      diagnostics.hideWarnings();
+    reportEachMistakeOnce(getInstance(), [this] { return checkLines(); });
+    if (!runPrescan() || checkLines())
       return false;
     Fortran::parser::Parsing &parsing = getInstance().getParsing();
     currentSource = &source.emplace(Source{parsing, diagnostics});
@@ -299,7 +303,6 @@ bool run(llvm::ArrayRef<const char *> words) {
   applyOurDefaults(compiler.getInvocation());
   if (!warnsOfAll && !compiler.getInvocation().getEnableConformanceChecks())
     quietenWarnings(compiler.getInvocation().getFrontendOpts().features);
-  reportEachMistakeOnce(compiler);
 
   const ActionKind action = compiler.getFrontendOpts().programAction;
   bool succeeded = false;
@@ -308,6 +311,7 @@ bool run(llvm::ArrayRef<const char *> words) {
     EmitMarkers emit(options);
     succeeded = compiler.executeAction(emit) && emit.succeeded();
   } else {
+    reportEachMistakeOnce(compiler, [] { return false; });
     succeeded = executeCompilerInvocation(&compiler);
   }
   compiler.clearOutputFiles(!succeeded);
