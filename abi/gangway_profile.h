@@ -54,7 +54,8 @@ struct gw_loop_note {
   int32_t flags;  /* gw_loop_flag bits */
   /* Roughly, the additions that would take as long as one iteration's arithmetic, without the loops
    * in it. */
-  int64_t operations;
+  int32_t operations;
+  int32_t divisions; /* how many of those are divisions or roots that must be exact */
 };
 
 enum gw_access_flag {

@@ -31,6 +31,10 @@ constexpr double shortKernel = 10e-6;
 constexpr double firstLaunch = 0.01;
 /// A thread's iteration that waits for memory takes less.
 constexpr double longestStep = 1e-6;
+/// The most that an exact division of doubles takes of a multiprocessor's time.
+constexpr double divisionTime = 250e-12;
+/// A copy of fewer bytes takes about as long as one of none; one of so few may be a scalar's.
+constexpr double smallCopy = 65536, scalarCopy = 16;
 
 /// The emulator's weights are in bytes of a card's memory, of which so many pass while one crosses
 /// the bus. The caches serve so many accesses in the time of one, and so many additions are done.
@@ -54,8 +58,10 @@ public:
     for (const KernelFigures &kernel : figures.kernels)
       if (kernel.target == figures.target && kernel.launches > 0)
         addKernel(kernel);
-    if (figures.target == GW_TARGET_GPU)
+    if (figures.target == GW_TARGET_GPU) {
+      addDivisions();
       addGaps();
+    }
     if (figures.target == GW_TARGET_GPU || figures.target == GW_TARGET_MULTICORE)
       addHost();
     return worthwhile();
@@ -87,10 +93,14 @@ private:
                      kernel.threads * sizeof(double)});
   }
 
-  /// What gains are measured against. No change to the program shortens the device's start.
+  /// What gains are measured against: the part of the run that grows with its length.
   [[nodiscard]] double whole() const {
-    if (!isEmulated)
-      return figures.parts.run() - figures.parts.startUp;
+    if (!isEmulated) {
+      double once = figures.parts.startUp;
+      for (const HostStretch &stretch : figures.stretches)
+        once += stretch.count < fewestPasses ? stretch.seconds : 0;
+      return figures.parts.run() - once;
+    }
     double weight = 0;
     for (const KernelFigures &kernel : figures.kernels)
       weight += weightOf(kernel);
@@ -109,17 +119,26 @@ private:
       return advice.gain < std::max(leastGain, (isOneOfMany ? leastShare : realShare) * all);
     });
     std::ranges::sort(found, {}, [](const Advice &advice) {
-      return std::tuple(-advice.gain, advice.place, advice.kind);
+      return std::tuple(advice.kind == Kind::SetUp, -advice.gain, advice.place, advice.kind);
     });
     found.resize(std::min(found.size(), mostAdvice));
     return std::move(found);
   }
 
+  /// Whether a data region, or fewer updates, would spare most of these copies. A construct that
+  /// copies the next few elements in each pass repeats no byte, but pays for each copy.
+  static bool isNeedless(const TransferFigures &copy) {
+    return copy.passes >= fewestPasses &&
+           (copy.repeatedBytes > 0 || (copy.by == By::Construct && isUnder(copy, smallCopy)));
+  }
+
+  static bool isUnder(const TransferFigures &copy, double bytes) {
+    return copy.bytes <= bytes * static_cast<double>(copy.count);
+  }
+
   [[nodiscard]] double gainOf(const TransferFigures &copy) const {
-    if (copy.passes < fewestPasses || copy.repeatedBytes <= 0)
-      return 0;
     if (!isEmulated)
-      return copy.seconds * copy.repeatedBytes / copy.bytes;
+      return copy.seconds * (isUnder(copy, smallCopy) ? 1 : copy.repeatedBytes / copy.bytes);
     // An edge or a few numbers would count for little beside arrays of their real size.
     const bool isBulk = 4 * copy.bytes >= largest * static_cast<double>(copy.passes);
     return isBulk && largest > 0 ? busWeight * copy.repeatedBytes : 0;
@@ -129,7 +148,7 @@ private:
   void addCopies() {
     std::map<std::pair<bool, Place>, std::vector<const TransferFigures *>> groups;
     for (const TransferFigures &copy : figures.transfers)
-      if (const bool isAsked = copy.by == By::Update || copy.by == By::Call; gainOf(copy) > 0)
+      if (const bool isAsked = copy.by == By::Update || copy.by == By::Call; isNeedless(copy))
         groups[{isAsked, isAsked ? Place() : copy.setting.outermostLoop}].push_back(&copy);
     for (auto &[key, copies] : groups) {
       const auto gain = [&](const TransferFigures *copy) { return gainOf(*copy); };
@@ -138,9 +157,15 @@ private:
       double total = 0;
       for (const TransferFigures *copy : copies)
         total += gain(copy);
-      // Their names would hide those that matter.
-      while (copies.size() > 1 && gain(copies.back()) < leastShare * gain(copies.front()))
-        copies.pop_back();
+      // A data region names every array, or the advice would come again; but the host is sure to
+      // use a scalar, which only a data directive copies so. The names of cheap updates would hide
+      // those that matter.
+      const double least = leastShare * gain(copies.front());
+      const TransferFigures *worst = copies.front();
+      std::erase_if(copies, [&, isAsked = key.first](const TransferFigures *copy) {
+        return copy != worst && (isAsked ? gain(copy) <= least
+                                         : copy->by != By::Construct && isUnder(*copy, scalarCopy));
+      });
       add((key.first ? describeUpdates : describeCopies)(copies), total);
     }
   }
@@ -252,6 +277,41 @@ private:
       add(describeStrided(kernel), strided);
   }
 
+  /// One flag mends all such kernels, so they get one piece of advice.
+  void addDivisions() {
+    const KernelFigures *worst = nullptr;
+    double most = 0;
+    double total = 0;
+    int count = 0;
+    for (const KernelFigures &kernel : figures.kernels) {
+      const auto launches = static_cast<double>(kernel.launches);
+      if (kernel.target != GW_TARGET_GPU || kernel.launches < fewestPasses ||
+          kernel.seconds < shortKernel * launches)
+        continue;
+      const double lost =
+          std::min(kernel.seconds - (launches * idealOf(kernel)),
+                   launches * kernel.work.divisions * divisionTime / figures.multiprocessors);
+      if (lost < shareOfKind * kernel.seconds)
+        continue;
+      total += lost;
+      ++count;
+      if (lost > most) {
+        most = lost;
+        worst = &kernel;
+      }
+    }
+    if (worst)
+      add(describeDivisions(*worst, count - 1), total);
+  }
+
+  /// A host loop that launches several kernels is most likely that of the time steps.
+  [[nodiscard]] bool isAloneInItsLoop(const KernelFigures &kernel) const {
+    return std::ranges::none_of(figures.kernels, [&](const KernelFigures &other) {
+      return other.place != kernel.place && other.place.function == kernel.place.function &&
+             other.setting.innermostLoop == kernel.setting.innermostLoop;
+    });
+  }
+
   void addGaps() {
     const KernelFigures *smallest = nullptr;
     const KernelFigures *awaited = nullptr;
@@ -274,21 +334,22 @@ private:
     // The edges of a grid have small kernels in any program, and these figures are estimates.
     const double least = 2 * shareOfKind * whole();
     if (smallest && lost >= least)
-      add(describeSmall(figures, *smallest, launches), lost);
+      add(describeSmall(figures, *smallest, launches, isAloneInItsLoop(*smallest)), lost);
     if (const double idle = waits * (figures.roundTrip - figures.launchCost);
         awaited && 2 * idle >= least)
       add(describeWaits(figures, *awaited, waits), idle);
   }
 
   void addHost() {
-    const double all = whole();
+    const double all = figures.parts.run() - figures.parts.startUp;
+    const double repeated = whole();
     for (const HostStretch &stretch : figures.stretches) {
       const bool isRepeated = stretch.count >= fewestPasses;
       if ((stretch.after.line || stretch.before.line) &&
-          (isRepeated ? 2 * stretch.seconds >= realShare * all
+          (isRepeated ? 2 * stretch.seconds >= realShare * repeated
                       : figures.parts.host >= shareOfSetUp * all &&
                             2 * stretch.seconds >= shareOfSetUp * all))
-        add(describeHost(figures, stretch), stretch.seconds);
+        add(describeHost(figures, stretch, isRepeated), stretch.seconds);
     }
   }
 

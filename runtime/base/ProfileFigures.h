@@ -80,6 +80,7 @@ struct Work {
   double largestArray = 0;
   double accessedBytes = 0;         ///< Of every load and store, as far as their number is known.
   double operations = 0;            ///< Likewise, a rough measure of its arithmetic.
+  double divisions = 0;             ///< Likewise, its exact divisions and roots.
   std::optional<double> iterations; ///< Those that could run at once.
   std::optional<SerialPart> serial;
   std::optional<OrderedLoop> hostLoop; ///< A loop of the construct that launches it in each pass.

@@ -19,6 +19,8 @@ constexpr double shortestStretch = 5e-6;
 constexpr double longestIdleWait = 4;
 /// Less than this share of the run in such waits may be only the system's pauses.
 constexpr double noise = 0.002;
+/// What the least kernel adds to the cost of its launch, and the launches that give a steady mean.
+constexpr double leastKernel = 1e-6, steadyLaunches = 20;
 
 Place placeOf(const gw_site *site) {
   return site ? Place{site->file, site->line, site->function} : Place();
@@ -150,11 +152,13 @@ void Ledger::addTransfer(const Activity &activity, double seconds) {
     copy.isUpload = isUpload;
     copy.setting.isOpenMp = speaksOpenMp;
     lowest = highest = begin;
-  } else if (std::less_equal()(lowest, begin) && std::less_equal()(begin, highest)) {
-    copy.repeatedBytes += bytes;
   }
+  const char *end = begin + activity.bytes;
+  const char *first = std::max(lowest, begin, std::less());
+  if (const char *last = std::min(highest, end, std::less()); std::less()(first, last))
+    copy.repeatedBytes += static_cast<double>(last - first);
   lowest = std::min(lowest, begin, std::less());
-  highest = std::max(highest, begin, std::less());
+  highest = std::max(highest, end, std::less());
   copy.seconds += seconds;
   copy.bytes += bytes;
 }
@@ -185,10 +189,35 @@ void Ledger::noteWait(const gw_site *site, bool isAskedFor) {
   idle += facts.roundTrip - facts.launchCost;
 }
 
+/// A launch and a wait take some microseconds longer than the round trip of a fill, which would
+/// be most of a tiny kernel's time. The shortest kernel shows how many, if it is that tiny.
+void Ledger::correctRoundTrip() {
+  double shortest = facts.roundTrip;
+  for (const KernelFigures &kernel : std::views::values(kernels))
+    if (const auto launches = static_cast<double>(kernel.launches);
+        kernel.target == GW_TARGET_GPU && launches >= steadyLaunches)
+      shortest = std::min(shortest, kernel.seconds / launches);
+  if (shortest == facts.roundTrip || shortest <= leastKernel)
+    return;
+  const double excess = shortest - leastKernel;
+  facts.roundTrip += excess;
+  for (KernelFigures &kernel : std::views::values(kernels)) {
+    if (kernel.target != GW_TARGET_GPU)
+      continue;
+    const double taken =
+        std::min({kernel.seconds, parts.kernels, excess * static_cast<double>(kernel.launches)});
+    kernel.seconds -= taken;
+    parts.kernels -= taken;
+    parts.gaps += taken;
+    idle += excess * static_cast<double>(kernel.waits);
+  }
+}
+
 Figures Ledger::finish(double now) {
   enter(nullptr, now);
   leave(&Parts::host, now);
   endStretch({});
+  correctRoundTrip();
   Figures figures = facts;
   figures.parts = parts;
   figures.parts.gaps = std::min(idle, parts.gaps);

@@ -47,13 +47,14 @@ private:
   };
   struct Copies {
     TransferFigures figures;
-    const char *lowest = nullptr, *highest = nullptr; ///< Of what it has copied.
+    const char *lowest = nullptr, *highest = nullptr; ///< The ends of what it has copied.
   };
   /// A place, a target, a kernel's name, and the classes of its work and of its grid.
   using KernelKey = std::tuple<Place, gw_target, std::string, int, int>;
 
   void advance(double Figures::Parts::*part, double now);
   void endStretch(Place place);
+  void correctRoundTrip();
   void addLaunch(const Activity &activity, double seconds, const Work &work);
   void addTransfer(const Activity &activity, double seconds);
 

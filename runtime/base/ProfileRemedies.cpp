@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -15,7 +16,8 @@ using Cause = OrderedLoop::Cause;
 using Kind = Advice::Kind;
 using Copies = std::span<const TransferFigures *const>;
 
-constexpr std::size_t mostNames = 12;
+/// Of a line to paste. Fixed form allows no more.
+constexpr std::size_t mostColumns = 72;
 
 std::string lineText(std::int64_t line) { return "line " + std::to_string(line); }
 
@@ -76,20 +78,28 @@ std::string extentOf(Copies copies) {
   return text + ", it moved " + bytesText(bytes) + ".";
 }
 
-/// Such as `a, b`, each name with `section` after it.
-std::string listOf(Copies copies, const char *section) {
-  const std::vector<std::string> names = variablesOf(copies);
-  std::string list;
-  for (const std::string &name : std::span(names).first(std::min(names.size(), mostNames)))
-    list += (list.empty() ? "" : ", ") + name + section;
-  return names.size() > mostNames ? list + ", ..." : list;
+std::string openingOfRegion(const Setting &setting) {
+  return std::string(setting.isFortran ? "!$" : "#pragma ") +
+         (setting.isOpenMp ? "omp target data map(tofrom: " : "acc data copy(");
 }
 
 /// The directive that would keep the data on the device. It brings all of it back: an array that
 /// one line only reads may be written by another, or under another name.
-std::string regionFor(const Setting &setting, const std::string &list) {
-  return std::string(setting.isFortran ? "'!$" : "'#pragma ") +
-         (setting.isOpenMp ? "omp target data map(tofrom: " : "acc data copy(") + list + ")'";
+std::vector<std::string> regionFor(Copies copies) {
+  const Setting &setting = copies[0]->setting;
+  std::vector<std::string> names = variablesOf(copies);
+  std::ranges::sort(names);
+  std::vector<std::string> lines{openingOfRegion(setting)};
+  for (const std::string &name : names) {
+    const std::string item = name + (setting.isFortran ? "" : "[...]") + ", ";
+    if (lines.back().size() + item.size() >= mostColumns) {
+      lines.back() += setting.isFortran ? "&" : "\\";
+      lines.push_back(setting.isFortran ? lines[0].substr(0, 5) + "& " : "  ");
+    }
+    lines.back() += item;
+  }
+  lines.back().replace(lines.back().size() - 2, 2, ")");
+  return lines;
 }
 
 /// Such as `a in 'wrap'; u, v in 'advance'`.
@@ -98,8 +108,12 @@ std::string namesByFunction(Copies copies) {
   for (const TransferFigures *copy : copies)
     byFunction[copy->place.function].push_back(copy);
   std::string text;
-  for (const auto &[function, own] : byFunction)
-    text += (text.empty() ? "" : "; ") + listOf(own, "") + " in '" + function + "'";
+  for (const auto &[function, own] : byFunction) {
+    const char *separator = text.empty() ? "" : "; ";
+    for (const std::string &name : variablesOf(own))
+      text += std::exchange(separator, ", ") + name;
+    text += " in '" + function + "'";
+  }
   return text;
 }
 
@@ -166,15 +180,19 @@ Advice describeCopies(Copies copies) {
   const bool areNamesInScope = std::ranges::all_of(copies, [&](const TransferFigures *copy) {
     return setting.outermostLoop.line && copy->place.function == setting.outermostLoop.function;
   });
-  const std::string list =
-      areNamesInScope ? listOf(copies, setting.isFortran ? "" : "[...]") : "...";
-  advice.remedy = "put " + regionFor(setting, list) + " around " + loopAround(worst.place, setting);
-  if (!areNamesInScope)
-    advice.remedy += ", with the names that these arrays have there: " + namesByFunction(copies) +
-                     ". A routine's own work arrays need " +
-                     (setting.isOpenMp ? "'map(alloc:)'" : "'create'") + " in that routine";
+  const std::string around = " around " + loopAround(worst.place, setting);
+  if (areNamesInScope && !variablesOf(copies).empty()) {
+    advice.remedy = "put the directive below" + around;
+    advice.directive = regionFor(copies);
+  } else {
+    advice.remedy = "put '" + openingOfRegion(setting) + "...)'" + around +
+                    ", with the names that these arrays have there: " + namesByFunction(copies) +
+                    ". A routine's own work arrays need " +
+                    (setting.isOpenMp ? "'map(alloc:)'" : "'create'") + " in that routine";
+  }
   advice.remedy += std::string(". Where the host uses that data inside the loop, add ") +
-                   (setting.isOpenMp ? "a 'target update'." : "an 'update'.");
+                   (setting.isOpenMp ? "a 'target update'" : "an 'update'") +
+                   "; a build with -gpu=check finds those places.";
   if (setting.hasManagedHeap && worst.by == By::Construct)
     advice.remedy = std::string("only stack and static data is copied, so ") +
                     (setting.isFortran ? "make it allocatable" : "allocate it, as a vector does") +
@@ -275,7 +293,20 @@ Advice describeFallback(const KernelFigures &kernel) {
   return advice;
 }
 
-Advice describeSmall(const Figures &figures, const KernelFigures &kernel, double launches) {
+Advice describeDivisions(const KernelFigures &kernel, int others) {
+  const Work &work = kernel.work;
+  Advice advice{Kind::Divisions, kernel.place, 0, "exact divisions or roots slow the kernel"};
+  advice.cause = "Each launch makes about " + grouped(work.divisions) +
+                 " of them, and each takes tens of instructions.";
+  if (others > 0)
+    advice.cause += " They slow " + counted(others, "other kernel", "other kernels") + " too.";
+  advice.remedy = "Build with -gpu=fastmath, or multiply by reciprocals that are computed before "
+                  "the loop. Either may change the last bits, so check the answer.";
+  return advice;
+}
+
+Advice describeSmall(const Figures &figures, const KernelFigures &kernel, double launches,
+                     bool isAlone) {
   const Work &work = kernel.work;
   const auto own = static_cast<double>(kernel.launches);
   Advice advice{Kind::Small, kernel.place, 0, "the kernel is too small"};
@@ -292,7 +323,7 @@ Advice describeSmall(const Figures &figures, const KernelFigures &kernel, double
     return advice;
   }
   advice.remedy = "join small loops into one, or run a larger problem.";
-  if (const std::int64_t outer = kernel.setting.innermostLoop)
+  if (const std::int64_t outer = kernel.setting.innermostLoop; outer && isAlone)
     advice.remedy = "If the iterations of the loop at " + lineText(outer) +
                     " are independent, make that the parallel loop. Otherwise, " + advice.remedy;
   advice.remedy = sentence(advice.remedy);
@@ -321,9 +352,9 @@ Advice describeWaits(const Figures &figures, const KernelFigures &kernel, double
   return advice;
 }
 
-Advice describeHost(const Figures &figures, const HostStretch &stretch) {
+Advice describeHost(const Figures &figures, const HostStretch &stretch, bool isRepeated) {
   const auto &[after, before, count, seconds] = stretch;
-  Advice advice{Kind::Host, after.line ? after : before, 0};
+  Advice advice{isRepeated ? Kind::Host : Kind::SetUp, after.line ? after : before, 0};
   if (after.line && before.line) {
     advice.title = "the host works alone after this line";
     advice.cause = "It ran from here to " + placeText(before) + " " +
@@ -335,7 +366,7 @@ Advice describeHost(const Figures &figures, const HostStretch &stretch) {
     advice.cause = "That took " + timeText(seconds) + ".";
   }
   advice.remedy = "If that is computing, give its loops directives too.";
-  advice.remedy += count > 1
+  advice.remedy += isRepeated
                        ? " If it is output, do it less often."
                        : " If it is setting up or output, it counts for less in a longer run.";
   if (figures.rank)

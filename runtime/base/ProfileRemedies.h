@@ -16,9 +16,13 @@ Advice describeUpdates(std::span<const TransferFigures *const> copies);
 Advice describeSerial(const Figures &figures, const KernelFigures &kernel, double threads);
 Advice describeStrided(const KernelFigures &kernel);
 Advice describeFallback(const KernelFigures &kernel);
+/// `others` counts the kernels that have the same fault.
+Advice describeDivisions(const KernelFigures &kernel, int others);
 /// `kernel` is the worst of the kernels that have `launches` between them, or `waits`.
-Advice describeSmall(const Figures &figures, const KernelFigures &kernel, double launches);
+/// `isAlone` says that the host's loop around it launches no other.
+Advice describeSmall(const Figures &figures, const KernelFigures &kernel, double launches,
+                     bool isAlone);
 Advice describeWaits(const Figures &figures, const KernelFigures &kernel, double waits);
-Advice describeHost(const Figures &figures, const HostStretch &stretch);
+Advice describeHost(const Figures &figures, const HostStretch &stretch, bool isRepeated);
 
 } // namespace gangway::runtime

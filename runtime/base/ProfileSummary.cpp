@@ -185,13 +185,34 @@ std::string partsOf(const Figures &figures) {
   return text;
 }
 
+/// What holds back the costliest kernel, when the profile has no change to offer for any.
+std::string limitOf(const Figures &figures) {
+  constexpr double nearBandwidth = 0.65;
+  const std::vector<Row> rows = rowsOf(figures);
+  const auto row = std::ranges::find_if(rows, &Row::isOnCard);
+  if (row == rows.end() || figures.bandwidth <= 0 || 2 * row->cachedSeconds >= row->seconds)
+    return "";
+  const std::string kernel = "The costliest kernel, " + placeText(row->place) + ", ";
+  const double possible = figures.bandwidth * row->seconds;
+  if (row->traffic.least >= nearBandwidth * possible)
+    return wrapped(kernel + "is bound by the card's memory. It goes faster only if it moves less: "
+                            "see 'Move fewer bytes' in the guide's speed.md.",
+                   "");
+  if (row->traffic.most && *row->traffic.most < nearBandwidth * possible)
+    return wrapped(kernel + "is well below the card's bandwidth: see 'The kernel is slow for "
+                            "another reason' in the guide's speed.md.",
+                   "");
+  return "";
+}
+
 std::string adviceText(const Figures &figures) {
   const std::vector<Advice> all = adviceOn(figures);
   const bool isEmulated = figures.target == GW_TARGET_EMU;
   if (all.empty())
     return isEmulated
                ? "\nNothing to change, as far as counts and bytes can show.\n"
-               : "\nNothing to change: the profile finds no fault that costs 5% of the run.\n";
+               : "\nNothing to change: the profile finds no fault that costs 5% of the run.\n" +
+                     limitOf(figures);
   std::string text = "\nWhat to change, worst first\n";
   int number = 0;
   for (const Advice &advice : all) {
@@ -200,8 +221,10 @@ std::string adviceText(const Figures &figures) {
       text += " (up to " + timeText(advice.gain) + ", " +
               shareText(std::min(advice.gain, figures.parts.run()), figures.parts.run()) + ")";
     text += "\n" + wrapped(advice.cause, "     ") + wrapped(advice.remedy, "     ");
+    for (const std::string &line : advice.directive)
+      text += "       " + line + "\n";
   }
-  return text;
+  return all.front().kind == Advice::Kind::SetUp ? text + "\n" + limitOf(figures) : text;
 }
 
 } // namespace

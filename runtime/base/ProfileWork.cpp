@@ -175,8 +175,10 @@ private:
     work.iterations = widthOf(-1);
     double longest = 0;
     for (int loop = 0; loop < note.loop_count; ++loop) {
-      if (!(loops[loop].flags & GW_LOOP_ON_HOST))
-        work.operations += passesOf(loop).value_or(0) * static_cast<double>(loops[loop].operations);
+      if (!(loops[loop].flags & GW_LOOP_ON_HOST)) {
+        work.operations += passesOf(loop).value_or(0) * loops[loop].operations;
+        work.divisions += passesOf(loop).value_or(0) * loops[loop].divisions;
+      }
       // Such a loop is the algorithm's own schedule, which the user cannot change.
       if ((loops[loop].flags & (GW_LOOP_OF_ALGORITHM | shared)) == GW_LOOP_OF_ALGORITHM)
         work.isSpecial = work.hasSpecial = true;

@@ -5,6 +5,7 @@
 #include "nest/Operations.h"
 #include "support/ControlFlow.h"
 #include "support/Words.h"
+#include "target/DeviceFlags.h"
 #include "target/Records.h"
 
 using namespace llvm;
@@ -108,10 +109,23 @@ bool isAlongLanes(const Layout &layout, const CountedLoop &loop) {
   return (placed.threadAxes() & lanes) && &loop == (placed.fastest ? placed.fastest : innermost);
 }
 
-/// See gw_loop_note::operations.
-std::int64_t operationsOf(const Nest &nest, const CountedLoop &loop) {
-  constexpr std::int64_t ofDivision = 10, ofCall = 30;
-  std::int64_t total = 0;
+/// The fields of gw_loop_note with these names.
+struct Arithmetic {
+  int operations = 0, divisions = 0;
+};
+
+/// A division by a power of two is a product.
+bool isSlowDivision(const Instruction &each) {
+  if (each.getOpcode() != Instruction::FDiv)
+    return false;
+  const auto *divisor = dyn_cast<ConstantFP>(each.getOperand(1));
+  return !divisor || !divisor->getValueAPF().getExactInverse(nullptr);
+}
+
+Arithmetic arithmeticOf(const Nest &nest, const CountedLoop &loop) {
+  constexpr int ofDivision = 10, ofCall = 30;
+  const bool isFast = deviceFlagsOf(*nest.function.getParent()).fastMath;
+  Arithmetic total;
   for (const BasicBlock *block : loop.cycle->blocks()) {
     if (nest.loopOf(block) != &loop)
       continue;
@@ -120,15 +134,17 @@ std::int64_t operationsOf(const Nest &nest, const CountedLoop &loop) {
         continue;
       const auto *call = dyn_cast<CallInst>(&each);
       const Intrinsic::ID known = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-      if (each.getOpcode() == Instruction::FDiv || known == Intrinsic::sqrt)
-        total += ofDivision;
-      else if (isa<BinaryOperator>(each) || isOperation(&each, Operation::Fold) ||
-               is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs, Intrinsic::minnum,
-                             Intrinsic::maxnum},
-                            known))
-        ++total;
-      else if (call && !nest.region.inputOf(call) && !isOperation(call, Operation::Reduction))
-        total += ofCall;
+      if (isSlowDivision(each) || known == Intrinsic::sqrt) {
+        total.operations += ofDivision;
+        total.divisions += !isFast && !each.isFast();
+      } else if (isa<BinaryOperator>(each) || isOperation(&each, Operation::Fold) ||
+                 is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs,
+                               Intrinsic::minnum, Intrinsic::maxnum},
+                              known)) {
+        ++total.operations;
+      } else if (call && !nest.region.inputOf(call) && !isOperation(call, Operation::Reduction)) {
+        total.operations += ofCall;
+      }
     }
   }
   return total;
@@ -233,10 +249,11 @@ private:
       indices[&loop] = static_cast<int>(loops.size());
     if (flags & GW_LOOP_UNEVEN)
       uneven.insert(&loop);
+    const auto [operations, divisions] = arithmeticOf(facts.nest, loop);
     loops.push_back(ConstantStruct::getAnon(
         {text(verdict.reason), text(verdict.advice), builder.getInt32(loop.location.line),
-         number(indexOf(loop.parent)), number(trips), number(flags),
-         builder.getInt64(operationsOf(facts.nest, loop))}));
+         number(indexOf(loop.parent)), number(trips), number(flags), number(operations),
+         number(divisions)}));
   }
 
   Constant *text(const std::string &words) {

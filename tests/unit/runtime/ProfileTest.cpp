@@ -179,11 +179,47 @@ TEST(Advice, OneDataRegionForAllTheCopiesInALoop) {
                             "the names that these arrays have there: u, f in 'step'."));
   for (TransferFigures &copy : figures.transfers)
     copy.setting.outermostLoop.function = "step";
-  EXPECT_TRUE(says(figures, "'!$acc data copy(u, f)' around the loop at line 90. Where"));
+  EXPECT_TRUE(says(figures, "below around the loop at line 90. Where"));
+  EXPECT_TRUE(says(figures, " !$acc data copy(f, u) "));
   for (TransferFigures &copy : figures.transfers)
     copy.setting = {false, true, false, {}, 0};
   EXPECT_TRUE(says(figures, "'#pragma omp target data map(tofrom: ...)' around "
                             "the loop that calls 'step'"));
+}
+
+TEST(Advice, TheDataRegionNamesEveryArrayAndNoScalar) {
+  Figures figures = card();
+  addKernel(figures, 1e9, 4e-4).setting.outermostLoop.function = "step";
+  addCopies(figures, "u", By::Construct, true, 5e8);
+  addCopies(figures, "norm", By::DataRegion, false, 8);
+  addCopies(figures, "history(it:it)", By::Construct, false, 8).repeatedBytes = 0;
+  for (char letter = 'a'; letter < 'n'; ++letter)
+    addCopies(figures, (std::string("table_") + letter).c_str(), By::Construct, true, 800);
+  EXPECT_EQ(adviceOn(figures).at(0).directive,
+            (std::vector<std::string>{
+                "!$acc data copy(history, table_a, table_b, table_c, table_d, table_e, &",
+                "!$acc& table_f, table_g, table_h, table_i, table_j, table_k, table_l, &",
+                "!$acc& table_m, u)"}));
+}
+
+TEST(Advice, DivisionsOnlyWhereTheyExplainLostTime) {
+  Figures figures = card();
+  addKernel(figures, 1e9, 1e9 / 3000e9).work.divisions = 1e8;
+  addKernel(figures, 1e9, 1e9 / 2000e9).work.divisions = 1e3;
+  EXPECT_EQ(kindsOf(figures), Kinds());
+  figures.kernels[1].work.divisions = 1e8;
+  EXPECT_EQ(kindsOf(figures), Kinds{Kind::Divisions});
+  EXPECT_TRUE(says(figures, "a.f90:20: exact divisions"));
+}
+
+TEST(Advice, ALongSetUpNeitherLeadsNorHidesAFault) {
+  Figures figures = card();
+  const Place place = addKernel(figures, 1e9, 4e-4).place;
+  figures.parts.host = 100;
+  figures.stretches = {{{}, place, 1, 100}};
+  EXPECT_TRUE(says(figures, "a.f90:10, is bound by the card's memory"));
+  addCopies(figures, "u", By::Construct, true, 4e6);
+  EXPECT_EQ(kindsOf(figures), (Kinds{Kind::Copies, Kind::SetUp}));
 }
 
 TEST(Advice, UpdatesOnlyIfTheyCost) {
@@ -241,6 +277,8 @@ TEST(Advice, TinyKernelsAndTheirWaits) {
   figures.kernels[0].waits = 1000;
   figures.parts.gaps = 1000 * figures.roundTrip;
   EXPECT_EQ(kindsOf(figures), (Kinds{Kind::Waits, Kind::Small}));
+  addKernel(figures, 1600, 1e-6).setting.innermostLoop = 8;
+  EXPECT_FALSE(says(figures, "make that the parallel loop"));
   addKernel(figures, 1e9, 4e-4);
   EXPECT_EQ(kindsOf(figures), Kinds());
 }
@@ -298,6 +336,25 @@ TEST(Ledger, TakesItsOwnWaitsOutAndAddsUp) {
   EXPECT_EQ(inUs(parts.run() + parts.profile), inUs(now));
   EXPECT_EQ(figures.kernels.at(0).waits, 0);
   EXPECT_EQ(figures.kernels.at(1).waits, 100);
+}
+
+TEST(Ledger, LearnsTheRoundTripFromATinyKernel) {
+  const std::array<gw_site, 2> sites{{{"a.c", "f", 1}, {"a.c", "f", 2}}};
+  const Grid grid;
+  Ledger ledger;
+  ledger.facts = card();
+  double now = 0;
+  for (int step = 0; step < 100; ++step)
+    for (const gw_site &site : sites) {
+      ledger.enter(&site, now);
+      const double start = std::exchange(now, now + (site.line == 1 ? 13e-6 : 32e-6));
+      ledger.leave({Act::Launch, &site, GW_TARGET_GPU, nullptr, nullptr, "k", 0, nullptr, &grid},
+                   {start, now}, {});
+    }
+  const Figures figures = ledger.finish(now);
+  EXPECT_NEAR(figures.kernels.at(0).seconds, 100e-6, 1e-9);
+  EXPECT_NEAR(figures.kernels.at(1).seconds, 2000e-6, 1e-9);
+  EXPECT_NEAR(figures.parts.run() + figures.parts.profile, now, 1e-9);
 }
 
 } // namespace
