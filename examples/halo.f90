@@ -19,7 +19,7 @@ program halo
   call mpi_comm_size(mpi_comm_world, ranks, error)
   if (mod(columns, ranks) /= 0) error stop 'the number of ranks must divide 120'
   call get_command_argument(1, mode)
-  call acc_set_device_num(mod(rank, acc_get_num_devices(acc_get_device_type())), &
+  call acc_set_device_num(mod(rank, max(1, acc_get_num_devices(acc_get_device_type()))), &
                           acc_get_device_type())
   left = merge(rank - 1, mpi_proc_null, rank > 0)
   right = merge(rank + 1, mpi_proc_null, rank < ranks - 1)
