@@ -36,7 +36,7 @@ add_custom_target(gangway_manual ALL DEPENDS ${pages})
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin/ DESTINATION bin COMPONENT gangway)
 install(FILES ${pages} DESTINATION share/man/man1 COMPONENT gangway)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
-        DESTINATION share/doc/gangway COMPONENT gangway)
+              ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md DESTINATION share/doc/gangway COMPONENT gangway)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION share/doc/gangway COMPONENT gangway)
 foreach(name gangway gangway-compat)

@@ -183,6 +183,9 @@ Advice describeCopies(Copies copies) {
   const std::string around = " around " + loopAround(worst.place, setting);
   if (areNamesInScope && !variablesOf(copies).empty()) {
     advice.remedy = "put the directive below" + around;
+    if (!setting.isFortran)
+      advice.remedy += ". Each [...] is the first element and the count; a C++ vector takes none, "
+                       "and needs -gpu=deepcopy";
     advice.directive = regionFor(copies);
   } else {
     advice.remedy = "put '" + openingOfRegion(setting) + "...)'" + around +

@@ -138,6 +138,10 @@ bool blameModules(Errors &errors) {
   for (Error &error : errors.all) {
     if (!isModule(error))
       error.isDropped = error.statement >= firstUse;
+    else if (error.is("*was not found") &&
+             llvm::is_contained({"cutensor", "cutensorex", "wmma", "cublasxt"}, error.quoted()))
+      error.reword("Gangway lacks the vendor's module '" + error.quoted() +
+                   "'; write bind(c) interfaces for what you use of it");
     else if (error.is("*Source file '*.mod' was not found"))
       missing.add(error, error.quoted());
     else if (error.is("*' was written by *"))

@@ -40,6 +40,7 @@
 #include <flang/Tools/CrossToolHelpers.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/TargetSelect.h>
 
 namespace gangway::fortran {
@@ -171,10 +172,11 @@ private:
       const std::string text = message.str();
       if (const llvm::StringRef missing =
               llvm::StringRef(text).split("not yet implemented: ").second;
-          !missing.empty())
-        diagnostics.unsupported(unit.locate(message.getLocation()), "this (" + missing + ")");
-      else
-        diagnostics.error(unit.locate(message.getLocation()), text);
+          !missing.empty()) {
+        diagnostics.unsupported(unit.locate(message.getLocation()), "'" + missing + "'");
+        llvm::sys::Process::Exit(1); // Flang would abort next.
+      }
+      diagnostics.error(unit.locate(message.getLocation()), text);
       return mlir::success();
     });
     lowerProgram(unit, bridge, compiler.getParsing().parseTree().value());
