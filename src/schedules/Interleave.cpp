@@ -24,6 +24,8 @@ constexpr std::int64_t recordBytes = 96;
 constexpr size_t stencilAccesses = 64;
 /// Longer bodies need their registers: four points of one with 350 are 8% slower on an H100.
 constexpr size_t stencilInstructions = 300;
+/// That is not so of a filter, however long, which is done with an element in so many operations.
+constexpr size_t operationsOfFilter = 3;
 /// The most elements that a thread may have in hand: with a few iterations, and with twice as many.
 constexpr size_t stencilElements = 128, longStencilElements = 100;
 
@@ -164,12 +166,14 @@ void interleaveForReuse(Facts &facts, const Variant &variant, const CountedLoop 
 }
 
 /// Chooses the loop along which a stencil's neighbouring points share most of what they read.
-const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, const Band &spread,
-                                     Layout &layout) {
+const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, size_t size,
+                                     const Band &spread, Layout &layout) {
   if (spread.size() < 2 || facts.memory.in(body).size() > stencilAccesses)
     return nullptr;
   const WorkingSet touched(facts, body);
   const size_t alone = touched.count(body, 1);
+  if (size > stencilInstructions && writtenOutArithmetic(facts, body) > operationsOfFilter * alone)
+    return nullptr;
   const CountedLoop *best = nullptr;
   size_t fewest = SIZE_MAX;
   for (const CountedLoop *loop : drop_end(spread))
@@ -240,8 +244,7 @@ void interleaveOnGrid(Facts &facts, const Variant &variant, const Band &band, co
       ((small && pack(facts, innermost, layout)) ||
        (*size <= 2 * smallBodyInstructions && packRecords(facts, innermost, layout))))
     return;
-  const CountedLoop *chosen =
-      *size <= stencilInstructions ? interleaveStencil(facts, innermost, spread, layout) : nullptr;
+  const CountedLoop *chosen = interleaveStencil(facts, innermost, *size, spread, layout);
   if (!chosen && small)
     chosen = interleaveStream(facts, innermost, spread, layout);
   if (!chosen)

@@ -82,4 +82,25 @@ std::optional<size_t> writtenOutSize(Facts &facts, const CountedLoop &loop) {
   return size <= mostWrittenOut ? std::optional(size) : std::nullopt;
 }
 
+size_t writtenOutArithmetic(Facts &facts, const CountedLoop &loop) {
+  SetVector<const Instruction *> data;
+  for (const Access *access : facts.memory.in(loop))
+    if (access->reads)
+      data.insert(access->at);
+  size_t operations = 0;
+  for (size_t next = 0; next < data.size(); ++next)
+    for (const User *user : data[next]->users()) {
+      const auto *each = cast<Instruction>(user);
+      if (!loop.cycle->contains(each) || isa<GetElementPtrInst, StoreInst>(each) ||
+          !data.insert(each) || isa<PHINode, CastInst>(each))
+        continue;
+      size_t times = 1;
+      for (const CountedLoop &inner : facts.nest.loops)
+        if (&inner != &loop && loop.encloses(&inner) && inner.cycle->contains(each))
+          times *= shortTrips(facts, inner);
+      operations += times;
+    }
+  return operations;
+}
+
 } // namespace gangway

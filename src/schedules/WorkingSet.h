@@ -31,4 +31,7 @@ private:
 /// one of those is not short, or if they are many.
 std::optional<size_t> writtenOutSize(Facts &facts, const CountedLoop &loop);
 
+/// How many of them compute with what the iteration reads. The rest find addresses and count loops.
+size_t writtenOutArithmetic(Facts &facts, const CountedLoop &loop);
+
 } // namespace gangway
