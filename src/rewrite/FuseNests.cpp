@@ -1,6 +1,6 @@
 // Fusion of neighbouring nests, where each iteration of the second needs no more of the first than
 // its iteration of the same number.
-#include "analysis/Strides.h"
+#include "analysis/WorkingSet.h"
 #include "nest/Operations.h"
 #include "rewrite/Fusion.h"
 
@@ -14,6 +14,10 @@ namespace {
 /// A larger body would lose more by its registers than it saves. Nests that have no array in common
 /// save only a launch.
 constexpr size_t mostAccesses = 64, mostUnrelatedAccesses = 16;
+/// What a thread's registers hold.
+constexpr std::uint64_t registerBytes = 1024;
+/// On an H200, a launch is worth more than a stencil's shared reads up to about so many points.
+constexpr double pointsOfSmallNest = 2e6;
 
 /// The tightly nested parallel loops from `top`, if they hold nothing but plain work on elements.
 LoopChain elementwiseNest(const Draft &draft, const CountedLoop &top) {
@@ -84,6 +88,38 @@ const CountedLoop *nextAfter(const Facts &facts, const CountedLoop &loop,
   return nullptr;
 }
 
+bool isKnownToBeSmall(Facts &facts, const LoopChain &loops) {
+  double points = 1;
+  for (const CountedLoop *loop : loops) {
+    const std::optional<std::int64_t> trips = facts.host.tripsOf(*loop).asConstant();
+    if (!trips)
+      return false;
+    points *= static_cast<double>(*trips);
+  }
+  return points <= pointsOfSmallNest;
+}
+
+/// Whether a thread takes several points of either nest, and would have no room for as many of
+/// both. Fused, such nests are up to a fifth slower on an H200, even with many arrays in common.
+bool crowdsOutStencil(Facts &facts, const LoopChain &first, const LoopChain &second) {
+  if (isKnownToBeSmall(facts, first) || !writtenOutSize(facts, *first.back()) ||
+      !writtenOutSize(facts, *second.back()))
+    return false;
+  const WorkingSet earlier(facts, *first.back());
+  const WorkingSet later(facts, *second.back());
+  const size_t fastest = fastestOf(facts, first);
+  bool isCrowded = false;
+  for (const auto [level, one, other] : enumerate(first, second)) {
+    if (level == fastest || isShort(facts, *one) ||
+        (!earlier.isStencilAlong(*one) && !later.isStencilAlong(*other)))
+      continue;
+    if (earlier.bytesIfFused(*one, later, *other) <= registerBytes)
+      return false;
+    isCrowded = true;
+  }
+  return isCrowded;
+}
+
 bool isWorthFusing(Facts &facts, const LoopChain &first, const LoopChain &second) {
   const std::vector<const Access *> earlier = facts.memory.in(*first.front());
   const std::vector<const Access *> later = facts.memory.in(*second.front());
@@ -136,7 +172,9 @@ bool fuseWithNext(Draft &draft, const CountedLoop &loop) {
       handed.push_back(cast<StoreInst>(store->at));
   Tests tests;
   if (!all_of(handed, [](StoreInst *each) { return canBeAsStored(getLoadStoreType(each)); }) ||
-      !isWorthFusing(facts, first, second) || !canFuse(facts, first, second, tests))
+      !isWorthFusing(facts, first, second) ||
+      (handed.empty() && crowdsOutStencil(facts, first, second)) ||
+      !canFuse(facts, first, second, tests))
     return false;
 
   for (Instruction *each : between)

@@ -1,6 +1,6 @@
 #include "schedules/Interleave.h"
 
-#include "schedules/WorkingSet.h"
+#include "analysis/WorkingSet.h"
 
 #include <numeric>
 
@@ -26,8 +26,8 @@ constexpr size_t stencilAccesses = 64;
 constexpr size_t stencilInstructions = 300;
 /// That is not so of a filter, however long, which is done with an element in so many operations.
 constexpr size_t operationsOfFilter = 3;
-/// The most elements that a thread may have in hand: with a few iterations, and with twice as many.
-constexpr size_t stencilElements = 128, longStencilElements = 100;
+/// For twice as many points: the most elements in hand, and the most that are left of a hundred.
+constexpr size_t longStencilElements = 100, longStencilPercent = 55;
 
 std::vector<Instruction *> instructionsOf(const CountedLoop &loop) {
   std::vector<Instruction *> all;
@@ -177,19 +177,17 @@ const CountedLoop *interleaveStencil(Facts &facts, const CountedLoop &body, size
   const CountedLoop *best = nullptr;
   size_t fewest = SIZE_MAX;
   for (const CountedLoop *loop : drop_end(spread))
-    if (const size_t together = touched.count(*loop, copiesOfSmallBody);
+    if (const size_t together = touched.count(*loop, pointsOfStencil);
         together < fewest && canInterleave(facts, layout, *loop)) {
       best = loop;
       fewest = together;
     }
-  const auto pays = [&](unsigned copies, size_t most, size_t percentLeft) {
-    const size_t together = touched.count(*best, copies);
-    return together <= most && 100 * together <= percentLeft * alone * copies;
-  };
-  if (!best || !pays(copiesOfSmallBody, stencilElements, 85))
+  if (!best || !touched.isStencilAlong(*best))
     return nullptr;
-  unsigned copies = copiesOfSmallBody;
-  if (spread.size() == 2 && alone > smallBodyAccesses && pays(2 * copies, longStencilElements, 55))
+  unsigned copies = pointsOfStencil;
+  if (const size_t twice = touched.count(*best, 2 * copies);
+      spread.size() == 2 && alone > smallBodyAccesses && twice <= longStencilElements &&
+      100 * twice <= longStencilPercent * alone * 2 * copies)
     copies *= 2;
   take(*best, copies, layout);
   if (spread.size() == 3 && best == spread.front())

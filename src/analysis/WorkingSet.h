@@ -2,9 +2,12 @@
 // that they share are read once.
 #pragma once
 
-#include "schedules/Bands.h"
+#include "analysis/Strides.h"
 
 namespace gangway {
+
+/// How many points of a stencil a thread takes, if it takes several.
+constexpr unsigned pointsOfStencil = 4;
 
 class WorkingSet {
 public:
@@ -15,6 +18,11 @@ public:
   [[nodiscard]] size_t count(const CountedLoop &loop, unsigned iterations) const;
   /// Their bytes, if only one in each plane counts. An iteration of `loop` moves on by a plane.
   [[nodiscard]] std::uint64_t bytesAlong(const CountedLoop &loop, unsigned iterations) const;
+  /// Whether a thread gains by taking several iterations of `loop`, as the points of a stencil.
+  [[nodiscard]] bool isStencilAlong(const CountedLoop &loop) const;
+  /// The bytes that those points always touch, together with as many of `other` along `its`.
+  [[nodiscard]] std::uint64_t bytesIfFused(const CountedLoop &loop, const WorkingSet &other,
+                                           const CountedLoop &its) const;
 
 private:
   struct Touch {

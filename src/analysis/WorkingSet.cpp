@@ -1,4 +1,4 @@
-#include "schedules/WorkingSet.h"
+#include "analysis/WorkingSet.h"
 
 using namespace llvm;
 
@@ -7,6 +7,9 @@ namespace {
 
 /// Room for a filter of 7 by 7, or for a star of radius 8 in three dimensions.
 constexpr size_t mostWrittenOut = 1500;
+/// The most elements that a thread may have in hand, and the most that may be left of a hundred
+/// once its points have shared them.
+constexpr size_t stencilElements = 128, percentLeft = 85;
 
 std::int64_t shortTrips(Facts &facts, const CountedLoop &loop) {
   return std::max<std::int64_t>(facts.host.tripsOf(loop).constantTerm(), 0);
@@ -61,6 +64,32 @@ std::uint64_t WorkingSet::bytesAlong(const CountedLoop &loop, unsigned iteration
     for (unsigned index = 0; index < iterations; ++index)
       bytes += planes.emplace(access->object, first + index).second ? access->bytes : 0;
   }
+  return bytes;
+}
+
+bool WorkingSet::isStencilAlong(const CountedLoop &loop) const {
+  const size_t together = count(loop, pointsOfStencil);
+  return together <= stencilElements &&
+         100 * together <= percentLeft * count(loop, 1) * pointsOfStencil;
+}
+
+std::uint64_t WorkingSet::bytesIfFused(const CountedLoop &loop, const WorkingSet &other,
+                                       const CountedLoop &its) const {
+  std::set<std::pair<const Object *, std::uint64_t>> elements;
+  std::uint64_t bytes = 0;
+  for (const auto [part, along] : {std::pair(this, &loop), std::pair(&other, &its)})
+    for (const auto &[access, offset, isShareable] : part->touches) {
+      if (!facts.nest.alwaysRuns(access->at->getParent()))
+        continue;
+      Polynomial start = offset;
+      for (const CountedLoop *outer = access->loop; outer; outer = outer->parent)
+        start = start.without(outer->counter);
+      const std::uint64_t first = facts.host.sample(start);
+      const std::uint64_t step = facts.host.sample(offset.coefficient(along->counter));
+      for (unsigned index = 0; index < pointsOfStencil; ++index)
+        if (!isShareable || elements.emplace(access->object, first + (index * step)).second)
+          bytes += access->bytes;
+    }
   return bytes;
 }
 
