@@ -29,7 +29,7 @@ COMMANDS = {".c": "gwcc", ".cpp": "gwc++", ".f": "gwfortran", ".f90": "gwfortran
             ".cuf": "gwfortran"}  # fmt: skip
 MEMORY_FAULTS = {-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGILL}
 BUILD_SECONDS = 300
-RUN_SECONDS = 60
+RUN_SECONDS = 180  # Only to end a hang: a checked run on the emulator can take most of a minute.
 # Multicore then has several gangs on any machine, and most loops give them uneven shares.
 CORES = 3
 
