@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "driver/EmulatedMpi.h"
 #include "driver/FinalPlans.h"
+#include "driver/LargeData.h"
 #include "driver/ShapeAdapters.h"
 #include "driver/Versions.h"
 #include "markers/ExternalCalls.h"
@@ -303,6 +304,11 @@ bool link(const Arguments &inputs, Workspace &workspace) {
     append_range(granted, inputs);
     return link(granted, workspace);
   }
+  if (Arguments more = inputs; !linked)
+    if (const LargeData outcome =
+            handleLargeData(log->getBuffer(), trace->getBuffer(), more, workspace);
+        outcome != LargeData::NotTheCause)
+      return outcome == LargeData::Moved && link(more, workspace);
   const Arguments libraries = sharedLibrariesIn(trace->getBuffer());
   std::string calls(program ? sectionOf(*program, externalCallsSection).value_or("") : "");
   if (options.personality.vendor && !calls.empty()) {

@@ -11,7 +11,7 @@ using namespace llvm;
 namespace gangway::driver {
 namespace {
 
-constexpr StringLiteral lastFlag = "-Wl,--undefined=gw_data_of_descriptor";
+constexpr StringLiteral ownFlag = "-Wl,--undefined=gw_data_of_descriptor";
 
 /// A variadic tail call leaves the later arguments and the result as they are, whatever their
 /// types.
@@ -46,7 +46,7 @@ bool addShapeAdapters(Arguments &inputs, const ShapeMismatches &mismatches, Work
     addAdapter(module, symbol, positions);
     append_range(inputs, Arguments{"-Xlinker", "--wrap=" + symbol});
   }
-  inputs.emplace_back(lastFlag);
+  inputs.emplace_back(ownFlag);
   const std::optional<std::string> path = workspace.temporary("adapters", "obj");
   if (!path)
     return false;
@@ -55,8 +55,6 @@ bool addShapeAdapters(Arguments &inputs, const ShapeMismatches &mismatches, Work
   return workspace.write(*path, generateHostCode(module, workspace.options, Format::Object, false));
 }
 
-bool hasShapeAdapters(const Arguments &inputs) {
-  return !inputs.empty() && inputs.back() == lastFlag;
-}
+bool hasShapeAdapters(const Arguments &inputs) { return is_contained(inputs, ownFlag); }
 
 } // namespace gangway::driver

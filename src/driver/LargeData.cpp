@@ -1,0 +1,157 @@
+#include "driver/LargeData.h"
+
+#include "driver/Backend.h"
+#include "driver/LinkedObjects.h"
+#include "machine/Architecture.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace gangway::driver {
+namespace {
+
+/// Under -mcmodel=medium, code takes any larger variable to be far away.
+constexpr std::uint64_t mostNearBytes = 65536;
+/// Code and small variables take some of the 2 GB too.
+constexpr std::uint64_t fewestBytesToBlame = 1'500'000'000;
+constexpr size_t mostNames = 3;
+
+struct Storage {
+  std::uint64_t bytes = 0;
+  std::uint64_t alignment = 1;
+  bool isCommon = false;
+  bool isDefined = false; ///< By an object, as with `block data`.
+  bool isHidden = false;
+};
+
+struct StaticData {
+  std::map<std::string, Storage> globals;
+  /// The variables that are defined among the small data, the largest first.
+  std::set<std::pair<std::uint64_t, std::string>, std::greater<>> near;
+  std::uint64_t nearBytes = 0, farBytes = 0;
+
+  void add(const object::ELFObjectFileBase &file) {
+    if (!file.isRelocatableObject()) { // A library may declare a longer common block.
+      for (const object::ELFSymbolRef &symbol : file.getDynamicSymbolIterators())
+        if (symbol.getSize() > mostNearBytes)
+          widen(symbol);
+      return;
+    }
+    for (const object::ELFSectionRef section : file.sections())
+      if (section.getFlags() & ELF::SHF_ALLOC)
+        (isFar(section) ? farBytes : nearBytes) += section.getSize();
+    for (const object::ELFSymbolRef &symbol : file.symbols())
+      add(symbol);
+  }
+
+private:
+  static bool isFar(const object::ELFSectionRef &section) {
+    return section.getFlags() & ELF::SHF_X86_64_LARGE;
+  }
+
+  static std::string nameOf(const object::ELFSymbolRef &symbol) {
+    return expectedToOptional(symbol.getName()).value_or("").str();
+  }
+
+  Storage &widen(const object::ELFSymbolRef &symbol) {
+    Storage &storage = globals[nameOf(symbol)];
+    storage.bytes = std::max(storage.bytes, symbol.getSize());
+    return storage;
+  }
+
+  void add(const object::ELFSymbolRef &symbol) {
+    const std::uint32_t flags = expectedToOptional(symbol.getFlags()).value_or(0);
+    if (flags & object::SymbolRef::SF_Common) {
+      Storage &storage = widen(symbol);
+      storage.isCommon = true;
+      storage.alignment = std::max<std::uint64_t>(storage.alignment, symbol.getAlignment());
+      storage.isHidden |= (flags & object::SymbolRef::SF_Hidden) != 0;
+      return;
+    }
+    const auto section = expectedToOptional(symbol.getSection());
+    if (!section || *section == symbol.getObject()->section_end())
+      return;
+    if (symbol.getBinding() == ELF::STB_GLOBAL)
+      globals[nameOf(symbol)].isDefined = true;
+    if (symbol.getSize() > mostNearBytes && !isFar(**section))
+      near.emplace(symbol.getSize(), nameOf(symbol));
+  }
+};
+
+/// Flang writes `_QMmoduleFroutineEname`, and the names themselves have no capitals.
+std::string sourceNameOf(StringRef symbol) {
+  if (symbol.starts_with("_Q"))
+    return symbol.substr(symbol.find_last_of('E') + 1).str();
+  return demangle(symbol);
+}
+
+std::string gigabytes(std::uint64_t bytes) {
+  return formatv("{0:f1} GB", static_cast<double>(bytes) / 1e9);
+}
+
+void report(const StaticData &data, Diagnostics &diagnostics) {
+  std::vector<std::string> largest;
+  for (const auto &[bytes, symbol] : data.near)
+    if (largest.size() < mostNames && bytes >= fewestBytesToBlame / 10)
+      largest.push_back("'" + sourceNameOf(symbol) + "' (" + gigabytes(bytes) + ")");
+  diagnostics.error({},
+                    "static data takes " + gigabytes(data.nearBytes + data.farBytes) +
+                        ", and code without -mcmodel=medium reaches only 2 GB; compile every "
+                        "file with -mcmodel=medium, or allocate the largest arrays at run time");
+  if (!largest.empty())
+    diagnostics.note({}, "compiled without it: " + join(largest, ", "));
+}
+
+void defineFarAway(Module &module, const std::string &name, const Storage &storage) {
+  Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), storage.bytes);
+  auto *global = cast<GlobalVariable>(module.getOrInsertGlobal(name, type));
+  global->setInitializer(Constant::getNullValue(type));
+  global->setAlignment(Align(PowerOf2Ceil(storage.alignment)));
+  global->setCodeModel(CodeModel::Large);
+  if (storage.isHidden)
+    global->setVisibility(GlobalValue::HiddenVisibility);
+}
+
+} // namespace
+
+LargeData handleLargeData(StringRef log, StringRef trace, Arguments &inputs, Workspace &workspace) {
+  if (!log.contains(" out of range: ") && !log.contains("relocation truncated to fit"))
+    return LargeData::NotTheCause;
+  StaticData data;
+  forEachLinkedObject(trace, [&](const object::ObjectFile &object, StringRef) {
+    if (const auto *file = dyn_cast<object::ELFObjectFileBase>(&object))
+      data.add(*file);
+  });
+
+  LLVMContext context;
+  Module module("common blocks", context);
+  module.setTargetTriple(Triple(hostArchitecture().triple.str()));
+  module.setPICLevel(PICLevel::BigPIC);
+  for (const auto &[name, storage] : data.globals)
+    if (storage.isCommon && !storage.isDefined && storage.bytes > mostNearBytes)
+      defineFarAway(module, name, storage);
+  if (!module.global_empty()) {
+    const std::optional<std::string> path = workspace.temporary("common", "obj");
+    if (!path ||
+        !workspace.write(*path, generateHostCode(module, workspace.options, Format::Object, false)))
+      return LargeData::Reported;
+    // It comes last, so that the same members of archives are linked.
+    inputs.push_back(*path);
+    return LargeData::Moved;
+  }
+  if (data.nearBytes + data.farBytes < fewestBytesToBlame)
+    return LargeData::NotTheCause;
+  report(data, workspace.diagnostics);
+  return LargeData::Reported;
+}
+
+} // namespace gangway::driver
