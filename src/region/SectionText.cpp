@@ -77,7 +77,8 @@ public:
 private:
   struct Dimension {
     Polynomial stride; ///< One term.
-    std::optional<Polynomial> lowerBound;
+    std::optional<Polynomial> lowerBound, extent;
+    bool isUnknown = false;
     std::vector<Polynomial> firsts, lasts; ///< Of each reach, from 0.
   };
 
@@ -115,7 +116,8 @@ private:
       dimension.lowerBound = fortran ? fieldOf(descriptor::lowerBound, index) : Polynomial();
       if (!dimension.lowerBound)
         dimension.lowerBound = declared(capture.lowerBounds, index);
-      std::optional<Polynomial> extent = fieldOf(descriptor::extent, index);
+      std::optional<Polynomial> &extent = dimension.extent;
+      extent = fieldOf(descriptor::extent, index);
       extent = extent ? extent : declared(capture.extents, index);
       stride = extent ? std::optional(*stride * *extent) : std::nullopt;
     }
@@ -167,12 +169,33 @@ private:
       dimension.firsts.push_back(first);
       dimension.lasts.push_back(last);
     }
+    for (size_t index = 0; index + 1 < dimensions.size(); ++index)
+      carry(dimensions[index], dimensions[index + 1]);
+  }
+
+  /// One loop may run through many rows. This gives them to the slower subscript.
+  void carry(Dimension &faster, Dimension &slower) const {
+    slower.isUnknown |= faster.isUnknown;
+    if (!faster.extent || faster.extent->terms().size() != 1)
+      return;
+    const Polynomial one(1);
+    const Polynomial &first = faster.firsts.back();
+    Polynomial &last = faster.lasts.back();
+    Polynomial rest = last + one;
+    const Polynomial rows = takeMultiples(rest, *faster.extent);
+    if (first.isZero() && rest.isZero() && !rows.isZero()) {
+      last = *faster.extent - one;
+      slower.lasts.back() = slower.lasts.back() + rows - one;
+    } else if (first.asConstant().value_or(0) < 0 ||
+               (last - *faster.extent).asConstant().value_or(-1) >= 0) {
+      faster.isUnknown = slower.isUnknown = true;
+    }
   }
 
   [[nodiscard]] std::string rangeOf(const Dimension &dimension) const {
     const std::optional<Polynomial> first = outermostOf(dimension.firsts, -1);
     const std::optional<Polynomial> last = outermostOf(dimension.lasts, 1);
-    if (!first || !last || !dimension.lowerBound)
+    if (!first || !last || !dimension.lowerBound || dimension.isUnknown)
       return ":";
     const auto lower = textOf(region, *first + *dimension.lowerBound);
     const auto upper =
