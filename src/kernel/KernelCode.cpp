@@ -5,6 +5,7 @@
 #include "kernel/KernelRecord.h"
 #include "markers/Annotations.h"
 #include "nest/Operations.h"
+#include "plan/KernelPlace.h"
 #include "support/ControlFlow.h"
 #include "target/DeviceFlags.h"
 #include "target/Records.h"
@@ -170,7 +171,8 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
   Function &host = region.construct.host();
   Module &module = *host.getParent();
   Type *pointer = PointerType::getUnqual(module.getContext());
-  const unsigned line = kernel.location.line;
+  const Location place = placeOf(variant, kernel);
+  const unsigned line = place.line;
   const std::string stem = region.construct.routine + "_" + std::to_string(line);
 
   Function *cpu = nullptr;
@@ -222,7 +224,7 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
     if (!isSpecial && !variant.isFallback && mayBeSmall(schedule.layout))
       entry->addFnAttr(mayBeSmallKey);
     markDeviceOnly(*entry);
-    markKernel(*entry, {id, name, kernel.location, schedule.maxThreads(region), true});
+    markKernel(*entry, {id, name, place, schedule.maxThreads(region), true});
   }
 
   KernelCode code;
@@ -230,9 +232,8 @@ KernelCode makeKernelCode(const Variant &variant, const KernelPlan &kernel,
   code.allBytes = parameters.allBytes;
   for (size_t index = headerFields.size(); index < parameters.inputs.size(); ++index)
     code.parameters.emplace_back(parameters.inputs[index], parameters.offsets[index]);
-  code.record =
-      kernelRecord(module, siteConstant(module, kernel.location, region.construct.routine), id,
-                   code.parameterBytes, cpu);
+  code.record = kernelRecord(module, siteConstant(module, place, region.construct.routine), id,
+                             code.parameterBytes, cpu);
   return code;
 }
 

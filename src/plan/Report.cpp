@@ -3,6 +3,7 @@
 #include "abi/gangway_abi.h"
 #include "markers/Remarks.h"
 #include "nest/Operations.h"
+#include "plan/KernelPlace.h"
 #include "support/Words.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -120,7 +121,8 @@ void Report::addKernel(const KernelPlan &kernel, bool onCpu, const char *target)
   const Layout &layout = schedule.layout;
   const std::vector<const CountedLoop *> top = topLoops(kernel);
   const bool serial = kernel.gangs == KernelPlan::Gangs::One && !kernel.simt->layout.threadAxes;
-  if (serial && top.empty() && variant.kernels.size() > 1)
+  const unsigned line = placeOf(variant, kernel).line;
+  if (serial && top.empty() && variant.kernels.size() > 1 && line == kernel.location.line)
     return;
   std::vector<std::string> lines;
   if (serial && !onCpu && kernel.special.empty())
@@ -160,7 +162,7 @@ void Report::addKernel(const KernelPlan &kernel, bool onCpu, const char *target)
     }
     append_range(lines, reductions);
   }
-  add(kernel.location.line, join(lines, "\n"));
+  add(line, join(lines, "\n"));
 }
 
 void Report::addTests() {

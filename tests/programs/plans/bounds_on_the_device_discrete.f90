@@ -35,8 +35,8 @@ program main
     end do
   end do
   !$acc wait
-  !$acc kernels ! test-launches: serial (code before the loop)
-  n(2) = n(2) + 1
+  !$acc kernels
+  n(2) = n(2) + 1 ! test-launches: serial (code before the loop)
   do j = 1, n(2) ! test-launches: parallel
     do i = j, n(1)
       total = total + i

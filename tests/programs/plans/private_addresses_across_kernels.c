@@ -15,9 +15,9 @@ static int run(int n, int *bins) {
   }
 
   a[0] = 5;
-#pragma acc kernels copy(a) // test-launches: serial (code before the loop)
+#pragma acc kernels copy(a)
   {
-    int k = a[0];
+    int k = a[0]; // test-launches: serial (code before the loop)
     a[1] = k;
 #pragma acc loop independent private(t)
     for (int i = 0; i < N; i++) { // test-launches: parallel

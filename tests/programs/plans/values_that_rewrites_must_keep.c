@@ -42,7 +42,7 @@ int main(void) {
   CASE("acc kernels", int w[N]; for (int i = 0; i < N; i++) w[i] = i + 1,
        for (int i = 0; i < N; i++) for (int j = 0; j < i; j++) y[i] += w[j];)
   CASE("acc kernels", , for (int k = 0; k < N; k++) { // test-launches: serial (table is carried)
-    table[0] = k;
+    table[0] = k; // test-launches: serial (code before the loop)
     for (int i = 0; i < 16; i++)
       for (int j = 0; j <= i; j++) y[k] += table[j]; // test-launches: parallel
   })
