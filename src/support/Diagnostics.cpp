@@ -1,11 +1,13 @@
 #include "support/Diagnostics.h"
 
+#include "support/FileNames.h"
 #include "support/Files.h"
 #include "support/Words.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
@@ -19,14 +21,22 @@ namespace gangway {
 
 namespace {
 
-/// Clang cuts from an absolute path whatever it shares with the working folder.
+std::string fullPathOf(const DIScope &scope) {
+  SmallString<256> path(scope.getFilename());
+  if (!path.starts_with("/") && !scope.getDirectory().empty())
+    path = (scope.getDirectory() + "/" + path).str();
+  sys::path::remove_dots(path);
+  return path.str().str();
+}
+
+/// The front ends divide a path into a folder and a name as they please.
 std::string pathOf(const DILocalScope &scope) {
-  const StringRef name = scope.getFilename();
   const DICompileUnit *unit = scope.getSubprogram()->getUnit();
-  if (name.starts_with("/") || scope.getDirectory().empty() || !unit ||
-      scope.getDirectory() == unit->getDirectory())
-    return name.str();
-  return (scope.getDirectory() + "/" + name).str();
+  std::string path = fullPathOf(scope);
+  if (!unit)
+    return path;
+  return path == fullPathOf(*unit) ? unit->getFilename().str()
+                                   : nameOfIncluded(path, unit->getDirectory());
 }
 
 } // namespace

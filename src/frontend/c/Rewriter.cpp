@@ -7,12 +7,14 @@
 #include "frontend/c/Lifetimes.h"
 #include "frontend/c/Sections.h"
 #include "frontend/c/Structure.h"
+#include "support/FileNames.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 
 using namespace clang;
 
@@ -223,11 +225,15 @@ private:
   /// Also places at the directive whatever is built next.
   Marker startMarker(const Pragma &pragma, Kind kind) {
     build.location = pragma.location;
-    const PresumedLoc place = build.context.getSourceManager().getPresumedLoc(pragma.location);
+    const SourceManager &sources = build.context.getSourceManager();
+    const PresumedLoc place = sources.getPresumedLoc(pragma.location);
+    // Line tables leave it out too.
+    const StringRef file = llvm::sys::path::remove_leading_dotslash(place.getFilename());
+    const bool isIncluded = place.getIncludeLoc().isValid();
     Directive header;
     header.kind = kind;
     header.id = ++unit.lastId;
-    header.location = {place.getFilename(), place.getLine()};
+    header.location = {isIncluded ? nameOfIncluded(file) : file.str(), place.getLine()};
     header.function = plainNameOf(function);
     header.combined = pragma.combined;
     header.isOpenMp = pragma.isOpenMp;

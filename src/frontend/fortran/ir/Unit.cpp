@@ -1,6 +1,7 @@
 #include "frontend/fortran/ir/Unit.h"
 
 #include "frontend/fortran/ir/Types.h"
+#include "support/FileNames.h"
 
 #include <flang/Optimizer/Support/InternalNames.h>
 #include <llvm/Support/FileSystem.h>
@@ -118,7 +119,7 @@ Location Unit::locate(mlir::Location loc) const {
   if (!place)
     return {inputName, 0};
   const std::string file = place.getFilename().str();
-  return {file == inputPath ? inputName : file, place.getLine()};
+  return {file == inputPath ? inputName : nameOfIncluded(file), place.getLine()};
 }
 
 std::string Unit::linkName(StringRef symbol) const {
