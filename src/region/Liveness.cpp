@@ -68,12 +68,19 @@ bool isOnlyFollowed(const Value &address) {
   });
 }
 
+/// Whether `value` is a `restrict` parameter or new memory, and goes to one variable alone.
+bool isFresh(const Value &value) {
+  const auto *parameter = dyn_cast<Argument>(&value);
+  return (parameter ? parameter->hasNoAliasAttr() : isNoAliasCall(&value)) &&
+         count_if(value.users(), [](const User *user) { return !isa<ICmpInst>(user); }) == 1;
+}
+
 /// Whether `pointer` holds a parameter or new memory, and is never copied.
 bool isNeverCopied(const AllocaInst &pointer) {
   return all_of(pointer.uses(), [](const Use &use) {
     const auto *user = cast<Instruction>(use.getUser());
     if (const auto *store = dyn_cast<StoreInst>(user))
-      return isa<Argument>(store->getValueOperand()) || isNoAliasCall(store->getValueOperand());
+      return isFresh(*store->getValueOperand());
     return isa<LoadInst>(user) ? isOnlyFollowed(*user)
                                : user->isLifetimeStartOrEnd() || onlyMarks(*user);
   });

@@ -146,6 +146,15 @@ void markRecords(CodeGenerator &generator) {
   }
 }
 
+/// Clang makes the host's version of a `target` construct a function, whose parameters keep their
+/// `restrict`. Yet one of them may have been derived from another.
+void dropRestrictOfTargets(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (function.getName().starts_with("__omp_offloading_"))
+      for (llvm::Argument &argument : function.args())
+        argument.removeAttr(llvm::Attribute::NoAlias);
+}
+
 class TranslateAction : public ASTFrontendAction {
 public:
   explicit TranslateAction(const std::optional<Settings> &settings) : settings(settings) {}
@@ -189,6 +198,7 @@ private:
     if (compiler.getDiagnostics().hasErrorOccurred() || goal == frontend::ParseSyntaxOnly)
       return;
     markRecords(*generator);
+    dropRestrictOfTargets(*generator->GetModule());
     if (settings) {
       markDispatch(*generator, compiler.getASTContext());
       bindSharedCounts(*generator->GetModule());

@@ -22,3 +22,24 @@ void chosen(int n, const float *from, float *restrict to) {
 #pragma acc kernels
   for (int i = 0; i < n; ++i) to[i] = from[i];
 }
+
+#include <stdlib.h>
+
+// CHECK-LABEL: allocated:
+float allocated(int n, const float *from) {
+  float *restrict to;
+  if (!(to = malloc(n * sizeof(float))))
+    return 0;
+#pragma acc kernels
+  for (int i = 0; i < n; ++i) to[i] = from[i];
+  return to[0];
+}
+
+// CHECK-LABEL: assigned_together:
+// CHECK: test for overlap of from,to
+void assigned_together(int n) {
+  float *restrict to;
+  float *from = to = malloc((n + 1) * sizeof(float));
+#pragma acc kernels
+  for (int i = 0; i < n; ++i) to[i + 1] = from[i];
+}
