@@ -113,9 +113,9 @@ bool lowerToFir(Unit &unit, bool dump) {
   checkCalls(unit);
   if (unit.diagnostics.errorCount())
     return false;
-  for (const auto step :
-       {dropNestedOffloads, checkLevels, adaptLibraryCalls, settleUnsetScalars, checkSubscripts,
-        dropBoundsOfShifts, copyOwnedValues, followLifetimes, moveAutomaticArraysToHeap})
+  for (const auto step : {dropNestedOffloads, checkLevels, adaptLibraryCalls, settleUnsetScalars,
+                          checkSubscripts, dropBoundsOfShifts, copyOwnedValues, followLifetimes,
+                          moveAutomaticArraysToHeap, dropInitialZeros})
     step(unit);
   // Under OpenACC, any procedure may be called from another file's device code.
   if (!unit.openAcc && !unit.cuda && unit.findMarkers().empty())
