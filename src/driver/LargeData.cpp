@@ -55,7 +55,7 @@ struct StaticData {
 
 private:
   static bool isFar(const object::ELFSectionRef &section) {
-    return section.getFlags() & ELF::SHF_X86_64_LARGE;
+    return section.getFlags() & hostArchitecture().farSectionFlag;
   }
 
   static std::string nameOf(const object::ELFSymbolRef &symbol) {

@@ -59,6 +59,8 @@ struct Architecture {
 
   std::int64_t cacheLineBytes;
   std::uint64_t stackBytes; ///< The largest variable that a gang keeps on its stack.
+  /// The ELF flag of the sections that -mcmodel=medium puts beyond the first 2 GB.
+  std::uint64_t farSectionFlag;
 };
 
 /// The architecture that Gangway runs on, and compiles for. Each has a file that defines this.

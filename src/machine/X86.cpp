@@ -3,6 +3,7 @@
 #include "support/ControlFlow.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/TargetParser/X86TargetParser.h>
 
@@ -101,6 +102,7 @@ const Architecture &hostArchitecture() {
       .extendedReal = Type::getX86_FP80Ty,
       .cacheLineBytes = 64,
       .stackBytes = 32 << 10,
+      .farSectionFlag = ELF::SHF_X86_64_LARGE,
   };
   return x86;
 }
