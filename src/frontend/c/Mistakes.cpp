@@ -26,6 +26,8 @@ StringRef headerOf(StringRef name) {
   return "";
 }
 
+StringRef firstQuoted(StringRef text) { return text.split('\'').second.split('\'').first; }
+
 StringRef lineOf(const SourceManager &sources, SourceLocation place) {
   const auto [file, offset] = sources.getDecomposedSpellingLoc(place);
   const StringRef text = sources.getBufferDataOrNone(file).value_or("");
@@ -39,6 +41,21 @@ bool startsStatement(const SourceManager &sources, SourceLocation place) {
   });
   return word.data() == sources.getCharacterData(place) &&
          llvm::is_contained({"for", "if", "else", "while", "do", "switch", "return"}, word);
+}
+
+/// Whether an error with this `text` comes from CUDA's additions to the language. NVIDIA's headers
+/// define the qualifiers away, and then a thread's index or a launch is the first to fail.
+bool isAboutCuda(const Diagnostic &info, StringRef text) {
+  const StringRef line = lineOf(info.getSourceManager(), info.getLocation());
+  if (text == "expected expression")
+    return line.split("<<<").second.contains(">>>");
+  if (!text.starts_with("unknown type name") && !text.starts_with("use of undeclared"))
+    return false;
+  const StringRef name = firstQuoted(text);
+  if (name == "threadIdx" || name == "blockIdx")
+    return line.contains((name + ".").str());
+  return llvm::is_contained({"__global__", "__device__", "__host__", "__shared__", "__constant__"},
+                            name);
 }
 
 class Filter : public DiagnosticConsumer {
@@ -92,8 +109,14 @@ private:
       reworded = "this line " + pasted->complaint() + ", here and on any later line";
       return isRepeat(pasted->name);
     }
-    if (isOutsideFunction)
+    if (isOutsideFunction || isCuda)
       return true;
+    if (isError && isAboutCuda(info, text)) {
+      isCuda = true;
+      reworded = "this is CUDA C, which Gangway does not compile; put the kernels and their "
+                 "launches in a .cu file, compile it with nvcc and link its object";
+      return false;
+    }
     if (isError) {
       // The parser stumbles several times on its way out of a line that it cannot read.
       const SourceLocation place = sources.getExpansionLoc(info.getLocation());
@@ -117,7 +140,7 @@ private:
     case diag::err_undeclared_var_use_suggest:
     case diag::err_unknown_typename:
     case diag::err_unknown_typename_suggest: {
-      const StringRef name = text.str().split('\'').second.split('\'').first;
+      const StringRef name = firstQuoted(text);
       if (const StringRef header = headerOf(name);
           !header.empty() && !text.str().contains("did you mean")) {
         reworded = (text + "; if it is the library's, add '#include <" + header + ">'").str();
@@ -142,7 +165,8 @@ private:
   std::string reworded;
   std::pair<FileID, unsigned> lastLine; ///< Of an error.
   bool isOutsideFunction = false;       ///< The rest of a function is being read as declarations.
-  bool isHidden = false;                ///< Notes go with the message before them.
+  bool isCuda = false;
+  bool isHidden = false; ///< Notes go with the message before them.
 };
 
 } // namespace
