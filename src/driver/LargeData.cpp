@@ -25,6 +25,13 @@ constexpr std::uint64_t mostNearBytes = 65536;
 constexpr std::uint64_t fewestBytesToBlame = 1'500'000'000;
 constexpr size_t mostNames = 3;
 
+bool isFarCommon(const object::ELFSymbolRef &symbol) {
+  const auto *file = dyn_cast<object::ELF64LEObjectFile>(symbol.getObject());
+  const auto entry =
+      file ? expectedToOptional(file->getSymbol(symbol.getRawDataRefImpl())) : std::nullopt;
+  return entry && (*entry)->st_shndx == hostArchitecture().farCommonSection;
+}
+
 struct Storage {
   std::uint64_t bytes = 0;
   std::uint64_t alignment = 1;
@@ -70,10 +77,12 @@ private:
 
   void add(const object::ELFSymbolRef &symbol) {
     const std::uint32_t flags = expectedToOptional(symbol.getFlags()).value_or(0);
-    if (flags & object::SymbolRef::SF_Common) {
+    if (const bool isNear = flags & object::SymbolRef::SF_Common; isNear || isFarCommon(symbol)) {
       Storage &storage = widen(symbol);
       storage.isCommon = true;
-      storage.alignment = std::max<std::uint64_t>(storage.alignment, symbol.getAlignment());
+      const std::uint64_t alignment =
+          isNear ? symbol.getAlignment() : expectedToOptional(symbol.getValue()).value_or(1);
+      storage.alignment = std::max(storage.alignment, alignment);
       storage.isHidden |= (flags & object::SymbolRef::SF_Hidden) != 0;
       return;
     }
@@ -123,8 +132,18 @@ void defineFarAway(Module &module, const std::string &name, const Storage &stora
 
 } // namespace
 
+bool hasFarCommonBlock(StringRef trace) {
+  bool found = false;
+  forEachLinkedObject(trace, [&](const object::ObjectFile &object, StringRef) {
+    if (const auto *file = dyn_cast<object::ELFObjectFileBase>(&object))
+      found |= file->isRelocatableObject() && any_of(file->symbols(), isFarCommon);
+  });
+  return found;
+}
+
 LargeData handleLargeData(StringRef log, StringRef trace, Arguments &inputs, Workspace &workspace) {
-  if (!log.contains(" out of range: ") && !log.contains("relocation truncated to fit"))
+  if (!log.contains(" out of range: ") && !log.contains("relocation truncated to fit") &&
+      !log.contains("failed to convert GOTPCREL"))
     return LargeData::NotTheCause;
   StaticData data;
   forEachLinkedObject(trace, [&](const object::ObjectFile &object, StringRef) {

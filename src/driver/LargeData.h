@@ -12,6 +12,10 @@ enum class LargeData : std::uint8_t {
   Reported, ///< An error has been given.
 };
 
+/// Whether an object in the linker's `trace` has a common block of the kind that GCC writes under
+/// -mcmodel=medium. lld takes its alignment for its address.
+bool hasFarCommonBlock(llvm::StringRef trace);
+
 /// `log` has the linker's messages, and `trace` its list of the files that it read.
 ///
 /// The linker puts common blocks among the small data under any code model, so the large ones are

@@ -288,7 +288,8 @@ bool link(const Arguments &inputs, Workspace &workspace) {
   if (!draft || !traceFile || !logFile)
     return false;
 
-  const Arguments standIn{"-Wl,--trace,--defsym=" GW_IMAGE_SYMBOL "=__dso_handle"};
+  // GNU's linker must be asked twice to list the members of archives.
+  const Arguments standIn{"-Wl,--trace,--trace,--defsym=" GW_IMAGE_SYMBOL "=__dso_handle"};
   const bool linked =
       workspace.run(linkCommand(inputs, standIn, *draft, options), *traceFile, *logFile);
   const auto log = workspace.read(*logFile);
@@ -303,6 +304,11 @@ bool link(const Arguments &inputs, Workspace &workspace) {
       !is_contained(inputs, granted.front())) {
     append_range(granted, inputs);
     return link(granted, workspace);
+  }
+  if (Arguments more = inputs;
+      !is_contained(inputs, "-fuse-ld=bfd") && hasFarCommonBlock(trace->getBuffer())) {
+    more.emplace_back("-fuse-ld=bfd");
+    return link(more, workspace);
   }
   if (Arguments more = inputs; !linked)
     if (const LargeData outcome =

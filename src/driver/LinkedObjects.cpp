@@ -30,8 +30,11 @@ void visitArchive(const object::Archive &archive, const StringSet<> &read, Objec
 
 void forEachLinkedObject(StringRef trace, ObjectVisitor visit) {
   StringSet<> read;
-  for (const StringRef line : split(trace, '\n'))
-    read.insert(line);
+  for (StringRef line : split(trace, '\n'))
+    if (line.consume_front("(")) // GNU's linker writes `(archive)member`.
+      read.insert((line.rsplit(')').first + "(" + line.rsplit(')').second + ")").str());
+    else
+      read.insert(line);
   StringSet<> opened;
   for (const StringRef line : split(trace, '\n')) {
     const StringRef path = line.ends_with(")") ? line.rsplit('(').first : line;

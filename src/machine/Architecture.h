@@ -61,6 +61,8 @@ struct Architecture {
   std::uint64_t stackBytes; ///< The largest variable that a gang keeps on its stack.
   /// The ELF flag of the sections that -mcmodel=medium puts beyond the first 2 GB.
   std::uint64_t farSectionFlag;
+  /// The ELF section index that marks a common block to be put there.
+  std::uint16_t farCommonSection;
 };
 
 /// The architecture that Gangway runs on, and compiles for. Each has a file that defines this.

@@ -103,6 +103,7 @@ const Architecture &hostArchitecture() {
       .cacheLineBytes = 64,
       .stackBytes = 32 << 10,
       .farSectionFlag = ELF::SHF_X86_64_LARGE,
+      .farCommonSection = 0xff02, // SHN_X86_64_LCOMMON
   };
   return x86;
 }
