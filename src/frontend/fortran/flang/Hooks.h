@@ -10,6 +10,7 @@
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
 #include <mlir/Pass/PassManager.h>
+#include <mlir/Target/LLVMIR/Export.h>
 
 namespace gangway::fortran {
 

@@ -1,6 +1,7 @@
 #include "frontend/fortran/flang/Lowering.h"
 
 #include "frontend/fortran/flang/Hooks.h"
+#include "frontend/fortran/ir/InitialValues.h"
 #include "frontend/fortran/ir/Steps.h"
 #include "frontend/fortran/ir/Types.h"
 #include "frontend/fortran/tree/Clauses.h"
@@ -281,6 +282,13 @@ mlir::LogicalResult hooks::runPasses(mlir::PassManager *passes, mlir::Operation 
   noteFired(Tie::runPasses);
   passes->enableVerifier(false);
   return mlir::failed(original::runPasses(passes, module)) ? mlir::failure() : mlir::verify(module);
+}
+
+std::unique_ptr<llvm::Module> hooks::translate(mlir::Operation *module, llvm::LLVMContext &context,
+                                               llvm::StringRef name, bool skipsChecks) {
+  noteFired(Tie::translate);
+  gatherInitialElements(module);
+  return original::translate(module, context, name, skipsChecks);
 }
 
 } // namespace gangway::fortran

@@ -1,6 +1,7 @@
 // The order of our steps among Flang's passes.
 #include "frontend/fortran/ir/Cuda.h"
 #include "frontend/fortran/ir/Dispatch.h"
+#include "frontend/fortran/ir/InitialValues.h"
 #include "frontend/fortran/ir/Steps.h"
 
 #include <flang/Optimizer/HLFIR/Passes.h>
@@ -90,6 +91,7 @@ std::unique_ptr<MLIRContext> createContext() {
   arrayStackAllocationThreshold = mostElementsOnStack;
   auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
   fir::support::loadDialects(*context);
+  registerGatheredElements(*context);
   fir::support::registerLLVMTranslation(*context);
   DialectRegistry registry;
   fir::acc::registerOpenACCExtensions(registry);

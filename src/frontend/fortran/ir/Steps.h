@@ -61,8 +61,8 @@ inline constexpr llvm::StringLiteral blockVariableNote = "gw.block_variable";
 void copyOwnedValues(Unit &unit);
 /// Warns of each local scalar that is read and never set, and makes it zero.
 void settleUnsetScalars(Unit &unit);
-/// Leaves out the runs of zeros in a static array that is partly initialised. LLVM would make a new
-/// array for each of their elements.
+/// Leaves out the runs of zeros in a static array that is partly initialised. Flang would make an
+/// operation of each of their elements.
 void dropInitialZeros(Unit &unit);
 /// Host code's automatic arrays may be larger than the stack.
 void moveAutomaticArraysToHeap(Unit &unit);
