@@ -7,6 +7,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/TextDiagnostic.h>
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -32,6 +33,28 @@ StringRef lineOf(const SourceManager &sources, SourceLocation place) {
   const auto [file, offset] = sources.getDecomposedSpellingLoc(place);
   const StringRef text = sources.getBufferDataOrNone(file).value_or("");
   return text.substr(text.take_front(offset).rfind('\n') + 1).split('\n').first;
+}
+
+/// The first on the line of `place` that is in no string or comment. A harmless one comes last.
+std::optional<Pasted> pastedAt(const SourceManager &sources, const LangOptions &language,
+                               SourceLocation place) {
+  const StringRef line = lineOf(sources, place);
+  if (llvm::isASCII(line))
+    return std::nullopt;
+  // A string or a comment may have begun on an earlier line.
+  const FileID file = sources.getDecomposedSpellingLoc(place).first;
+  Lexer lexer(file, sources.getBufferOrFake(file), sources, language);
+  std::optional<Pasted> found;
+  for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
+    const StringRef text(sources.getCharacterData(token.getLocation()), token.getLength());
+    if (text.begin() >= line.end())
+      break;
+    const bool isQuoted = token.isLiteral() && token.isNot(tok::numeric_constant);
+    if (text.begin() >= line.begin() && !isQuoted && (!found || found->isHarmless()))
+      if (const std::optional<Pasted> pasted = findPasted(text))
+        found = pasted;
+  }
+  return found;
 }
 
 /// Whether the line of `place` starts with a word that only a statement can start with.
@@ -101,9 +124,8 @@ private:
     SmallString<0> text;
     info.FormatDiagnostic(text);
     const SourceManager &sources = info.getSourceManager();
-    const std::optional<Pasted> pasted =
-        findPastedInCode(lineOf(sources, info.getLocation()), {"//", "/*"});
-    if (pasted && !text.starts_with("this directive") &&
+    const std::optional<Pasted> pasted = pastedAt(sources, *language, info.getLocation());
+    if (pasted && !text.starts_with("this directive") && info.getID() != diag::err_pp_hash_error &&
         (info.getID() == diag::ext_unicode_whitespace ||
          (isError && pasted->plain != " " && !sources.isInSystemHeader(info.getLocation())))) {
       reworded = "this line " + pasted->complaint() + ", here and on any later line";

@@ -100,8 +100,13 @@ bool isAboutKindOrBound(const Error &error) {
          error.is("No specific * matches the actual arguments") || error.is("*Dimension * extent*");
 }
 
-/// What to do about `name`, which no module has.
-std::string remedyFor(const Errors &errors, const Error &error, const std::string &name) {
+/// What the declarations of the file say about an unknown name.
+struct Clues {
+  bool isDeclaredLater = false;
+  std::string guess; ///< A suggestion of one that is spelt much like it.
+};
+
+Clues cluesTo(const Errors &errors, const Error &error, const std::string &name) {
   std::vector<StringRef> declared;
   bool isDeclaredLater = false;
   bool isInUnit = true;
@@ -114,13 +119,9 @@ std::string remedyFor(const Errors &errors, const Error &error, const std::strin
       else
         isDeclaredLater |= index > error.statement && isInUnit;
   }
-  if (isDeclaredLater)
-    return " yet; declare it before this line. A size that only a later statement sets needs an "
-           "allocatable array";
   // A short name is near too many others.
   constexpr std::size_t shortestToGuess = 5;
-  const std::string guess = name.size() < shortestToGuess ? "" : suggestion(name, declared);
-  return guess.empty() ? "; declare it, or use the module that has it" : guess;
+  return {isDeclaredLater, name.size() < shortestToGuess ? "" : suggestion(name, declared)};
 }
 
 } // namespace
@@ -184,18 +185,25 @@ void reduceUnknownNames(Errors &errors) {
   Group macros;
   for (Error &error : llvm::make_filter_range(errors.all, isUnknownName)) {
     const std::string name = error.quoted();
-    std::string module = libraryOf(name);
+    error.isDropped = !unknown.insert(name).second;
+    if (error.isDropped)
+      continue;
+    const std::string library = libraryOf(name);
     // Many modules have a variable such as `i`.
-    if (module.empty() && name.size() > 1)
-      module = homes.lookup(name);
-    if (!unknown.insert(name).second)
-      error.isDropped = true;
-    else if (name.front() == '_')
+    const std::string module = library.empty() && name.size() > 1 ? homes.lookup(name) : library;
+    const Clues clues = cluesTo(errors, error, name);
+    if (name.front() == '_')
       macros.add(error, name);
+    else if (clues.isDeclaredLater)
+      error.reword(error.text + " yet; declare it before this line. A size that only a later "
+                                "statement sets needs an allocatable array");
+    else if (!library.empty() && !clues.guess.empty())
+      error.reword(error.text + clues.guess + " If it is the library's, add 'use " + library + "'");
     else if (!module.empty())
       unused[module].add(error, name);
     else
-      error.reword(error.text + remedyFor(errors, error, name));
+      error.reword(error.text + (clues.guess.empty() ? "; declare it, or use the module that has it"
+                                                     : clues.guess));
   }
   if (macros.first)
     macros.first->reword(macros.first->text + "; if the preprocessor is to replace " +

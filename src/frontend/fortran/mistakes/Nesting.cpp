@@ -91,10 +91,15 @@ private:
   /// OpenMP's offload directives have been respelt as these. The host's may leave out their ends.
   void readDirective(StringRef text) {
     const auto groups = match(R"(!\$acc(end)?(data|kernels|parallel|serial|host_data)(.*))", text);
-    if (!groups || (*groups)[3].starts_with("loop"))
+    if (!groups)
       return;
     const std::string kind = "!" + (*groups)[2].str();
-    (*groups)[1].empty() ? open.push_back({kind, current}) : close(kind);
+    const bool isEnd = !(*groups)[1].empty(), hasLoop = (*groups)[3].starts_with("loop");
+    // A combined construct needs no end, and may leave `loop` out of it.
+    const bool endsCombined = std::exchange(combined, hasLoop && !isEnd ? kind : "") == kind &&
+                              isEnd && (open.empty() || open.back().kind != kind);
+    if (!hasLoop && !endsCombined)
+      isEnd ? close(kind) : open.push_back({kind, current});
   }
 
   void readStatement(StringRef text) {
@@ -216,6 +221,7 @@ private:
 
   const CookedLine *current = nullptr;
   std::vector<Open> open, outdented;
+  std::string combined; ///< The kind of the latest directive, if it starts a combined construct.
 };
 
 } // namespace

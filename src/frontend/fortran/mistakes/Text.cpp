@@ -22,11 +22,22 @@ bool isFixedComment(StringRef line) { return line.find_first_of("cC*") == 0; }
 
 bool isBlankOrAside(StringRef line) { return line.ltrim().find_first_not_of("!#") != 0; }
 
-/// Whether the first columns hold only what fixed form allows.
+/// Whether the first columns hold only what fixed form allows. A D marks a line for debugging.
 bool fitsFixedForm(StringRef line) {
+  const StringRef label = line.take_front(labelColumns).split('\t').first;
   return isBlankOrAside(line) || isFixedComment(line) ||
-         line.take_front(labelColumns).split('\t').first.find_first_not_of(" 0123456789\r") ==
+         label.find_first_not_of(" 0123456789\r", label.starts_with_insensitive("d")) ==
              StringRef::npos;
+}
+
+/// The lines of a file, less those that continue a directive of the preprocessor.
+std::vector<StringRef> linesOf(StringRef text) {
+  std::vector<StringRef> lines;
+  bool isContinued = false;
+  for (const StringRef line : llvm::split(text, '\n'))
+    if (!std::exchange(isContinued, line.rtrim().ends_with("\\")))
+      lines.push_back(line);
+  return lines;
 }
 
 bool isFixedContinuation(StringRef line) {
@@ -108,18 +119,26 @@ bool isLastGuess(const Error &error) {
                                        context->ToString());
 }
 
-std::string adviceOnKeyword(StringRef statement) {
-  static const std::vector<StringRef> keywords{
+const std::vector<StringRef> &keywords() {
+  static const std::vector<StringRef> words{
       "allocate", "call",       "character", "close",   "complex",   "contains",   "continue",
       "cycle",    "deallocate", "dimension", "double",  "else",      "end",        "enddo",
       "endif",    "exit",       "external",  "format",  "function",  "implicit",   "include",
       "integer",  "interface",  "logical",   "module",  "parameter", "print",      "program",
       "read",     "real",       "return",    "select",  "stop",      "subroutine", "type",
       "use",      "write",      "common",    "private", "public",    "open",       "case"};
+  return words;
+}
+
+bool startsWithKeyword(StringRef line) {
+  return llvm::is_contained(keywords(), line.take_while(llvm::isAlpha).lower());
+}
+
+std::string adviceOnKeyword(StringRef statement) {
   const std::vector<StringRef> names = namesIn(statement);
-  return names.empty() || llvm::is_contained(keywords, names.front())
+  return names.empty() || llvm::is_contained(keywords(), names.front())
              ? ""
-             : suggestion(names.front(), keywords);
+             : suggestion(names.front(), keywords());
 }
 
 } // namespace
@@ -132,7 +151,7 @@ bool isAboutNesting(const Error &error) {
 
 bool blameSourceForm(Errors &errors) {
   Error &first = errors.all.front();
-  const llvm::SmallVector<StringRef> lines(llvm::split(first.spot.fileText(), '\n'));
+  const std::vector<StringRef> lines = linesOf(first.spot.fileText());
   if (first.is("bad character *") && !isFixedComment(first.spot.line()))
     return false;
   const auto misfits = llvm::count_if(lines, std::not_fn(fitsFixedForm));
@@ -149,7 +168,13 @@ bool blameSourceForm(Errors &errors) {
     });
     const bool endsInAmpersand =
         llvm::any_of(lines, [](StringRef line) { return line.rtrim().ends_with("&"); });
-    if (misfits > 0 || (!isFixedComment(first.spot.line()) && (!isContinued || endsInAmpersand)))
+    const bool isComment =
+        isFixedComment(first.spot.line()) && !startsWithKeyword(first.spot.line());
+    // A file that seems to start with a continuation is just indented by five.
+    const auto start = llvm::find_if(
+        lines, [](StringRef line) { return !isBlankOrAside(line) && !isFixedComment(line); });
+    if (misfits > 0 || (start != lines.end() && isFixedContinuation(*start)) ||
+        (!isComment && (!isContinued || endsInAmpersand)))
       return false;
     first.reword("this file is read as free form, but is written in fixed form; give it a name "
                  "that ends in .f, or compile it with -Mfixed");
