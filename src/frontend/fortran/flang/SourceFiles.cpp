@@ -15,16 +15,42 @@ namespace {
 using namespace Fortran::parser;
 using llvm::StringRef;
 
-/// `!pgi$ ignore_tkr` means what `!dir$ ignore_tkr` does. Flang owns the text in writable memory,
-/// and hands out only constant views.
-void renameSentinels(StringRef text) {
-  while (!text.empty()) {
-    StringRef line;
-    std::tie(line, text) = text.split('\n');
-    line = line.ltrim();
-    if (line.starts_with_insensitive("!pgi$") &&
-        line.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr"))
-      std::copy_n("!dir$", 5, const_cast<char *>(line.begin()));
+/// Flang owns the text of a source in writable memory, and hands out only constant views.
+llvm::MutableArrayRef<char> writable(StringRef text) {
+  return {const_cast<char *>(text.data()), text.size()};
+}
+
+void blankOut(StringRef text) {
+  for (char &each : writable(text))
+    each = each == '\n' ? each : ' ';
+}
+
+/// Mends in place the lines that other compilers take, and Flang does not.
+void respellLines(StringRef text) {
+  constexpr std::size_t labelColumns = 5;
+  const char *commentEnd = text.begin();
+  bool isContinued = false;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    const StringRef code = line.trim();
+    const bool continues = std::exchange(isContinued, code.ends_with("&") || code.ends_with("\\"));
+    if (continues || line.begin() < commentEnd)
+      continue;
+    if (code.starts_with_insensitive("!pgi$") &&
+        code.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr")) {
+      llvm::copy(StringRef("!dir$"), writable(code).begin());
+    } else if (code.equals_insensitive("!$omp")) {
+      blankOut(code); // Flang would crash while it complains.
+    } else if (code.starts_with("/*") || (code.starts_with("#") && code.contains("/*"))) {
+      // In fixed form, Flang takes a C comment in the first columns for a label.
+      const std::size_t column = line.find("/*");
+      const std::size_t start = line.begin() - text.begin() + column;
+      const std::size_t end = text.find("*/", start + 2);
+      if (end == StringRef::npos)
+        continue;
+      commentEnd = text.begin() + end + 2;
+      if (column < labelColumns && code.starts_with("/*"))
+        blankOut(text.slice(start, end + 2));
+    }
   }
 }
 
@@ -82,7 +108,7 @@ const SourceFile *hooks::openSource(AllSources *sources, std::string path,
   if (file)
     openedFiles().push_back(file);
   if (file)
-    renameSentinels({file->content().data(), file->content().size()});
+    respellLines({file->content().data(), file->content().size()});
   else if (!foreignModule.empty())
     errors << "'" << foreignModule
            << "' was written by another compiler; rebuild that module from its source with "
