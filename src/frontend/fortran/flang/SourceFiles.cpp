@@ -32,13 +32,13 @@ void respellLines(StringRef text) {
   bool isContinued = false;
   for (const StringRef line : llvm::split(text, '\n')) {
     const StringRef code = line.trim();
+    if (code.starts_with_insensitive("!pgi$") &&
+        code.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr"))
+      llvm::copy(StringRef("!dir$"), writable(code).begin());
     const bool continues = std::exchange(isContinued, code.ends_with("&") || code.ends_with("\\"));
     if (continues || line.begin() < commentEnd)
       continue;
-    if (code.starts_with_insensitive("!pgi$") &&
-        code.drop_front(5).ltrim().starts_with_insensitive("ignore_tkr")) {
-      llvm::copy(StringRef("!dir$"), writable(code).begin());
-    } else if (code.equals_insensitive("!$omp")) {
+    if (code.equals_insensitive("!$omp")) {
       blankOut(code); // Flang would crash while it complains.
     } else if (code.starts_with("/*") || (code.starts_with("#") && code.contains("/*"))) {
       // In fixed form, Flang takes a C comment in the first columns for a label.
@@ -105,17 +105,18 @@ const SourceFile *hooks::openSource(AllSources *sources, std::string path,
     errors << "'" << file->path() << "' " << refusal;
     return nullptr;
   }
-  if (file)
+  if (file) {
     openedFiles().push_back(file);
-  if (file)
     respellLines({file->content().data(), file->content().size()});
-  else if (!foreignModule.empty())
+    return file;
+  }
+  if (!foreignModule.empty())
     errors << "'" << foreignModule
            << "' was written by another compiler; rebuild that module from its source with "
               "gwfortran";
   else
     errors << problem << (isMpiHeader ? "; compile through mpif90, with OMPI_FC=gwfortran" : "");
-  return file;
+  return nullptr;
 }
 
 } // namespace gangway::fortran
