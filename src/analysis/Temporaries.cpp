@@ -1,6 +1,7 @@
 #include "analysis/Temporaries.h"
 
 #include "analysis/HostValues.h"
+#include "markers/Annotations.h"
 #include "nest/Operations.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -40,8 +41,8 @@ void replaceHeapTemporaries(const Nest &nest) {
     IRBuilder<> builder(&allocation);
     AllocaInst *memory = builder.CreateAlloca(builder.getInt8Ty(), allocation.getOperand(0));
     memory->setAlignment(Align(16));
-    if (const Attribute name = cast<CallInst>(allocation).getFnAttr("gangway-name"); name.isValid())
-      memory->setName(name.getValueAsString() + ".local");
+    if (const StringRef name = sourceNameOf(cast<CallInst>(allocation)); !name.empty())
+      memory->setName(name + ".local");
     allocation.replaceAllUsesWith(memory);
     append_range(replaced, releases);
     replaced.push_back(&allocation);

@@ -3,9 +3,9 @@
 #include "driver/Backend.h"
 #include "driver/LinkedObjects.h"
 #include "machine/Architecture.h"
+#include "markers/Annotations.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -96,13 +96,6 @@ private:
   }
 };
 
-/// Flang writes `_QMmoduleFroutineEname`, and the names themselves have no capitals.
-std::string sourceNameOf(StringRef symbol) {
-  if (symbol.starts_with("_Q"))
-    return symbol.substr(symbol.find_last_of('E') + 1).str();
-  return demangle(symbol);
-}
-
 std::string gigabytes(std::uint64_t bytes) {
   return formatv("{0:f1} GB", static_cast<double>(bytes) / 1e9);
 }
@@ -111,7 +104,7 @@ void report(const StaticData &data, Diagnostics &diagnostics) {
   std::vector<std::string> largest;
   for (const auto &[bytes, symbol] : data.near)
     if (largest.size() < mostNames && bytes >= fewestBytesToBlame / 10)
-      largest.push_back("'" + sourceNameOf(symbol) + "' (" + gigabytes(bytes) + ")");
+      largest.push_back("'" + sourceNameOfSymbol(symbol) + "' (" + gigabytes(bytes) + ")");
   diagnostics.error({},
                     "static data takes " + gigabytes(data.nearBytes + data.farBytes) +
                         ", and code without -mcmodel=medium reaches only 2 GB; compile every "

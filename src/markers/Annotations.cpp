@@ -5,6 +5,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/InstrTypes.h>
 
 using namespace llvm;
 
@@ -99,10 +100,22 @@ Residence residenceOf(const GlobalVariable &global) {
 std::string sourceNameOf(const GlobalVariable &global) {
   if (global.hasAttribute("gangway-name"))
     return global.getAttribute("gangway-name").getValueAsString().str();
+  return sourceNameOfSymbol(global.getName());
+}
+
+std::string sourceNameOfSymbol(StringRef symbol) {
   // Flang spells scopes in capitals, names in lower case, and a variable's own name after an E.
-  if (const StringRef symbol = global.getName(); symbol.starts_with("_Q"))
+  if (symbol.starts_with("_Q"))
     return symbol.substr(symbol.rfind('E') + 1).str();
-  return demangle(global.getName());
+  return demangle(symbol);
+}
+
+void markAllocation(CallBase &call, StringRef name) {
+  call.addFnAttr(Attribute::get(call.getContext(), "gangway-name", name));
+}
+
+StringRef sourceNameOf(const CallBase &call) {
+  return call.getFnAttr("gangway-name").getValueAsString();
 }
 
 } // namespace gangway

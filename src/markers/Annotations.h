@@ -1,5 +1,5 @@
-// What front ends and passes record about whole functions and globals. It is kept as LLVM
-// attributes, so it travels in the bitcode that objects store.
+// What front ends and passes record about whole functions, globals and allocations. It is kept as
+// LLVM attributes, so it travels in the bitcode that objects store.
 #pragma once
 
 #include "support/Diagnostics.h"
@@ -9,6 +9,7 @@
 #include <string>
 
 namespace llvm {
+class CallBase;
 class Function;
 class GlobalVariable;
 } // namespace llvm
@@ -61,5 +62,11 @@ void markGlobal(llvm::GlobalVariable &global, Residence residence, const std::st
 Residence residenceOf(const llvm::GlobalVariable &global);
 /// The user's name for `global`: the one marked, or else one recovered from its symbol.
 std::string sourceNameOf(const llvm::GlobalVariable &global);
+std::string sourceNameOfSymbol(llvm::StringRef symbol);
+
+/// Names the variable whose memory `call` returns, for messages.
+void markAllocation(llvm::CallBase &call, llvm::StringRef name);
+/// That name, or nothing.
+llvm::StringRef sourceNameOf(const llvm::CallBase &call);
 
 } // namespace gangway

@@ -2,6 +2,8 @@
 // Diagnostics and Listing apply it.
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+
 #include <optional>
 #include <string>
 
@@ -25,5 +27,10 @@ private:
 bool speaksOpenMp();
 /// `text` in OpenMP's words, if the thread speaks those.
 std::string reworded(std::string text);
+
+/// The first word that a message has in single quotes.
+inline llvm::StringRef firstQuoted(llvm::StringRef text) {
+  return text.split('\'').second.split('\'').first;
+}
 
 } // namespace gangway

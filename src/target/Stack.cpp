@@ -1,6 +1,7 @@
 #include "target/Stack.h"
 
 #include "abi/gangway_image.h"
+#include "markers/Annotations.h"
 #include "target/Reach.h"
 #include "target/Records.h"
 
@@ -118,8 +119,7 @@ private:
     const Location where = locationOf(array);
     CallInst *block = callExternal(builder, "malloc", builder.getPtrTy(),
                                    {builder.CreateAdd(bytes, builder.getInt64(align.value()))});
-    block->addFnAttr(
-        Attribute::get(block->getContext(), "gangway-name", array.getName().split('.').first));
+    markAllocation(*block, array.getName().split('.').first);
     Instruction *rest = &*builder.GetInsertPoint();
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(block), rest, true));
     Module &module = *function.getParent();

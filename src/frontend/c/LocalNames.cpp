@@ -1,5 +1,7 @@
 #include "frontend/c/LocalNames.h"
 
+#include "markers/Annotations.h"
+
 #include <clang/AST/Decl.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <llvm/ADT/StringExtras.h>
@@ -45,9 +47,8 @@ void nameAllocation(llvm::StoreInst &store) {
   auto *call = dyn_cast<llvm::CallInst>(store.getValueOperand());
   const auto *pointer = dyn_cast<llvm::AllocaInst>(store.getPointerOperand());
   if (call && pointer && call->getCalledOperand()->getName() == "malloc" &&
-      pointer->getName().ends_with(".local") && !call->hasFnAttr("gangway-name"))
-    call->addFnAttr(llvm::Attribute::get(call->getContext(), "gangway-name",
-                                         pointer->getName().split('.').first));
+      pointer->getName().ends_with(".local") && sourceNameOf(*call).empty())
+    markAllocation(*call, pointer->getName().split('.').first);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "frontend/c/Mistakes.h"
 
 #include "support/Pasted.h"
+#include "support/Words.h"
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
@@ -26,8 +27,6 @@ StringRef headerOf(StringRef name) {
       return header;
   return "";
 }
-
-StringRef firstQuoted(StringRef text) { return text.split('\'').second.split('\'').first; }
 
 StringRef lineOf(const SourceManager &sources, SourceLocation place) {
   const auto [file, offset] = sources.getDecomposedSpellingLoc(place);

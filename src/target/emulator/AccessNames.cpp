@@ -47,7 +47,7 @@ private:
       else if (const auto *load = dyn_cast<LoadInst>(root))
         visitLoad(*load, isBehindPointer);
       else if (const auto *call = dyn_cast<CallInst>(root))
-        add(call->getFnAttr("gangway-name").getValueAsString(), isBehindPointer);
+        add(sourceNameOf(*call), isBehindPointer);
       else if (const StringRef name = root->getName(); isa<Argument, AllocaInst>(root))
         add(name.contains(parameterSuffix) ? name.split(parameterSuffix).first
                                            : name.split('.').first,

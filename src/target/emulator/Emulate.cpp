@@ -3,6 +3,7 @@
 #include "abi/gangway_emulator.h"
 #include "abi/gangway_image.h"
 #include "abi/gangway_simt.h"
+#include "markers/Annotations.h"
 #include "target/Library.h"
 #include "target/Passes.h"
 #include "target/Reach.h"
@@ -203,8 +204,8 @@ private:
 
   /// A call that returns a variable's memory has the variable's name.
   static CallInst *named(CallInst *replacement, const CallInst &call) {
-    if (call.hasFnAttr("gangway-name"))
-      replacement->addFnAttr(call.getFnAttr("gangway-name"));
+    if (const StringRef name = sourceNameOf(call); !name.empty())
+      markAllocation(*replacement, name);
     return replacement;
   }
 

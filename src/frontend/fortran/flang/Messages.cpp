@@ -1,6 +1,7 @@
 #include "frontend/fortran/flang/Messages.h"
 
 #include "frontend/fortran/flang/Hooks.h"
+#include "support/Words.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/GlobPattern.h>
@@ -41,17 +42,12 @@ std::map<Tie, std::vector<Message>> markedPlaces;
 std::map<Tie, std::set<std::string>> markedNames;
 bool heapIsManaged = false;
 
-bool matches(llvm::StringRef pattern, llvm::StringRef text) {
-  return llvm::cantFail(llvm::GlobPattern::create(pattern)).match(text);
-}
-
 bool applies(const DropRow &row, const Message &message) {
   switch (row.when) {
   case When::Always: return true;
   case When::WithManagedHeap: return heapIsManaged;
   case When::ForNames:
-    return markedNames[row.tie].count(
-               llvm::StringRef(message.ToString()).split('\'').second.split('\'').first.str()) != 0;
+    return markedNames[row.tie].count(firstQuoted(message.ToString()).str()) != 0;
   case When::WhereMarked:
     return llvm::any_of(markedPlaces[row.tie], [&](const Message &place) {
       return !message.SortBefore(place) && !place.SortBefore(message);
@@ -127,6 +123,10 @@ void thinOutMismatches(std::list<Message> &list) {
 }
 
 } // namespace
+
+bool matches(llvm::StringRef pattern, llvm::StringRef text) {
+  return llvm::cantFail(llvm::GlobPattern::create(pattern)).match(text);
+}
 
 Location Source::locate(CharBlock place) const {
   const AllCookedSources &cooked = parsing.allCooked();

@@ -21,6 +21,9 @@ struct Source {
 /// The source is global because Flang cannot pass it to the hooks.
 inline const Source *currentSource = nullptr;
 
+/// Whether `text` is all of `pattern`, in which * stands for any characters.
+bool matches(llvm::StringRef pattern, llvm::StringRef text);
+
 /// Applies a WhereMarked row to the messages that point to the very start of `place`.
 void dropMessageAt(Fortran::parser::CharBlock place, Tie row);
 

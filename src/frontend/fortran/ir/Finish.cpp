@@ -4,6 +4,7 @@
 #include "frontend/fortran/ir/Mpi.h"
 #include "frontend/fortran/ir/RealKinds.h"
 #include "frontend/fortran/ir/Steps.h"
+#include "markers/Annotations.h"
 #include "markers/Check.h"
 #include "markers/InitialValues.h"
 #include "markers/Requirements.h"
@@ -177,7 +178,7 @@ void nameDynamicShared(mlir::LLVM::LLVMFuncOp source, Function &function) {
   for (Instruction &each : instructions(function))
     if (auto *call = dyn_cast<CallInst>(&each);
         call && call->getCalledOperand()->getName() == "gw_simt_dynamic_shared")
-      call->addFnAttr(Attribute::get(function.getContext(), "gangway-name", join(names, "' or '")));
+      markAllocation(*call, join(names, "' or '"));
 }
 
 /// The memory of automatic and allocatable arrays.
@@ -195,8 +196,7 @@ void nameAllocations(mlir::LLVM::LLVMFuncOp source, Function &function) {
   if (calls.size() == names.size())
     for (const auto [call, name] : zip_equal(calls, names))
       if (name && name.getValue().starts_with("_Q"))
-        call->addFnAttr(Attribute::get(function.getContext(), "gangway-name",
-                                       plainName(name.getValue().split('.').first)));
+        markAllocation(*call, plainName(name.getValue().split('.').first));
 }
 
 /// Names what the loops of an intrinsic carry, as Intrinsics.cpp has noted.

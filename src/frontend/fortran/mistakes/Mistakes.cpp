@@ -1,9 +1,10 @@
 #include "frontend/fortran/mistakes/Mistakes.h"
 
+#include "frontend/fortran/flang/Messages.h"
 #include "frontend/fortran/mistakes/Errors.h"
+#include "support/Words.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/GlobPattern.h>
 
 #include <map>
 #include <set>
@@ -151,13 +152,9 @@ bool Spot::sharesLineWith(const Spot &other) const {
   return file && file == other.file && offset - column() == other.offset - other.column();
 }
 
-bool Error::is(StringRef pattern) const {
-  return llvm::cantFail(llvm::GlobPattern::create(pattern)).match(text);
-}
+bool Error::is(StringRef pattern) const { return matches(pattern, text); }
 
-std::string Error::quoted() const {
-  return StringRef(text).split('\'').second.split('\'').first.str();
-}
+std::string Error::quoted() const { return firstQuoted(text).str(); }
 
 void Error::reword(const llvm::Twine &words) {
   using namespace Fortran::parser::literals;
