@@ -41,6 +41,7 @@ constexpr WarnRow warnRows[] = {
 std::map<Tie, std::vector<Message>> markedPlaces;
 std::map<Tie, std::set<std::string>> markedNames;
 bool heapIsManaged = false;
+bool dropsWarnings = false;
 
 bool applies(const DropRow &row, const Message &message) {
   switch (row.when) {
@@ -122,6 +123,19 @@ void thinOutMismatches(std::list<Message> &list) {
   });
 }
 
+/// Old programs give a dummy array the size 1 where they mean `*`. One warning for each is enough.
+void thinOutOverruns(std::list<Message> &list) {
+  std::set<std::size_t> declarations;
+  list.remove_if([&](const Message &message) {
+    const Message::Reference declaration = message.attachment();
+    if (message.IsFatal() || !declaration || !currentSource ||
+        !matches("subscript * is greater than upper bound 1 for *", message.ToString()))
+      return false;
+    const auto place = declaration->GetProvenanceRange(currentSource->parsing.allCooked());
+    return place && !declarations.insert(place->start().offset()).second;
+  });
+}
+
 } // namespace
 
 bool matches(llvm::StringRef pattern, llvm::StringRef text) {
@@ -156,6 +170,8 @@ void dropMessageAbout(CharBlock name, Tie row) { markedNames[row].insert(name.To
 
 void assumeManagedHeap() { heapIsManaged = true; }
 
+void dropAllWarnings() { dropsWarnings = true; }
+
 /// Flang asks this after each stage of its analysis, and before it prints any message.
 bool hooks::anyFatalError(const Messages *messages, bool warningsAreErrors) {
   noteFired(Tie::anyFatalError);
@@ -163,6 +179,9 @@ bool hooks::anyFatalError(const Messages *messages, bool warningsAreErrors) {
   list.remove_if(isDropped);
   llvm::for_each(list, softenIfListed);
   thinOutMismatches(list);
+  thinOutOverruns(list);
+  if (dropsWarnings)
+    list.remove_if([](const Message &message) { return !message.IsFatal(); });
   return original::anyFatalError(messages, warningsAreErrors);
 }
 

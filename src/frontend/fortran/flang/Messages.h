@@ -33,4 +33,7 @@ void dropMessageAbout(Fortran::parser::CharBlock name, Tie row);
 /// Applies the WithManagedHeap rows from now on.
 void assumeManagedHeap();
 
+/// For -w, under which Flang still gives the warnings that have no flag of their own.
+void dropAllWarnings();
+
 } // namespace gangway::fortran

@@ -66,8 +66,10 @@ private:
   }
 
   bool beginSourceFileAction() override {
-    if (getInstance().getInvocation().getDisableWarnings())
+    if (getInstance().getInvocation().getDisableWarnings()) {
       diagnostics.hideWarnings();
+      dropAllWarnings();
+    }
     reportEachMistakeOnce(getInstance(), [this] { return checkLines(); });
     if (!runPrescan() || checkLines())
       return false;
