@@ -2,6 +2,7 @@
 
 #include "runtime/core/Pieces.h"
 #include "runtime/core/Transfer.h"
+#include "runtime/core/UnifiedMemory.h"
 
 #include <algorithm>
 #include <bit>
@@ -69,6 +70,11 @@ void Comparison::addPointee(const void *pointer, const char *name) {
 void Comparison::addMapping(const Mapping &mapping) {
   if (std::ranges::count(items, &mapping, &Item::mapping) > 0)
     return;
+  // Their writes would pass for the construct's, and be undone.
+  if (isSharedWithThreads(mapping)) {
+    refuse(format("other threads may change '%s' meanwhile", mapping.name));
+    return;
+  }
   Item item{mapping.host, mapping.name, &mapping, mapping.device};
   item.before = readDevice(item);
   items.push_back(std::move(item));

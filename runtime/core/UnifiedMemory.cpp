@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+extern "C" [[gnu::weak]] int omp_in_parallel();
+
 namespace gangway::runtime {
 namespace {
 
@@ -25,6 +27,10 @@ void takeTurnToCopy(Context &context, std::span<const gw_data> records) {
 void endTurnToCopy() {
   if (std::exchange(hasTurn, false))
     turn.unlock();
+}
+
+bool isSharedWithThreads(const Mapping &mapping) {
+  return isMemoryUnified && mapping.isTransient && omp_in_parallel && omp_in_parallel();
 }
 
 void refuseLastingCopies(const Operation &operation, std::span<const gw_data> records) {

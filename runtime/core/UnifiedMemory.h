@@ -24,6 +24,9 @@ void takeTurnToCopy(Context &context, std::span<const gw_data> records);
 /// The construct has ended, whether or not it took a turn.
 void endTurnToCopy();
 
+/// Whether other threads of OpenMP may write to the host's bytes of `mapping` during a construct.
+bool isSharedWithThreads(const Mapping &mapping);
+
 /// Ends the program if an OpenMP data directive has made a copy that outlasts a construct.
 void refuseLastingCopies(const Operation &operation, std::span<const gw_data> records);
 
