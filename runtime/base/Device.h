@@ -117,6 +117,8 @@ public:
   virtual Status release(Memory kind, void *address) = 0;
   /// The kind of memory at `address`, even if another library allocated it.
   virtual Memory kindOf(const void *address) = 0;
+  /// Whether `address`, which is of the kind Device, has ever been allocated.
+  virtual bool wasAllocated(const void * /*address*/) { return true; }
   /// The number of the device that memory which another library allocated belongs to.
   virtual int ownerOf(const void * /*address*/) { return number; }
   /// Makes the program's own memory Pinned, and ends that.

@@ -129,8 +129,9 @@ void Comparison::refuseDeviceAddresses(const Item &item, const std::vector<char>
        at += sizeof(void *)) {
     std::uintptr_t word = 0;
     std::memcpy(&word, &bytes[at], sizeof word);
-    if (word >> 44 == highAddresses &&
-        operation.context.kindOf(std::bit_cast<void *>(word)) == Memory::Device)
+    const void *address = std::bit_cast<void *>(word);
+    if (word >> 44 == highAddresses && operation.context.kindOf(address) == Memory::Device &&
+        operation.context.device.wasAllocated(address))
       refuse(format("'%s' holds a device address that is not attached", item.name));
   }
 }

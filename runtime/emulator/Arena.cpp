@@ -110,6 +110,7 @@ char *Arena::allocate(std::size_t bytes) {
     return nullptr;
   const auto [offset, holeSize] = *hole;
   holes.erase(hole);
+  reached = std::max(reached, offset + size);
   if (holeSize > size)
     holes[offset + size] = holeSize - size;
 

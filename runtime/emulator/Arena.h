@@ -38,6 +38,7 @@ public:
   void describeExtent(char *block, Span bytes);
 
   [[nodiscard]] bool holds(const void *address) const { return offsetOf(address) < capacity; }
+  [[nodiscard]] bool wasAllocated(const void *address) const { return offsetOf(address) < reached; }
   /// The allocation at or just beside an address that the arena holds.
   [[nodiscard]] const Use &useAt(const void *address) const {
     return uses[owners[offsetOf(address) / granule]];
@@ -54,6 +55,7 @@ private:
   void markWhole(Span bytes, bool value);
 
   std::size_t capacity = std::size_t{64} << 30;
+  std::size_t reached = 0; ///< The highest end that an allocation has had.
   char *base = nullptr;
   char *whole;
   std::uint32_t *owners; ///< For each granule, an index into `uses`.

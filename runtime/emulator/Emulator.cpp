@@ -89,6 +89,10 @@ public:
   Status allocate(Memory kind, std::size_t bytes, void *&address) override;
   Status release(Memory kind, void *address) override;
   Memory kindOf(const void *address) override;
+  bool wasAllocated(const void *address) override {
+    const std::scoped_lock lock(machine().mutex);
+    return machine().arena.wasAllocated(address);
+  }
   Status pin(void *address, std::size_t bytes) override {
     return locked([&] {
       auto *begin = static_cast<char *>(address);
